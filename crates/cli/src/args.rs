@@ -1,0 +1,152 @@
+//! The command line's grammar, and the library options that it stands for.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use dagopt::{Arith, Level, Notation, Options, ParseOptions, Target};
+
+/// Turns straight-line code into the smallest correct DAG, shows it, and writes it back as code.
+#[derive(Parser)]
+#[command(name = "dagopt", version, after_help = "Example: dagopt opt -e 'y = a*c + a*d + b*c + b*d'")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write the optimized code
+    Opt(Opt),
+    /// Execute three-address code or Bril
+    Run(Run),
+}
+
+#[derive(Args)]
+pub struct Opt {
+    #[command(flatten)]
+    pub source: Source,
+    #[command(flatten)]
+    pub effort: Effort,
+    /// tac, quad, triple, bril, bril-json, llvm, c, rust, python or fortran [default: the input's notation]
+    #[arg(long, value_name = "FORMAT", value_parser = named::<Target>)]
+    pub to: Option<Target>,
+    /// Write to this file; its extension picks --to
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    /// Print the counts before and after on standard error
+    #[arg(long)]
+    pub stats: bool,
+    /// The name of a generated function [default: compute]
+    #[arg(long, help_heading = "Generated functions")]
+    pub name: Option<String>,
+    /// Pass the inputs as one array and the outputs as another
+    #[arg(long, help_heading = "Generated functions")]
+    pub arrays: bool,
+    /// Split the function into parts of at most N operations
+    #[arg(long, value_name = "N", help_heading = "Generated functions")]
+    pub split: Option<usize>,
+    #[command(flatten)]
+    pub meaning: Meaning,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// The file (`-` for standard input), then inputs such as x=3, a[2]=1/3, a=1,2,3, or values for `read` or `main`
+    #[arg(value_name = "FILE|ARG", allow_negative_numbers = true)]
+    pub words: Vec<String>,
+    /// The program itself, instead of a file
+    #[arg(short = 'e', value_name = "TEXT", allow_hyphen_values = true)]
+    pub text: Option<String>,
+    /// Print the number of executed instructions on standard error
+    #[arg(long, short)]
+    pub profile: bool,
+    #[command(flatten)]
+    pub meaning: Meaning,
+}
+
+/// Where the program is.
+#[derive(Args)]
+pub struct Source {
+    /// The program; `-` or nothing for standard input
+    pub file: Option<PathBuf>,
+    /// The program itself, instead of a file
+    #[arg(short = 'e', value_name = "TEXT", conflicts_with = "file", allow_hyphen_values = true)]
+    pub text: Option<String>,
+}
+
+/// How to read a program.
+#[derive(Args)]
+#[command(next_help_heading = "Reading")]
+pub struct Meaning {
+    /// tac, bril, bril-json or llvm [default: by extension, else tac]
+    #[arg(long, value_name = "FORMAT", value_parser = named::<Notation>)]
+    pub from: Option<Notation>,
+    /// What the operators mean: real, i32, i64, f32 or f64
+    #[arg(long, default_value = "real", value_parser = named::<Arith>)]
+    arith: Arith,
+    /// The names needed afterwards; patterns are allowed, and '' is none
+    #[arg(long, value_name = "A,B")]
+    live: Option<Vec<String>>,
+    /// Names that are not needed afterwards
+    #[arg(long, value_name = "A,B")]
+    dead: Vec<String>,
+    /// Calls and properties without side effects; '*' for all
+    #[arg(long, value_name = "F,G")]
+    pure: Vec<String>,
+    /// Functions or operators with side effects
+    #[arg(long, value_name = "F,+", allow_hyphen_values = true)]
+    impure: Vec<String>,
+    /// The encoding of the file, such as gbk; a byte order mark wins
+    #[arg(long, value_name = "LABEL", default_value = "utf-8")]
+    pub encoding: String,
+    /// Print no notes and no progress
+    #[arg(long, short)]
+    pub quiet: bool,
+}
+
+/// How hard to optimize.
+#[derive(Args)]
+pub struct Effort {
+    /// 0 translates, 1 is the textbook's, 2 adds algebra, 3 adds search [default: 2 for opt, else 1]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = named::<Level>)]
+    level: Option<Level>,
+    /// How much work -O3 does, in proportion
+    #[arg(long, value_name = "N", default_value_t = Options::DEFAULT_EFFORT)]
+    effort: u32,
+    /// The seed of -O3
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// How many threads may work; the result is the same [default: all cores]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<usize>,
+}
+
+/// Parses one of the library's named choices.
+pub fn named<T: std::str::FromStr<Err = dagopt::Error>>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|error: dagopt::Error| error.diagnostics()[0].message().to_owned())
+}
+
+fn names(lists: &[String]) -> impl Iterator<Item = &str> {
+    lists.iter().flat_map(|list| list.split([',', '，', '、', ' '])).filter(|name| !name.is_empty())
+}
+
+impl Meaning {
+    pub fn options(&self, notation: Notation) -> ParseOptions {
+        let options = ParseOptions::default().notation(notation).arith(self.arith);
+        let options = options.dead(names(&self.dead)).pure(names(&self.pure)).impure(names(&self.impure));
+        match &self.live {
+            Some(live) => options.live(names(live)),
+            None => options,
+        }
+    }
+}
+
+impl Effort {
+    /// At -O3 this also starts to show progress and to listen for Ctrl-C.
+    pub fn options(&self, default: Level, quiet: bool) -> Options {
+        let level = self.level.unwrap_or(default);
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let options = Options::from(level).effort(self.effort).seed(self.seed).jobs(self.jobs.unwrap_or_else(cores));
+        if level == Level::O3 { options.progress(crate::progress::reporter(quiet)) } else { options }
+    }
+}

@@ -1,0 +1,74 @@
+//! Reads the program from a file, standard input or the command line.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use dagopt::limits::INPUT_BYTES;
+use dagopt::{Notation, Program};
+use encoding_rs::Encoding;
+
+use crate::args::{Meaning, Source};
+use crate::failure::{Failure, Outcome};
+use crate::output::{extension, tell};
+
+/// A program, and the name by which messages call its source.
+pub struct Input {
+    pub program: Program,
+    pub name: String,
+}
+
+impl Input {
+    pub fn read(source: &Source, meaning: &Meaning) -> Outcome<Input> {
+        let file = source.file.as_deref().filter(|file| file.as_os_str() != "-");
+        let name = file.map_or(if source.text.is_some() { "<text>" } else { "<stdin>" }.into(), Path::to_string_lossy);
+        let text = match &source.text {
+            Some(text) => text.clone(),
+            None => decode(bytes(file, &name)?, &meaning.encoding, &name)?,
+        };
+        let notation = meaning.from.unwrap_or(match extension(file).as_str() {
+            "bril" => Notation::Bril,
+            "json" => Notation::BrilJson,
+            "ll" => Notation::Llvm,
+            _ => Notation::Tac,
+        });
+        let program = dagopt::parse(text, &meaning.options(notation)).map_err(|error| Failure::of(&error, &name))?;
+        program.notes().iter().filter(|_| !meaning.quiet).for_each(|note| tell(&format!("note: {note}")));
+        Ok(Input { program, name: name.into_owned() })
+    }
+
+    /// Turns an error about this program into a failure of the command.
+    pub fn checked<T>(&self, result: Result<T, dagopt::Error>) -> Outcome<T> {
+        result.map_err(|error| Failure::of(&error, &self.name))
+    }
+}
+
+fn bytes(file: Option<&Path>, name: &str) -> Outcome<Vec<u8>> {
+    let (mut bytes, most) = (Vec::new(), INPUT_BYTES as u64 + 1);
+    let size = match file {
+        Some(path) => File::open(path).and_then(|file| match file.metadata()?.len() {
+            size if size >= most => Ok(most as usize),
+            size => {
+                bytes.reserve_exact(size as usize + 1);
+                file.take(most).read_to_end(&mut bytes)
+            }
+        }),
+        None => std::io::stdin().lock().take(most).read_to_end(&mut bytes),
+    };
+    if size.map_err(|cause| Failure::usage(format!("cannot read {name}: {cause}")))? > INPUT_BYTES {
+        return Err(Failure::usage(format!("{name} is larger than {} MiB, which is the limit", INPUT_BYTES >> 20)));
+    }
+    Ok(bytes)
+}
+
+fn decode(bytes: Vec<u8>, label: &str, name: &str) -> Outcome<String> {
+    let unknown = || Failure::usage(format!("`{label}` is not an encoding; try utf-8, gbk, big5 or utf-16le"));
+    let (text, encoding, is_malformed) = Encoding::for_label(label.as_bytes()).ok_or_else(unknown)?.decode(&bytes);
+    if is_malformed {
+        let line = 1 + text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER).filter(|&c| c == '\n').count();
+        let cause = format!("{name}:{line}: this is not {} text", encoding.name());
+        return Err(Failure::usage(format!("{cause}\nhelp: name the file's encoding, as in `--encoding gbk`")));
+    }
+    Ok(Cow::into_owned(text))
+}

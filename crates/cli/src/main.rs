@@ -1,0 +1,29 @@
+//! The `dagopt` command: files, flags and exit statuses around the library.
+
+mod args;
+mod failure;
+mod input;
+mod opt;
+mod output;
+mod progress;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use args::{Cli, Command};
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Opt(args) => opt::opt(&args),
+        Command::Run(args) => run::run(&args),
+    };
+    outcome.map_or_else(
+        |failure| {
+            output::tell(&failure.message);
+            ExitCode::from(failure.status)
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

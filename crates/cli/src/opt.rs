@@ -1,0 +1,45 @@
+//! `dagopt opt`.
+
+use dagopt::{Counts, EmitOptions, Level, Target};
+
+use crate::args::Opt;
+use crate::failure::Outcome;
+use crate::input::Input;
+use crate::output::{self, extension, tell};
+use crate::progress;
+
+pub fn opt(args: &Opt) -> Outcome {
+    let input = Input::read(&args.source, &args.meaning)?;
+    let target = args.to.unwrap_or(match extension(args.output.as_deref()).as_str() {
+        "tac" => Target::Tac,
+        "quad" => Target::Quad,
+        "triple" => Target::Triple,
+        "bril" => Target::Bril,
+        "json" => Target::BrilJson,
+        "ll" => Target::Llvm,
+        "c" | "h" => Target::C,
+        "rs" => Target::Rust,
+        "py" => Target::Python,
+        "f90" => Target::Fortran,
+        _ => Target::Same,
+    });
+    let mut emit = EmitOptions::from(target).arrays(args.arrays).split(args.split.unwrap_or(0));
+    if let Some(name) = &args.name {
+        emit = emit.name(name);
+    }
+    let optimized = input.checked(input.program.optimize(&args.effort.options(Level::O2, args.meaning.quiet)))?;
+    output::write(args.output.as_deref(), &input.checked(optimized.emit(&emit))?)?;
+    if progress::was_interrupted() && !args.meaning.quiet {
+        tell("note: the search was interrupted; this is its best result so far");
+    }
+    if args.stats {
+        tell(&table(input.program.counts(), optimized.counts()));
+    }
+    Ok(())
+}
+
+fn table(before: Counts, after: Counts) -> String {
+    let pairs = before.named().into_iter().zip(after.named());
+    let rows = pairs.map(|((kind, before), (_, after))| format!("\n{kind:<16}{before:>10}{after:>10}"));
+    format!("{:<16}{:>10}{:>10}{}", "", "before", "after", rows.collect::<String>())
+}

@@ -1,0 +1,47 @@
+//! Writes results to standard output or a file, and messages to standard error.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use crate::failure::{Failure, Outcome};
+
+/// In lower case; empty if there is none.
+pub fn extension(path: Option<&Path>) -> String {
+    path.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Prints a line on standard error, if anyone still listens.
+pub fn tell(message: &str) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// A closed pipe means that the reader has seen enough, and is no failure.
+pub fn written(result: io::Result<()>, name: &str) -> Outcome {
+    match result {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::usage(format!("cannot write {name}: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn write(path: Option<&Path>, text: &str) -> Outcome {
+    match path.filter(|path| path.as_os_str() != "-") {
+        Some(path) => written(replace(path, text), &path.to_string_lossy()),
+        None => written(io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()), "the output"),
+    }
+}
+
+/// The file has either its old contents or all of the new.
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let old = path.metadata().ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return std::fs::write(path, text);
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let mut file =
+        tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| std::fs::File::create_new(path))?;
+    file.write_all(text.as_bytes())?;
+    old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
+    file.persist(&path).map(drop).map_err(|failure| failure.error)
+}

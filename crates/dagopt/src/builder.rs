@@ -1,0 +1,268 @@
+//! Building a program, and reading one back, for callers who have an IR of their own.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use crate::error::shorten;
+use crate::ir::{Flags, Head, Math, Op, Operand, Span, Var};
+use crate::number::{Value as Number, literal};
+use crate::schedule::translate;
+use crate::tac::{Draft, Speller, is_name};
+use crate::{Error, ParseOptions, Program};
+
+/// An operator with two operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Pow,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    Eq,
+    Ne,
+}
+
+impl Binary {
+    const OPS: [(Binary, Op); 17] = {
+        use crate::ir::Relation as R;
+        use Binary as B;
+        [
+            (B::Add, Op::Add),
+            (B::Sub, Op::Sub),
+            (B::Mul, Op::Mul),
+            (B::Div, Op::Div),
+            (B::Rem, Op::Rem),
+            (B::Pow, Op::Pow),
+            (B::And, Op::And),
+            (B::Or, Op::Or),
+            (B::Xor, Op::Xor),
+            (B::Shl, Op::Shl),
+            (B::Shr, Op::Shr),
+            (B::Lt, Op::Compare(R::Lt)),
+            (B::Le, Op::Compare(R::Le)),
+            (B::Gt, Op::Compare(R::Gt)),
+            (B::Ge, Op::Compare(R::Ge)),
+            (B::Eq, Op::Compare(R::Eq)),
+            (B::Ne, Op::Compare(R::Ne)),
+        ]
+    };
+}
+
+/// A value in a [`Builder`]. It means nothing to any other builder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Value(Operand);
+
+/// Builds one basic block, in the order in which it runs. Faults are reported by [`finish`](Builder::finish).
+///
+/// ```
+/// use dagopt::{Binary, Builder, Level, Operation};
+///
+/// let mut block = Builder::new(&Default::default());
+/// let (a, b) = (block.variable("a"), block.variable("b"));
+/// let mut sum = a;
+/// for term in [b, a, b] {
+///     sum = block.binary(Binary::Add, sum, term);
+/// }
+/// block.assign("y", sum);
+/// let statements = block.finish()?.optimize(&Level::O2.into())?.statements();
+/// assert_eq!(statements.len(), 2);
+/// assert_eq!(statements[1].target.as_deref(), Some("y"));
+/// assert_eq!(statements[1].operation, Operation::Binary(Binary::Add));
+/// # Ok::<(), dagopt::Error>(())
+/// ```
+pub struct Builder {
+    draft: Draft<'static>,
+    fault: Option<Error>,
+}
+
+impl Builder {
+    /// The options give the arithmetic, the live names and the pure functions.
+    pub fn new(options: &ParseOptions) -> Builder {
+        Builder { draft: Draft::with_options(Cow::Owned(options.clone())), fault: None }
+    }
+
+    fn fail(&mut self, message: String) {
+        self.fault.get_or_insert_with(|| Error::new(message));
+    }
+
+    fn checked<'a>(&mut self, name: &'a str) -> &'a str {
+        if !is_name(name) {
+            self.fail(format!("`{}` is not a name: a name is letters, digits and `_`", shorten(name)));
+        }
+        name
+    }
+
+    fn var(&mut self, name: &str) -> Var {
+        let name = self.checked(name);
+        self.draft.variable(name)
+    }
+
+    fn compute(&mut self, head: Head, operands: &[Value]) -> Value {
+        Value(self.draft.compute(head, &operands.iter().map(|value| value.0).collect::<Vec<_>>()))
+    }
+
+    /// The value that a variable has now.
+    pub fn variable(&mut self, name: &str) -> Value {
+        let var = self.var(name);
+        self.compute(Head { flags: Flags::IMPLICIT, ..self.draft.head(Op::Copy) }, &[Value(var.into())])
+    }
+
+    /// An integer.
+    pub fn integer(&mut self, n: i64) -> Value {
+        Value(self.draft.constant(Number::of(self.draft.ty, n)))
+    }
+
+    /// A number of any size, such as `-2`, `6.28`, `1e-9` or `1/3`.
+    pub fn constant(&mut self, text: &str) -> Value {
+        let finite = |value: Number| if value.is_finite() { Ok(value) } else { Err(format!("`{text}` is not finite")) };
+        match literal::parse_signed(self.draft.ty, text).and_then(finite) {
+            Ok(value) => Value(self.draft.constant(value)),
+            Err(message) => {
+                self.fail(message);
+                self.integer(0)
+            }
+        }
+    }
+
+    /// `-x`.
+    pub fn negate(&mut self, x: Value) -> Value {
+        self.compute(self.draft.head(Op::Neg), &[x])
+    }
+
+    /// `a op b`.
+    pub fn binary(&mut self, op: Binary, a: Value, b: Value) -> Value {
+        let op = Binary::OPS[op as usize].1;
+        if self.draft.ty.is_float() && op.is_bitwise() {
+            self.fail("bitwise operators have no meaning in floating point".into());
+        }
+        self.compute(self.draft.head(op), &[a, b])
+    }
+
+    /// A call. It is pure if the function is mathematical, or if the options say so.
+    pub fn call(&mut self, function: &str, arguments: &[Value]) -> Value {
+        let head = match Math::named(self.checked(function)).filter(|math| math.arity() == arguments.len()) {
+            Some(math) => self.draft.head(Op::Math(math)),
+            None => self.draft.head(Op::Call).with_aux(self.draft.frame.symbols.intern(function)),
+        };
+        self.compute(head, arguments)
+    }
+
+    /// `array[index]`.
+    pub fn load(&mut self, array: &str, index: Value) -> Value {
+        let base = Value(self.var(array).into());
+        self.compute(self.draft.head(Op::Load), &[base, index])
+    }
+
+    /// `array[index] = value`.
+    pub fn store(&mut self, array: &str, index: Value, value: Value) {
+        let base = self.var(array);
+        self.draft.effect(Op::Store, 0, &[base.into(), index.0, value.0]);
+        self.draft.end_statement(Span::default());
+    }
+
+    /// `name = value`.
+    pub fn assign(&mut self, name: &str, value: Value) {
+        let dest = self.var(name);
+        self.draft.emit(self.draft.head(Op::Copy), dest, &[value.0]);
+        self.draft.end_statement(Span::default());
+    }
+
+    /// The program.
+    ///
+    /// # Errors
+    ///
+    /// For a bad name or constant, an operator that the arithmetic lacks, or a live name that does not occur.
+    pub fn finish(self) -> Result<Program, Error> {
+        let source = Arc::default();
+        self.fault.map_or(Ok(()), Err)?;
+        self.draft.finish(&source).map_err(|faults| Error::in_source(faults, &source))
+    }
+}
+
+/// What a [`Statement`] does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Operation {
+    /// Copies its operand.
+    Copy,
+    /// Negates its operand.
+    Negate,
+    /// Combines its two operands.
+    Binary(Binary),
+    /// Calls this function on its operands.
+    Call(String),
+    /// Its operands are the array and the indices.
+    Load,
+    /// Its operands are the array, the indices and the value.
+    Store,
+    /// Something that a [`Builder`] cannot make, such as a jump, as three-address text.
+    Other(String),
+}
+
+/// An operand of a [`Statement`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Argument {
+    /// A variable.
+    Variable(String),
+    /// A number, as [`Builder::constant`] reads it.
+    Constant(String),
+}
+
+/// One instruction of a program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statement {
+    /// The variable that it assigns.
+    pub target: Option<String>,
+    /// What it does.
+    pub operation: Operation,
+    /// What it reads, left to right.
+    pub operands: Vec<Argument>,
+}
+
+impl Program {
+    /// The instructions, in order; of a program with several functions, those of each in turn.
+    /// See [`Builder`] for an example.
+    pub fn statements(&self) -> Vec<Statement> {
+        let mut statements = Vec::new();
+        for function in self.functions.iter().map(translate) {
+            let mut speller = Speller::new(&function);
+            for instr in &function.code {
+                let target = instr.dest.some().map(|dest| speller.operand(dest));
+                let operation = match (instr.head.op, Binary::OPS.iter().find(|pair| pair.1 == instr.head.op)) {
+                    (_, Some(&(binary, _))) => Operation::Binary(binary),
+                    (Op::Copy, _) => Operation::Copy,
+                    (Op::Neg, _) => Operation::Negate,
+                    (Op::Math(math), _) => Operation::Call(math.name().into()),
+                    (Op::Call | Op::PureCall, _) => Operation::Call(function.symbol(instr.head.aux).into()),
+                    (Op::Load, _) => Operation::Load,
+                    (Op::Store, _) => Operation::Store,
+                    _ => Operation::Other(speller.statement(instr, Default::default())),
+                };
+                let argument = |&operand: &Operand| match (operand.var(), speller.operand(operand)) {
+                    (Some(_), name) => Argument::Variable(name),
+                    (None, number) => Argument::Constant(number.trim_matches(['(', ')']).into()),
+                };
+                statements.push(Statement {
+                    target,
+                    operation,
+                    operands: function.operands(instr).iter().map(argument).collect(),
+                });
+            }
+        }
+        statements
+    }
+}

@@ -1,0 +1,156 @@
+//! Local identities.
+//!
+//! Each rule gives exactly the same value wherever the operation has one, and never adds to the count of
+//! operations. A rule that is not guarded by `exact` also holds, bit for bit, in floating point.
+
+use std::cmp::Ordering;
+
+use super::{Dag, NodeId, Rule};
+use crate::ir::{Head, Math, Op};
+use crate::number::Value;
+
+/// `x`, if `node` is `-x`.
+fn negated(dag: &Dag, node: NodeId) -> Option<NodeId> {
+    let head = dag.head(node);
+    match (head.op, dag.operands(node)) {
+        _ if head.is_kept() || head.clobbers() => None,
+        (Op::Neg, &[x]) => Some(x),
+        (Op::Sub, &[zero, x]) if head.ty.is_int() && dag.integer(zero) == Some(0) => Some(x),
+        _ => None,
+    }
+}
+
+fn is_plain(dag: &Dag, node: NodeId, op: Op) -> bool {
+    let head = dag.head(node);
+    head.op == op && !head.is_kept() && !head.clobbers()
+}
+
+#[inline]
+pub(super) fn apply(dag: &mut Dag, head: Head, operands: &[NodeId]) -> Option<(Rule, NodeId)> {
+    match (head.op, operands) {
+        (Op::Neg, &[x]) => negated(dag, x).map(|x| (Rule::Sign, x)),
+        (Op::Not, &[x]) if is_plain(dag, x, Op::Not) => Some((Rule::Bitwise, dag.operands(x)[0])),
+        // |-x| ==> |x|, cos(-x) ==> cos(x)
+        (Op::Math(Math::Abs | Math::Cos | Math::Cosh), &[x]) => match negated(dag, x) {
+            Some(x) => Some((Rule::Sign, dag.insert(head, &[x]))),
+            None => (head.op == Op::Math(Math::Abs) && is_plain(dag, x, head.op)).then_some((Rule::SameOperands, x)),
+        },
+        (Op::Select, &[condition, a, b]) => match dag.value(condition) {
+            Some(value) => Some((Rule::Identity, if value.is_zero() { b } else { a })),
+            None => (a == b).then_some((Rule::SameOperands, a)),
+        },
+        (op, &[a, b]) => {
+            let commutes = op.mirrored() == Some(op);
+            let by_constant = match (dag.op(a), dag.op(b)) {
+                (_, Op::Const) => with_constant(dag, head, a, b),
+                (Op::Const, _) if commutes => with_constant(dag, head, b, a),
+                // 0 - x ==> -x
+                (Op::Const, _) if op == Op::Sub && !head.ty.is_float() && dag.integer(a) == Some(0) => {
+                    let simpler = dag.dialect.has_negation || negated(dag, b).is_some();
+                    simpler.then(|| (Rule::Sign, dag.derive(head, Op::Neg, &[b])))
+                }
+                _ => None,
+            };
+            by_constant
+                .or_else(|| if a == b { same_operands(dag, head, a) } else { None })
+                .or_else(|| signs(dag, head, a, b))
+        }
+        _ => None,
+    }
+}
+
+fn with_constant(dag: &mut Dag, head: Head, x: NodeId, constant: NodeId) -> Option<(Rule, NodeId)> {
+    let (ty, exact, value) = (head.ty, !head.ty.is_float(), dag.value(constant)?);
+    let n = value.to_i64();
+    Some(match (head.op, n) {
+        (Op::Add, Some(0)) if exact => (Rule::Identity, x),
+        // x + -0.0 ==> x
+        (Op::Add, None) if value.is_zero() => (Rule::Identity, x),
+        (Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::Shr | Op::UnsignedShr, Some(0))
+        | (Op::Mul | Op::Div | Op::UnsignedDiv | Op::Pow, Some(1))
+        | (Op::And, Some(-1)) => (Rule::Identity, x),
+        (Op::Offset, Some(0)) => (Rule::Identity, x),
+        (Op::Mul | Op::And, Some(0)) | (Op::Or, Some(-1)) if exact => (Rule::Absorb, constant),
+        (Op::Rem, Some(1 | -1)) | (Op::UnsignedRem, Some(1)) if ty.is_int() => (Rule::Absorb, dag.number(ty, 0)),
+        (Op::Pow, Some(0)) => (Rule::Absorb, dag.number(ty, 1)),
+        (Op::Mul | Op::Div, Some(-1)) if dag.dialect.has_negation => (Rule::Sign, dag.derive(head, Op::Neg, &[x])),
+        // In LLVM each use of an undefined value may differ, so `x + x` need not be even.
+        (Op::Mul, Some(2)) if !dag.dialect.poison => (Rule::Strength, dag.derive(head, Op::Add, &[x, x])),
+        // x / 4.0 ==> x * 0.25
+        (Op::Div, _) if !exact && dag.dialect.immediates => {
+            let reciprocal = value.to_rational().filter(|divisor| !divisor.is_zero())?.reciprocal();
+            let rounded =
+                Value::from_rational(ty, &reciprocal).filter(|rounded| rounded.to_rational() == Some(reciprocal))?;
+            let factor = dag.constant(ty, rounded);
+            (Rule::Strength, dag.derive(head, Op::Mul, &[x, factor]))
+        }
+        // A power of a constant that was too large to fold is better left alone.
+        (Op::Pow, Some(n)) if (exact || n == 2 || n == -1) && dag.value(x).is_none() => {
+            (Rule::Power, power(dag, head, x, n))
+        }
+        _ => return None,
+    })
+}
+
+/// Square and multiply.
+fn power(dag: &mut Dag, head: Head, x: NodeId, exponent: i64) -> NodeId {
+    let size = exponent.unsigned_abs();
+    let mut product = x;
+    for bit in (0..size.ilog2()).rev() {
+        product = dag.derive(head, Op::Mul, &[product, product]);
+        if size >> bit & 1 == 1 {
+            product = dag.derive(head, Op::Mul, &[product, x]);
+        }
+    }
+    if exponent > 0 {
+        return product;
+    }
+    let one = dag.number(head.ty, 1);
+    dag.derive(head, Op::Div, &[one, product])
+}
+
+fn same_operands(dag: &mut Dag, head: Head, x: NodeId) -> Option<(Rule, NodeId)> {
+    let exact = !head.operand_ty().is_float();
+    let node = match head.op {
+        Op::And | Op::Or | Op::Math(Math::Min | Math::Max) => x,
+        _ if !exact || dag.value(x).is_some() => return None,
+        Op::Sub | Op::Xor | Op::Rem | Op::UnsignedRem => dag.number(head.ty, 0),
+        Op::Div | Op::UnsignedDiv => dag.number(head.ty, 1),
+        Op::Compare(relation) => dag.number(head.ty, relation.accepts(Ordering::Equal).into()),
+        _ => return None,
+    };
+    Some((Rule::SameOperands, node))
+}
+
+fn signs(dag: &mut Dag, head: Head, a: NodeId, b: NodeId) -> Option<(Rule, NodeId)> {
+    let (op, operands) = match (head.op, negated(dag, a), negated(dag, b)) {
+        // a + -b ==> a - b
+        (Op::Add, _, Some(b)) => (Op::Sub, [a, b]),
+        (Op::Add, Some(a), _) => (Op::Sub, [b, a]),
+        (Op::Sub, _, Some(b)) => (Op::Add, [a, b]),
+        // -a * -b ==> a * b
+        (Op::Mul, Some(a), Some(b)) => (Op::Mul, [a, b]),
+        (Op::Div, Some(a), Some(b)) if !head.ty.is_int() => (Op::Div, [a, b]),
+        (Op::And | Op::Or, ..) => return absorption(dag, head.op, a, b).or_else(|| absorption(dag, head.op, b, a)),
+        _ => return None,
+    };
+    Some((Rule::Sign, dag.derive(head, op, &operands)))
+}
+
+fn absorption(dag: &mut Dag, op: Op, x: NodeId, other: NodeId) -> Option<(Rule, NodeId)> {
+    let (inner, ty) = (dag.operands(other), dag.head(other).ty);
+    let node = match op {
+        _ if !inner.contains(&x) => return None,
+        // x & (x & y) ==> x & y
+        _ if is_plain(dag, other, op) => other,
+        // x & (x | y) ==> x
+        Op::And if is_plain(dag, other, Op::Or) => x,
+        Op::Or if is_plain(dag, other, Op::And) => x,
+        // x & ~x ==> 0
+        _ if is_plain(dag, other, Op::Xor) && inner.iter().any(|&mask| mask != x && dag.integer(mask) == Some(-1)) => {
+            dag.number(ty, if op == Op::And { 0 } else { -1 })
+        }
+        _ => return None,
+    };
+    Some((Rule::Bitwise, node))
+}

@@ -1,0 +1,164 @@
+//! Errors, with their places in the source.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::ir::Span;
+
+/// What went wrong, in general.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input or an option is wrong, unsupported, or past a limit.
+    Input,
+    /// The program failed while it ran.
+    Runtime,
+    /// dagopt caught a bug of its own, and wrote nothing rather than wrong code.
+    Internal,
+}
+
+/// One fault in the input.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    message: String,
+    help: Option<String>,
+    pub(crate) span: Option<Span>,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(message: impl Into<String>) -> Diagnostic {
+        Diagnostic { message: message.into(), help: None, span: None }
+    }
+
+    pub(crate) fn at(span: impl Into<Option<Span>>, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { span: span.into(), ..Diagnostic::new(message) }
+    }
+
+    pub(crate) fn with_help(self, help: impl Into<String>) -> Diagnostic {
+        Diagnostic { help: Some(help.into()), ..self }
+    }
+
+    /// The cause.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// How to mend it.
+    pub fn help(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
+    /// The bytes of the source that are at fault.
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.span.map(Span::range)
+    }
+}
+
+/// One or more faults.
+///
+/// ```
+/// let error = dagopt::parse("x = (a + b", &Default::default()).unwrap_err();
+/// assert_eq!(error.diagnostics()[0].span(), Some(4..5));
+/// assert!(error.render("block.tac").contains("block.tac:1:5"));
+/// ```
+#[derive(Clone)]
+pub struct Error {
+    kind: ErrorKind,
+    diagnostics: Vec<Diagnostic>,
+    source: Arc<String>,
+}
+
+/// How many bytes are shown on each side of a fault in a very long line.
+const CONTEXT: usize = 60;
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Error {
+        Error::in_source(vec![Diagnostic::new(message)], &Arc::default())
+    }
+
+    pub(crate) fn in_source(diagnostics: Vec<Diagnostic>, source: &Arc<String>) -> Error {
+        Error { kind: ErrorKind::Input, diagnostics, source: source.clone() }
+    }
+
+    pub(crate) fn of_kind(self, kind: ErrorKind) -> Error {
+        Error { kind, ..self }
+    }
+
+    /// What went wrong, in general.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The faults; at least one.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// Shows each fault under its line, with a caret. `file` names the source.
+    pub fn render(&self, file: &str) -> String {
+        let rendered: Vec<String> = self.diagnostics.iter().map(|fault| self.render_one(fault, file)).collect();
+        rendered.join("\n\n")
+    }
+
+    fn render_one(&self, fault: &Diagnostic, file: &str) -> String {
+        let mut group = Group::with_title(Level::ERROR.primary_title(&fault.message));
+        let mut place = String::new();
+        if let Some(span) = fault.span {
+            let text = self.source.as_str();
+            let boundary = |at: usize| (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
+            let start = boundary(span.start as usize);
+            let line_start = text[..start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
+            let line_end = text[start..].find(['\n', '\r']).map_or(text.len(), |at| start + at);
+            let line = 1 + text[..start].matches('\n').count().max(text[..start].matches('\r').count());
+            let end = boundary((span.end as usize).clamp(start, line_end).min(start + CONTEXT));
+            let from = boundary(start.saturating_sub(CONTEXT).max(line_start));
+            let shown = &text[from..boundary(line_end.min(end + CONTEXT))];
+            place = format!("{file}:{line}:{}", text[line_start..start].chars().count() + 1);
+            let caret = AnnotationKind::Primary.span(start - from..end - from);
+            group = group.element(Snippet::source(shown).line_start(line).annotation(caret));
+        }
+        if let Some(help) = &fault.help {
+            group = group.element(Level::HELP.message(help));
+        }
+        let rendered = Renderer::plain().term_width(4 * CONTEXT).render(&[group]);
+        // The renderer would count the column from the start of the excerpt, so the place is added here.
+        if place.is_empty() { rendered } else { rendered.replacen('\n', &format!("\n --> {place}\n"), 1) }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.render("input"))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Cuts text that a message quotes.
+pub(crate) fn shorten(text: &str) -> String {
+    match text.char_indices().nth(40) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub(crate) fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let lower = name.to_lowercase();
+    let close =
+        candidates.filter(|known| !known.is_empty() && known.len().abs_diff(name.len()) <= 6 && known.len() < 200);
+    let scored = close.take(100_000).map(|known| (strsim::osa_distance(&lower, &known.to_lowercase()), known));
+    scored
+        .min_by_key(|&(distance, _)| distance)
+        .filter(|&(distance, _)| distance <= name.len().div_ceil(3))
+        .map(|(_, known)| known)
+}

@@ -1,0 +1,46 @@
+//! Turns straight-line code into the smallest correct DAG, shows it, and writes it back as code.
+//!
+//! [`parse`] text, or use a [`Builder`], to get a [`Program`]; then [`optimize`](Program::optimize) and
+//! [`emit`](Program::emit) it. The library does no I/O and keeps no global state.
+//!
+//! ```
+//! use dagopt::{Level, ParseOptions, Target};
+//!
+//! let program = dagopt::parse("t1 = a + b; t2 = a + b; x = t1 * t2", &ParseOptions::default())?;
+//! let optimized = program.optimize(&Level::O1.into())?;
+//! assert_eq!(optimized.emit(&Target::Tac.into())?, "t1 = a + b\nx = t1 * t1\n");
+//! # Ok::<(), dagopt::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod algebra;
+mod bril;
+mod builder;
+mod codegen;
+mod counts;
+mod dag;
+mod error;
+mod flow;
+mod ir;
+pub mod limits;
+mod llvm;
+mod notation;
+mod number;
+mod optimize;
+mod options;
+mod run;
+mod schedule;
+mod tac;
+
+pub use builder::{Argument, Binary, Builder, Operation, Statement, Value};
+pub use counts::Counts;
+pub use error::{Diagnostic, Error, ErrorKind};
+pub use ir::Program;
+pub use notation::parse;
+pub use options::{
+    Arith, EmitOptions, ExplainFormat, GraphFormat, Language, Level, Notation, Options, ParseOptions, PictureStyle,
+    Target, ViewOptions,
+};
+pub use run::Run;

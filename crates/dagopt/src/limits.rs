@@ -1,0 +1,18 @@
+//! The limits that docs/language.md and docs/commands.md state.
+
+/// The most bytes of input.
+pub const INPUT_BYTES: usize = 256 << 20;
+/// The most brackets open at once.
+pub const NESTING: usize = 2_000_000;
+/// The most digits in a literal, with those that its exponent stands for.
+pub const LITERAL_DIGITS: usize = 10_000;
+/// The most bits in the numerator or denominator of a folded constant. A larger one is left unfolded.
+pub const FOLDED_BITS: usize = 8_192;
+/// The most bits in the numerator or denominator of a value while a program runs.
+pub const RUNNING_BITS: usize = 1 << 20;
+/// The most nodes in an SVG picture.
+pub const PICTURE_NODES: usize = 300;
+/// The most statements that are explained step by step.
+pub const EXPLAINED_STATEMENTS: usize = 2_000;
+/// The deepest that calls may nest while a program runs.
+pub const CALL_DEPTH: usize = 1_000_000;

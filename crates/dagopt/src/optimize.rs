@@ -1,0 +1,99 @@
+//! The pipeline: which passes run at each level, and in what order.
+
+use std::borrow::Cow;
+
+use crate::algebra::{self, Search};
+use crate::dag::Builder;
+use crate::flow::{FlowGraph, Liveness, propagate, prune, tidy_jumps};
+use crate::ir::{Dialect, Function, Op};
+use crate::schedule::{Scheduler, translate};
+use crate::{Error, Level, Options, Program};
+
+/// How often the passes across blocks are repeated while they still shorten the code.
+const GLOBAL_ROUNDS: usize = 4;
+
+impl Program {
+    /// The same program with fewer operations.
+    ///
+    /// ```
+    /// use dagopt::{Level, Target};
+    ///
+    /// let program = dagopt::parse("y = a*c + a*d + b*c + b*d", &Default::default())?;
+    /// let optimized = program.optimize(&Level::O2.into())?;
+    /// assert_eq!(optimized.counts().operations(), 3);
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Only [`ErrorKind::Internal`](crate::ErrorKind::Internal), if a result of the search fails its check.
+    pub fn optimize(&self, options: &Options) -> Result<Program, Error> {
+        let size = self.functions.iter().map(|function| function.code.len()).sum();
+        let mut search = Search::new(options, size);
+        let functions = self.functions.iter().map(|function| optimize_function(function, self.dialect, &mut search));
+        Ok(self.with_functions(functions.collect::<Result<_, _>>()?))
+    }
+}
+
+fn optimize_function(function: &Function, dialect: Dialect, search: &mut Search) -> Result<Function, Error> {
+    let level = search.options.level;
+    if level == Level::O0 {
+        return Ok(translate(function).into_owned());
+    }
+    let graph = FlowGraph::new(function);
+    if graph.is_straight() && !function.code.last().is_some_and(|last| level > Level::O1 && last.head.op.has_target()) {
+        return optimize_blocks(function, &graph, dialect, level, search);
+    }
+    let mut locally = |function: Cow<Function>, level| {
+        let mut function = function.into_owned();
+        prune(&mut function);
+        optimize_blocks(&function, &FlowGraph::new(&function), dialect, level, search)
+    };
+    let mut best = locally(Cow::Borrowed(function), Level::O1)?;
+    for _ in 0..GLOBAL_ROUNDS {
+        let length = best.code.len();
+        if level > Level::O1 {
+            best = propagate(best, dialect);
+            if !dialect.single_assignment {
+                best = tidy_jumps(&best, dialect);
+            }
+        } else if dialect.single_assignment {
+            break;
+        }
+        best = locally(Cow::Owned(best), level.min(Level::O2))?;
+        if best.code.len() >= length {
+            break;
+        }
+    }
+    if level == Level::O3 { locally(Cow::Owned(best), level) } else { Ok(best) }
+}
+
+/// Optimizes each block under its own live-out set.
+fn optimize_blocks(
+    function: &Function,
+    graph: &FlowGraph,
+    dialect: Dialect,
+    level: Level,
+    search: &mut Search,
+) -> Result<Function, Error> {
+    let mut liveness = Liveness::new(function, graph, dialect);
+    let mut builder = Builder::new(function, dialect, level > Level::O1);
+    let mut scheduler = Scheduler::new(function);
+    let mut out = function.emptied();
+    for index in 0..graph.blocks.len() {
+        let (code, is_live) = (graph.code(function, index), liveness.after(index));
+        let start = out.code.len();
+        code.iter().take(1).filter(|first| first.head.op == Op::Label).for_each(|label| out.push_from(function, label));
+        let mut block = builder.build(code, is_live, graph.blocks[index].successors.is_empty(), &mut ());
+        if level > Level::O1 {
+            block = algebra::optimize(block, level, search)?;
+        }
+        scheduler.schedule(&block, &is_live, &mut out);
+        // Where copies and constants cost an instruction, fewer operations can still mean more instructions.
+        if !dialect.immediates && out.code.len() - start > code.len() {
+            out.code.truncate(start);
+            code.iter().for_each(|instr| out.push_from(function, instr));
+        }
+    }
+    Ok(out)
+}

@@ -1,0 +1,365 @@
+//! The choices that callers make.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use crate::Error;
+use crate::number::Ty;
+
+/// Defines an enum whose values have the names that the command line uses.
+macro_rules! named {
+    ($(#[$doc:meta])* $name:ident $what:literal { $($(#[$attribute:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum $name { $($(#[$attribute])* $variant),* }
+
+        impl FromStr for $name {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<Self, Error> {
+                match text {
+                    $($text => Ok(Self::$variant),)*
+                    _ => Err(Error::new(format!("`{text}` is not {}; choose from {}", $what, [$($text),*].join(", ")))),
+                }
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str(match self { $(Self::$variant => $text),* })
+            }
+        }
+    };
+}
+
+named! {
+    /// What the operators of three-address code mean.
+    Arith "an arithmetic" {
+        /// Exact rationals of any size.
+        #[default]
+        Real = "real",
+        /// Wrapping 32-bit integers.
+        I32 = "i32",
+        /// Wrapping 64-bit integers.
+        I64 = "i64",
+        /// IEEE 754 single precision, rounded at each step.
+        F32 = "f32",
+        /// IEEE 754 double precision, rounded at each step.
+        F64 = "f64",
+    }
+}
+
+impl Arith {
+    pub(crate) fn ty(self) -> Ty {
+        match self {
+            Arith::Real => Ty::REAL,
+            Arith::I32 => Ty::I32,
+            Arith::I64 => Ty::I64,
+            Arith::F32 => Ty::F32,
+            Arith::F64 => Ty::F64,
+        }
+    }
+}
+
+named! {
+    /// A notation that dagopt reads.
+    Notation "an input notation" {
+        /// Statements, formulas and quadruples.
+        #[default]
+        Tac = "tac",
+        /// Bril's text form.
+        Bril = "bril",
+        /// Bril's JSON form.
+        BrilJson = "bril-json",
+        /// LLVM IR as text.
+        Llvm = "llvm",
+    }
+}
+
+named! {
+    /// A notation or language that dagopt writes.
+    Target "a notation for code" {
+        /// The notation of the input.
+        #[default]
+        Same = "same",
+        /// Plain three-address code.
+        Tac = "tac",
+        /// Quadruples.
+        Quad = "quad",
+        /// Triples.
+        Triple = "triple",
+        /// Bril's text form, from Bril.
+        Bril = "bril",
+        /// Bril's JSON form, from Bril.
+        BrilJson = "bril-json",
+        /// LLVM IR: the module that was read, or a function made from a block.
+        Llvm = "llvm",
+        /// A C99 function.
+        C = "c",
+        /// A Rust function.
+        Rust = "rust",
+        /// A Python function that works on NumPy arrays.
+        Python = "python",
+        /// A Fortran 2008 module.
+        Fortran = "fortran",
+    }
+}
+
+named! {
+    /// How hard to optimize. A higher level never gives more operations.
+    Level "a level" {
+        /// Translate only.
+        O0 = "0",
+        /// The textbook: fold constants, share equal nodes, propagate copies and drop dead code.
+        O1 = "1",
+        /// Adds the algebra that the arithmetic allows.
+        #[default]
+        O2 = "2",
+        /// Adds search.
+        O3 = "3",
+    }
+}
+
+named! {
+    /// A way to show a DAG or a flow graph.
+    GraphFormat "a format for a graph" {
+        /// A table of value numbers.
+        #[default]
+        Table = "table",
+        /// JSON.
+        Json = "json",
+        /// Graphviz's DOT.
+        Dot = "dot",
+        /// A Mermaid flowchart.
+        Mermaid = "mermaid",
+        /// A picture.
+        Svg = "svg",
+    }
+}
+
+named! {
+    /// The look of a picture.
+    PictureStyle "a picture style" {
+        /// The operator in the circle, as in the Dragon Book.
+        #[default]
+        Dragon = "dragon",
+        /// The node's number in the circle and the operator under it, as in Chinese textbooks.
+        Chinese = "chinese",
+    }
+}
+
+named! {
+    /// The language of an explanation.
+    Language "a language" {
+        /// English.
+        #[default]
+        English = "en",
+        /// Chinese.
+        Chinese = "zh",
+    }
+}
+
+named! {
+    /// A way to give an explanation.
+    ExplainFormat "a format for an explanation" {
+        /// Plain text.
+        #[default]
+        Text = "text",
+        /// One self-contained page.
+        Html = "html",
+    }
+}
+
+/// Defines methods that each set one field.
+macro_rules! setters {
+    ($($(#[$doc:meta])* $field:ident: $ty:ty,)*) => {
+        $($(#[$doc])* #[must_use] pub fn $field(self, $field: $ty) -> Self { Self { $field, ..self } })*
+    };
+}
+
+fn strings(items: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
+    items.into_iter().map(Into::into).collect()
+}
+
+/// How to read a program, and what it means. In lists of names, `*` and `?` are wildcards.
+///
+/// All but the notation apply to three-address code only: Bril and LLVM IR have rules of their own.
+#[derive(Clone, Debug, Default)]
+pub struct ParseOptions {
+    pub(crate) notation: Notation,
+    pub(crate) arith: Arith,
+    pub(crate) live: Option<Vec<String>>,
+    pub(crate) dead: Vec<String>,
+    pub(crate) pure: Vec<String>,
+    pub(crate) impure: Vec<String>,
+}
+
+impl ParseOptions {
+    setters! {
+        /// The notation of the text.
+        notation: Notation,
+        /// What the operators mean.
+        arith: Arith,
+    }
+
+    /// The names needed afterwards. By default: all but the temporaries that the program reads.
+    #[must_use]
+    pub fn live(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { live: Some(strings(names)), ..self }
+    }
+
+    /// Names, or whole arrays, that are not needed afterwards.
+    #[must_use]
+    pub fn dead(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { dead: strings(names), ..self }
+    }
+
+    /// Functions and properties that have no side effects.
+    #[must_use]
+    pub fn pure(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { pure: strings(names), ..self }
+    }
+
+    /// Functions and operators that have side effects. Here `*` is multiplication.
+    #[must_use]
+    pub fn impure(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { impure: strings(names), ..self }
+    }
+}
+
+type Progress = Arc<dyn Fn(f64) -> bool + Send + Sync>;
+
+/// How to optimize. The result depends on the level, the effort and the seed alone.
+#[derive(Clone)]
+pub struct Options {
+    pub(crate) level: Level,
+    pub(crate) effort: u32,
+    pub(crate) seed: u64,
+    pub(crate) jobs: usize,
+    progress: Option<Progress>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { level: Level::O2, effort: Options::DEFAULT_EFFORT, seed: 0, jobs: 1, progress: None }
+    }
+}
+
+impl From<Level> for Options {
+    fn from(level: Level) -> Options {
+        Options::default().level(level)
+    }
+}
+
+impl Options {
+    /// The effort of [`Level::O3`] unless another is set.
+    pub const DEFAULT_EFFORT: u32 = 10;
+
+    setters! {
+        /// The level; [`Level::O2`] by default.
+        level: Level,
+        /// How much work the search does, in proportion.
+        effort: u32,
+        /// The seed of the search.
+        seed: u64,
+        /// How many threads may work; one by default, which starts none.
+        jobs: usize,
+    }
+
+    /// Calls `report` now and then, from any thread, with the share of the search that is done.
+    /// Once it returns `false`, the search ends with its best result so far.
+    #[must_use]
+    pub fn progress(self, report: impl Fn(f64) -> bool + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(report)), ..self }
+    }
+
+    pub(crate) fn report(&self, share: f64) -> bool {
+        self.progress.as_ref().is_none_or(|report| report(share))
+    }
+}
+
+impl fmt::Debug for Options {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Options { level, effort, seed, jobs, .. } = self;
+        write!(out, "Options {{ level: {level:?}, effort: {effort}, seed: {seed}, jobs: {jobs}, .. }}")
+    }
+}
+
+/// How to write code. All but the target apply to generated functions only.
+#[derive(Clone, Debug, Default)]
+pub struct EmitOptions {
+    pub(crate) target: Target,
+    pub(crate) name: Option<String>,
+    pub(crate) arrays: bool,
+    pub(crate) split: usize,
+}
+
+impl From<Target> for EmitOptions {
+    fn from(target: Target) -> EmitOptions {
+        EmitOptions::default().target(target)
+    }
+}
+
+impl EmitOptions {
+    setters! {
+        /// The notation or language.
+        target: Target,
+        /// Whether to pass the inputs as one array and the outputs as another, instead of by name.
+        arrays: bool,
+        /// Splits the function into parts of at most this many operations; zero does not.
+        split: usize,
+    }
+
+    /// The name of the function; `compute` by default.
+    #[must_use]
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+}
+
+/// What to show of a program, and how.
+#[derive(Clone, Debug)]
+pub struct ViewOptions {
+    pub(crate) optimize: Options,
+    pub(crate) style: Option<PictureStyle>,
+    pub(crate) language: Language,
+    pub(crate) title: String,
+}
+
+impl Default for ViewOptions {
+    fn default() -> ViewOptions {
+        ViewOptions { optimize: Level::O1.into(), style: None, language: Language::English, title: String::new() }
+    }
+}
+
+impl ViewOptions {
+    setters! {
+        /// Which DAG: the unshared tree at [`Level::O0`], the textbook's at [`Level::O1`], which is the
+        /// default, and the optimized one above that.
+        optimize: Options,
+        /// The language of explanations.
+        language: Language,
+    }
+
+    /// The look of pictures. By default it follows the language.
+    #[must_use]
+    pub fn style(self, style: PictureStyle) -> Self {
+        Self { style: Some(style), ..self }
+    }
+
+    /// The title of an HTML page.
+    #[must_use]
+    pub fn title(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
+    pub(crate) fn picture_style(&self) -> PictureStyle {
+        self.style.unwrap_or(if self.language == Language::Chinese {
+            PictureStyle::Chinese
+        } else {
+            PictureStyle::Dragon
+        })
+    }
+}

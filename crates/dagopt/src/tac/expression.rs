@@ -1,0 +1,456 @@
+//! Expressions, by the shunting-yard method, so that no depth of brackets can overflow the stack.
+
+use super::lex::{Kind, Token};
+use super::parse::{Parsed, Parser};
+use crate::error::{Diagnostic, shorten};
+use crate::ir::{Flags, Head, Math, Op, Operand, Relation, Span, Var};
+use crate::limits::NESTING;
+use crate::number::{Value, eval, literal};
+
+/// What may end an expression besides the end of the statement.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Context {
+    Value,
+    /// It may turn out to be the place that a statement assigns.
+    Place,
+    /// Here `=` compares.
+    Condition,
+}
+
+#[derive(Clone, Copy)]
+enum Pending {
+    Binary(Op),
+    Negate,
+    Dereference,
+    /// `~x` and `!x`: a binary operator with this constant on its right.
+    WithConstant(Op, i8),
+    Bracket(Bracket),
+}
+
+#[derive(Clone, Copy)]
+struct Bracket {
+    /// The function or array before it.
+    name: Option<Span>,
+    open: u32,
+    square: bool,
+    /// How many values lie under its contents.
+    height: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Stacks {
+    values: Vec<Operand>,
+    /// The values under this height are all temporaries, which nothing can change.
+    settled: usize,
+    pending: Vec<Pending>,
+    depth: usize,
+    kept: usize,
+    line_break: Option<u32>,
+}
+
+const UNARY: u8 = 9;
+const LIBRARIES: [&str; 9] = ["std::", "math.", "Math.", "np.", "numpy.", "sympy.", "sp.", "mpmath.", "scipy.special."];
+
+fn precedence(op: Op) -> u8 {
+    match op {
+        Op::Or => 1,
+        Op::Xor => 2,
+        Op::And => 3,
+        Op::Compare(Relation::Eq | Relation::Ne) => 4,
+        Op::Compare(_) => 5,
+        Op::Shl | Op::Shr => 6,
+        Op::Add | Op::Sub => 7,
+        Op::Pow => 10,
+        _ => 8,
+    }
+}
+
+fn in_library(path: &str) -> Option<&str> {
+    LIBRARIES.iter().find_map(|library| path.strip_prefix(library))
+}
+
+impl Parser<'_> {
+    /// Emits the code of one expression, and returns its value.
+    pub(super) fn expression(&mut self, context: Context) -> Parsed<Operand> {
+        let stacks = &mut self.stacks;
+        stacks.values.clear();
+        stacks.pending.clear();
+        (stacks.settled, stacks.depth, stacks.kept, stacks.line_break) = (0, 0, 0, None);
+        loop {
+            while !self.operand()? {}
+            if !self.operator(context)? {
+                self.reduce(0);
+                return Ok(self.stacks.values[0]);
+            }
+        }
+    }
+
+    /// Replaces the values above `height` with the result of an instruction on them.
+    fn apply(&mut self, mut head: Head, height: usize) {
+        let mut values = std::mem::take(&mut self.stacks.values);
+        // Operands are read left to right, so whatever waits under this instruction is read before it.
+        for value in &mut values[self.stacks.settled.min(height)..height] {
+            *value = self.snapshot(*value);
+        }
+        if self.stacks.kept > 0 {
+            head.flags = Flags::KEEP;
+        }
+        let result = self.draft.compute(head, &values[height..]);
+        values.truncate(height);
+        values.push(result);
+        (self.stacks.values, self.stacks.settled) = (values, height + 1);
+    }
+
+    pub(super) fn snapshot(&mut self, value: Operand) -> Operand {
+        self.draft.compute(Head { flags: Flags::IMPLICIT, ..self.draft.head(Op::Copy) }, &[value])
+    }
+
+    #[inline]
+    fn reduce(&mut self, down_to: u8) {
+        while let Some(&pending) = self.stacks.pending.last() {
+            let top = self.stacks.values.len().wrapping_sub(1);
+            match pending {
+                Pending::Bracket(_) => return,
+                Pending::Binary(op) if precedence(op) >= down_to => self.apply(self.draft.head(op), top - 1),
+                Pending::Binary(_) => return,
+                _ if UNARY < down_to => return,
+                Pending::Negate => match self.draft.function.value(self.stacks.values[top]) {
+                    Some(value) => self.stacks.values[top] = self.draft.constant(eval::negate(self.draft.ty, value)),
+                    None => self.apply(self.draft.head(Op::Neg), top),
+                },
+                Pending::Dereference => self.apply(self.draft.head(Op::LoadPointer), top),
+                Pending::WithConstant(op, constant) => {
+                    self.stacks.values.push(self.draft.constant(Value::of(self.draft.ty, constant.into())));
+                    self.apply(self.draft.head(op), top);
+                }
+            }
+            self.stacks.pending.pop();
+        }
+    }
+
+    /// Reads a value, or else a prefix operator or an opening bracket, for which it returns `false`.
+    #[inline]
+    fn operand(&mut self) -> Parsed<bool> {
+        let before = self.lexer;
+        let token = self.lexer.advance();
+        let prefix = match token.kind {
+            Kind::Name | Kind::Path => return self.named(token),
+            Kind::Number => return self.number(token).map(|()| true),
+            Kind::Open => return self.open(None, token).map(|()| false),
+            Kind::Operator(Op::Add) => return Ok(false),
+            Kind::Newline => {
+                self.stacks.line_break.get_or_insert(token.span.start);
+                return Ok(false);
+            }
+            Kind::Operator(Op::And) if self.lexer.kind() == Kind::Name => {
+                let name = self.lexer.advance();
+                if matches!(self.lexer.kind(), Kind::OpenSquare | Kind::Open) {
+                    let fault = Diagnostic::at(name.span, "only a variable's address can be taken");
+                    return Err(fault.with_help("the address of `a[i]` is `a + i`").into());
+                }
+                let var = self.draft.variable(self.lexer.spelling(name));
+                self.apply(self.draft.head(Op::Address).with_aux(var.0), self.stacks.values.len());
+                return Ok(true);
+            }
+            Kind::Operator(Op::Sub) | Kind::At => Pending::Negate,
+            Kind::Operator(Op::Mul) => Pending::Dereference,
+            Kind::Tilde => Pending::WithConstant(self.allowed(Op::Xor, token.span)?, -1),
+            Kind::Bang => Pending::WithConstant(Op::Compare(Relation::Eq), 0),
+            _ => {
+                self.lexer = before;
+                let at_end = token.ends_statement().then(|| self.unclosed().or_else(|| self.incomplete())).flatten();
+                return Err(at_end.unwrap_or_else(|| self.expected("a value")));
+            }
+        };
+        self.stacks.pending.push(prefix);
+        Ok(false)
+    }
+
+    fn number(&mut self, token: Token) -> Parsed<()> {
+        let text = self.lexer.spelling(token);
+        if self.lexer.kind() == Kind::Name && self.lexer.token.span.start == token.span.end {
+            let suffix = self.lexer.word().to_ascii_lowercase();
+            let is_integer = text.bytes().all(|byte| byte.is_ascii_digit());
+            // `2u` and `2L` are C only under integer arithmetic; in a formula they are products that lack a `*`.
+            let suffixes: &[&str] = match (is_integer, self.draft.ty.is_int()) {
+                (true, true) => &["u", "l", "ul", "ll", "ull"],
+                (true, false) => &[],
+                (false, _) => &["f", "l", "_dp", "_wp"],
+            };
+            if suffixes.contains(&suffix.as_str()) {
+                self.lexer.advance();
+            }
+        }
+        let value = literal::parse(self.draft.ty, text).map_err(|message| Diagnostic::at(token.span, message))?;
+        self.stacks.values.push(self.draft.constant(value));
+        Ok(())
+    }
+
+    #[inline]
+    fn named(&mut self, token: Token) -> Parsed<bool> {
+        let name = self.lexer.spelling(token);
+        let follows = self.lexer.kind();
+        if matches!(follows, Kind::Name | Kind::Number | Kind::Open)
+            && ["minus", "uminus", "neg"].iter().any(|word| name.eq_ignore_ascii_case(word))
+            && !["xor", "mod", "goto", "then"].iter().any(|word| self.lexer.is_word(word))
+        {
+            self.stacks.pending.push(Pending::Negate);
+            return Ok(false);
+        }
+        match (token.kind, follows) {
+            (Kind::Path, Kind::OpenSquare) => {
+                let fault = Diagnostic::at(token.span, "a property cannot be indexed");
+                return Err(fault.with_help("assign it to a name first").into());
+            }
+            (_, Kind::Open | Kind::OpenSquare) if !self.at_next_column() => {
+                let open = self.lexer.advance();
+                self.open(Some(token.span), open)?;
+                if name == "keep" && follows == Kind::Open {
+                    self.stacks.kept += 1;
+                }
+                let is_empty = follows == Kind::Open && self.lexer.kind() == Kind::Close;
+                return Ok(is_empty);
+            }
+            (_, Kind::Name | Kind::Path) if name.eq_ignore_ascii_case("call") && !self.at_infix_word() => {
+                return self.call_statement();
+            }
+            (Kind::Path, _) => match in_library(name).filter(|constant| super::is_name(constant)) {
+                Some(constant) => self.stacks.values.push(self.draft.variable(constant).into()),
+                None => {
+                    let head = self.draft.head(Op::Property).with_aux(self.draft.frame.symbols.intern(name));
+                    self.apply(head, self.stacks.values.len());
+                }
+            },
+            _ => self.stacks.values.push(self.draft.variable(name).into()),
+        }
+        Ok(true)
+    }
+
+    fn at_infix_word(&self) -> bool {
+        self.lexer.is_word("xor") || self.lexer.is_word("mod") || self.lexer.is_word("goto")
+    }
+
+    /// After `call`: either `f, 2` or `f(a, b)`.
+    fn call_statement(&mut self) -> Parsed<bool> {
+        if self.lexer.ahead().kind() == Kind::Open {
+            return Ok(false);
+        }
+        let name = self.lexer.advance().span;
+        let count =
+            if self.lexer.eat(Kind::Comma) || self.lexer.kind() == Kind::Number { Some(self.count()?) } else { None };
+        let (head, operands) = self.call_with_params(name, count)?;
+        let height = self.stacks.values.len();
+        self.stacks.values.extend(operands);
+        self.apply(head, height);
+        Ok(true)
+    }
+
+    fn open(&mut self, name: Option<Span>, open: Token) -> Parsed<()> {
+        self.stacks.depth += 1;
+        if self.stacks.depth > NESTING {
+            self.gave_up = true;
+            return Err(Diagnostic::at(
+                open.span,
+                format!("brackets nest more than {NESTING} deep, which is the limit"),
+            )
+            .into());
+        }
+        let (square, height) = (open.kind == Kind::OpenSquare, self.stacks.values.len() as u32);
+        self.stacks.pending.push(Pending::Bracket(Bracket { name, open: open.span.start, square, height }));
+        Ok(())
+    }
+
+    fn innermost(&self) -> Option<Bracket> {
+        self.stacks
+            .pending
+            .iter()
+            .rev()
+            .find_map(|pending| if let Pending::Bracket(open) = pending { Some(*open) } else { None })
+    }
+
+    /// Goes back to the line break that a faulty statement ran over, so that the next line is still read.
+    fn back_to_line_break(&mut self) {
+        if let Some(at) = self.stacks.line_break {
+            self.seek(at as usize);
+        }
+    }
+
+    fn unclosed(&mut self) -> Option<Box<Diagnostic>> {
+        let bracket = self.innermost()?;
+        self.back_to_line_break();
+        let fault = Diagnostic::at(Span { start: bracket.open, end: bracket.open + 1 }, "this bracket is never closed");
+        Some(
+            fault
+                .with_help(format!("add a `{}`, or remove this bracket", if bracket.square { ']' } else { ')' }))
+                .into(),
+        )
+    }
+
+    fn incomplete(&mut self) -> Option<Box<Diagnostic>> {
+        let at = self.stacks.line_break?;
+        self.back_to_line_break();
+        let fault = Diagnostic::at(Span { start: at, end: at }, "this statement is not complete");
+        Some(fault.with_help("write the missing operand, or remove the operator").into())
+    }
+
+    /// Reads up to the next operand. Returns `false` where the expression ends instead.
+    #[inline]
+    fn operator(&mut self, context: Context) -> Parsed<bool> {
+        loop {
+            let token = self.lexer.token;
+            let nested = self.stacks.depth > 0;
+            let may_assign = context == Context::Place && !nested;
+            let op = match token.kind {
+                Kind::Operator(_) if may_assign && self.lexer.ahead().kind() == Kind::Assign => return Ok(false),
+                Kind::Operator(op) => self.allowed(op, token.span)?,
+                Kind::Caret => self.caret(token.span)?,
+                Kind::Newline if nested || self.line_continues() => {
+                    if nested {
+                        self.stacks.line_break.get_or_insert(token.span.start);
+                    }
+                    while self.lexer.eat(Kind::Newline) {}
+                    continue;
+                }
+                Kind::Newline => return Ok(false),
+                Kind::Name if self.lexer.is_word("xor") => self.allowed(Op::Xor, token.span)?,
+                Kind::Name if self.lexer.is_word("mod") => Op::Rem,
+                Kind::Assign if context == Context::Condition => Op::Compare(Relation::Eq),
+                Kind::Arrow
+                    if may_assign && self.stacks.pending.iter().all(|op| matches!(op, Pending::Dereference)) =>
+                {
+                    return Ok(false);
+                }
+                Kind::Arrow => Op::Compare(Relation::Lt),
+                Kind::Comma | Kind::Close | Kind::CloseSquare if nested => {
+                    if self.close()? {
+                        return Ok(true);
+                    }
+                    continue;
+                }
+                _ if nested => {
+                    let ran_on = self.stacks.line_break.is_some()
+                        && self.text[..token.span.start as usize].trim_end_matches([' ', '\t']).ends_with(['\n', '\r']);
+                    let is_over = ran_on
+                        || token.ends_statement()
+                        || token.kind == Kind::Assign
+                        || self.lexer.is_word("goto")
+                        || self.at_next_column();
+                    return Err(is_over.then(|| self.unclosed()).flatten().unwrap_or_else(|| self.expected_operator()));
+                }
+                Kind::Assign if context == Context::Value => return self.incomplete().map_or(Ok(false), Err),
+                _ => return Ok(false),
+            };
+            self.lexer.advance();
+            self.reduce(precedence(op) + u8::from(op == Op::Pow));
+            self.stacks.pending.push(Pending::Binary(op));
+            if token.kind == Kind::Arrow {
+                self.stacks.pending.push(Pending::Negate);
+            }
+            return Ok(true);
+        }
+    }
+
+    pub(super) fn allowed(&self, op: Op, span: Span) -> Parsed<Op> {
+        if self.draft.ty.is_float() && op.is_bitwise() {
+            let fault = Diagnostic::at(span, "bitwise operators have no meaning in floating point");
+            return Err(fault.with_help("choose `--arith i32` or `--arith i64`").into());
+        }
+        Ok(op)
+    }
+
+    pub(super) fn caret(&self, span: Span) -> Parsed<Op> {
+        if self.draft.ty.is_int() {
+            let fault = Diagnostic::at(span, "among integers, `^` could mean a power or an exclusive or");
+            return Err(fault.with_help("write `**` for a power, or `xor` for an exclusive or").into());
+        }
+        Ok(Op::Pow)
+    }
+
+    /// Reads a comma or a closing bracket. Returns whether another operand must follow.
+    fn close(&mut self) -> Parsed<bool> {
+        self.reduce(0);
+        let token = self.lexer.token;
+        let bracket = self.innermost().expect("a bracket is open");
+        if token.kind == Kind::Comma && bracket.name.is_none() {
+            let fault = Diagnostic::at(token.span, "a comma can only part the arguments of a function");
+            return Err(fault
+                .with_help("write a decimal point as `.`, and a quadruple as `(op, a, b, result)`")
+                .into());
+        }
+        if token.kind != Kind::Comma && bracket.square != (token.kind == Kind::CloseSquare) {
+            return Err(self.unclosed().expect("a bracket is open"));
+        }
+        self.lexer.advance();
+        if token.kind == Kind::Comma || bracket.square && self.lexer.eat(Kind::OpenSquare) {
+            return Ok(true);
+        }
+        self.stacks.pending.pop();
+        self.stacks.depth -= 1;
+        let height = bracket.height as usize;
+        match bracket.name {
+            Some(name) if bracket.square => {
+                let base = self.draft.variable(&self.text[name.range()]);
+                self.stacks.values.insert(height, base.into());
+                self.apply(self.draft.head(Op::Load), height);
+            }
+            Some(name) if &self.text[name.range()] == "keep" => {
+                self.arity(name, 1, height)?;
+                self.apply(self.draft.head(Op::Copy), height);
+                self.stacks.kept -= 1;
+            }
+            Some(name) => self.call(name, height)?,
+            None => {}
+        }
+        Ok(false)
+    }
+
+    fn arity(&self, name: Span, wanted: usize, height: usize) -> Parsed<()> {
+        let (given, text) = (self.stacks.values.len() - height, shorten(&self.text[name.range()]));
+        if given != wanted {
+            let plural = if wanted == 1 { "" } else { "s" };
+            return Err(
+                Diagnostic::at(name, format!("`{text}` takes {wanted} argument{plural}, but has {given}")).into()
+            );
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, span: Span, height: usize) -> Parsed<()> {
+        let path = &self.text[span.range()];
+        let name = in_library(path).unwrap_or(path);
+        let count = self.stacks.values.len() - height;
+        let builtin = match (name, Math::named(name)) {
+            _ if self.draft.options.impure.iter().any(|impure| impure == path) => None,
+            ("pow" | "powf" | "powl" | "Pow" | "power", _) => Some((Op::Pow, 2)),
+            ("Rational", _) if count == 2 => Some((Op::Div, 2)),
+            ("fmod", _) => Some((Op::Rem, 2)),
+            ("Integer" | "Float" | "S" | "Rational", _) if count == 1 && self.stacks.values[height].var().is_none() => {
+                return Ok(());
+            }
+            (_, Some(function @ (Math::Min | Math::Max))) if count > 2 => {
+                let rest = self.stacks.values.split_off(height + 1);
+                for value in rest {
+                    self.stacks.values.push(value);
+                    self.apply(self.draft.head(Op::Math(function)), height);
+                }
+                return Ok(());
+            }
+            (_, function) => function.map(|function| (Op::Math(function), function.arity())),
+        };
+        let head = match builtin {
+            Some((op, arity)) => self.arity(span, arity, height).map(|()| self.draft.head(op))?,
+            None => self.draft.head(Op::Call).with_aux(self.function_symbol(span)),
+        };
+        self.apply(head, height);
+        Ok(())
+    }
+
+    /// Gives `value` to `dest`: by naming the instruction that has just computed it, or else by a copy.
+    #[inline]
+    pub(super) fn assign(&mut self, dest: Var, value: Operand) {
+        match self.draft.last_for(value) {
+            Some(_) => self.draft.redirect_last(dest),
+            None => self.draft.emit(self.draft.head(Op::Copy), dest, &[value]),
+        }
+    }
+}

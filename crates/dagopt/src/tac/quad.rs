@@ -1,0 +1,277 @@
+//! Reads quadruples: `(op, a, b, result)`, with or without the brackets, the commas, or quotes.
+
+use super::expression::Context;
+use super::lex::{Kind, Lexer};
+use super::parse::{Parsed, Parser};
+use crate::error::Diagnostic;
+use crate::ir::{Math, Op, Operand, Relation, Span, Var};
+
+/// A line longer than this is a formula.
+const LONGEST: usize = 24_000;
+const STORE_NOTE: &str = "the quadruple ([]=, x, i, a) is read as a[i] = x";
+
+struct Quadruple {
+    op: Op,
+    sign: Span,
+    /// `None` is an empty slot.
+    slots: Vec<Option<Span>>,
+    has_commas: bool,
+    end: usize,
+}
+
+fn relation(word: &str) -> Option<Relation> {
+    Some(match word {
+        "<" | "lt" | "l" => Relation::Lt,
+        "<=" | "le" => Relation::Le,
+        ">" | "gt" | "g" => Relation::Gt,
+        ">=" | "ge" => Relation::Ge,
+        "=" | "==" | "eq" | "e" => Relation::Eq,
+        "!=" | "<>" | "ne" => Relation::Ne,
+        _ => return None,
+    })
+}
+
+fn operator(word: &str) -> Option<Op> {
+    if word.len() > 10 {
+        return None;
+    }
+    let word = word.to_ascii_lowercase().replace(' ', "");
+    Some(match word.as_str() {
+        "=" | ":=" | "<-" | "assign" | "mov" => Op::Copy,
+        "+" | "add" => Op::Add,
+        "-" | "sub" => Op::Sub,
+        "*" | "mul" => Op::Mul,
+        "/" | "div" => Op::Div,
+        "%" | "mod" => Op::Rem,
+        "**" | "^" | "pow" => Op::Pow,
+        "&" => Op::And,
+        "|" => Op::Or,
+        "xor" => Op::Xor,
+        "<<" => Op::Shl,
+        ">>" => Op::Shr,
+        "@" | "minus" | "uminus" | "neg" => Op::Neg,
+        "=[]" => Op::Load,
+        "[]=" => Op::Store,
+        "=*" => Op::LoadPointer,
+        "*=" => Op::StorePointer,
+        "=&" | "addr" => Op::Address,
+        "j" | "jmp" | "jp" | "jump" | "goto" => Op::Goto,
+        "jnz" | "jt" => Op::If(None),
+        "jz" | "jf" | "jez" => Op::IfFalse(None),
+        "param" | "par" => Op::Param,
+        "call" => Op::CallParams,
+        "read" => Op::Read,
+        "write" | "print" => Op::Write,
+        "return" | "ret" => Op::Return,
+        "halt" => Op::Halt,
+        "label" => Op::Label,
+        word => match (word.strip_prefix('j').and_then(relation), word.strip_prefix("jf").and_then(relation)) {
+            (Some(relation), _) => Op::If(Some(relation)),
+            (_, Some(relation)) => Op::IfFalse(Some(relation)),
+            _ if word.len() == 1 && word.starts_with(char::is_alphabetic) => return None,
+            _ => relation(word).map(Op::Compare).or_else(|| Math::named(word).map(Op::Math))?,
+        },
+    })
+}
+
+fn is_empty(slot: &str) -> bool {
+    slot.bytes().all(|byte| b"_-/".contains(&byte)) || ["null", "None", "nil"].contains(&slot)
+}
+
+/// Whether a slot that only spaces set off holds one operand.
+fn is_simple(slot: &str) -> bool {
+    let unsigned = slot.strip_prefix('-').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(slot);
+    is_empty(slot) || unsigned.chars().all(|c| c.is_alphanumeric() || "_.[]".contains(c))
+}
+
+/// Finds the slots of the quadruple that begins at `start`, if one does.
+fn split(text: &str, start: usize) -> Option<Quadruple> {
+    let bytes = text.as_bytes();
+    let bracketed =
+        matches!(bytes.get(start)?, b'(' | b'{') || bytes[start] == b'[' && bytes.get(start + 1) != Some(&b']');
+    let first = start + usize::from(bracketed);
+    let (mut end, mut depth, mut commas) = (first, 0, Vec::new());
+    loop {
+        match bytes.get(end) {
+            Some(b')' | b'}' | b']') if depth == 0 && bracketed => break,
+            None | Some(b'\n' | b'\r' | b';' | b'#') if bracketed => return None,
+            None | Some(b'\n' | b'\r' | b';' | b'#') => break,
+            Some(b'/') if !bracketed && matches!(bytes.get(end + 1), Some(b'/' | b'*')) => break,
+            Some(b'(' | b'[') => depth += 1,
+            Some(b')' | b']') => depth -= 1,
+            Some(b',') if depth == 0 => commas.push(end),
+            _ => {}
+        }
+        end += 1;
+        if end - start > LONGEST || depth > 3 {
+            return None;
+        }
+    }
+    let inner = &text[first..end];
+    let pieces: Vec<&str> = if commas.is_empty() {
+        inner.split_ascii_whitespace().take(5).collect()
+    } else {
+        let starts = std::iter::once(first).chain(commas.iter().map(|comma| comma + 1));
+        starts.zip(commas.iter().chain([&end])).map(|(from, &to)| &text[from..to]).collect()
+    };
+    let pieces: Vec<&str> = pieces.iter().map(|piece| piece.trim().trim_matches(['\'', '"']).trim()).collect();
+    let span = |piece: &str| {
+        let from = piece.as_ptr() as usize - text.as_ptr() as usize;
+        Span::new(from, from + piece.len())
+    };
+    let has_commas = !commas.is_empty();
+    if !has_commas && (pieces.len() != 4 || !pieces[1..].iter().all(|piece| is_simple(piece))) {
+        return None;
+    }
+    let slots = pieces[1..].iter().map(|piece| (!is_empty(piece)).then(|| span(piece))).collect();
+    Some(Quadruple {
+        op: operator(pieces[0])?,
+        sign: span(pieces[0]),
+        slots,
+        has_commas,
+        end: end + usize::from(bracketed),
+    })
+}
+
+impl<'a> Parser<'a> {
+    fn quadruple_at(&self, at: Lexer) -> Option<Quadruple> {
+        let found = split(self.text, at.token.span.start as usize)?;
+        let word = &self.text[found.sign.range()];
+        // `- a - b` and `write a - b` are also statements, so only their company makes them quadruples.
+        let is_statement = !found.has_commas
+            && found.slots[1].is_none()
+            && found.slots[0].is_some()
+            && found.slots[2].is_some_and(|result| !self.text[..result.start as usize].trim_end().ends_with('_'))
+            && !["=", ":="].contains(&word);
+        if is_statement && !self.draft.style.quadruples {
+            let next = Lexer::new(self.text, found.end);
+            let next = if next.token.ends_statement() {
+                self.text.len() - self.text[found.end..].trim_start().len()
+            } else {
+                return None;
+            };
+            split(self.text, next).filter(|next| next.has_commas || next.slots[1].is_some())?;
+        }
+        Some(found)
+    }
+
+    pub(super) fn is_quadruple(&self, at: Lexer) -> bool {
+        self.quadruple_at(at).is_some()
+    }
+
+    /// Reads what `slot` holds, all of it, with `read`.
+    fn within<T>(&mut self, slot: Span, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.lexer = Lexer::new(&self.text[..slot.end as usize], slot.start as usize);
+        let result = read(self)?;
+        if self.lexer.kind() == Kind::End { Ok(result) } else { Err(self.expected_operator()) }
+    }
+
+    fn values(&mut self, slots: &[Span]) -> Parsed<Vec<Operand>> {
+        slots.iter().map(|&slot| self.within(slot, |parser| parser.expression(Context::Value))).collect()
+    }
+
+    fn variable_in(&mut self, slot: Span) -> Parsed<Var> {
+        let name = &self.text[slot.range()];
+        if super::is_name(name) {
+            Ok(self.draft.variable(name))
+        } else {
+            Err(Diagnostic::at(slot, "this must be a name").into())
+        }
+    }
+
+    /// Reads a quadruple, if one stands here.
+    pub(super) fn quadruple(&mut self) -> Parsed<bool> {
+        let Some(found) = self.quadruple_at(self.lexer) else { return Ok(false) };
+        self.draft.style.quadruples = true;
+        let result = self.emit_quadruple(&found);
+        self.seek(found.end);
+        result.map(|()| true)
+    }
+
+    fn emit_quadruple(&mut self, found: &Quadruple) -> Parsed<()> {
+        let sign = &self.text[found.sign.range()];
+        let fault = |message: String| {
+            Box::new(
+                Diagnostic::at(found.sign, message).with_help("write `(op, a, b, result)`, with `_` in an empty slot"),
+            )
+        };
+        let &[first, second, result] = found.slots.as_slice() else {
+            return Err(fault(format!("a quadruple has four slots, and this one has {}", found.slots.len() + 1)));
+        };
+        let sources: Vec<Span> = [first, second].into_iter().flatten().collect();
+        let filled: Vec<Span> = sources.iter().copied().chain(result).collect();
+        let op = if sign == "^" { self.caret(found.sign)? } else { self.allowed(found.op, found.sign)? };
+        self.draft.style.colon_equals |= sign == ":=";
+        let value = match (op, sources.as_slice(), result) {
+            (Op::Label, ..) if filled.len() == 1 => {
+                return self.draft.define_label(&self.text[filled[0].range()], filled[0]);
+            }
+            (Op::Goto, ..) if filled.len() == 1 => return self.within(filled[0], |parser| parser.jump(op, &[])),
+            (Op::If(relation) | Op::IfFalse(relation), _, Some(target))
+                if sources.len() == 1 + usize::from(relation.is_some()) =>
+            {
+                let operands = self.values(&sources)?;
+                return self.within(target, |parser| parser.jump(op, &operands));
+            }
+            (Op::Param | Op::Write | Op::Return, ..) if filled.len() == 1 => {
+                return self.values(&filled).map(|operands| self.effect(op, &operands));
+            }
+            (Op::Return | Op::Halt, [], None) => {
+                self.effect(op, &[]);
+                return Ok(());
+            }
+            (Op::Store, &[value, index], Some(array)) => {
+                let (values, base) = (self.values(&[value, index])?, self.variable_in(array)?);
+                self.draft.effect(op, 0, &[base.into(), values[1], values[0]]);
+                if !self.draft.notes.iter().any(|note| note == STORE_NOTE) {
+                    self.draft.notes.push(STORE_NOTE.into());
+                }
+                return Ok(());
+            }
+            (Op::StorePointer, &[value], Some(pointer)) => {
+                return self.values(&[pointer, value]).map(|operands| self.draft.effect(op, 0, &operands));
+            }
+            (Op::CallParams, [name, count @ ..], _) => {
+                self.within(*name, |parser| {
+                    let is_name = parser.lexer.eat(Kind::Name) || parser.lexer.eat(Kind::Path);
+                    if is_name { Ok(()) } else { Err(parser.expected("the name of a function")) }
+                })?;
+                let count = count.first().map(|&slot| self.within(slot, Self::count)).transpose()?;
+                let (head, operands) = self.call_with_params(*name, count)?;
+                if result.is_none() {
+                    self.draft.emit(head, Var::NONE, &operands);
+                    return Ok(());
+                }
+                self.draft.compute(head, &operands)
+            }
+            (Op::Read, ..) if filled.len() == 1 => self.draft.compute(self.draft.head(op), &[]),
+            (Op::Copy | Op::Add, [_], Some(_)) => self.values(&sources)?[0],
+            (Op::Load | Op::Store, [_], Some(_)) if filled.iter().any(|slot| self.text[slot.range()].contains('[')) => {
+                self.values(&sources)?[0]
+            }
+            (Op::Address | Op::And, &[name], Some(_)) => {
+                let var = self.variable_in(name)?;
+                self.draft.compute(self.draft.head(Op::Address).with_aux(var.0), &[])
+            }
+            (Op::Load, &[array, index], Some(_)) => {
+                let (base, index) = (self.variable_in(array)?, self.values(&[index])?[0]);
+                self.draft.compute(self.draft.head(op), &[base.into(), index])
+            }
+            (_, _, Some(_)) => {
+                let op = match (op, sources.len()) {
+                    (Op::Sub | Op::Neg, 1) => Op::Neg,
+                    (Op::Mul | Op::LoadPointer, 1) => Op::LoadPointer,
+                    (Op::Math(function), count) if count == function.arity() => op,
+                    (_, 2) if op.is_infix() => op,
+                    _ => return Err(fault(format!("`{sign}` has the wrong number of operands"))),
+                };
+                let operands = self.values(&sources)?;
+                self.draft.compute(self.draft.head(op), &operands)
+            }
+            _ => return Err(fault("this quadruple lacks its result or target".into())),
+        };
+        let place = self.within(filled[filled.len() - 1], Self::place)?;
+        self.store(place, value);
+        Ok(())
+    }
+}

@@ -1,0 +1,182 @@
+//! Writes statements, one operator each.
+
+use crate::ir::{Function, Instr, Op, Operand, Style, Var};
+use crate::number::literal;
+
+/// Spells the names and operands of one function. Nameless variables become `t1`, `t2`, ... as they appear.
+pub(crate) struct Speller<'a> {
+    pub function: &'a Function,
+    numbers: Vec<u32>,
+    last_number: u32,
+}
+
+impl<'a> Speller<'a> {
+    pub fn new(function: &'a Function) -> Speller<'a> {
+        Speller { function, numbers: vec![0; function.variable_count()], last_number: 0 }
+    }
+
+    fn fresh_number(&mut self) -> u32 {
+        let frame = &self.function.frame;
+        let mut name = String::new();
+        loop {
+            self.last_number += 1;
+            name.clear();
+            name.push('t');
+            name.push_str(itoa::Buffer::new().format(self.last_number));
+            if frame.names.find(&name).is_none() && frame.symbols.find(&name).is_none() {
+                return self.last_number;
+            }
+        }
+    }
+
+    #[inline]
+    pub fn push_name(&mut self, out: &mut String, var: Var) {
+        let name = self.function.name(var);
+        if !name.is_empty() {
+            return out.push_str(name);
+        }
+        if self.numbers[var.index()] == 0 {
+            self.numbers[var.index()] = self.fresh_number();
+        }
+        out.push('t');
+        out.push_str(itoa::Buffer::new().format(self.numbers[var.index()]));
+    }
+
+    #[inline]
+    pub fn push_operand(&mut self, out: &mut String, operand: Operand) {
+        match operand.constant() {
+            Some(index) => {
+                let (ty, value) = self.function.constants.get(index);
+                literal::write(out, *ty, value);
+            }
+            None => self.push_name(out, Var(operand.into())),
+        }
+    }
+
+    pub fn operand(&mut self, operand: impl Into<Operand>) -> String {
+        let mut text = String::new();
+        self.push_operand(&mut text, operand.into());
+        text
+    }
+
+    fn push_list(&mut self, out: &mut String, operands: &[Operand], separator: &str) {
+        for (index, &operand) in operands.iter().enumerate() {
+            out.push_str(if index == 0 { "" } else { separator });
+            self.push_operand(out, operand);
+        }
+    }
+
+    /// `a[i]` or `m[i][j]`.
+    pub fn push_element(&mut self, out: &mut String, operands: &[Operand]) {
+        self.push_operand(out, operands[0]);
+        out.push('[');
+        self.push_list(out, &operands[1..], "][");
+        out.push(']');
+    }
+
+    #[inline]
+    fn push_infix(&mut self, out: &mut String, op: Op, operands: &[Operand], tight: bool) {
+        let start = out.len();
+        self.push_operand(out, operands[0]);
+        if op == Op::Pow && out[start..].starts_with('-') {
+            out.insert(start, '(');
+            out.push(')');
+        }
+        // Without spaces, `a<-1` would be an assignment and `a--1` hard to read.
+        let is_negative = |operand| self.function.value(operand).is_some_and(|value| value.to_f64().is_sign_negative());
+        let spaced = !tight || op == Op::Xor || is_negative(operands[1]);
+        if spaced {
+            out.push(' ');
+        }
+        out.push_str(op.symbol());
+        if spaced {
+            out.push(' ');
+        }
+        self.push_operand(out, operands[1]);
+    }
+
+    /// Appends one statement, with no line break.
+    pub fn push_statement(&mut self, out: &mut String, instr: &Instr, style: Style) {
+        let function = self.function;
+        let (op, operands) = (instr.head.op, function.operands(instr));
+        let symbol = || function.symbol(instr.head.aux);
+        let sign = [[" = ", "="], [" := ", ":="]][usize::from(style.colon_equals)][usize::from(style.tight)];
+        if instr.dest != Var::NONE && op != Op::Read {
+            self.push_name(out, instr.dest);
+            out.push_str(sign);
+        }
+        match op {
+            _ if op.is_infix() => self.push_infix(out, op, operands, style.tight),
+            Op::Copy | Op::Neg | Op::LoadPointer => {
+                out.push_str(if op == Op::Neg {
+                    "-"
+                } else if op == Op::Copy {
+                    ""
+                } else {
+                    "*"
+                });
+                self.push_operand(out, operands[0]);
+            }
+            Op::Address => {
+                out.push('&');
+                self.push_name(out, Var(instr.head.aux));
+            }
+            Op::Load => self.push_element(out, operands),
+            Op::Store | Op::StorePointer => {
+                let (place, value) = operands.split_at(operands.len() - 1);
+                if op == Op::Store {
+                    self.push_element(out, place);
+                } else {
+                    out.push('*');
+                    self.push_operand(out, place[0]);
+                }
+                out.push_str(sign);
+                self.push_operand(out, value[0]);
+            }
+            Op::Property | Op::PureProperty => out.push_str(symbol()),
+            Op::CallParams => {
+                let count = function.value(operands[0]).and_then(|count| count.to_i64()).unwrap_or(0);
+                out.push_str(&format!("call {}, {count}", symbol()));
+            }
+            Op::Read => {
+                out.push_str("read ");
+                self.push_name(out, instr.dest);
+            }
+            Op::Label => out.extend([symbol(), ":"]),
+            Op::Goto => out.extend(["goto ", symbol()]),
+            Op::If(relation) | Op::IfFalse(relation) => {
+                out.extend([op.symbol(), " "]);
+                match relation {
+                    Some(relation) => self.push_infix(out, Op::Compare(relation), operands, style.tight),
+                    None => self.push_operand(out, operands[0]),
+                }
+                out.extend([" goto ", symbol()]);
+            }
+            Op::Param | Op::Write | Op::Return | Op::Halt => {
+                out.extend([op.symbol(), if operands.is_empty() { "" } else { " " }]);
+                self.push_list(out, operands, ", ");
+            }
+            _ => {
+                out.extend([if op.has_symbol() { symbol() } else { op.symbol() }, "("]);
+                self.push_list(out, operands, ", ");
+                out.push(')');
+            }
+        }
+    }
+
+    pub fn statement(&mut self, instr: &Instr, style: Style) -> String {
+        let mut text = String::new();
+        self.push_statement(&mut text, instr, style);
+        text
+    }
+}
+
+pub(crate) fn write(function: &Function, style: Style) -> String {
+    let mut speller = Speller::new(function);
+    let mut out = String::with_capacity(function.code.len() * 28);
+    for instr in &function.code {
+        speller.push_statement(&mut out, instr, style);
+        out.push('\n');
+    }
+    out
+}
