@@ -1,0 +1,41 @@
+"""What the benchmarks share: the binary, measuring a process, and printing a table."""
+
+import os
+import subprocess
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+DAGOPT = Path(os.environ.get("DAGOPT", ROOT / "target/release/dagopt")).resolve()
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What one whole process took."""
+
+    seconds: float
+    megabytes: float
+
+
+def measure(command: Sequence[str | Path], runs: int = 1) -> Usage:
+    """The fastest of some runs. The command's output is discarded."""
+    usages = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        # A child of this process would inherit its peak memory, so GNU time stands between them.
+        done = subprocess.run(
+            ["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=True
+        )
+        usages.append(Usage(time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024))
+    return min(usages, key=lambda usage: usage.seconds)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints Markdown, each row as soon as it is known."""
+    print("| " + " | ".join(header) + " |")
+    print("|---" + "|--:" * (len(header) - 1) + "|")
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+    print()
