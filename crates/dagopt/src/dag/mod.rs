@@ -3,15 +3,17 @@
 mod block;
 mod build;
 mod identities;
+mod index;
 mod memory;
 mod rule;
 
-use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 pub(crate) use block::{Block, Origin, Step};
 pub(crate) use build::{Builder, Event, Observer};
 pub(crate) use rule::{Rule, Rules};
+
+use index::Index;
 
 use crate::ir::{Constants, Dialect, Head, Op, Slots};
 use crate::limits::FOLDED_BITS;
@@ -67,7 +69,7 @@ pub(crate) enum Outcome {
 pub(crate) struct Dag {
     nodes: Vec<Node>,
     spill: Vec<NodeId>,
-    table: HashTable<NodeId>,
+    index: Index,
     constants: Constants,
     constant_nodes: Vec<NodeId>,
     pub dialect: Dialect,
@@ -77,26 +79,12 @@ pub(crate) struct Dag {
     pub rules: Rules,
 }
 
-/// Equal for two operations that are the same but for the order of operands that may be exchanged.
-#[inline]
-fn hash(head: Head, operands: &[NodeId]) -> u64 {
-    const ODD: u64 = 0xf135_7aea_2e62_a9c5;
-    let (class, packed) = match (head.op, operands) {
-        (Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Compare(_), &[a, b]) => {
-            (u64::from(head.op == Op::Add), u64::from(a.min(b).0) << 32 | u64::from(a.max(b).0))
-        }
-        _ => (2, operands.iter().fold(0, |packed: u64, node| packed.wrapping_mul(ODD).wrapping_add(node.0.into()))),
-    };
-    let product = u128::from(packed ^ (u64::from(head.aux) << 20) ^ class << 62) * u128::from(ODD);
-    product as u64 ^ (product >> 64) as u64
-}
-
 impl Dag {
     pub fn new(dialect: Dialect, algebra: bool, capacity: usize) -> Dag {
         Dag {
             nodes: Vec::with_capacity(capacity),
             spill: Vec::new(),
-            table: HashTable::with_capacity(capacity),
+            index: Index::with_capacity(capacity),
             constants: Constants::default(),
             constant_nodes: Vec::new(),
             dialect,
@@ -207,16 +195,16 @@ impl Dag {
 
     #[inline]
     fn share(&mut self, head: Head, operands: &[NodeId]) -> NodeId {
-        let (nodes, spill, key) = (&self.nodes, &self.spill, hash(head, operands));
+        let (nodes, spill) = (&self.nodes, &self.spill);
         let mirrored = head.op.mirrored().filter(|_| self.algebra);
-        let is_same = |id: &NodeId| {
+        let is_same = |id: NodeId| {
             let node = &nodes[id.index()];
             let theirs = node.slots.get(spill);
             (node.head.ty, node.head.aux) == (head.ty, head.aux)
-                && (node.head.op == head.op && theirs == operands
+                && (node.head.op == head.op && theirs.iter().eq(operands)
                     || Some(node.head.op) == mirrored && theirs.iter().rev().eq(operands))
         };
-        if let Some(&found) = self.table.find(key, is_same) {
+        if let Some(found) = self.index.find_or_add(head, operands, NodeId(nodes.len() as u32), is_same) {
             if self.algebra && self.operands(found) != operands {
                 self.rules.add(Rule::Commute);
             }
@@ -225,19 +213,16 @@ impl Dag {
             self.outcome = Outcome::Found;
             return found;
         }
-        let node = self.append(head, operands);
-        let (nodes, spill) = (&self.nodes, &self.spill);
-        self.table.insert_unique(key, node, |id| hash(nodes[id.index()].head, nodes[id.index()].slots.get(spill)));
-        node
+        self.append(head, operands)
     }
 
     pub fn keep(&mut self, node: NodeId) {
         self.nodes[node.index()].head.flags.0 |= crate::ir::Flags::KEEP.0;
     }
 
-    /// Frees the table, once nothing more will be inserted.
+    /// Frees the index, once nothing more will be inserted.
     pub fn close(&mut self) {
-        self.table = HashTable::new();
+        self.index = Index::default();
     }
 
     /// How often each node is used by `roots` and by what they need. Zero means dead.

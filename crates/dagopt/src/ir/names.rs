@@ -27,6 +27,7 @@ fn hash(text: &str) -> u64 {
     hasher.finish()
 }
 
+#[inline]
 fn slice<'a>(text: &'a str, ends: &[u32], index: usize) -> &'a str {
     let start = if index == 0 { 0 } else { ends[index - 1] };
     &text[start as usize..ends[index] as usize]
@@ -50,6 +51,7 @@ impl Names {
     }
 
     /// Empty for an entry with no text, and for an index past the end.
+    #[inline]
     pub fn text(&self, index: u32) -> &str {
         if (index as usize) < self.ends.len() { slice(&self.text, &self.ends, index as usize) } else { "" }
     }
