@@ -30,6 +30,8 @@ mod notation;
 mod number;
 mod optimize;
 mod options;
+#[cfg(test)]
+mod properties;
 mod run;
 mod schedule;
 mod tac;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::algebra::{self, Search};
-use crate::dag::Builder;
+use crate::dag::{Block, Builder};
 use crate::flow::{FlowGraph, Liveness, propagate, prune, tidy_jumps};
 use crate::ir::{Dialect, Function, Op};
 use crate::schedule::{Scheduler, translate};
@@ -68,6 +68,22 @@ fn optimize_function(function: &Function, dialect: Dialect, search: &mut Search)
     if level == Level::O3 { locally(Cow::Owned(best), level) } else { Ok(best) }
 }
 
+/// The algebra of the highest level that brings in no operator with side effects.
+fn simplify(block: Block, overloaded: &[Op], level: Level, search: &mut Search) -> Result<Block, Error> {
+    if overloaded.is_empty() {
+        return algebra::optimize(block, level, search);
+    }
+    for level in [Level::O3, Level::O2].into_iter().filter(|&lower| lower <= level) {
+        let simpler = algebra::optimize(block.clone(), level, search)?;
+        let uses = simpler.count_uses();
+        let mut heads = simpler.dag.ids().filter(|node| uses[node.index()] > 0).map(|node| simpler.dag.head(node));
+        if heads.all(|head| head.clobbers() || !overloaded.contains(&head.op)) {
+            return Ok(simpler);
+        }
+    }
+    Ok(block)
+}
+
 /// Optimizes each block under its own live-out set.
 fn optimize_blocks(
     function: &Function,
@@ -86,7 +102,11 @@ fn optimize_blocks(
         code.iter().take(1).filter(|first| first.head.op == Op::Label).for_each(|label| out.push_from(function, label));
         let mut block = builder.build(code, is_live, graph.blocks[index].successors.is_empty(), &mut ());
         if level > Level::O1 {
-            block = algebra::optimize(block, level, search)?;
+            let reads_pointers = block.steps.iter().any(|step| block.dag.op(step.node) == Op::LoadPointer);
+            block = simplify(block, &function.frame.overloaded, level, search)?;
+            if reads_pointers {
+                block.drop_unseen_assignments(function, is_live);
+            }
         }
         scheduler.schedule(&block, &is_live, &mut out);
         // Where copies and constants cost an instruction, fewer operations can still mean more instructions.

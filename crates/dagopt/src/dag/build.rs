@@ -114,7 +114,10 @@ impl<'a> Builder<'a> {
         } else {
             self.current.fill(NodeId::NONE);
         }
-        self.drop_needless_steps(is_live, is_last);
+        self.drop_needless_steps(&is_live, is_last);
+        if is_observed {
+            self.block.drop_unseen_assignments(self.function, is_live);
+        }
         (self.memory, self.last_clobber) = (Memory::default(), NodeId::NONE);
         self.visible.clear();
         self.block.close();

@@ -3,10 +3,10 @@
 //! Times count the changes so far. A load's version is the time of the last change that may have touched its
 //! element, so two loads of one place are the same node exactly when their versions are equal.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{NodeId, Operands};
-use crate::ir::Var;
+use super::{Block, NodeId, Operands};
+use crate::ir::{Effect, Function, Op, Role, Var};
 
 /// The element that a load or a store names.
 pub(super) struct Place {
@@ -104,5 +104,38 @@ impl Memory {
 
     pub fn is_never_written(&self, array: Var) -> bool {
         self.clobbered == 0 && self.array(array).stored == 0
+    }
+}
+
+impl Block {
+    /// Drops each `*p` whose value is not needed, and with it the assignments that only it could see.
+    pub fn drop_unseen_assignments(&mut self, function: &Function, is_live: impl Fn(Var) -> bool) {
+        let (dag, mut is_needed) = (&self.dag, vec![false; self.dag.len()]);
+        let (mut overwritten, mut is_observed, mut pending) = (FxHashSet::default(), false, Vec::new());
+        self.steps.reverse();
+        self.steps.retain(|step| {
+            let head = dag.head(step.node);
+            if step.is_effect() {
+                if head.effect() != Effect::Ordered && !is_needed[step.node.index()] {
+                    return head.op != Op::LoadPointer;
+                }
+                if head.observes() {
+                    (overwritten, is_observed) = (FxHashSet::default(), true);
+                }
+            } else {
+                let is_seen = is_observed && function.role(step.var).is(Role::VISIBLE);
+                if !overwritten.insert(step.var) || !is_seen && !is_live(step.var) {
+                    return false;
+                }
+            }
+            pending.push(step.node);
+            while let Some(node) = pending.pop() {
+                if !std::mem::replace(&mut is_needed[node.index()], true) {
+                    pending.extend(dag.operands(node));
+                }
+            }
+            true
+        });
+        self.steps.reverse();
     }
 }

@@ -165,6 +165,8 @@ pub(crate) struct Frame {
     pub returns: Option<Ty>,
     /// Where each statement stands in the source.
     pub statements: Vec<Span>,
+    /// The operators that `--impure` names, of which no new use may appear.
+    pub overloaded: Vec<Op>,
     /// The labels that each [`Op::OpaqueJump`] can reach, by its `aux`.
     pub successors: FxHashMap<u32, Vec<u32>>,
 }

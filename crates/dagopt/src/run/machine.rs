@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::World;
 use crate::Program;
 use crate::error::Diagnostic;
-use crate::ir::{Function, Head, Instr, Op, Operand, Role, Var};
+use crate::ir::{Function, Head, Instr, Math, Op, Operand, Role, Var};
 use crate::limits::RUNNING_BITS;
 use crate::number::eval::{self, Fault};
 use crate::number::random::{combine, hash_text};
@@ -167,8 +167,7 @@ impl<'a> Machine<'a> {
             Op::CallParams => {
                 let count = values[0].to_i64().unwrap_or(0) as usize;
                 let arguments = self.params.split_off(self.params.len().saturating_sub(count));
-                let known =
-                    crate::ir::Math::named(function.symbol(head.aux)).filter(|math| math.arity() == arguments.len());
+                let known = Math::named(function.symbol(head.aux)).filter(|math| math.arity() == arguments.len());
                 Some(match known {
                     Some(math) => self.evaluate(Head::new(Op::Math(math), self.ty), &arguments)?,
                     None => self.call(function.symbol(head.aux), arguments)?,
@@ -197,6 +196,10 @@ impl<'a> Machine<'a> {
                 eval::approximate(head, &operands)
             }
             Err(Fault::Undefined) if self.ty.is_int() && self.world.seed.is_some() => {
+                if let (Op::Math(Math::Cos | Math::Cosh), [Value::Int(n)]) = (head.op, values) {
+                    // Whatever else they mean among integers, these two are even.
+                    return self.unknown_function(head.op.symbol(), &[Value::of(self.ty, n.wrapping_abs())]);
+                }
                 return self.unknown_function(head.op.symbol(), values);
             }
             Err(Fault::TooLarge) if self.world.seed.is_some() => return Err(Stop::Cut),

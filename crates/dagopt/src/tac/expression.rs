@@ -238,9 +238,9 @@ impl Parser<'_> {
         let name = self.lexer.advance().span;
         let count =
             if self.lexer.eat(Kind::Comma) || self.lexer.kind() == Kind::Number { Some(self.count()?) } else { None };
-        let (head, operands) = self.call_with_params(name, count)?;
+        let (head, count) = self.call_with_params(name, count);
         let height = self.stacks.values.len();
-        self.stacks.values.extend(operands);
+        self.stacks.values.push(count);
         self.apply(head, height);
         Ok(true)
     }

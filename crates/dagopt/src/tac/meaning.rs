@@ -13,6 +13,12 @@ use crate::{Notation, ParseOptions, Program};
 /// How many names a note lists.
 const LISTED: usize = 12;
 
+/// The operators that algebra may bring into code that lacks them.
+const INTRODUCED: [Op; 11] = {
+    use Op::*;
+    [Neg, Add, Sub, Mul, Div, Pow, And, Or, Xor, Shl, Math(crate::ir::Math::Sqrt)]
+};
+
 pub(crate) struct Draft<'a> {
     pub options: std::borrow::Cow<'a, ParseOptions>,
     pub ty: Ty,
@@ -146,21 +152,70 @@ impl<'a> Draft<'a> {
     }
 
     /// The ordinary call that stands for a `call` with `count` arguments, if its function is pure.
-    pub(super) fn pure_callee(&self, head: Head, count: usize) -> Option<Head> {
+    fn pure_callee(&self, head: Head, count: usize) -> Option<Head> {
         let name = self.frame.symbols.text(head.aux);
         match Math::named(name) {
+            _ if self.is_declared_impure(name) => None,
             Some(function) if function.arity() == count => Some(self.head(Op::Math(function))),
             Some(_) => None,
             None => self.is_declared_pure(name).then_some(Head { op: Op::Call, ..head }),
         }
     }
 
+    /// Turns `call f, n` into an ordinary call where `f` is pure and its `param`s stand in the same block.
+    fn join_pure_calls(&mut self) {
+        let (mut params, mut assigned_at, mut clobbered_at) = (Vec::new(), vec![0; self.frame.names.len()], 0);
+        for index in 0..self.function.code.len() {
+            let instr = self.function.code[index];
+            match instr.head.op {
+                Op::Param => params.push(index),
+                op if op == Op::Label || op.ends_block() => params.clear(),
+                Op::CallParams => {
+                    let count = self.function.value(self.function.operands(&instr)[0]).and_then(Value::to_i64);
+                    let count = count.unwrap_or(0) as usize;
+                    let taken = params.split_off(params.len().saturating_sub(count));
+                    if let Some(pure) = self.pure_callee(instr.head, count).filter(|_| taken.len() == count) {
+                        let changed_at = |var: Var| clobbered_at.max(assigned_at[var.index()]);
+                        let arguments: Vec<Operand> = taken.iter().map(|&at| self.argument(at, changed_at)).collect();
+                        self.function.code[index].head = pure;
+                        self.function.set_operands(index, &arguments);
+                    }
+                }
+                _ => {}
+            }
+            let head = self.function.code[index].head;
+            if matches!(head.op, Op::Store) || head.clobbers() || head.op.is_infix() && !self.options.impure.is_empty()
+            {
+                clobbered_at = index;
+            }
+            instr.dest.some().into_iter().for_each(|dest| assigned_at[dest.index()] = index);
+        }
+        self.function.code.retain(|instr| instr.head.op != Op::Nop);
+    }
+
+    /// Removes the `param` at `index` and returns its value, in a copy if that may change before the call.
+    fn argument(&mut self, index: usize, changed_at: impl Fn(Var) -> usize) -> Operand {
+        let value = self.function.operands(&self.function.code[index])[0];
+        if value.var().is_none_or(|var| changed_at(var) <= index) {
+            self.function.code[index].head.op = Op::Nop;
+            return value;
+        }
+        let copy = Var(self.frame.names.add_nameless());
+        (self.function.code[index].head, self.function.code[index].dest) = (self.head(Op::Copy), copy);
+        copy.into()
+    }
+
     pub fn finish(mut self, source: &Arc<String>) -> Result<Program, Vec<Diagnostic>> {
+        if self.frame.symbols.len() > 0 {
+            self.join_pure_calls();
+        }
         self.frame.roles = vec![Role::default(); self.frame.names.len()];
         let read_since_assigned = self.find_roles();
         self.apply_purity();
         self.mark_accesses_that_reach_variables();
         self.choose_results(&read_since_assigned)?;
+        let is_overloaded = |op: &Op| self.is_declared_impure(if *op == Op::Neg { "-" } else { op.symbol() });
+        self.frame.overloaded = INTRODUCED.into_iter().filter(is_overloaded).collect();
         self.function.frame = Arc::new(self.frame);
         Ok(Program {
             functions: vec![self.function],

@@ -48,8 +48,8 @@ pub(super) struct Parser<'a> {
     calls: Vec<Option<Span>>,
     /// The temporaries that hold the values of bare expressions.
     bare: Vec<Var>,
-    /// Where the instructions of the `param`s that no call has taken yet stand.
-    params: Vec<usize>,
+    /// How many `param`s no call has taken yet.
+    params: usize,
     saw_assignment: bool,
     saw_operator: bool,
 }
@@ -65,7 +65,7 @@ pub(crate) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Prog
         gave_up: false,
         calls: Vec::new(),
         bare: Vec::new(),
-        params: Vec::new(),
+        params: 0,
         saw_assignment: false,
         saw_operator: false,
     };
@@ -317,9 +317,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn effect(&mut self, op: Op, operands: &[Operand]) {
-        if op == Op::Param {
-            self.params.push(self.draft.function.code.len());
-        }
+        self.params += usize::from(op == Op::Param);
         self.draft.effect(op, 0, operands);
     }
 
@@ -443,20 +441,12 @@ impl<'a> Parser<'a> {
         Ok(count)
     }
 
-    /// `call f, n`. A pure function whose `param`s stand right before it becomes an ordinary call.
-    pub(super) fn call_with_params(&mut self, name: Span, count: Option<u16>) -> Parsed<(Head, Vec<Operand>)> {
-        let count = count.map_or(self.params.len(), usize::from);
-        let taken = self.params.split_off(self.params.len().saturating_sub(count));
-        let code = &self.draft.function.code;
-        let adjacent = taken.len() == count && taken.first().is_none_or(|&first| first + count == code.len());
+    /// `call f, n`. With no count, it takes every `param` that no call has taken yet.
+    pub(super) fn call_with_params(&mut self, name: Span, count: Option<u16>) -> (Head, Operand) {
+        let count = count.map_or(self.params, usize::from);
+        self.params = self.params.saturating_sub(count);
         let head = self.draft.head(Op::CallParams).with_aux(self.function_symbol(name));
-        match self.draft.pure_callee(head, count) {
-            Some(pure) if adjacent && !self.numbering.has_begun() => {
-                let params = self.draft.function.code.split_off(self.draft.function.code.len() - count);
-                Ok((pure, params.iter().map(|param| self.draft.function.operands(param)[0]).collect()))
-            }
-            _ => Ok((head, vec![self.draft.constant(Value::of(self.draft.ty, count as i64))])),
-        }
+        (head, self.draft.constant(Value::of(self.draft.ty, count as i64)))
     }
 
     pub(super) fn function_symbol(&mut self, name: Span) -> u32 {

@@ -237,12 +237,12 @@ impl<'a> Parser<'a> {
                     if is_name { Ok(()) } else { Err(parser.expected("the name of a function")) }
                 })?;
                 let count = count.first().map(|&slot| self.within(slot, Self::count)).transpose()?;
-                let (head, operands) = self.call_with_params(*name, count)?;
+                let (head, count) = self.call_with_params(*name, count);
                 if result.is_none() {
-                    self.draft.emit(head, Var::NONE, &operands);
+                    self.draft.emit(head, Var::NONE, &[count]);
                     return Ok(());
                 }
-                self.draft.compute(head, &operands)
+                self.draft.compute(head, &[count])
             }
             (Op::Read, ..) if filled.len() == 1 => self.draft.compute(self.draft.head(op), &[]),
             (Op::Copy | Op::Add, [_], Some(_)) => self.values(&sources)?[0],
