@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use dagopt::{Arith, Level, Notation, Options, ParseOptions, Target};
+use dagopt::{Arith, GraphFormat, Language, Level, Notation, Options, ParseOptions, PictureStyle, Target, ViewOptions};
 
 /// Turns straight-line code into the smallest correct DAG, shows it, and writes it back as code.
 #[derive(Parser)]
@@ -17,6 +17,8 @@ pub struct Cli {
 pub enum Command {
     /// Write the optimized code
     Opt(Opt),
+    /// Show the DAG as a table, JSON, DOT, Mermaid or SVG
+    Dag(Dag),
     /// Execute three-address code or Bril
     Run(Run),
 }
@@ -47,6 +49,38 @@ pub struct Opt {
     pub split: Option<usize>,
     #[command(flatten)]
     pub meaning: Meaning,
+}
+
+#[derive(Args)]
+pub struct Dag {
+    #[command(flatten)]
+    pub source: Source,
+    /// table, json, dot, mermaid or svg [default: table]
+    #[arg(long, value_name = "FORMAT", value_parser = named::<GraphFormat>)]
+    pub to: Option<GraphFormat>,
+    /// Show the syntax trees, with nothing shared; the same as -O0
+    #[arg(long, conflicts_with = "level")]
+    pub ast: bool,
+    #[command(flatten)]
+    pub view: View,
+    #[command(flatten)]
+    pub meaning: Meaning,
+}
+
+/// What `dag` and `explain` have in common.
+#[derive(Args)]
+pub struct View {
+    /// Write to this file; its extension picks --to
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    /// The look of pictures: dragon or chinese [default: follows --lang]
+    #[arg(long, value_parser = named::<PictureStyle>)]
+    style: Option<PictureStyle>,
+    /// The language: en or zh
+    #[arg(long, default_value = "en", value_parser = named::<Language>)]
+    lang: Language,
+    #[command(flatten)]
+    effort: Effort,
 }
 
 #[derive(Args)]
@@ -136,6 +170,16 @@ impl Meaning {
         let options = options.dead(names(&self.dead)).pure(names(&self.pure)).impure(names(&self.impure));
         match &self.live {
             Some(live) => options.live(names(live)),
+            None => options,
+        }
+    }
+}
+
+impl View {
+    pub fn options(&self, default: Level, quiet: bool) -> ViewOptions {
+        let options = ViewOptions::default().optimize(self.effort.options(default, quiet)).language(self.lang);
+        match self.style {
+            Some(style) => options.style(style),
             None => options,
         }
     }

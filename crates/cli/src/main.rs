@@ -7,6 +7,7 @@ mod opt;
 mod output;
 mod progress;
 mod run;
+mod show;
 
 use std::process::ExitCode;
 
@@ -17,6 +18,7 @@ use args::{Cli, Command};
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Opt(args) => opt::opt(&args),
+        Command::Dag(args) => show::dag(&args),
         Command::Run(args) => run::run(&args),
     };
     outcome.map_or_else(

@@ -35,6 +35,7 @@ mod properties;
 mod run;
 mod schedule;
 mod tac;
+mod view;
 
 pub use builder::{Argument, Binary, Builder, Operation, Statement, Value};
 pub use counts::Counts;

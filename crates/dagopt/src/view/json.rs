@@ -1,0 +1,41 @@
+//! DAGs and flow graphs as JSON. docs/pictures.md describes the fields.
+
+use serde_json::{Value, json};
+
+use super::{Graph, Kind};
+
+const VERSION: u32 = 1;
+
+/// A member whose value is an array with one item a line.
+fn member(key: &str, items: impl Iterator<Item = Value>) -> String {
+    let lines: Vec<String> = items.map(|item| format!("\n    {item}")).collect();
+    format!("  \"{key}\": [{}\n  ]", lines.join(","))
+}
+
+fn document(members: &[String]) -> String {
+    format!("{{\n  \"version\": {VERSION},\n{}\n}}\n", members.join(",\n"))
+}
+
+pub(super) fn of_graphs(graphs: &[Graph]) -> String {
+    let nodes = graphs.iter().enumerate().flat_map(|(block, graph)| {
+        graph.nodes.iter().enumerate().map(move |(index, node)| {
+            json!({
+                "id": graph.first + index,
+                "op": node.op.symbol(),
+                "operands": node.operands.iter().map(|operand| graph.first + operand).collect::<Value>(),
+                "names": node.final_names().map(|name| name.text.as_str()).collect::<Value>(),
+                "label": node.label,
+                "subscript": if let Kind::Input(subscript) = node.kind { subscript } else { None },
+                "dead": node.is_dead,
+                "killed": node.killed.is_some(),
+                "block": block,
+                "spans": node.spans.iter().map(|span| json!([span.start, span.end])).collect::<Value>(),
+            })
+        })
+    });
+    let blocks = graphs.iter().map(|graph| {
+        let Graph { function, block, reads, defines, live, .. } = graph;
+        json!({ "function": function, "name": block, "reads": reads, "defines": defines, "live": live })
+    });
+    document(&[member("nodes", nodes), member("blocks", blocks)])
+}

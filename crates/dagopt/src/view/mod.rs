@@ -1,0 +1,68 @@
+//! What there is to show of a program: its blocks, and the DAG of each with the history of its construction.
+
+mod graph;
+mod json;
+mod outline;
+mod record;
+mod table;
+
+use std::borrow::Cow;
+
+pub(crate) use graph::{Graph, Kind, Name, Node};
+pub(crate) use outline::Outline;
+pub(crate) use table::Table;
+
+use crate::{Error, GraphFormat, Level, Program, ViewOptions};
+
+/// Formats one of two texts: the English or the Chinese.
+macro_rules! say {
+    ($language:expr, $english:literal, $chinese:literal) => {
+        if $language == $crate::Language::Chinese { format!($chinese) } else { format!($english) }
+    };
+}
+pub(crate) use say;
+
+impl Program {
+    /// Shows the DAG of each block. Nodes are numbered from 1 in the order of their creation.
+    ///
+    /// ```
+    /// use dagopt::{GraphFormat, ViewOptions};
+    ///
+    /// let program = dagopt::parse("x = (a + b) * (a + b)", &Default::default())?;
+    /// let table = program.dag(GraphFormat::Table, &ViewOptions::default())?;
+    /// assert!(table.contains("n4    *      n3, n3    x"));
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// For an SVG picture of more than [`PICTURE_NODES`](crate::limits::PICTURE_NODES) nodes.
+    pub fn dag(&self, format: GraphFormat, options: &ViewOptions) -> Result<String, Error> {
+        let program = self.shown(options)?;
+        let detail = if options.optimize.level == Level::O0 { Detail::Tree } else { Detail::Dag };
+        let graphs = Graph::of_blocks(&Outline::of_functions(&program), detail);
+        Ok(match format {
+            GraphFormat::Table => table::of_graphs(&graphs, options.language),
+            GraphFormat::Json => json::of_graphs(&graphs),
+            _ => return Err(Error::new("pictures cannot be drawn yet")),
+        })
+    }
+
+    /// Up to the textbook's level the code is shown as it was written.
+    fn shown(&self, options: &ViewOptions) -> Result<Cow<'_, Program>, Error> {
+        Ok(match options.optimize.level {
+            Level::O0 | Level::O1 => Cow::Borrowed(self),
+            _ => Cow::Owned(self.optimize(&options.optimize)?),
+        })
+    }
+}
+
+/// What to record of a block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    /// The expressions as they were written, with nothing shared.
+    Tree,
+    Dag,
+    /// The DAG, and what each statement did to it.
+    History,
+}

@@ -1,0 +1,3 @@
+# Algebra (-O2) finds a product and a shared sum.
+x = a*c + a*d + b*c + b*d
+y = a + e + b
