@@ -1,0 +1,3 @@
+//! What the library does, seen through its public interface.
+
+mod size;
