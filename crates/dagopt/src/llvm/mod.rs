@@ -1,16 +1,95 @@
 //! LLVM IR as text.
+//!
+//! Scalar arithmetic becomes ordinary instructions. Every other instruction is opaque: its text is kept, with the
+//! places at which it names values. Phis and debug records stay out of the code altogether, so to the optimizer
+//! a phi is an input and its operands are results. The text outside function bodies is copied as it is.
 
-use std::sync::Arc;
+mod arithmetic;
+mod body;
+mod lex;
+mod read;
+mod write;
 
-use crate::{Error, Program};
+use std::ops::Range;
+
+pub(crate) use read::parse;
+pub(crate) use write::write;
+
+use crate::ir::{Function, Op, Span, Var};
 
 #[derive(Debug)]
-pub(crate) struct Module;
-
-pub(crate) fn parse(_source: &Arc<String>) -> Result<Program, Error> {
-    Err(Error::new("LLVM IR cannot be read yet"))
+pub(crate) struct Module {
+    /// One for each function of the program.
+    bodies: Vec<Body>,
+    /// The `uselistorder` directives, which would be wrong once uses have changed.
+    use_orders: Vec<Span>,
 }
 
-pub(crate) fn write(program: &Program, _module: &Module) -> String {
-    program.source.to_string()
+/// What it takes to write a function back.
+#[derive(Debug, Default)]
+struct Body {
+    /// Between the braces.
+    text: Span,
+    /// The number of the first unnamed value after the parameters.
+    first_number: u32,
+    /// By the symbol of their label.
+    blocks: Vec<BlockText>,
+    /// Beside the frame's statements.
+    statements: Vec<Statement>,
+    references: Vec<Reference>,
+    /// As it was read. A function that has not become lighter is copied.
+    weight: Weight,
+}
+
+#[derive(Clone, Debug, Default)]
+struct BlockText {
+    is_labelled: bool,
+    statements: Range<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Arithmetic,
+    Opaque,
+    /// A phi or a landing pad, which must stand at the top of its block.
+    Leading,
+    /// Its uses keep no value alive.
+    Debug,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Statement {
+    kind: Kind,
+    dest: Var,
+    /// What is copied: all after the `=`, or of arithmetic only its `!dbg`.
+    text: Span,
+    /// Where its references end; they begin after those of the statement before.
+    references_end: u32,
+}
+
+/// A `%name` in text that is copied.
+#[derive(Clone, Copy, Debug)]
+struct Reference {
+    span: Span,
+    var: Var,
+    /// Whether it is the next operand of the opaque instruction, and not a label or a use outside the code.
+    is_operand: bool,
+}
+
+/// Instructions, then divisions, then multiplications.
+type Weight = [usize; 3];
+
+fn weigh(function: &Function) -> Weight {
+    function.code.iter().fold([0; 3], |[all, divisions, multiplications], instr| {
+        let op = instr.head.op;
+        [
+            all + usize::from(op != Op::Copy),
+            divisions + usize::from(op.is_division()),
+            multiplications + usize::from(op == Op::Mul),
+        ]
+    })
+}
+
+fn is_number(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_digit()) && name.bytes().all(|byte| byte.is_ascii_digit())
 }

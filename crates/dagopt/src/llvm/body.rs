@@ -1,0 +1,326 @@
+//! Reads one function.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::arithmetic::{self, Argument, Arithmetic};
+use super::lex::{COMMA, LOCAL, Lexer, Parsed, Token};
+use super::read::Context;
+use super::{BlockText, Body, Kind, Reference, Statement, is_number, weigh};
+use crate::error::{Diagnostic, shorten};
+use crate::ir::{Frame, Function, Head, Instr, Op, Operand, Role, Span, Var};
+use crate::number::Ty;
+
+const TERMINATORS: &str = "br ret switch unreachable invoke resume indirectbr callbr catchswitch catchret cleanupret";
+const LEADING: &str = "phi landingpad catchpad cleanuppad";
+const CALLS: &str = "call tail musttail notail invoke callbr";
+const WITHOUT_VALUE: &str = "store fence br ret switch unreachable resume indirectbr catchret cleanupret";
+const OTHERS: &str = "load store getelementptr alloca fcmp bitcast ptrtoint inttoptr addrspacecast fptrunc fpext fptoui \
+    fptosi uitofp sitofp extractvalue insertvalue extractelement insertelement shufflevector freeze fence cmpxchg \
+    atomicrmw va_arg ptrtoaddr";
+
+fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
+pub(super) struct Definition {
+    pub function: Function,
+    pub body: Body,
+    /// The names that it uses but does not define, which must be types, each with its first use.
+    pub undefined: Vec<(Var, Span)>,
+    /// Whether a block uses a value before it defines it, as unreachable code may.
+    pub is_cyclic: bool,
+}
+
+/// What is known of a name while its function is read.
+#[derive(Clone, Copy)]
+struct Local {
+    first_seen: Span,
+    /// The last block with an instruction that reads it, counted from one.
+    read_in: u32,
+    is_defined: bool,
+}
+
+pub(super) struct Reader<'a, 'b> {
+    lexer: &'b mut Lexer<'a>,
+    context: &'b mut Context<'a>,
+    frame: Frame,
+    function: Function,
+    body: Body,
+    locals: Vec<Local>,
+    next_number: u32,
+    blocks: u32,
+    /// The symbol of the block that has not met its terminator yet.
+    open_block: Option<u32>,
+    /// Each label that is jumped to, and where.
+    targets: Vec<(u32, Span)>,
+    is_cyclic: bool,
+}
+
+impl<'a, 'b> Reader<'a, 'b> {
+    pub fn new(lexer: &'b mut Lexer<'a>, context: &'b mut Context<'a>) -> Self {
+        let (frame, function, body, locals, targets, next_number, blocks, open_block, is_cyclic) = Default::default();
+        Reader { lexer, context, frame, function, body, locals, next_number, blocks, open_block, targets, is_cyclic }
+    }
+
+    /// Reads from `define` to the closing brace.
+    pub fn definition(mut self) -> Parsed<Definition> {
+        self.header()?;
+        let start = self.lexer.previous_end;
+        loop {
+            self.lexer.skip_newlines();
+            match self.lexer.token {
+                Token::Mark(b'}') if self.open_block.is_none() && self.blocks > 0 => break,
+                Token::End => return Err(Diagnostic::at(Span::new(start - 1, start), "this bracket is never closed").into()),
+                token if token == Token::Mark(b'}') || self.lexer.is_label() && self.open_block.is_some() => {
+                    return Err(self.lexer.expected("`ret`, `br` or another instruction that ends the block"));
+                }
+                _ if self.lexer.is_label() => {
+                    self.begin_block(Some(self.lexer.name()))?;
+                    *self.lexer = self.lexer.ahead().ahead();
+                }
+                Token::Word if self.lexer.word() == "uselistorder" => self.context.use_order(self.lexer)?,
+                _ => self.instruction()?,
+            }
+        }
+        self.body.text = Span::new(start, self.lexer.start);
+        self.lexer.advance();
+        self.finish()
+    }
+
+    fn skip_to(&mut self, token: Token, what: &str) -> Parsed<()> {
+        let start = *self.lexer;
+        while self.lexer.token != token {
+            self.lexer.advance();
+            if self.lexer.token == Token::End || self.lexer.word() == "define" {
+                return Err(start.fault(format!("expected {what} after this")));
+            }
+        }
+        Ok(())
+    }
+
+    fn header(&mut self) -> Parsed<()> {
+        self.skip_to(Token::Sigil(b'@'), "the name of a function")?;
+        self.frame.name = self.lexer.name().to_owned();
+        self.lexer.advance();
+        let open = *self.lexer;
+        if !self.lexer.eat(Token::Mark(b'(')) {
+            return Err(self.lexer.expected("`(`"));
+        }
+        let (mut depth, mut first, mut last) = (1, None, open);
+        while depth > 0 {
+            let at = *self.lexer;
+            self.lexer.advance();
+            match at.token {
+                Token::End => return Err(open.fault("this bracket is never closed")),
+                Token::Newline => continue,
+                Token::Mark(b'(' | b'[' | b'{' | b'<') => depth += 1,
+                Token::Mark(b')' | b']' | b'}' | b'>') => depth -= 1,
+                _ => {}
+            }
+            if depth > 1 || depth == 1 && at.token != COMMA {
+                (first, last) = (first.or(Some(at)), at);
+            } else if let Some(first) = first.take().filter(|first| first.word() != "...") {
+                let name = (last.token == LOCAL && last.start > first.start).then(|| last.name());
+                let parameter = self.define(name, last.span())?;
+                self.frame.parameters.push(parameter);
+                let ty = arithmetic::scalar_type(first.word()).filter(|_| !matches!(first.ahead().token, Token::Mark(_)));
+                self.frame.types[parameter.index()] = ty.unwrap_or(Ty::OTHER);
+            }
+        }
+        self.body.first_number = self.next_number;
+        self.skip_to(Token::Mark(b'{'), "the body of the function")?;
+        self.lexer.advance();
+        Ok(())
+    }
+
+    #[inline]
+    fn local(&mut self, name: &str, span: Span) -> Var {
+        let var = Var(self.frame.names.intern(name));
+        if var.index() == self.locals.len() {
+            self.locals.push(Local { first_seen: span, read_in: 0, is_defined: false });
+            self.frame.types.push(Ty::OTHER);
+            self.frame.roles.push(Role::default());
+        }
+        var
+    }
+
+    /// What has no name takes the next number.
+    #[inline]
+    fn define(&mut self, name: Option<&str>, span: Span) -> Parsed<Var> {
+        let mut buffer = itoa::Buffer::new();
+        let name = name.unwrap_or_else(|| buffer.format(self.next_number));
+        if is_number(name) {
+            let next = name.parse::<u32>().ok().filter(|&number| (self.next_number..1 << 30).contains(&number));
+            let cause = || format!("expected the number {} here, or a name", self.next_number);
+            self.next_number = next.ok_or_else(|| Diagnostic::at(span, cause()))? + 1;
+        }
+        let var = self.local(name, span);
+        let local = &mut self.locals[var.index()];
+        if std::mem::replace(&mut local.is_defined, true) || name.is_empty() {
+            return Err(Diagnostic::at(span, format!("`%{}` is defined twice, or is no name", shorten(name))).into());
+        }
+        if self.blocks > 0 && local.read_in == self.blocks {
+            if self.blocks == 1 {
+                return Err(Diagnostic::at(local.first_seen, "this value is used before it is defined").into());
+            }
+            self.is_cyclic = true;
+        }
+        Ok(var)
+    }
+
+    #[inline]
+    fn give_type(&mut self, var: Var, ty: Ty, span: Span) -> Parsed<()> {
+        let known = std::mem::replace(&mut self.frame.types[var.index()], ty);
+        if known == ty || known == Ty::OTHER {
+            return Ok(());
+        }
+        let mut message = format!("`%{}` has two types: ", shorten(self.frame.names.text(var.0)));
+        arithmetic::write_type(&mut message, known);
+        message.push_str(" and ");
+        arithmetic::write_type(&mut message, ty);
+        Err(Diagnostic::at(span, message).into())
+    }
+
+    fn symbol(&mut self, label: Var) -> u32 {
+        let symbol = self.frame.symbols.intern(self.frame.names.text(label.0));
+        self.body.blocks.resize(self.frame.symbols.len(), BlockText::default());
+        symbol
+    }
+
+    fn begin_block(&mut self, name: Option<&str>) -> Parsed<()> {
+        self.blocks += 1;
+        let label = self.define(name, self.lexer.span())?;
+        let (symbol, first) = (self.symbol(label), self.body.statements.len() as u32);
+        self.body.blocks[symbol as usize] = BlockText { is_labelled: name.is_some(), statements: first..first };
+        self.function.push(Head::new(Op::Label, Ty::VOID).with_aux(symbol), Var::NONE, &[], Instr::GENERATED);
+        self.open_block = Some(symbol);
+        Ok(())
+    }
+
+    fn instruction(&mut self) -> Parsed<()> {
+        if self.open_block.is_none() {
+            self.begin_block(None)?;
+        }
+        let first = *self.lexer;
+        let name = self.lexer.eat(LOCAL).then(|| first.name());
+        if name.is_some() && !self.lexer.eat(Token::Mark(b'=')) {
+            return Err(self.lexer.expected("`=`"));
+        }
+        self.lexer.skip_newlines();
+        let opcode = *self.lexer;
+        match arithmetic::read(self.lexer)? {
+            Some(arithmetic) => self.arithmetic(name, first.span(), arithmetic),
+            None => {
+                *self.lexer = opcode;
+                self.opaque(name, first.span())
+            }
+        }
+    }
+
+    #[inline]
+    fn arithmetic(&mut self, name: Option<&str>, first: Span, arithmetic: Arithmetic) -> Parsed<()> {
+        let mut operands = SmallVec::<[Operand; 3]>::new();
+        for (ty, argument) in arithmetic.arguments {
+            operands.push(match argument {
+                Argument::Constant(value) => self.function.constant(ty, value),
+                Argument::Local(name, span) => {
+                    let var = self.local(name, span);
+                    self.locals[var.index()].read_in = self.blocks;
+                    self.give_type(var, ty, span)?;
+                    var.into()
+                }
+            });
+        }
+        let dest = self.define(name, first)?;
+        self.give_type(dest, arithmetic.head.ty, first)?;
+        self.frame.roles[dest.index()].set(Role::ASSIGNED, true);
+        self.function.push(arithmetic.head, dest, &operands, self.body.statements.len() as u32);
+        self.end_statement(Kind::Arithmetic, dest, first, arithmetic.location);
+        Ok(())
+    }
+
+    fn opaque(&mut self, name: Option<&str>, first: Span) -> Parsed<()> {
+        let (mut lexer, opcode, start) = (*self.lexer, self.lexer.word(), self.lexer.start);
+        let [is_call, is_terminator] = [CALLS, TERMINATORS].map(|list| is_among(opcode, list));
+        let mut kind = match opcode {
+            _ if is_call || is_terminator || is_among(opcode, OTHERS) || arithmetic::is_opcode(opcode) => Kind::Opaque,
+            _ if is_among(opcode, LEADING) => Kind::Leading,
+            _ if opcode.starts_with("#dbg_") => Kind::Debug,
+            _ => return Err(lexer.expected("an instruction")),
+        };
+        let mut has_value = kind != Kind::Debug && !is_among(opcode, WITHOUT_VALUE);
+        let (known, mut previous, mut foreign_label, mut successors) = (self.body.references.len(), "", None, Vec::new());
+        let end = lexer.finish_statement(|at, depth| {
+            match at.token {
+                LOCAL if foreign_label != Some(at.start) => {
+                    let var = self.local(at.name(), at.span());
+                    if previous == "label" {
+                        let symbol = self.symbol(var);
+                        successors.push(symbol);
+                        self.targets.push((symbol, at.span()));
+                    }
+                    let is_operand = kind == Kind::Opaque && previous != "label";
+                    self.body.references.push(Reference { span: at.span(), var, is_operand });
+                }
+                Token::Sigil(b'@') if is_call && depth == 0 && at.name().starts_with("llvm.dbg.") => kind = Kind::Debug,
+                Token::Word if is_call && depth == 0 && at.word() == "void" => has_value = name.is_some(),
+                Token::Word => foreign_label = self.context.block_address(at).or(foreign_label),
+                Token::Mark(b'=') if previous.starts_with('%') => {
+                    return Err(at.fault("a second instruction must begin on a line of its own"));
+                }
+                _ => {}
+            }
+            previous = at.word();
+            Ok(())
+        })?;
+        *self.lexer = lexer;
+        if end == start + opcode.len() && opcode != "unreachable" || name.is_some() && !has_value {
+            return Err(Diagnostic::at(Span::new(start, end), "this instruction lacks its operands, or has no value to name").into());
+        }
+        let mut operands = Vec::new();
+        for reference in &self.body.references[known..] {
+            if reference.is_operand {
+                self.locals[reference.var.index()].read_in = self.blocks;
+                operands.push(reference.var.into());
+            } else if kind == Kind::Leading {
+                self.frame.roles[reference.var.index()].set(Role::RESULT, true);
+            }
+        }
+        let dest = if has_value { self.define(name, first)? } else { Var::NONE };
+        let index = self.body.statements.len() as u32;
+        if kind == Kind::Opaque {
+            let head = Head::new(if is_terminator { Op::OpaqueJump } else { Op::Opaque }, Ty::VOID);
+            self.function.push(head.with_aux(index), dest, &operands, index);
+        }
+        self.end_statement(kind, dest, first, Span::new(start, end));
+        if let Some(symbol) = self.open_block.take_if(|_| is_terminator) {
+            self.body.blocks[symbol as usize].statements.end = index + 1;
+            self.frame.successors.insert(index, successors);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn end_statement(&mut self, kind: Kind, dest: Var, first: Span, text: Span) {
+        self.frame.statements.push(Span { start: first.start, end: text.end });
+        self.body.statements.push(Statement { kind, dest, text, references_end: self.body.references.len() as u32 });
+    }
+
+    fn finish(mut self) -> Parsed<Definition> {
+        let is_missing = |target: &&(u32, Span)| self.body.blocks[target.0 as usize].statements.is_empty();
+        if let Some(&(_, span)) = self.targets.iter().find(is_missing) {
+            return Err(Diagnostic::at(span, "no block has this label").into());
+        }
+        // The type of an opaque value is known from the arithmetic that uses it, if any does.
+        for instr in self.function.code.iter_mut().filter(|instr| instr.head.ty == Ty::VOID && instr.dest != Var::NONE) {
+            instr.head.ty = self.frame.types[instr.dest.index()];
+        }
+        let locals = self.locals.iter().enumerate().filter(|(_, local)| !local.is_defined);
+        let undefined = locals.map(|(index, local)| (Var(index as u32), local.first_seen)).collect();
+        self.function.frame = Arc::new(self.frame);
+        self.body.weight = weigh(&self.function);
+        Ok(Definition { function: self.function, body: self.body, undefined, is_cyclic: self.is_cyclic })
+    }
+}
