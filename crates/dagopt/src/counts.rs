@@ -96,7 +96,7 @@ impl Counts {
             },
             Math(_) | PureCall | Call | CallParams | Property | PureProperty => self.calls += 1,
             And | Or | Xor | Shl | Shr | UnsignedShr | Compare(_) | Select | Address => self.other += 1,
-            Truncate | ZeroExtend | SignExtend | ToChar | Not => self.other += 1,
+            Truncate | ZeroExtend | SignExtend | Reinterpret | ToChar | Not => self.other += 1,
             Neg => self.negations += 1,
             Load | Store | LoadPointer | StorePointer => self.memory += 1,
             Copy | Const => self.copies += 1,
@@ -110,7 +110,7 @@ impl Counts {
         let mut after_branch = false;
         for instr in &function.code {
             let (head, operands) = (instr.head, function.operands(instr));
-            let is_free_jump = after_branch && head.op == Op::Goto;
+            let is_free = after_branch && head.op == Op::Goto || dialect.single_assignment && head.op == Op::Copy;
             after_branch = dialect.two_way_branches && matches!(head.op, Op::If(_));
             let on_literals = (head.op.is_infix() || matches!(head.op, Op::Neg | Op::Copy))
                 && function.reads(instr).all(|var| is_literal[var.index()]);
@@ -119,7 +119,7 @@ impl Counts {
             }
             if on_literals && head.op != Op::Copy {
                 self.instructions += 1;
-            } else if !is_free_jump {
+            } else if !is_free {
                 self.add(head, operands.last().and_then(|&last| function.value(last)));
             }
         }

@@ -1,7 +1,5 @@
 //! The pipeline: which passes run at each level, and in what order.
 
-use std::borrow::Cow;
-
 use crate::algebra::{self, Search};
 use crate::dag::{Block, Builder};
 use crate::flow::{FlowGraph, Liveness, propagate, prune, tidy_jumps};
@@ -44,28 +42,28 @@ fn optimize_function(function: &Function, dialect: Dialect, search: &mut Search)
     if graph.is_straight() && !function.code.last().is_some_and(|last| level > Level::O1 && last.head.op.has_target()) {
         return optimize_blocks(function, &graph, dialect, level, search);
     }
-    let mut locally = |function: Cow<Function>, level| {
-        let mut function = function.into_owned();
+    let mut locally = |mut function: Function, level| {
         prune(&mut function);
         optimize_blocks(&function, &FlowGraph::new(&function), dialect, level, search)
     };
-    let mut best = locally(Cow::Borrowed(function), Level::O1)?;
-    for _ in 0..GLOBAL_ROUNDS {
-        let length = best.code.len();
-        if level > Level::O1 {
-            best = propagate(best, dialect);
-            if !dialect.single_assignment {
-                best = tidy_jumps(&best, dialect);
+    // Each level starts from the result of the one below, and so cannot end with more operations.
+    let mut best = function.clone();
+    for stage in [Level::O1, Level::O2].into_iter().filter(|&stage| stage <= level) {
+        for _ in 0..GLOBAL_ROUNDS {
+            let length = best.code.len();
+            if stage == Level::O2 {
+                best = propagate(best, dialect);
+                if !dialect.single_assignment {
+                    best = tidy_jumps(&best, dialect);
+                }
             }
-        } else if dialect.single_assignment {
-            break;
-        }
-        best = locally(Cow::Owned(best), level.min(Level::O2))?;
-        if best.code.len() >= length {
-            break;
+            best = locally(best, stage)?;
+            if best.code.len() >= length || dialect.single_assignment && stage == Level::O1 {
+                break;
+            }
         }
     }
-    if level == Level::O3 { locally(Cow::Owned(best), level) } else { Ok(best) }
+    if level == Level::O3 { locally(best, level) } else { Ok(best) }
 }
 
 /// The algebra of the highest level that brings in no operator with side effects.

@@ -126,7 +126,7 @@ impl<'a> Lowering<'a> {
             (_, _, Some(row)) => row.1,
             _ => {
                 return fault(format!(
-                    "`{}` is not supported: dagopt knows Bril's core, float, memory and char operations",
+                    "`{}` is not supported: dagopt knows Bril's core, float, memory, char and bitcast operations",
                     shorten(name)
                 ));
             }
@@ -135,7 +135,7 @@ impl<'a> Lowering<'a> {
         let is_well_typed = match (op, typed, given.as_slice()) {
             (Op::Nop | Op::Label | Op::Goto, _, []) | (Op::Write, ..) | (Op::If(_), _, [Ty::BOOL]) => ty == Ty::VOID,
             (_, Some(&(_, _, operand, result)), _) => {
-                if matches!(op, Op::Compare(_) | Op::ZeroExtend) {
+                if matches!(op, Op::Compare(_) | Op::ZeroExtend | Op::Reinterpret) {
                     head.aux = operand.code();
                 }
                 op != Op::Nop && ty == result && given == vec![operand; 1 + usize::from(op.is_infix())]

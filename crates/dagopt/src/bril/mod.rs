@@ -1,4 +1,4 @@
-//! Bril, as text and as JSON: the core language with its float, memory and char extensions.
+//! Bril, as text and as JSON: the core language with its float, memory, char and bitcast extensions.
 //!
 //! Both forms are read into, and written from, the records below.
 
@@ -58,7 +58,7 @@ struct Definition {
 }
 
 /// The operators whose operands have fixed types: name, operator, the operands' type, the result's type.
-const OPERATORS: [(&str, Op, Ty, Ty); 29] = {
+const OPERATORS: [(&str, Op, Ty, Ty); 31] = {
     use Op::Compare;
     use Relation::*;
     let (int, float, bool) = (Ty::I64, Ty::F64, Ty::BOOL);
@@ -91,6 +91,8 @@ const OPERATORS: [(&str, Op, Ty, Ty); 29] = {
         ("cge", Compare(Ge), CHAR, bool),
         ("char2int", Op::ZeroExtend, CHAR, int),
         ("int2char", Op::ToChar, int, CHAR),
+        ("float2bits", Op::Reinterpret, float, int),
+        ("bits2float", Op::Reinterpret, int, float),
         ("nop", Op::Nop, Ty::VOID, Ty::VOID),
     ]
 };

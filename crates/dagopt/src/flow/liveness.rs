@@ -15,6 +15,8 @@ struct Walker<'a> {
     exits: Vec<u32>,
     /// The blocks with a call or a pointer, which may read every visible variable.
     observers: Vec<u32>,
+    /// The definitions that come before all such reads in their block; sorted.
+    early_definitions: Vec<(Var, u32)>,
     /// For each block, the last variable found to be assigned in it, live on entry, and live on exit.
     assigned: Vec<u32>,
     live_in: Vec<u32>,
@@ -30,8 +32,10 @@ fn blocks_of(pairs: &[(Var, u32)], var: Var) -> impl ExactSizeIterator<Item = u3
 impl<'a> Walker<'a> {
     fn new(function: &'a Function, graph: &'a FlowGraph) -> Walker<'a> {
         let (mut uses, mut definitions, mut observers) = (Vec::new(), Vec::new(), Vec::new());
+        let mut early_definitions = Vec::new();
         let (mut met, mut defined) = (vec![NEVER; function.variable_count()], vec![NEVER; function.variable_count()]);
         for block in 0..graph.blocks.len() as u32 {
+            let first_definition = definitions.len();
             for instr in graph.code(function, block as usize) {
                 uses.extend(
                     function
@@ -41,6 +45,7 @@ impl<'a> Walker<'a> {
                 );
                 if instr.head.observes() && observers.last() != Some(&block) {
                     observers.push(block);
+                    early_definitions.extend_from_slice(&definitions[first_definition..]);
                 }
                 if let Some(var) = instr.dest.some().filter(|var| defined[var.index()] != block) {
                     (met[var.index()], defined[var.index()]) = (block, block);
@@ -50,9 +55,10 @@ impl<'a> Walker<'a> {
         }
         uses.sort_unstable();
         definitions.sort_unstable();
+        early_definitions.sort_unstable();
         let exits = (0..graph.blocks.len() as u32).filter(|&block| graph.blocks[block as usize].exits).collect();
         let [assigned, live_in, live_out] = [(); 3].map(|()| vec![NEVER; graph.blocks.len()]);
-        Walker { function, graph, uses, definitions, exits, observers, assigned, live_in, live_out }
+        Walker { function, graph, uses, definitions, exits, observers, early_definitions, assigned, live_in, live_out }
     }
 
     /// Marks where `var` is live. Returns `false` if the budget ran out first.
@@ -63,8 +69,10 @@ impl<'a> Walker<'a> {
         if !budget.spend(exits.len() + observers.len()) {
             return false;
         }
+        blocks_of(&self.early_definitions, var).for_each(|block| self.assigned[block as usize] = var.0);
+        let observers = observers.iter().copied().filter(|&block| self.assigned[block as usize] != var.0);
+        let mut entries: Vec<u32> = blocks_of(&self.uses, var).chain(observers).collect();
         blocks_of(&self.definitions, var).for_each(|block| self.assigned[block as usize] = var.0);
-        let mut entries: Vec<u32> = blocks_of(&self.uses, var).chain(observers.iter().copied()).collect();
         let mut leaving = exits;
         loop {
             for &block in leaving {

@@ -80,11 +80,13 @@ pub(crate) enum Op {
     UnsignedDiv,
     UnsignedRem,
     UnsignedShr,
-    /// This and the three casts keep their operands' type in `aux`.
+    /// This and the four casts keep their operands' type in `aux`.
     Compare(Relation),
     Truncate,
     ZeroExtend,
     SignExtend,
+    /// The same bits as a float or as an integer.
+    Reinterpret,
     Select,
     Math(Math),
     /// A call of a pure function; symbol.
@@ -167,6 +169,7 @@ impl Op {
             Op::Truncate => "trunc",
             Op::ZeroExtend => "zext",
             Op::SignExtend => "sext",
+            Op::Reinterpret => "bitcast",
             Op::Select => "select",
             Op::Math(function) => function.name(),
             Op::PureCall | Op::Call | Op::CallParams => "call",
@@ -280,7 +283,9 @@ impl Head {
 
     pub fn operand_ty(self) -> Ty {
         match self.op {
-            Op::Compare(_) | Op::Truncate | Op::ZeroExtend | Op::SignExtend => Ty::from_code(self.aux),
+            Op::Compare(_) | Op::Truncate | Op::ZeroExtend | Op::SignExtend | Op::Reinterpret => {
+                Ty::from_code(self.aux)
+            }
             _ => self.ty,
         }
     }

@@ -72,7 +72,9 @@ impl<'a, 'b> Reader<'a, 'b> {
             self.lexer.skip_newlines();
             match self.lexer.token {
                 Token::Mark(b'}') if self.open_block.is_none() && self.blocks > 0 => break,
-                Token::End => return Err(Diagnostic::at(Span::new(start - 1, start), "this bracket is never closed").into()),
+                Token::End => {
+                    return Err(Diagnostic::at(Span::new(start - 1, start), "this bracket is never closed").into());
+                }
                 token if token == Token::Mark(b'}') || self.lexer.is_label() && self.open_block.is_some() => {
                     return Err(self.lexer.expected("`ret`, `br` or another instruction that ends the block"));
                 }
@@ -125,7 +127,8 @@ impl<'a, 'b> Reader<'a, 'b> {
                 let name = (last.token == LOCAL && last.start > first.start).then(|| last.name());
                 let parameter = self.define(name, last.span())?;
                 self.frame.parameters.push(parameter);
-                let ty = arithmetic::scalar_type(first.word()).filter(|_| !matches!(first.ahead().token, Token::Mark(_)));
+                let ty =
+                    arithmetic::scalar_type(first.word()).filter(|_| !matches!(first.ahead().token, Token::Mark(_)));
                 self.frame.types[parameter.index()] = ty.unwrap_or(Ty::OTHER);
             }
         }
@@ -251,7 +254,8 @@ impl<'a, 'b> Reader<'a, 'b> {
             _ => return Err(lexer.expected("an instruction")),
         };
         let mut has_value = kind != Kind::Debug && !is_among(opcode, WITHOUT_VALUE);
-        let (known, mut previous, mut foreign_label, mut successors) = (self.body.references.len(), "", None, Vec::new());
+        let (known, mut previous, mut foreign_label, mut successors) =
+            (self.body.references.len(), "", None, Vec::new());
         let end = lexer.finish_statement(|at, depth| {
             match at.token {
                 LOCAL if foreign_label != Some(at.start) => {
@@ -277,7 +281,11 @@ impl<'a, 'b> Reader<'a, 'b> {
         })?;
         *self.lexer = lexer;
         if end == start + opcode.len() && opcode != "unreachable" || name.is_some() && !has_value {
-            return Err(Diagnostic::at(Span::new(start, end), "this instruction lacks its operands, or has no value to name").into());
+            return Err(Diagnostic::at(
+                Span::new(start, end),
+                "this instruction lacks its operands, or has no value to name",
+            )
+            .into());
         }
         let mut operands = Vec::new();
         for reference in &self.body.references[known..] {
@@ -314,7 +322,8 @@ impl<'a, 'b> Reader<'a, 'b> {
             return Err(Diagnostic::at(span, "no block has this label").into());
         }
         // The type of an opaque value is known from the arithmetic that uses it, if any does.
-        for instr in self.function.code.iter_mut().filter(|instr| instr.head.ty == Ty::VOID && instr.dest != Var::NONE) {
+        for instr in self.function.code.iter_mut().filter(|instr| instr.head.ty == Ty::VOID && instr.dest != Var::NONE)
+        {
             instr.head.ty = self.frame.types[instr.dest.index()];
         }
         let locals = self.locals.iter().enumerate().filter(|(_, local)| !local.is_defined);

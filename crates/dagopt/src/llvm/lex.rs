@@ -143,7 +143,8 @@ impl<'a> Lexer<'a> {
                 Token::UnclosedQuote => return Err(self.fault("this quote is never closed")),
                 Token::Mark(b'(' | b'[' | b'{') => open.push(self.span()),
                 Token::Mark(close @ (b')' | b']' | b'}')) => match open.pop() {
-                    Some(open) if matches!((&self.text[open.range()], close), ("(", b')') | ("[", b']') | ("{", b'}')) => {}
+                    Some(open)
+                        if matches!((&self.text[open.range()], close), ("(", b')') | ("[", b']') | ("{", b'}')) => {}
                     Some(open) => return Err(Diagnostic::at(open, "this bracket is never closed").into()),
                     None => return Err(self.fault("this bracket is unmatched")),
                 },

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::Module;
 use super::body::{Definition, Reader};
 use super::lex::{LOCAL, Lexer, Parsed, Token};
-use super::Module;
 use crate::error::{Diagnostic, shorten};
 use crate::ir::{Dialect, Extra, Span};
 use crate::number::Ty;
@@ -41,14 +41,19 @@ impl<'a> Context<'a> {
     /// Whether the function can be optimized, once the whole module is known.
     fn admits(&self, definition: &Definition) -> Parsed<bool> {
         let frame = &definition.function.frame;
-        if let Some(&(var, span)) = definition.undefined.iter().find(|(var, _)| !self.types.contains(frame.names.text(var.0))) {
+        if let Some(&(var, span)) =
+            definition.undefined.iter().find(|(var, _)| !self.types.contains(frame.names.text(var.0)))
+        {
             let name = shorten(frame.names.text(var.0));
             return Err(Diagnostic::at(span, format!("`%{name}` is never defined")).into());
         }
         // Only the grammar of every instruction could tell a type from a value of the same name.
         let is_type = |var: u32| self.types.contains(frame.names.text(var));
-        let types = if self.types.is_empty() { 0 } else { (0..frame.names.len() as u32).filter(|&var| is_type(var)).count() };
-        Ok(types == definition.undefined.len() && !definition.is_cyclic && !self.addressed.contains(frame.name.as_str()))
+        let types =
+            if self.types.is_empty() { 0 } else { (0..frame.names.len() as u32).filter(|&var| is_type(var)).count() };
+        Ok(types == definition.undefined.len()
+            && !definition.is_cyclic
+            && !self.addressed.contains(frame.name.as_str()))
     }
 }
 
@@ -61,7 +66,11 @@ fn module(text: &str) -> Parsed<(Vec<Definition>, Vec<Span>)> {
             (Token::End, _) => break,
             (Token::Word, "define") => definitions.push(Reader::new(&mut lexer, &mut context).definition()?),
             (Token::Word, "uselistorder" | "uselistorder_bb") => context.use_order(&mut lexer)?,
-            (token, word) if KEYWORDS.contains(&word) || word.starts_with('$') || is_assigned && matches!(token, Token::Sigil(_)) => {
+            (token, word)
+                if KEYWORDS.contains(&word)
+                    || word.starts_with('$')
+                    || is_assigned && matches!(token, Token::Sigil(_)) =>
+            {
                 if token == LOCAL {
                     if lexer.ahead().ahead().word() != "type" {
                         return Err(lexer.fault("an instruction cannot stand outside a function"));

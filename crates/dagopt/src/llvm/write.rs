@@ -48,7 +48,8 @@ pub(crate) fn write(program: &Program, module: &Module) -> String {
 impl<'a> Writer<'a> {
     fn new(source: &'a str, function: &'a Function, body: &'a Body) -> Writer<'a> {
         let unless_gone = |var| if function.role(var).is(Role::ASSIGNED) { Spelling::Gone } else { Spelling::Name };
-        let (spellings, is_pending) = (function.variables().map(unless_gone).collect(), vec![false; function.variable_count()]);
+        let (spellings, is_pending) =
+            (function.variables().map(unless_gone).collect(), vec![false; function.variable_count()]);
         let mut writer = Writer { source, function, body, spellings, is_pending };
         writer.number_values();
         writer.shorten_copies();
@@ -62,7 +63,10 @@ impl<'a> Writer<'a> {
     /// The statements of one kind in the block that `label` begins.
     fn statements(&self, label: &Instr, kind: Kind) -> impl Iterator<Item = u32> + use<'a> {
         let body = self.body;
-        body.blocks[label.head.aux as usize].statements.clone().filter(move |&index| body.statements[index as usize].kind == kind)
+        body.blocks[label.head.aux as usize]
+            .statements
+            .clone()
+            .filter(move |&index| body.statements[index as usize].kind == kind)
     }
 
     fn number_values(&mut self) {
@@ -118,7 +122,9 @@ impl<'a> Writer<'a> {
             }
             let mut records = self.statements(label, Kind::Debug).peekable();
             if records.peek().is_some() {
-                code.clone().filter_map(|instr| instr.dest.some()).for_each(|dest| self.is_pending[dest.index()] = true);
+                code.clone()
+                    .filter_map(|instr| instr.dest.some())
+                    .for_each(|dest| self.is_pending[dest.index()] = true);
             }
             for instr in code {
                 let is_opaque = matches!(instr.head.op, Op::Opaque | Op::OpaqueJump);

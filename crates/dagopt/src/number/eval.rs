@@ -47,6 +47,8 @@ pub(crate) fn apply(head: Head, operands: &[&Value], most_bits: usize) -> Result
         (Op::Select, [condition, a, b]) => Ok(if condition.is_zero() { *b } else { *a }.clone()),
         (Op::Truncate | Op::SignExtend, [Value::Int(n)]) => Ok(Value::Int(ty.wrap(*n))),
         (Op::ZeroExtend, [Value::Int(n)]) => Ok(Value::Int(ty.wrap(head.operand_ty().unsigned(*n) as i64))),
+        (Op::Reinterpret, [Value::Int(bits)]) => Ok(Value::Float(*bits as u64)),
+        (Op::Reinterpret, [Value::Float(bits)]) => Ok(Value::Int(*bits as i64)),
         (Op::Compare(relation), [a, b]) => Ok(Value::of(ty, holds(relation, head.operand_ty(), a, b).into())),
         (Op::Math(function), _) => math(function, ty, operands),
         (op, [Value::Int(a), Value::Int(b)]) => integer(op, ty, *a, *b).map(|n| Value::Int(ty.wrap(n))),

@@ -249,6 +249,9 @@ impl<'a, L: Fn(Var) -> bool> Pass<'a, L> {
             return Var::NONE;
         }
         let is_harmless = |var: Var| match self.cells[var.index()].wants.some() {
+            wanted if self.block.dag.dialect.single_assignment => {
+                wanted.is_none() && self.cells[var.index()].holds == NodeId::NONE && self.is_spare(var)
+            }
             Some(wanted) => state.last_user <= wanted && state.last_user > node && self.blocked.is_empty(),
             None => self.is_spare(var),
         };
