@@ -21,6 +21,8 @@ pub enum Command {
     Dag(Dag),
     /// Execute three-address code or Bril
     Run(Run),
+    /// Tell whether an answer is equivalent to a program, or give an input on which they differ
+    Check(Check),
 }
 
 #[derive(Args)]
@@ -98,6 +100,23 @@ pub struct Run {
     pub meaning: Meaning,
 }
 
+#[derive(Args)]
+pub struct Check {
+    /// The program, whose live names count, and then the answer; `-` for standard input
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// A program itself, instead of a file; files come first
+    #[arg(short = 'e', value_name = "TEXT", allow_hyphen_values = true)]
+    pub texts: Vec<String>,
+    /// The language: en or zh
+    #[arg(long, default_value = "en", value_parser = named::<Language>)]
+    pub lang: Language,
+    #[command(flatten)]
+    pub effort: Effort,
+    #[command(flatten)]
+    pub meaning: Meaning,
+}
+
 /// Where the program is.
 #[derive(Args)]
 pub struct Source {
@@ -109,7 +128,7 @@ pub struct Source {
 }
 
 /// How to read a program.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Reading")]
 pub struct Meaning {
     /// tac, bril, bril-json or llvm [default: by extension, else tac]
@@ -141,7 +160,7 @@ pub struct Meaning {
 /// How hard to optimize.
 #[derive(Args)]
 pub struct Effort {
-    /// 0 translates, 1 is the textbook's, 2 adds algebra, 3 adds search [default: 2 for opt, else 1]
+    /// 0 translates, 1 is the textbook's, 2 adds algebra, 3 adds search [default: 2 for opt and check, else 1]
     #[arg(short = 'O', value_name = "LEVEL", value_parser = named::<Level>)]
     level: Option<Level>,
     /// How much work -O3 does, in proportion
@@ -165,6 +184,11 @@ fn names(lists: &[String]) -> impl Iterator<Item = &str> {
 }
 
 impl Meaning {
+    /// The same for a program that is checked against another, whose live names it need not mention.
+    pub fn of_answer(&self) -> Meaning {
+        Meaning { live: None, dead: Vec::new(), quiet: true, ..self.clone() }
+    }
+
     pub fn options(&self, notation: Notation) -> ParseOptions {
         let options = ParseOptions::default().notation(notation).arith(self.arith);
         let options = options.dead(names(&self.dead)).pure(names(&self.pure)).impure(names(&self.impure));

@@ -1,6 +1,7 @@
 //! The `dagopt` command: files, flags and exit statuses around the library.
 
 mod args;
+mod check;
 mod failure;
 mod input;
 mod opt;
@@ -16,16 +17,18 @@ use clap::Parser;
 use args::{Cli, Command};
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
-        Command::Opt(args) => opt::opt(&args),
-        Command::Dag(args) => show::dag(&args),
-        Command::Run(args) => run::run(&args),
-    };
-    outcome.map_or_else(
-        |failure| {
-            output::tell(&failure.message);
-            ExitCode::from(failure.status)
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    execute(Cli::parse().command).unwrap_or_else(|failure| {
+        output::tell(&failure.message);
+        ExitCode::from(failure.status)
+    })
+}
+
+fn execute(command: Command) -> failure::Outcome<ExitCode> {
+    match command {
+        Command::Opt(args) => opt::opt(&args)?,
+        Command::Dag(args) => show::dag(&args)?,
+        Command::Run(args) => run::run(&args)?,
+        Command::Check(args) => return check::check(&args),
+    }
+    Ok(ExitCode::SUCCESS)
 }

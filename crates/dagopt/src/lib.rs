@@ -18,6 +18,7 @@
 mod algebra;
 mod bril;
 mod builder;
+mod check;
 mod codegen;
 mod counts;
 mod dag;
@@ -38,6 +39,7 @@ mod tac;
 mod view;
 
 pub use builder::{Argument, Binary, Builder, Operation, Statement, Value};
+pub use check::{Comparison, Difference};
 pub use counts::Counts;
 pub use error::{Diagnostic, Error, ErrorKind};
 pub use ir::Program;

@@ -163,6 +163,8 @@ pub(crate) struct Frame {
     pub types: Vec<Ty>,
     pub parameters: Vec<Var>,
     pub returns: Option<Ty>,
+    /// Whether the results were listed, and not assumed.
+    pub has_live_list: bool,
     /// Where each statement stands in the source.
     pub statements: Vec<Span>,
     /// The operators that `--impure` names, of which no new use may appear.

@@ -2,6 +2,9 @@
 //!
 //! It knows things by name, so that two programs can run in the same world.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use crate::Program;
 use crate::ir::{Names, Op, Role, Var};
 use crate::number::random::{Random, combine, hash_text};
@@ -19,6 +22,10 @@ pub(crate) struct World {
     ty: Ty,
     /// In a test: the seed from which unknown values are drawn.
     pub seed: Option<u64>,
+    /// In a test: the unknowns that are set instead of drawn, by key.
+    pub chosen: BTreeMap<u64, Value>,
+    /// While this is set, it collects each unknown that is asked for.
+    pub drawn: RefCell<Option<BTreeMap<u64, Value>>>,
     /// Arrays first, then the variables that pointers can reach.
     objects: Names,
     arrays: usize,
@@ -50,7 +57,8 @@ impl World {
         for var in function.variables().filter(|&var| function.role(var).is(Role::VISIBLE)) {
             objects.intern(function.name(var));
         }
-        World { ty: first.arith.ty(), seed: None, objects, arrays, pointers }
+        let (chosen, drawn) = Default::default();
+        World { ty: first.arith.ty(), seed: None, chosen, drawn, objects, arrays, pointers }
     }
 
     /// Each object has a stretch of addresses of this length around its own.
@@ -106,8 +114,17 @@ impl World {
         self.draw(key)
     }
 
-    /// A value for `key`. The seeds take turns: simple numbers, tiny ones that often coincide, wide ones, edges.
+    /// The value of the unknown `key`.
     pub fn draw(&self, key: u64) -> Option<Value> {
+        let value = self.chosen.get(&key).cloned().or_else(|| self.random(key))?;
+        if let Some(drawn) = self.drawn.borrow_mut().as_mut() {
+            drawn.insert(key, value.clone());
+        }
+        Some(value)
+    }
+
+    /// The seeds take turns: simple numbers, tiny ones that often coincide, wide ones, edges.
+    fn random(&self, key: u64) -> Option<Value> {
         let (seed, ty) = (self.seed?, self.ty);
         let mut random = Random::new(combine(seed, key));
         let wide = random.bits() as i64;

@@ -337,6 +337,7 @@ impl<'a> Draft<'a> {
     fn choose_results(&mut self, read_since_assigned: &[bool]) -> Result<(), Vec<Diagnostic>> {
         let listed = |names: &[String]| names.iter().map(|name| (name.clone(), None)).collect::<Vec<_>>();
         let live = self.options.live.as_deref().map(listed).or(self.live.take());
+        self.frame.has_live_list = live.is_some();
         let (mut assumed_dead, mut assumed_count) = (Vec::new(), 0);
         for (index, role) in self.frame.roles.iter_mut().enumerate().filter(|_| live.is_none()) {
             let name = self.frame.names.text(index as u32);

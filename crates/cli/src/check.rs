@@ -1,0 +1,33 @@
+//! `dagopt check`.
+
+use std::process::ExitCode;
+
+use dagopt::Level;
+
+use crate::args::{Check, Source};
+use crate::failure::{Failure, Outcome};
+use crate::input::Input;
+use crate::output;
+
+pub fn check(args: &Check) -> Outcome<ExitCode> {
+    let files = args.files.iter().map(|file| Source { file: Some(file.clone()), text: None });
+    let texts = args.texts.iter().map(|text| Source { file: None, text: Some(text.clone()) });
+    let [first, second] = &files.chain(texts).collect::<Vec<_>>()[..] else {
+        return Err(Failure::usage("`check` needs two programs: each a file, `-`, or `-e TEXT`"));
+    };
+    if args.files.iter().filter(|file| file.as_os_str() == "-").count() > 1 {
+        return Err(Failure::usage("only one of the two programs can come from standard input"));
+    }
+    let (first, second) = (Input::read(first, &args.meaning)?, Input::read(second, &args.meaning.of_answer())?);
+    let comparison = first.checked(first.program.check(&second.program))?;
+    let optimized = first.checked(first.program.optimize(&args.effort.options(Level::O2, args.meaning.quiet)))?;
+    let counts = [&first.program, &second.program, &optimized].map(|program| program.counts());
+    let [a, b, c] = counts.map(|counts| counts.operations());
+    let [x, y, z] = counts.map(|counts| counts.instructions);
+    let table = format!(
+        "{:<12}{:>10}{:>10}{:>10}\n{:<12}{a:>10}{b:>10}{c:>10}\n{:<12}{x:>10}{y:>10}{z:>10}",
+        "", "first", "second", "dagopt", "operations", "instructions"
+    );
+    output::write(None, &format!("{}\n\n{table}\n", comparison.describe(args.lang)))?;
+    Ok(ExitCode::from(u8::from(!comparison.is_equivalent())))
+}

@@ -1,0 +1,134 @@
+//! Whether two programs are equivalent.
+//!
+//! Both run on random inputs. If that shows no difference, straight-line code is brought to a normal form, which
+//! proves the equivalence. Failing that, inputs are aimed at the comparisons, divisors and indices of the code.
+
+mod aim;
+mod fraction;
+mod prove;
+mod terms;
+mod trial;
+
+use crate::ir::{Function, Role, Var};
+use crate::tac::is_temporary;
+use crate::view::say;
+use crate::{Error, Language, Notation, Program};
+use trial::Tester;
+
+/// What [`Program::check`] found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Comparison {
+    /// Equivalent on every input.
+    Proved,
+    /// No difference was found, but there is no proof.
+    #[non_exhaustive]
+    Tested {
+        /// On how many inputs the two agreed.
+        inputs: usize,
+    },
+    /// Not equivalent.
+    Different(Difference),
+}
+
+/// An input on which two programs differ.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// Arguments for [`Program::run`], such as `x=3`.
+    pub input: Vec<String>,
+    /// What differs: a name, an element, `return`, `effect 2` for the second side effect, or `the run`.
+    pub subject: String,
+    /// What the first program gives.
+    pub first: String,
+    /// What the second program gives.
+    pub second: String,
+}
+
+impl Comparison {
+    /// Whether no difference was found.
+    ///
+    /// ```
+    /// let parse = |text| dagopt::parse(text, &Default::default());
+    /// assert!(!parse("x = a - b")?.check(&parse("x = b - a")?)?.is_equivalent());
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    pub fn is_equivalent(&self) -> bool {
+        !matches!(self, Comparison::Different(_))
+    }
+
+    /// The finding in words.
+    ///
+    /// ```
+    /// let program = dagopt::parse("x = a - b", &Default::default())?;
+    /// assert_eq!(program.check(&program)?.describe(dagopt::Language::English), "equivalent: proved for every input");
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    pub fn describe(&self, language: Language) -> String {
+        match self {
+            Comparison::Proved => say!(language, "equivalent: proved for every input", "等价：已对所有输入证明"),
+            Comparison::Tested { inputs } => say!(
+                language,
+                "equivalent: tested on {inputs} inputs, not proved",
+                "等价：已用 {inputs} 组输入测试，未经证明"
+            ),
+            Comparison::Different(Difference { input, subject, first, second }) => {
+                let input = if input.is_empty() { say!(language, "(any)", "（任意）") } else { input.join(" ") };
+                say!(
+                    language,
+                    "not equivalent: {subject} differs\n  input:   {input}\n  first:   {first}\n  second:  {second}",
+                    "不等价：{subject} 不同\n  输入：{input}\n  前者：{first}\n  后者：{second}"
+                )
+            }
+        }
+    }
+}
+
+impl Program {
+    /// Whether `other` can stand for this program: wherever this one runs without error, `other` gives the same
+    /// results and side effects. The live names are those of this program.
+    ///
+    /// ```
+    /// use dagopt::Comparison;
+    ///
+    /// let parse = |text| dagopt::parse(text, &Default::default());
+    /// let exercise = parse("x = a*a - b*b")?;
+    /// assert_eq!(exercise.check(&parse("s = a + b; d = a - b; x = s * d")?)?, Comparison::Proved);
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Unless both are three-address code in one arithmetic, and if this program ran to its end on no input.
+    pub fn check(&self, other: &Program) -> Result<Comparison, Error> {
+        if self.notation != Notation::Tac || other.notation != Notation::Tac {
+            return Err(Error::new("only three-address code can be checked, not Bril or LLVM IR"));
+        }
+        if self.arith != other.arith {
+            return Err(Error::new(format!("one program computes in {} and the other in {}", self.arith, other.arith)));
+        }
+        let results = results(&self.functions[0]);
+        let mut tester = Tester::new([self, other], &results);
+        let found = tester.at_random();
+        // A proof outweighs a difference between rounded values.
+        if found.as_ref().is_none_or(|found| found.is_rounded) && prove::prove([self, other], &tester.world, &results) {
+            return Ok(Comparison::Proved);
+        }
+        match found.or_else(|| aim::search(&mut tester)) {
+            Some(found) => Ok(Comparison::Different(found.difference)),
+            None if tester.agreements > 0 => Ok(Comparison::Tested { inputs: tester.agreements }),
+            None => Err(Error::new(format!("nothing could be compared: on every input tried, {}", tester.obstacle))),
+        }
+    }
+}
+
+/// The names whose final values count. Without a list of live names, the inputs must keep theirs too.
+fn results(function: &Function) -> Vec<&str> {
+    let is_kept_input = |var: Var| {
+        let (role, name) = (function.role(var), function.name(var));
+        let is_input = !name.is_empty() && !role.is(Role::ASSIGNED) && !is_temporary(name);
+        is_input && !function.frame.has_live_list && !role.is(Role::SCRATCH)
+    };
+    let results = function.variables().filter(|&var| function.role(var).is(Role::RESULT) || is_kept_input(var));
+    results.map(|var| function.name(var)).collect()
+}

@@ -1,0 +1,121 @@
+//! `Program::check`.
+
+use dagopt::{Arith, Comparison, Difference, Level, ParseOptions, Program};
+
+fn parse(text: &str, arith: Arith) -> Program {
+    dagopt::parse(text, &ParseOptions::default().arith(arith)).unwrap()
+}
+
+fn check(arith: Arith, first: &str, second: &str) -> Comparison {
+    parse(first, arith).check(&parse(second, arith)).unwrap()
+}
+
+fn difference(arith: Arith, first: &str, second: &str) -> Difference {
+    match check(arith, first, second) {
+        Comparison::Different(difference) => difference,
+        other => panic!("{first}  against  {second}: {other:?}"),
+    }
+}
+
+#[test]
+fn straight_line_code_is_proved() {
+    for (arith, first, second) in [
+        (Arith::Real, "x = a+b+c+d+e+f; y = a+c+e", "u = a+c; y = u+e; t1 = b+d; t1 = t1+f; x = y+t1"),
+        (Arith::Real, "x = (a+b)**3", "x = a**3 + 3*a*b*(a+b) + b**3"),
+        (Arith::Real, "x = 1/a + 1/b", "x = (a+b) / (a*b)"),
+        (Arith::Real, "x = (a*a - b*b) / (a-b)", "x = a + b"),
+        (Arith::Real, "x = c / (a*a - b*b)", "x = c / (b+a) / (a-b)"),
+        (Arith::Real, "x = c / (a-b) / (a+b)", "x = -c / (b*b - a*a)"),
+        (Arith::Real, "x = sin(a*(b+c)) + sin(a*b + c*a)", "x = 2 * sin((c+b)*a)"),
+        (Arith::Real, "x = a[i+1]; a[j] = y; z = a[j]", "x = a[1+i]; z = y; a[j] = y"),
+        (Arith::Real, "a[0] = x; a[1] = y; b[i] = a[0]", "b[i] = x; a[1] = y; a[0] = x"),
+        (Arith::Real, "x = a+b; y = f(x); z = a+b; write z", "x = b+a; y = f(x); z = b+a; write z"),
+        (Arith::Real, "read a; x = *p + *p; if x > a goto L", "read a; t1 = *p; x = 2*t1; if x > a goto L"),
+        (Arith::Real, "live: x; x = (a+b) * (a+b)", "a = a + b; x = a * a"),
+        (Arith::I32, "x = a * 8 + a", "x = (a << 3) + a"),
+        (Arith::I32, "x = a * 65536 * 65536 + b / c", "x = b / c"),
+        (Arith::F64, "x = a*b + c; y = 2*x", "x = c + b*a; y = x + x"),
+    ] {
+        assert_eq!(check(arith, first, second), Comparison::Proved, "{first}  against  {second}");
+    }
+}
+
+#[test]
+fn the_rest_is_only_tested() {
+    for (arith, first, second) in [
+        (Arith::Real, "x = sin(a)**2 + cos(a)**2", "x = 1"),
+        (Arith::Real, "x = a; if a > b goto L; x = b; L: write x", "x = max(a, b); write x"),
+        (Arith::Real, "x = a", "x = a * (b*b + 1) / (b*b + 1)"),
+        (Arith::I64, "x = (a & b) + (a | b)", "x = a + b"),
+    ] {
+        assert!(matches!(check(arith, first, second), Comparison::Tested { .. }), "{first}  against  {second}");
+    }
+}
+
+#[test]
+fn a_difference_comes_with_an_input_that_shows_it() {
+    for (arith, first, second, subject) in [
+        (Arith::Real, "x = a+b+c+d+e+f; y = a+c+e", "x = a+b+c+d+e+f; y = (a+c) + (c+e)", "y"),
+        (Arith::Real, "x = (a+b) * (a+b)", "a = a + b; x = a * a", "a"),
+        (Arith::Real, "x = a[i]; a[j] = y; z = a[i]", "x = a[i]; a[j] = y; z = x", "z"),
+        (Arith::Real, "x = a; *p = 1; y = a", "x = a; *p = 1; y = x", "y"),
+        (Arith::Real, "a[0] = x", "a[0] = x + 1", "a[0]"),
+        (Arith::Real, "read a; read b; write a - b", "read a; read b; write b - a", "effect 3"),
+        (Arith::Real, "return a", "return -a", "return"),
+        (Arith::Real, "x = sin(a)", "x = sin(a) * 1.000001", "x"),
+        (Arith::I32, "x = a * 2 / 2", "x = a", "x"),
+        (Arith::F64, "x = a + b + c", "x = a + (b + c)", "x"),
+        (Arith::F64, "x = a + 0", "x = a", "x"),
+        // Chance would never find these.
+        (Arith::Real, "x = a", "x = a * (3*b - 1000003) / (3*b - 1000003)", "the run"),
+        (Arith::Real, "x = 0 * a", "x = a*a == 1522756", "x"),
+        (Arith::I64, "x = a + 7 < 123456789", "x = a + 7 <= 123456789", "x"),
+        (Arith::Real, "x = a[i]; a[j+90001] = y; z = a[i]", "x = a[i]; a[j+90001] = y; z = x", "z"),
+        (
+            Arith::I32,
+            "read a; read b; x = 0",
+            "read a; read b; x = 0; if a != 4711 goto E; if b != a + 999 goto E; x = 1; E:",
+            "x",
+        ),
+    ] {
+        let found = difference(arith, first, second);
+        assert_eq!(found.subject, subject, "{first}  against  {second}");
+        let input: Vec<&str> = found.input.iter().map(String::as_str).collect();
+        let run = |text: &str| {
+            let mut printed = String::new();
+            let program = parse(&format!("{text}\nwrite 0*({})", mentions(&input)), arith);
+            program.run(&input, &mut printed).map(|run| (run.results, printed)).map_err(|error| error.to_string())
+        };
+        assert!(run(first).is_ok() && run(first) != run(second), "{first}: {found:?} {:?}", run(first));
+    }
+}
+
+/// `run` refuses an input that its program does not mention.
+fn mentions(input: &[&str]) -> String {
+    let names =
+        input.iter().filter_map(|argument| Some(argument.split_once('=')?.0)).filter(|name| !name.contains('['));
+    names.chain(["0"]).collect::<Vec<_>>().join(" + ")
+}
+
+#[test]
+fn side_effects_and_endings_count() {
+    assert_eq!(difference(Arith::Real, "f(); g()", "g(); f()").subject, "effect 1");
+    assert!(!check(Arith::Real, "x = a + b; f(); y = a + b", "x = a + b; f(); y = x").is_equivalent());
+    assert!(!check(Arith::Real, "x = 1; f(); x = 2", "f(); x = 2").is_equivalent());
+    assert!(difference(Arith::Real, "x = a", "y = a").second.ends_with("(it is never assigned)"));
+    assert!(difference(Arith::Real, "x = a", "x = a; L: goto L").second.starts_with("is still running"));
+}
+
+#[test]
+fn what_cannot_be_compared_is_an_error() {
+    let error = |first: Program, second| first.check(&second).unwrap_err().to_string();
+    assert!(error(parse("x = a/0", Arith::Real), parse("x = 1", Arith::Real)).contains("division by zero"));
+    assert!(error(parse("x = a", Arith::Real), parse("x = a", Arith::I32)).contains("real and the other in i32"));
+}
+
+#[test]
+fn long_code_is_proved_against_its_optimized_form() {
+    let terms: Vec<String> = (0..3000).map(|n| format!("{} * a{} * b{}", n % 7 + 1, n % 50, n % 61)).collect();
+    let program = parse(&format!("x = {}", terms.join(" + ")), Arith::Real);
+    assert_eq!(program.check(&program.optimize(&Level::O2.into()).unwrap()).unwrap(), Comparison::Proved);
+}
