@@ -69,7 +69,8 @@ def test_cpp_with_exceptions(dagopt, tmp_path):
         int risky(int n) { if (n % 3 + n % 3 == 2) throw n + 0; return n * 1; }
         int main() {
             for (int i = 0; i < 6; i++)
-                try { Guard guard{i + i * 0}; printf("%d\\n", risky(i) + 0); } catch (int n) { printf("!%d\\n", n + 0); }
+                try { Guard guard{i + i * 0}; printf("%d\\n", risky(i) + 0); }
+                catch (int n) { printf("!%d\\n", n + 0); }
         }"""
     flags = ["-S", "-emit-llvm", "-Xclang", "-disable-O0-optnone", "-o", "-", "-x", "c++", "-"]
     before = output("opt-19", "-S", "-passes=sroa", stdin=output("clang-19", *flags, stdin=source))
@@ -181,7 +182,9 @@ def random_function(rng, name, width):
         return f"%v{len(lines) - 1}"
 
     def operand():
-        return rng.choice([values[-1], rng.choice(values), rng.choice(values[:3]), rng.choice("0 1 2 3 -1".split())])
+        return rng.choice(
+            [values[-1], rng.choice(values), rng.choice(values[:3]), rng.choice(["0", "1", "2", "3", "-1"])]
+        )
 
     def condition():
         return define(f"icmp {rng.choice(PREDICATES)} {ty} {operand()}, {operand()}")

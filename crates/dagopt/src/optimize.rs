@@ -2,7 +2,7 @@
 
 use crate::algebra::{self, Search};
 use crate::dag::{Block, Builder};
-use crate::flow::{FlowGraph, Liveness, propagate, prune, tidy_jumps};
+use crate::flow::{FlowGraph, Liveness, hoist, propagate, prune, tidy_jumps};
 use crate::ir::{Dialect, Function, Op};
 use crate::schedule::{Scheduler, translate};
 use crate::{Error, Level, Options, Program};
@@ -52,6 +52,9 @@ fn optimize_function(function: &Function, dialect: Dialect, search: &mut Search)
         for _ in 0..GLOBAL_ROUNDS {
             let length = best.code.len();
             if stage == Level::O2 {
+                if !dialect.single_assignment {
+                    best = hoist(best, dialect);
+                }
                 best = propagate(best, dialect);
                 if !dialect.single_assignment {
                     best = tidy_jumps(&best, dialect);

@@ -1,6 +1,7 @@
 //! Basic blocks, and what can be learned and done across them.
 
 mod dominators;
+mod hoist;
 mod jumps;
 mod liveness;
 mod propagate;
@@ -10,6 +11,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+pub(crate) use hoist::hoist;
 pub(crate) use jumps::tidy_jumps;
 pub(crate) use liveness::{LiveSets, Liveness};
 pub(crate) use propagate::propagate;

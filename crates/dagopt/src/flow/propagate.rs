@@ -197,6 +197,9 @@ impl Walk<'_> {
         if let Some(is_taken) = self.decide(head.op, &nodes) {
             return self.replace(index, if is_taken { Op::Goto } else { Op::Nop }, &[]);
         }
+        if let (Op::If(None), true) = (head.op, dialect.two_way_branches) {
+            self.bypass_negation(index, nodes[0]);
+        }
         self.forget_effects(head);
         let Some(dest) = instr.dest.some() else { return };
         if head.effect() == Effect::Ordered || head.op == Op::LoadPointer {
@@ -226,6 +229,17 @@ impl Walk<'_> {
             self.replace(index, Op::Copy, &[holder.var.into()]);
         }
         self.assign(dest, node, (self.out.code[index].head.op != Op::Copy).then_some(index));
+    }
+
+    /// `br (not x) a b` ==> `br x b a`
+    fn bypass_negation(&mut self, index: usize, condition: NodeId) {
+        if self.dag.op(condition) == Op::Not
+            && let Some(holder) = self.holder(self.dag.operands(condition)[0])
+            && let [taken, otherwise, ..] = &mut self.out.code[index..]
+        {
+            std::mem::swap(&mut taken.head.aux, &mut otherwise.head.aux);
+            self.out.set_operands(index, &[holder.var.into()]);
+        }
     }
 
     /// Whether a branch is taken, if that is known.

@@ -2,6 +2,7 @@
 //!
 //! `DAGOPT_ROUNDS=50 cargo test --lib properties` tries fifty times as many.
 
+mod bril;
 mod generate;
 
 use crate::ir::{Role, Var};
@@ -107,8 +108,12 @@ fn shrink(text: &str, reading: Reading) -> String {
     lines.join("; ")
 }
 
+fn rounds() -> u64 {
+    std::env::var("DAGOPT_ROUNDS").map_or(1, |rounds| rounds.parse().expect("a number"))
+}
+
 fn holds_for(count: u64, generate: fn(&mut Generator) -> String) {
-    let count = count * std::env::var("DAGOPT_ROUNDS").map_or(1, |rounds| rounds.parse().expect("a number"));
+    let count = count * rounds();
     let (mut faults, mut compared) = (Vec::new(), 0);
     for seed in 0..count {
         let arith = ARITHMETICS[seed as usize % ARITHMETICS.len()];
