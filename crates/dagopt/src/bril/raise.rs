@@ -45,7 +45,16 @@ pub(super) fn raise(functions: &[Function], types: &Types) -> Vec<Definition> {
     let definition = |function: &Function| {
         let (frame, mut speller) = (&function.frame, Speller::new(function));
         let mut body: Vec<Instruction> = Vec::new();
+        let mut is_defined = vec![false; function.variable_count()];
+        let definitions = function.code.iter().filter_map(|instr| instr.dest.some());
+        definitions.chain(frame.parameters.iter().copied()).for_each(|var| is_defined[var.index()] = true);
         for instr in &function.code {
+            // Code that can never run may read a variable whose definitions have all gone. It still needs a type.
+            for var in function.reads(instr).filter(|var| !std::mem::replace(&mut is_defined[var.index()], true)) {
+                let (name, ty) = (speller.operand(var), function.type_of(var).and_then(|ty| types.spell(ty)));
+                let (dest, args) = (Some((name.clone(), ty)), vec![name]);
+                body.push(Instruction { op: "id".into(), dest, args, ..Instruction::default() });
+            }
             let raised = instruction(&mut speller, instr, types);
             // Every `if` is followed by the `goto` that gives its other target.
             match body.last_mut().filter(|last| last.op == "br" && last.labels.len() == 1) {

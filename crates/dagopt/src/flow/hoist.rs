@@ -42,7 +42,9 @@ impl Loops<'_> {
                 let (code, predecessors) = (self.graph.code(function, block), &self.graph.blocks[block].predecessors);
                 self.budget.spend(code.len() + predecessors.len()).then_some(())?;
                 observes |= code.iter().any(|instr| instr.head.observes());
-                code.iter().filter_map(|instr| instr.dest.some()).for_each(|dest| self.usage(dest, header).assignments += 1);
+                code.iter()
+                    .filter_map(|instr| instr.dest.some())
+                    .for_each(|dest| self.usage(dest, header).assignments += 1);
                 pending.extend(predecessors.iter().map(|&block| block as usize));
             }
         }

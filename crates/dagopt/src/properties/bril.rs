@@ -53,7 +53,8 @@ fn generate(random: &mut Random) -> String {
     for block in 0..blocks {
         writeln!(body, ".l{block}:").unwrap();
         (0..random.below(7)).for_each(|_| body.extend([random.pick(&INSTRUCTIONS), ";\n"]));
-        let ([ahead, other], back) = ([0; 2].map(|_| block + 1 + random.below(blocks - block)), random.below(block + 1));
+        let ([ahead, other], back) =
+            ([0; 2].map(|_| block + 1 + random.below(blocks - block)), random.below(block + 1));
         body += &match random.below(6) {
             0 => format!("jmp .l{ahead};\n"),
             1 | 2 => format!("br B .l{ahead} .l{other};\n"),
@@ -84,7 +85,8 @@ fn programs() {
         let program = parse(&text, Notation::Bril);
         for level in [Level::O0, Level::O1, Level::O2, Level::O3] {
             let optimized = program.optimize(&Options::from(level).effort(1)).unwrap();
-            let (target, notation) = [(Target::Bril, Notation::Bril), (Target::BrilJson, Notation::BrilJson)][seed as usize % 2];
+            let (target, notation) =
+                [(Target::Bril, Notation::Bril), (Target::BrilJson, Notation::BrilJson)][seed as usize % 2];
             let written = optimized.emit(&target.into()).unwrap();
             let again = parse(&written, notation);
             for arguments in [["2", "7", "1.5"], ["0", "0", "-0.0"], ["9223372036854775807", "-1", "1e308"]] {

@@ -1,3 +1,4 @@
 //! What the library does, seen through its public interface.
 
+mod cases;
 mod size;
