@@ -63,6 +63,9 @@ pub struct Dag {
     /// Show the syntax trees, with nothing shared; the same as -O0
     #[arg(long, conflicts_with = "level")]
     pub ast: bool,
+    /// Show the flow graph of basic blocks
+    #[arg(long, conflicts_with = "ast")]
+    pub flow: bool,
     #[command(flatten)]
     pub view: View,
     #[command(flatten)]

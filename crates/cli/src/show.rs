@@ -18,5 +18,7 @@ pub fn dag(args: &Dag) -> Outcome {
         _ => GraphFormat::Table,
     });
     let options = args.view.options(if args.ast { Level::O0 } else { Level::O1 }, args.meaning.quiet);
-    output::write(path, &input.checked(input.program.dag(format, &options))?)
+    let shown =
+        if args.flow { input.program.flow_graph(format, &options) } else { input.program.dag(format, &options) };
+    output::write(path, &input.checked(shown)?)
 }

@@ -22,6 +22,7 @@ mod check;
 mod codegen;
 mod counts;
 mod dag;
+mod draw;
 mod error;
 mod flow;
 mod ir;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Graph, Kind};
+use super::{Flow, Graph, Kind};
 
 const VERSION: u32 = 1;
 
@@ -38,4 +38,23 @@ pub(super) fn of_graphs(graphs: &[Graph]) -> String {
         json!({ "function": function, "name": block, "reads": reads, "defines": defines, "live": live })
     });
     document(&[member("nodes", nodes), member("blocks", blocks)])
+}
+
+pub(super) fn of_flows(flows: &[Flow]) -> String {
+    let blocks = flows.iter().flat_map(|flow| {
+        flow.blocks.iter().map(move |block| {
+            let successors = block.edges.iter().map(|&edge| json!({ "name": flow.target(edge), "when": edge.when }));
+            json!({
+                "function": flow.function,
+                "name": block.name,
+                "labels": block.labels,
+                "leader": block.leader,
+                "statements": block.statements,
+                "successors": successors.collect::<Value>(),
+                "live_in": block.live_in,
+                "live_out": block.live_out,
+            })
+        })
+    });
+    document(&[member("blocks", blocks)])
 }

@@ -1,5 +1,6 @@
 //! What there is to show of a program: its blocks, and the DAG of each with the history of its construction.
 
+mod flow;
 mod graph;
 mod json;
 mod outline;
@@ -8,10 +9,12 @@ mod table;
 
 use std::borrow::Cow;
 
+pub(crate) use flow::Flow;
 pub(crate) use graph::{Graph, Kind, Name, Node};
 pub(crate) use outline::Outline;
 pub(crate) use table::Table;
 
+use crate::draw::{self, Look, export};
 use crate::{Error, GraphFormat, Level, Program, ViewOptions};
 
 /// Formats one of two texts: the English or the Chinese.
@@ -44,7 +47,39 @@ impl Program {
         Ok(match format {
             GraphFormat::Table => table::of_graphs(&graphs, options.language),
             GraphFormat::Json => json::of_graphs(&graphs),
-            _ => return Err(Error::new("pictures cannot be drawn yet")),
+            GraphFormat::Dot => export::dot_of_graphs(&graphs, Look::new(options)),
+            GraphFormat::Mermaid => export::mermaid_of_graphs(&graphs, Look::new(options)),
+            GraphFormat::Svg => draw::picture(&graphs, Look::new(options))?,
+        })
+    }
+
+    /// Shows the basic blocks of each function, the jumps between them, and the names that are live around them.
+    ///
+    /// ```
+    /// use dagopt::{GraphFormat, ViewOptions};
+    ///
+    /// let program = dagopt::parse("i = 0; L: i = i + 1; if i < n goto L", &Default::default())?;
+    /// assert!(program.flow_graph(GraphFormat::Mermaid, &ViewOptions::default())?.contains("B2 -->|true| B2"));
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// For an SVG picture of more than [`PICTURE_NODES`](crate::limits::PICTURE_NODES) blocks, and for live sets past
+    /// [`LIVE_SET_SIZE`](crate::limits::LIVE_SET_SIZE).
+    pub fn flow_graph(&self, format: GraphFormat, options: &ViewOptions) -> Result<String, Error> {
+        let program = self.shown(options)?;
+        let (outlines, as_written) = (Outline::of_functions(&program), matches!(program, Cow::Borrowed(_)));
+        let mut flows: Vec<Flow> = outlines.iter().map(|outline| Flow::new(outline, as_written)).collect();
+        if matches!(format, GraphFormat::Table | GraphFormat::Json) {
+            flows.iter_mut().zip(&outlines).try_for_each(|(flow, outline)| flow.find_live_sets(outline))?;
+        }
+        Ok(match format {
+            GraphFormat::Table => flow::tables(&flows, options.language),
+            GraphFormat::Json => json::of_flows(&flows),
+            GraphFormat::Dot => export::dot_of_flows(&flows),
+            GraphFormat::Mermaid => export::mermaid_of_flows(&flows),
+            GraphFormat::Svg => draw::flow::picture(&flows, options.language)?,
         })
     }
 

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use crate::Program;
 use crate::flow::FlowGraph;
 use crate::ir::{Function, Instr, Op};
+use crate::tac::Speller;
+use crate::{Notation, Program};
 
 pub(crate) struct Outline<'a> {
     pub program: &'a Program,
@@ -86,6 +87,24 @@ impl<'a> Outline<'a> {
 
     pub fn code(&self, block: &Part) -> &'a [Instr] {
         &self.function.code[block.code.clone()]
+    }
+
+    /// Each statement of `code`, but for the labels: as it stands in the source, or else one for each instruction.
+    pub fn statements(&self, code: &[Instr], as_written: bool, speller: &mut Speller) -> Vec<String> {
+        let is_quoted = as_written && self.program.notation != Notation::BrilJson;
+        let code: Vec<&Instr> = code.iter().filter(|instr| instr.head.op != Op::Label).collect();
+        let text = |instrs: &[&Instr]| {
+            let quoted = is_quoted.then(|| self.source(instrs[0])).flatten();
+            quoted
+                .unwrap_or_else(|| instrs.iter().map(|instr| self.spell(instr, speller)).collect::<Vec<_>>().join("; "))
+        };
+        code.chunk_by(|a, b| as_written && a.statement == b.statement).map(text).collect()
+    }
+
+    /// An instruction in the plain notation. What that cannot say is quoted from the source.
+    pub fn spell(&self, instr: &Instr, speller: &mut Speller) -> String {
+        let quoted = matches!(instr.head.op, Op::Opaque | Op::OpaqueJump).then(|| self.source(instr)).flatten();
+        quoted.unwrap_or_else(|| speller.statement(instr, self.program.style))
     }
 
     /// The text of the statement that `instr` comes from, on one line.

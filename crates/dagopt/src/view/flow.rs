@@ -1,0 +1,119 @@
+//! A function's flow graph as it is shown.
+
+use super::outline::Edge;
+use super::table::list;
+use super::{Outline, Table, say};
+use crate::flow::LiveSets;
+use crate::ir::{Op, Var};
+use crate::limits::LIVE_SET_SIZE;
+use crate::tac::Speller;
+use crate::{Error, Language};
+
+pub(crate) struct Flow {
+    pub function: String,
+    pub blocks: Vec<FlowBlock>,
+}
+
+pub(crate) struct FlowBlock {
+    pub name: String,
+    pub labels: Vec<String>,
+    /// The number of its leader. Statements are counted from 1 in each function.
+    pub leader: usize,
+    pub statements: Vec<String>,
+    pub edges: Vec<Edge>,
+    pub is_jumped_to: bool,
+    pub follows_jump: bool,
+    /// Both are empty until [`Flow::find_live_sets`].
+    pub live_in: Vec<String>,
+    pub live_out: Vec<String>,
+}
+
+impl Flow {
+    /// If `as_written`, statements are quoted from the source.
+    pub fn new(outline: &Outline, as_written: bool) -> Flow {
+        let function = outline.function;
+        let (mut speller, mut leader, mut follows_jump) = (Speller::new(function), 1, false);
+        let (mut blocks, mut targets) = (Vec::new(), Vec::new());
+        for block in &outline.blocks {
+            let code = outline.code(block);
+            let labels =
+                code.iter().filter(|instr| instr.head.op == Op::Label).map(|label| function.symbol(label.head.aux));
+            let statements = outline.statements(code, as_written, &mut speller);
+            let jumps = code.last().is_some_and(|last| last.head.op.ends_block());
+            let is_two_way = outline.program.dialect.two_way_branches;
+            let falls_through = |index: usize, edge: &Edge| !jumps || edge.when.is_some() && index == 1 && !is_two_way;
+            targets.extend(
+                block
+                    .edges
+                    .iter()
+                    .enumerate()
+                    .filter(|(n, edge)| !falls_through(*n, edge))
+                    .filter_map(|(_, edge)| edge.to),
+            );
+            let count = statements.len();
+            blocks.push(FlowBlock {
+                name: block.name.clone(),
+                labels: labels.filter(|label| !label.is_empty()).map(String::from).collect(),
+                leader,
+                statements,
+                edges: block.edges.clone(),
+                is_jumped_to: false,
+                follows_jump,
+                live_in: Vec::new(),
+                live_out: Vec::new(),
+            });
+            (leader, follows_jump) = (leader + count, jumps);
+        }
+        targets.into_iter().for_each(|target| blocks[target].is_jumped_to = true);
+        Flow { function: function.frame.name.clone(), blocks }
+    }
+
+    pub fn find_live_sets(&mut self, outline: &Outline) -> Result<(), Error> {
+        let (function, blocks) = (outline.function, outline.flow.blocks.len());
+        if blocks.saturating_mul(function.variable_count()) > LIVE_SET_SIZE {
+            let size = format!("{blocks} blocks times {} names", function.variable_count());
+            return Err(Error::new(format!(
+                "the live sets are too large to list: {size} is more than {LIVE_SET_SIZE}"
+            )));
+        }
+        let sets = LiveSets::of_blocks(function, &outline.flow);
+        let names = |vars: &[Var]| vars.iter().map(|&var| function.name(var).to_owned()).collect();
+        for (block, part) in self.blocks.iter_mut().zip(&outline.blocks) {
+            (block.live_in, block.live_out) = (names(&sets[part.index].live_in), names(&sets[part.index].live_out));
+        }
+        Ok(())
+    }
+
+    pub fn target(&self, edge: Edge) -> &str {
+        edge.to.map_or("EXIT", |to| &self.blocks[to].name)
+    }
+
+    pub fn table(&self, language: Language) -> Table {
+        let row = |block: &FlowBlock| {
+            let (first, last) = (block.leader, block.leader + block.statements.len().max(1) - 1);
+            let successors: Vec<&str> = block.edges.iter().map(|&edge| self.target(edge)).collect();
+            vec![
+                block.name.clone(),
+                if first == last { first.to_string() } else { format!("{first}-{last}") },
+                list(&successors, language),
+                list(&block.live_in, language),
+                list(&block.live_out, language),
+            ]
+        };
+        let header =
+            say!(language, "block|statements|successors|live in|live out", "基本块|语句|后继|入口活跃|出口活跃");
+        Table::new(&header, self.blocks.iter().map(row))
+    }
+}
+
+impl FlowBlock {
+    /// Its labels and statements, one a line.
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        self.labels.iter().map(|label| format!("{label}:")).chain(self.statements.iter().cloned())
+    }
+}
+
+pub(super) fn tables(flows: &[Flow], language: Language) -> String {
+    let table = |flow: &Flow| format!("{}\n{}", flow.function, flow.table(language)).trim_start().to_owned();
+    flows.iter().map(table).collect::<Vec<_>>().join("\n")
+}
