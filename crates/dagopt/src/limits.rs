@@ -2,8 +2,8 @@
 
 /// The most bytes of input.
 pub const INPUT_BYTES: usize = 256 << 20;
-/// The most brackets open at once.
-pub const NESTING: usize = 2_000_000;
+/// The most brackets and operators that wait at once for the rest of an expression.
+pub const NESTING: usize = 4_000_000;
 /// The most digits in a literal, with those that its exponent stands for.
 pub const LITERAL_DIGITS: usize = 10_000;
 /// The most bits in the numerator or denominator of a folded constant. A larger one is left unfolded.

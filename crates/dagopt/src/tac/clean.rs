@@ -40,7 +40,8 @@ fn symbol(c: char) -> Option<&'static str> {
 }
 
 fn superscript(c: char) -> Option<char> {
-    "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻".chars().zip("0123456789+-".chars()).find(|&(raised, _)| raised == c).map(|(_, plain)| plain)
+    let raised = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵃᵇᶜᵈᵉⁱʲᵏᵐⁿᵖˣʸᶻ".chars();
+    raised.zip("0123456789+-()abcdeijkmnpxyz".chars()).find(|&(raised, _)| raised == c).map(|(_, plain)| plain)
 }
 
 /// The number that a character such as `①`, `⑴` or `⒈` stands for.
@@ -96,7 +97,12 @@ impl Clean<'_> {
                 '𝑎'..='𝑧' => text.push(shifted(c, '𝑎', 'a')),
                 'ℎ' => text.push('h'),
                 _ => match (digit, symbol(c), enclosed(c)) {
-                    (Some(digit), ..) => text.extend(if raised { "" } else { "**" }.chars().chain([digit])),
+                    (Some(digit), ..) => {
+                        let is_last = source[at..].chars().next().and_then(superscript).is_none();
+                        text.extend(
+                            if raised { "" } else { "**(" }.chars().chain([digit]).chain(is_last.then_some(')')),
+                        );
+                    }
                     (_, Some(replacement), _) => text.push_str(replacement),
                     (.., Some(number)) => text.push_str(&format!(" ({number}) ")),
                     _ => text.push(c),

@@ -5,7 +5,7 @@ use super::parse::{Parsed, Parser};
 use crate::error::{Diagnostic, shorten};
 use crate::ir::{Flags, Head, Math, Op, Operand, Relation, Span, Var};
 use crate::limits::NESTING;
-use crate::number::{Value, eval, literal};
+use crate::number::{Ty, Value, eval, literal};
 
 /// What may end an expression besides the end of the statement.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -136,9 +136,10 @@ impl Parser<'_> {
         let prefix = match token.kind {
             Kind::Name | Kind::Path => return self.named(token),
             Kind::Number => return self.number(token).map(|()| true),
+            Kind::Open if self.cast()? => return Ok(false),
             Kind::Open => return self.open(None, token).map(|()| false),
             Kind::Operator(Op::Add) => return Ok(false),
-            Kind::Newline => {
+            Kind::Newline if !self.follows_increment(before.previous_end) => {
                 self.stacks.line_break.get_or_insert(token.span.start);
                 return Ok(false);
             }
@@ -153,7 +154,14 @@ impl Parser<'_> {
                 return Ok(true);
             }
             Kind::Operator(Op::Sub) | Kind::At => Pending::Negate,
-            Kind::Operator(Op::Mul) => Pending::Dereference,
+            Kind::Operator(Op::Mul) => {
+                let is_apart = self.lexer.token.span.start > token.span.end;
+                if is_apart && matches!(self.stacks.pending.last(), Some(Pending::Binary(_))) {
+                    let fault = Diagnostic::at(token.span, "two operators stand in a row");
+                    return Err(fault.with_help("write a power as `**`, and what `p` points to as `*p`").into());
+                }
+                Pending::Dereference
+            }
             Kind::Tilde => Pending::WithConstant(self.allowed(Op::Xor, token.span)?, -1),
             Kind::Bang => Pending::WithConstant(Op::Compare(Relation::Eq), 0),
             _ => {
@@ -162,8 +170,37 @@ impl Parser<'_> {
                 return Err(at_end.unwrap_or_else(|| self.expected("a value")));
             }
         };
-        self.stacks.pending.push(prefix);
-        Ok(false)
+        self.nest(prefix, token.span).map(|()| false)
+    }
+
+    /// After an opening bracket: passes over a cast of C that changes nothing.
+    fn cast(&mut self) -> Parsed<bool> {
+        let changes_nothing = match self.lexer.word() {
+            "double" => matches!(self.draft.ty, Ty::REAL | Ty::F64),
+            "float" => matches!(self.draft.ty, Ty::REAL | Ty::F32),
+            "int" | "long" | "unsigned" => false,
+            _ => return Ok(false),
+        };
+        let close = self.lexer.ahead();
+        if close.kind() == Kind::Close && !changes_nothing {
+            let fault = Diagnostic::at(self.lexer.token.span, "a cast cannot be read, since all values have one type");
+            return Err(fault.with_help("remove it, and choose the type with `--arith`").into());
+        }
+        if close.kind() == Kind::Close {
+            self.lexer = close.ahead();
+        }
+        Ok(close.kind() == Kind::Close)
+    }
+
+    /// Pushes what must wait for all that follows it.
+    fn nest(&mut self, pending: Pending, span: Span) -> Parsed<()> {
+        if self.stacks.pending.len() >= NESTING {
+            self.gave_up = true;
+            let message = format!("brackets and operators nest more than {NESTING} deep, which is the limit");
+            return Err(Diagnostic::at(span, message).into());
+        }
+        self.stacks.pending.push(pending);
+        Ok(())
     }
 
     fn number(&mut self, token: Token) -> Parsed<()> {
@@ -194,8 +231,7 @@ impl Parser<'_> {
             && ["minus", "uminus", "neg"].iter().any(|word| name.eq_ignore_ascii_case(word))
             && !["xor", "mod", "goto", "then"].iter().any(|word| self.lexer.is_word(word))
         {
-            self.stacks.pending.push(Pending::Negate);
-            return Ok(false);
+            return self.nest(Pending::Negate, token.span).map(|()| false);
         }
         match (token.kind, follows) {
             (Kind::Path, Kind::OpenSquare) => {
@@ -247,17 +283,8 @@ impl Parser<'_> {
 
     fn open(&mut self, name: Option<Span>, open: Token) -> Parsed<()> {
         self.stacks.depth += 1;
-        if self.stacks.depth > NESTING {
-            self.gave_up = true;
-            return Err(Diagnostic::at(
-                open.span,
-                format!("brackets nest more than {NESTING} deep, which is the limit"),
-            )
-            .into());
-        }
         let (square, height) = (open.kind == Kind::OpenSquare, self.stacks.values.len() as u32);
-        self.stacks.pending.push(Pending::Bracket(Bracket { name, open: open.span.start, square, height }));
-        Ok(())
+        self.nest(Pending::Bracket(Bracket { name, open: open.span.start, square, height }), open.span)
     }
 
     fn innermost(&self) -> Option<Bracket> {
@@ -342,6 +369,9 @@ impl Parser<'_> {
             };
             self.lexer.advance();
             self.reduce(precedence(op) + u8::from(op == Op::Pow));
+            if op == Op::Pow {
+                return self.nest(Pending::Binary(op), token.span).map(|()| true);
+            }
             self.stacks.pending.push(Pending::Binary(op));
             if token.kind == Kind::Arrow {
                 self.stacks.pending.push(Pending::Negate);

@@ -134,6 +134,21 @@ impl<'a> Lexer<'a> {
         None
     }
 
+    /// Passes over Fortran's `&` at the end of a line, unless it stands between two values and so is an operator.
+    fn skip_continuation(&mut self) -> bool {
+        let after = self.rest()[1..].trim_start_matches([' ', '\t']);
+        if !after.starts_with(['\r', '\n']) {
+            return false;
+        }
+        let next = after.trim_start();
+        let follows_value = matches!(self.token.kind, Kind::Name | Kind::Number | Kind::Close | Kind::CloseSquare);
+        let continues = !follows_value || next.starts_with(['+', '-', '*', '/', '&', ')', ',']);
+        if continues {
+            self.at = self.text.len() - next.strip_prefix('&').unwrap_or(next).len();
+        }
+        continues
+    }
+
     /// Reads a token, or passes over something that is none.
     fn scan(&mut self) -> Option<Kind> {
         let compare = |relation| Kind::Operator(Op::Compare(relation));
@@ -162,13 +177,14 @@ impl<'a> Lexer<'a> {
                 }
                 None => (Kind::UnclosedComment, self.rest().len()),
             },
-            (b'\t' | b'\x0b' | b'\x0c' | b'\x1a', _) | (b'.', b'*' | b'/' | b'^') => {
+            (b'\t' | b'\x0b' | b'\x0c' | b'\x1a' | b'`', _) | (b'.', b'*' | b'/' | b'^') => {
                 self.at += 1;
                 return None;
             }
             (b'/', _) => (Kind::Operator(Op::Div), 1),
             (b'%', _) => (Kind::Operator(Op::Rem), 1),
             (b'&', b'&') | (b'|', b'|') => (Kind::Unknown, 2),
+            (b'&', _) if self.skip_continuation() => return None,
             (b'&', _) => (Kind::Operator(Op::And), 1),
             (b'|', _) => (Kind::Operator(Op::Or), 1),
             (b'^', _) => (Kind::Caret, 1),

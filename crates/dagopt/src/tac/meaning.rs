@@ -1,5 +1,6 @@
 //! A program under construction, and what its names turn out to mean: results, arrays, and pure calls.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -34,6 +35,12 @@ pub(crate) struct Draft<'a> {
 /// `t` or `T`, then digits.
 pub(crate) fn is_temporary(name: &str) -> bool {
     matches!(name.as_bytes(), [b't' | b'T', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
+}
+
+/// The first of `count` names.
+fn listing(names: &[&str], count: usize) -> String {
+    let more = if count > names.len() { format!(" and {} more", count - names.len()) } else { String::new() };
+    names.join(", ") + &more
 }
 
 /// Matches a pattern in which `*` is any text and `?` any character.
@@ -212,6 +219,7 @@ impl<'a> Draft<'a> {
         self.frame.roles = vec![Role::default(); self.frame.names.len()];
         let read_since_assigned = self.find_roles();
         self.apply_purity();
+        self.review_calls();
         self.mark_accesses_that_reach_variables();
         self.choose_results(&read_since_assigned)?;
         let is_overloaded = |op: &Op| self.is_declared_impure(if *op == Op::Neg { "-" } else { op.symbol() });
@@ -298,6 +306,30 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// Says which functions are taken to have side effects. The textbooks' `addr(A)` of an input has none.
+    fn review_calls(&mut self) {
+        let mut assumed = BTreeSet::new();
+        for index in 0..if self.frame.symbols.len() > 0 { self.function.code.len() } else { 0 } {
+            let instr = self.function.code[index];
+            let name = self.frame.symbols.text(instr.head.aux);
+            if !matches!(instr.head.op, Op::Call | Op::CallParams | Op::Property) || self.is_declared_impure(name) {
+                continue;
+            }
+            let is_input = |var: Var| !self.frame.roles[var.index()].is(Role::ASSIGNED);
+            if name == "addr" && matches!(self.function.operands(&instr), [array] if array.var().is_some_and(is_input))
+            {
+                self.function.code[index].head.op = Op::PureCall;
+            } else if !self.is_declared_pure(name) {
+                assumed.insert(instr.head.aux);
+            }
+        }
+        if !assumed.is_empty() {
+            let names: Vec<&str> = assumed.iter().take(LISTED).map(|&symbol| self.frame.symbols.text(symbol)).collect();
+            let names = listing(&names, assumed.len());
+            self.notes.push(format!("taken to have side effects: {names} (--pure names what has none)"));
+        }
+    }
+
     /// Once an address is taken, a computed base is as good as a pointer.
     fn mark_accesses_that_reach_variables(&mut self) {
         if self.function.code.iter().any(|instr| instr.head.op == Op::Address) {
@@ -352,12 +384,8 @@ impl<'a> Draft<'a> {
             }
         }
         if assumed_count > 0 {
-            let more =
-                if assumed_count > LISTED { format!(" and {} more", assumed_count - LISTED) } else { String::new() };
-            self.notes.push(format!(
-                "taken as dead afterwards: {}{more} (--live names what is needed)",
-                assumed_dead.join(", ")
-            ));
+            let names = listing(&assumed_dead, assumed_count);
+            self.notes.push(format!("taken as dead afterwards: {names} (--live names what is needed)"));
         }
         let mut faults = Vec::new();
         for (patterns, is_live) in [(live.unwrap_or_default(), true), (listed(&self.options.dead), false)] {

@@ -2,6 +2,7 @@
 
 mod clean;
 mod expression;
+mod faults;
 mod lex;
 mod meaning;
 mod numbering;

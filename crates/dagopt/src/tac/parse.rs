@@ -136,8 +136,15 @@ impl<'a> Parser<'a> {
             self.numbering.begin(number, span, self.draft.function.code.len());
             self.lexer = after;
             return Ok(());
+        } else if let Some(after) = live_heading(self.lexer) {
+            self.live_names(after);
+            return Ok(());
+        } else if self.skip_table_marks() {
+            return Ok(());
         } else if first == Kind::Name && second == Kind::Colon {
-            return self.label(after_first.ahead());
+            let (name, span) = (self.lexer.word(), self.lexer.token.span);
+            self.lexer = after_first.ahead();
+            return self.draft.define_label(name, span);
         } else if first == Kind::Name && second == Kind::Name && TYPE_WORDS.contains(&self.lexer.word()) {
             self.declaration(after_first);
             return Ok(());
@@ -212,10 +219,6 @@ impl<'a> Parser<'a> {
             })
     }
 
-    fn at_next_quadruple(&self) -> bool {
-        self.draft.style.quadruples && self.lexer.kind() == Kind::Open && self.is_quadruple(self.lexer)
-    }
-
     /// At a line break: whether the next line goes on with this formula.
     #[inline]
     pub(super) fn line_continues(&self) -> bool {
@@ -235,12 +238,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn label(&mut self, after: Lexer<'a>) -> Parsed<()> {
-        let (name, span) = (self.lexer.word(), self.lexer.token.span);
-        self.lexer = after;
-        if !name.eq_ignore_ascii_case("live") || line_assigns(after) || is_keyword(after) {
-            return self.draft.define_label(name, span);
-        }
+    fn live_names(&mut self, list: Lexer<'a>) {
+        self.lexer = list;
         let names = self.draft.live.get_or_insert_default();
         let mut end = None;
         while !self.lexer.token.ends_statement() {
@@ -253,7 +252,6 @@ impl<'a> Parser<'a> {
             }
             end = Some(token.span.end);
         }
-        Ok(())
     }
 
     /// Passes over a word of a C type, and over the whole declaration if it assigns nothing.
@@ -276,7 +274,12 @@ impl<'a> Parser<'a> {
         let word = self.lexer.word().to_ascii_lowercase();
         self.lexer = after;
         match word.as_str() {
-            "goto" => self.jump(Op::Goto, &[])?,
+            "goto" | "go" => {
+                if word == "go" {
+                    self.lexer.advance();
+                }
+                self.jump(Op::Goto, &[])?;
+            }
             "if" | "iftrue" | "ifnz" => self.conditional(false)?,
             "iffalse" | "if_false" | "ifnot" | "ifz" => self.conditional(true)?,
             "halt" => self.effect(Op::Halt, &[]),
@@ -327,7 +330,7 @@ impl<'a> Parser<'a> {
         }
         let value = self.expression(Context::Condition)?;
         self.lexer.eat_word("then");
-        if !self.lexer.eat_word("goto") {
+        if !(self.lexer.eat_word("goto") || self.lexer.eat_word("go") && self.lexer.eat_word("to")) {
             return Err(self.expected("`goto`"));
         }
         let (relation, operands) = match self.draft.last_for(value).map(|last| last.head.op) {
@@ -477,50 +480,6 @@ impl<'a> Parser<'a> {
             }
         }
     }
-
-    pub(super) fn expected(&self, what: &str) -> Box<Diagnostic> {
-        let (token, found) = (self.lexer.token, shorten(self.lexer.word()));
-        let at = |message: String| Diagnostic::at(token.span, message);
-        Box::new(match (token.kind, found.as_str()) {
-            (Kind::UnclosedComment, _) => at("this comment is never closed".into()).with_help("end it with `*/`"),
-            (Kind::Unknown, "&&" | "||") => at(format!("`{found}` is not an operator of three-address code"))
-                .with_help("use a jump for each condition, or `&` and `|` on comparisons"),
-            (Kind::Unknown, "{" | "}") => at("braces have no meaning here".into())
-                .with_help("paste the statements without the function around them, and group with `(` and `)`"),
-            (Kind::Unknown, "\0") => at("the text holds a zero byte".into())
-                .with_help("if the file is UTF-16 without a byte order mark, add `--encoding utf-16le`"),
-            (Kind::Unknown, _) => at(format!("the character `{}` has no meaning here", found.escape_debug()))
-                .with_help("remove it, or begin a comment with `#`"),
-            (Kind::Newline | Kind::End, _) => {
-                let end = self.lexer.previous_end;
-                Diagnostic::at(Span { start: end, end }, format!("expected {what}, but the statement ends"))
-            }
-            _ => at(format!("expected {what}, but found `{found}`")),
-        })
-    }
-
-    pub(super) fn expected_operator(&self) -> Box<Diagnostic> {
-        let (token, found) = (self.lexer.token, shorten(self.lexer.word()));
-        let (message, help) = match token.kind {
-            Kind::Name if self.lexer.ahead().kind() == Kind::Assign => {
-                ("two statements run together here".into(), "put each on a line of its own, or end it with `;`".into())
-            }
-            Kind::Name | Kind::Path | Kind::Number | Kind::Open => (
-                format!("an operator is missing before `{found}`"),
-                format!("for a product, write `*` before `{found}`"),
-            ),
-            Kind::Close | Kind::CloseSquare => {
-                (format!("this `{found}` is unmatched"), "remove it, or add the opening bracket".into())
-            }
-            Kind::Assign => (
-                "a statement can have only one assignment".into(),
-                "put each statement on a line of its own; to compare, write `==`".into(),
-            ),
-            Kind::Comma => ("a comma cannot stand here".into(), "write a decimal point as `.`".into()),
-            _ => return self.expected("an operator"),
-        };
-        Box::new(Diagnostic::at(token.span, message).with_help(help))
-    }
 }
 
 /// What a statement assigns to, and the code that finds it.
@@ -531,12 +490,23 @@ pub(super) struct Place {
     code: Vec<crate::ir::Instr>,
 }
 
+/// What follows `live:`, `live out:` or the like, unless that is the label of a statement.
+fn live_heading(mut at: Lexer) -> Option<Lexer> {
+    if at.eat_word("live") {
+        at.eat(Kind::Operator(Op::Sub));
+        at.eat_word("out");
+    } else if !at.eat_word("liveout") && !at.eat_word("live_out") {
+        return None;
+    }
+    (at.eat(Kind::Colon) && !line_assigns(at) && !is_keyword(at)).then_some(at)
+}
+
 fn is_keyword(at: Lexer) -> bool {
     const KEYWORDS: [&str; 15] = [
         "goto", "if", "iftrue", "ifnz", "iffalse", "if_false", "ifnot", "ifz", "halt", "return", "call", "read",
         "write", "print", "param",
     ];
-    KEYWORDS.iter().any(|word| at.is_word(word))
+    KEYWORDS.iter().any(|word| at.is_word(word)) || at.is_word("go") && at.ahead().is_word("to")
 }
 
 /// Whether the text at `at` begins with a place and an assignment sign.

@@ -3,7 +3,7 @@
 use super::expression::Context;
 use super::lex::{Kind, Lexer};
 use super::parse::{Parsed, Parser};
-use crate::error::Diagnostic;
+use crate::error::{Diagnostic, shorten};
 use crate::ir::{Math, Op, Operand, Relation, Span, Var};
 
 /// A line longer than this is a formula.
@@ -11,11 +11,14 @@ const LONGEST: usize = 24_000;
 const STORE_NOTE: &str = "the quadruple ([]=, x, i, a) is read as a[i] = x";
 
 struct Quadruple {
-    op: Op,
+    /// `None` if only its brackets and commas show it to be one.
+    op: Option<Op>,
     sign: Span,
     /// `None` is an empty slot.
     slots: Vec<Option<Span>>,
     has_commas: bool,
+    /// Whether its empty slots are left out.
+    is_short: bool,
     end: usize,
 }
 
@@ -90,7 +93,7 @@ fn split(text: &str, start: usize) -> Option<Quadruple> {
     let bracketed =
         matches!(bytes.get(start)?, b'(' | b'{') || bytes[start] == b'[' && bytes.get(start + 1) != Some(&b']');
     let first = start + usize::from(bracketed);
-    let (mut end, mut depth, mut commas) = (first, 0, Vec::new());
+    let (mut end, mut depth, mut commas, mut gaps) = (first, 0, Vec::new(), 0);
     loop {
         match bytes.get(end) {
             Some(b')' | b'}' | b']') if depth == 0 && bracketed => break,
@@ -100,10 +103,11 @@ fn split(text: &str, start: usize) -> Option<Quadruple> {
             Some(b'(' | b'[') => depth += 1,
             Some(b')' | b']') => depth -= 1,
             Some(b',') if depth == 0 => commas.push(end),
+            Some(b' ' | b'\t') if end > first && !bytes[end - 1].is_ascii_whitespace() => gaps += 1,
             _ => {}
         }
         end += 1;
-        if end - start > LONGEST || depth > 3 {
+        if end - start > LONGEST || depth > 3 || commas.len() > 8 || commas.is_empty() && gaps > 4 {
             return None;
         }
     }
@@ -120,15 +124,27 @@ fn split(text: &str, start: usize) -> Option<Quadruple> {
         Span::new(from, from + piece.len())
     };
     let has_commas = !commas.is_empty();
-    if !has_commas && (pieces.len() != 4 || !pieces[1..].iter().all(|piece| is_simple(piece))) {
-        return None;
+    let (op, is_short) = (operator(pieces.first()?), !has_commas && pieces.len() < 4);
+    let is_quadruple = match (op, &pieces[1..]) {
+        (None, slots) => bytes[start] == b'(' && has_commas && slots.len() == 3,
+        _ if has_commas => true,
+        (_, slots) if !slots.iter().all(|slot| is_simple(slot)) => false,
+        (Some(Op::Goto), [_]) => !pieces[0].eq_ignore_ascii_case("goto"),
+        (Some(Op::Copy | Op::Neg | Op::Sub | Op::If(None) | Op::IfFalse(None)), [source, result]) => {
+            !is_empty(source) && !is_empty(result) && !result.starts_with('-')
+        }
+        (_, slots) => slots.len() == 3,
+    };
+    let mut slots: Vec<_> = pieces[1..].iter().map(|piece| (!is_empty(piece)).then(|| span(piece))).collect();
+    while is_quadruple && is_short && slots.len() < 3 {
+        slots.insert(slots.len() - 1, None);
     }
-    let slots = pieces[1..].iter().map(|piece| (!is_empty(piece)).then(|| span(piece))).collect();
-    Some(Quadruple {
-        op: operator(pieces[0])?,
+    is_quadruple.then(|| Quadruple {
+        op,
         sign: span(pieces[0]),
         slots,
         has_commas,
+        is_short,
         end: end + usize::from(bracketed),
     })
 }
@@ -137,12 +153,13 @@ impl<'a> Parser<'a> {
     fn quadruple_at(&self, at: Lexer) -> Option<Quadruple> {
         let found = split(self.text, at.token.span.start as usize)?;
         let word = &self.text[found.sign.range()];
-        // `- a - b` and `write a - b` are also statements, so only their company makes them quadruples.
+        // `- a - b` and `write a - b` are also statements, and `- 2 x` may lack a `*`, so only their company makes them quadruples.
         let is_statement = !found.has_commas
             && found.slots[1].is_none()
             && found.slots[0].is_some()
             && found.slots[2].is_some_and(|result| !self.text[..result.start as usize].trim_end().ends_with('_'))
-            && !["=", ":="].contains(&word);
+            && !["=", ":="].contains(&word)
+            && (!found.is_short || word == "-");
         if is_statement && !self.draft.style.quadruples {
             let next = Lexer::new(self.text, found.end);
             let next = if next.token.ends_statement() {
@@ -157,6 +174,43 @@ impl<'a> Parser<'a> {
 
     pub(super) fn is_quadruple(&self, at: Lexer) -> bool {
         self.quadruple_at(at).is_some()
+    }
+
+    /// Whether a quadruple ends here because another one, or the end of their list, follows.
+    pub(super) fn at_next_quadruple(&mut self) -> bool {
+        let mut next = self.lexer;
+        next.eat(Kind::Comma);
+        let follows = self.draft.style.quadruples
+            && (next.kind() == Kind::CloseSquare
+                || matches!(next.kind(), Kind::Open | Kind::OpenSquare) && self.is_quadruple(next));
+        if follows {
+            self.lexer = next;
+        }
+        follows
+    }
+
+    /// Passes over the heading of a table of quadruples, or a bracket around a list of them.
+    pub(super) fn skip_table_marks(&mut self) -> bool {
+        let mut next = self.lexer.ahead();
+        let is_mark = match self.lexer.kind() {
+            Kind::CloseSquare => self.draft.style.quadruples && next.token.ends_statement(),
+            Kind::OpenSquare => {
+                while next.eat(Kind::Newline) {}
+                matches!(next.kind(), Kind::Open | Kind::OpenSquare) && self.is_quadruple(next)
+            }
+            Kind::Name if self.lexer.is_word("op") => {
+                let mut columns = 1;
+                while next.eat(Kind::Comma) | next.eat(Kind::Name) {
+                    columns += 1;
+                }
+                columns == 4 && next.token.ends_statement()
+            }
+            _ => false,
+        };
+        if is_mark {
+            self.lexer = next;
+        }
+        is_mark
     }
 
     /// Reads what `slot` holds, all of it, with `read`.
@@ -200,7 +254,8 @@ impl<'a> Parser<'a> {
         };
         let sources: Vec<Span> = [first, second].into_iter().flatten().collect();
         let filled: Vec<Span> = sources.iter().copied().chain(result).collect();
-        let op = if sign == "^" { self.caret(found.sign)? } else { self.allowed(found.op, found.sign)? };
+        let op = found.op.ok_or_else(|| fault(format!("`{}` is not an operator of quadruples", shorten(sign))))?;
+        let op = if sign == "^" { self.caret(found.sign)? } else { self.allowed(op, found.sign)? };
         self.draft.style.colon_equals |= sign == ":=";
         let value = match (op, sources.as_slice(), result) {
             (Op::Label, ..) if filled.len() == 1 => {
