@@ -113,7 +113,16 @@ impl Builder {
         Value(self.draft.compute(head, &operands.iter().map(|value| value.0).collect::<Vec<_>>()))
     }
 
-    /// The value that a variable has now.
+    /// The value that a variable has now. Later assignments do not change it.
+    ///
+    /// ```
+    /// let mut block = dagopt::Builder::new(&Default::default());
+    /// let (a, b) = (block.variable("a"), block.variable("b"));
+    /// block.assign("a", b);
+    /// block.assign("b", a);
+    /// assert_eq!(block.finish()?.emit(&Default::default())?, "t1 = a\na = b\nb = t1\n");
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
     pub fn variable(&mut self, name: &str) -> Value {
         let var = self.var(name);
         self.compute(Head { flags: Flags::IMPLICIT, ..self.draft.head(Op::Copy) }, &[Value(var.into())])
@@ -159,16 +168,35 @@ impl Builder {
         self.compute(head, arguments)
     }
 
-    /// `array[index]`.
-    pub fn load(&mut self, array: &str, index: Value) -> Value {
-        let base = Value(self.var(array).into());
-        self.compute(self.draft.head(Op::Load), &[base, index])
+    fn element(&mut self, array: &str, indices: &[Value]) -> Vec<Operand> {
+        if indices.is_empty() {
+            self.fail(format!("an element of `{}` needs an index", shorten(array)));
+        }
+        std::iter::once(self.var(array).into()).chain(indices.iter().map(|index| index.0)).collect()
     }
 
-    /// `array[index] = value`.
-    pub fn store(&mut self, array: &str, index: Value, value: Value) {
-        let base = self.var(array);
-        self.draft.effect(Op::Store, 0, &[base.into(), index.0, value.0]);
+    /// `array[i]`, `array[i][j]`, and so on.
+    ///
+    /// ```
+    /// let mut block = dagopt::Builder::new(&Default::default());
+    /// let (i, two, third) = (block.variable("i"), block.integer(2), block.constant("1/3"));
+    /// let element = block.load("m", &[i, two]);
+    /// let negated = block.negate(element);
+    /// let least = block.call("min", &[negated, third]);
+    /// block.store("v", &[i], least);
+    /// let code = block.finish()?.emit(&Default::default())?;
+    /// assert_eq!(code, "t1 = m[i][2]\nt2 = -t1\nt3 = min(t2, (1/3))\nv[i] = t3\n");
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    pub fn load(&mut self, array: &str, indices: &[Value]) -> Value {
+        let operands = self.element(array, indices);
+        Value(self.draft.compute(self.draft.head(Op::Load), &operands))
+    }
+
+    /// `array[i] = value`, `array[i][j] = value`, and so on.
+    pub fn store(&mut self, array: &str, indices: &[Value], value: Value) {
+        let operands = [self.element(array, indices), vec![value.0]].concat();
+        self.draft.effect(Op::Store, 0, &operands);
         self.draft.end_statement(Span::default());
     }
 
@@ -179,13 +207,31 @@ impl Builder {
         self.draft.end_statement(Span::default());
     }
 
+    /// A value that is used after its variable has been assigned again needs a real copy.
+    fn keep_overwritten_values(&mut self) {
+        let function = &mut self.draft.function;
+        let mut assigned_at = vec![0; self.draft.frame.names.len()];
+        for index in 0..function.code.len() {
+            let instr = function.code[index];
+            let is_stale = |&at: &usize| {
+                let copy = &function.code[at];
+                copy.head.is_implicit() && function.reads(copy).any(|var| assigned_at[var.index()] > at)
+            };
+            let stale: Vec<usize> =
+                function.reads(&instr).map(|var| assigned_at[var.index()]).filter(is_stale).collect();
+            stale.into_iter().for_each(|at| function.code[at].head.flags = Flags::NONE);
+            instr.dest.some().into_iter().for_each(|dest| assigned_at[dest.index()] = index);
+        }
+    }
+
     /// The program.
     ///
     /// # Errors
     ///
     /// For a bad name or constant, an operator that the arithmetic lacks, or a live name that does not occur.
-    pub fn finish(self) -> Result<Program, Error> {
+    pub fn finish(mut self) -> Result<Program, Error> {
         let source = Arc::default();
+        self.keep_overwritten_values();
         self.fault.map_or(Ok(()), Err)?;
         self.draft.finish(&source).map_err(|faults| Error::in_source(faults, &source))
     }

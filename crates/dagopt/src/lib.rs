@@ -43,7 +43,7 @@ pub use builder::{Argument, Binary, Builder, Operation, Statement, Value};
 pub use check::{Comparison, Difference};
 pub use counts::Counts;
 pub use error::{Diagnostic, Error, ErrorKind};
-pub use ir::Program;
+pub use ir::{Program, Signature};
 pub use notation::parse;
 pub use options::{
     Arith, EmitOptions, ExplainFormat, GraphFormat, Language, Level, Notation, Options, ParseOptions, PictureStyle,

@@ -1,7 +1,52 @@
 //! A block as a complete function in another language.
+//!
+//! The passes up to the writers know no language. They work on a [`kernel::Kernel`], in which each value is
+//! computed once.
 
-use crate::{EmitOptions, Error, Program};
+mod c;
+mod c_names;
+mod fortran;
+mod header;
+mod kernel;
+mod llvm;
+mod lower;
+mod names;
+mod order;
+mod python;
+mod rust;
+mod split;
+mod text;
 
-pub(crate) fn generate(_program: &Program, options: &EmitOptions) -> Result<String, Error> {
-    Err(Error::new(format!("`{}` cannot be written yet", options.target)))
+use crate::error::Diagnostic;
+use crate::{EmitOptions, Error, Program, Target};
+use header::Header;
+use kernel::Kernel;
+use names::{Namer, Rules};
+
+/// What the passes must know of a language.
+struct Language {
+    title: &'static str,
+    names: Rules,
+    /// Whether the inner lengths of an array are part of its type.
+    needs_extents: bool,
+    /// The mathematical functions that it cannot call.
+    lacks: &'static [crate::ir::Math],
+    write: fn(&Kernel, &Header, Namer) -> Result<String, Diagnostic>,
+}
+
+pub(crate) fn generate(program: &Program, options: &EmitOptions) -> Result<String, Error> {
+    let language = match options.target {
+        Target::C => &c::LANGUAGE,
+        Target::Rust => &rust::LANGUAGE,
+        Target::Python => &python::LANGUAGE,
+        Target::Fortran => &fortran::LANGUAGE,
+        _ => &llvm::LANGUAGE,
+    };
+    let placed = |fault| Error::in_source(vec![fault], &program.source);
+    let mut kernel = lower::lower(program, options, language).map_err(placed)?;
+    kernel.body = order::arrange(std::mem::take(&mut kernel.body));
+    split::split(&mut kernel, options.split);
+    let mut namer = Namer::new(&language.names);
+    let renamed = namer.rename(&mut kernel);
+    (language.write)(&kernel, &Header::new(program, &kernel, &renamed), namer).map_err(placed)
 }

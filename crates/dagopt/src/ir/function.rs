@@ -171,6 +171,7 @@ pub(crate) struct Frame {
     pub overloaded: Vec<Op>,
     /// The labels that each [`Op::OpaqueJump`] can reach, by its `aux`.
     pub successors: FxHashMap<u32, Vec<u32>>,
+    pub interface: super::Interface,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -224,6 +224,7 @@ impl<'a> Draft<'a> {
         self.choose_results(&read_since_assigned)?;
         let is_overloaded = |op: &Op| self.is_declared_impure(if *op == Op::Neg { "-" } else { op.symbol() });
         self.frame.overloaded = INTRODUCED.into_iter().filter(is_overloaded).collect();
+        self.frame.interface = crate::ir::Interface::of(&self.function, &self.frame);
         self.function.frame = Arc::new(self.frame);
         Ok(Program {
             functions: vec![self.function],

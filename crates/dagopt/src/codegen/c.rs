@@ -1,0 +1,206 @@
+//! C99. Integers are computed as unsigned, which is the only way to wrap them without undefined behaviour.
+
+use super::header::Header;
+use super::kernel::{Array, Kernel, Purpose, library_function};
+use super::names::Namer;
+use super::text::{Form, Statement, Syntax, Writer, arguments, listed, push_line};
+use super::{Language, c_names};
+use crate::error::Diagnostic;
+use crate::ir::{Math, Op};
+use crate::number::Ty;
+
+pub(super) const LANGUAGE: Language =
+    Language { title: "C", names: c_names::RULES, needs_extents: true, lacks: &[], write };
+
+const NO_FUSING: &str = "\
+// A fused multiply-add would round once where the program rounds twice.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize(\"fp-contract=off\")
+#elif defined(_MSC_VER) && !defined(__clang__)
+#pragma fp_contract(off)
+#else
+#pragma STDC FP_CONTRACT OFF
+#endif
+";
+
+const NO_INLINING: &str = "\
+#if defined(__GNUC__)
+#define DAGOPT_NOINLINE __attribute__((noinline))
+#elif defined(_MSC_VER)
+#define DAGOPT_NOINLINE __declspec(noinline)
+#else
+#define DAGOPT_NOINLINE
+#endif
+";
+
+struct C<'a> {
+    kernel: &'a Kernel,
+    /// The types of the parameters and of the temporaries.
+    outer: &'static str,
+    inner: &'static str,
+}
+
+fn write(kernel: &Kernel, header: &Header, namer: Namer) -> Result<String, Diagnostic> {
+    let (outer, inner) = match kernel.ty {
+        Ty::I32 => ("int32_t", "uint32_t"),
+        Ty::I64 => ("int64_t", "uint64_t"),
+        Ty::F32 => ("float", "float"),
+        _ => ("double", "double"),
+    };
+    let c = C { kernel, outer, inner };
+    let mut writer = Writer::new(kernel, &c, namer);
+    let mut functions = Vec::new();
+    for part in &kernel.parts {
+        let parameters: Vec<String> = kernel.arrays_of(part).map(|array| c.array(array)).collect();
+        let head = listed(&format!("static DAGOPT_NOINLINE void {}(", part.name), &parameters, ")", "");
+        functions.push(format!("{head}\n{{\n{}}}\n", c.body(writer.statements(&part.steps))));
+    }
+    functions.push(c.main(writer.statements(&kernel.body)));
+
+    let is_declared = |name: &str, arity| kernel.ty.is_float() && c_names::is_in_math_library(name, arity);
+    let mut declarations = format!("#include <{}.h>\n", if kernel.ty.is_int() { "stdint" } else { "math" });
+    if writer.helpers.iter().any(|helper| helper.contains("abort()")) {
+        declarations.push_str("\nvoid abort(void);\n");
+    }
+    for callee in kernel.callees.iter().filter(|callee| !is_declared(&callee.name, callee.arity)) {
+        let types = if callee.arity == 0 { "void".into() } else { vec![outer; callee.arity].join(", ") };
+        declarations.push_str(&format!("\n{outer} {}({types});\n", callee.name));
+    }
+    let mut sections = vec![header.comment("//"), declarations];
+    sections.extend(kernel.is_strict.then(|| NO_FUSING.into()));
+    sections.extend((!kernel.parts.is_empty()).then(|| NO_INLINING.into()));
+    sections.extend(writer.helpers.into_iter().chain(functions));
+    Ok(sections.join("\n"))
+}
+
+impl C<'_> {
+    fn array(&self, array: &Array) -> String {
+        let start = format!("{}{}", if array.is_written() { "" } else { "const " }, self.outer);
+        match array.inner_lengths().map(|length| format!("[{length}]")).collect::<String>() {
+            rows if rows.is_empty() => format!("{start} *restrict {}", array.name),
+            rows => format!("{start} {}[restrict]{rows}", array.name),
+        }
+    }
+
+    fn main(&self, statements: Vec<Statement>) -> String {
+        let (kernel, outer) = (self.kernel, self.outer);
+        let mut parameters: Vec<String> = kernel.inputs.iter().map(|name| format!("{outer} {name}")).collect();
+        parameters.extend(kernel.array_parameters().map(|array| self.array(array)));
+        if kernel.result().is_none() {
+            parameters.extend(kernel.outputs.iter().map(|name| format!("{outer} *{name}")));
+        }
+        parameters.extend(parameters.is_empty().then(|| "void".into()));
+        let start = format!("{} {}(", kernel.result().map_or("void", |_| outer), kernel.name);
+        let mut out = listed(&start, &parameters, ")", "") + "\n{\n";
+        out.extend(
+            kernel.array_for(Purpose::Work).map(|work| format!("    {outer} {}[{}];\n", work.name, work.length())),
+        );
+        out.extend(kernel.unused_parameters().iter().map(|name| format!("    (void){name};\n")));
+        out.push_str(&self.body(statements));
+        out.extend(kernel.result().map(|name| format!("    return {name};\n")));
+        out + "}\n"
+    }
+
+    fn body(&self, statements: Vec<Statement>) -> String {
+        let mut out = String::new();
+        for statement in statements {
+            let line = match statement {
+                Statement::Declare { name, value, .. } => format!("{} {name} = {value};", self.inner),
+                Statement::Assign { place, value } => format!("{place} = {value};"),
+                Statement::Output { name, value } if self.kernel.result().is_some() => {
+                    format!("{} {name} = {value};", self.outer)
+                }
+                Statement::Output { name, value } => format!("*{name} = {value};"),
+                Statement::Part(part) => {
+                    let arrays: Vec<&str> = self.kernel.arrays_of(part).map(|array| array.name.as_str()).collect();
+                    format!("{}({});", part.name, arrays.join(", "))
+                }
+            };
+            push_line(&mut out, 4, &line, "");
+        }
+        out
+    }
+
+    /// In `body`, `{signed}` and `{unsigned}` stand for the two types.
+    fn helper(&self, arity: usize, body: &str) -> Form {
+        let inner = self.inner;
+        let parameters = if arity == 1 { format!("{inner} a") } else { format!("{inner} a, {inner} b") };
+        let body = body.replace("{signed}", self.outer).replace("{unsigned}", inner).replace('\n', "\n    ");
+        Form::Helper(format!("static inline {inner} {{name}}({parameters})\n{{\n    {body}\n}}\n"))
+    }
+
+    fn integer_form(&self, op: Op) -> Form {
+        let last_bit = self.kernel.width() - 1;
+        let body = match op {
+            Op::Neg | Op::Add | Op::Sub | Op::Mul => return Form::Natural,
+            Op::And | Op::Or => return Form::Template(format!("({{A}} {} {{B}})", op.symbol())),
+            Op::Xor => return Form::Template("({A} ^ {B})".into()),
+            Op::Math(Math::Abs) => return self.helper(1, "return ({signed})a < 0 ? -a : a;"),
+            Op::Math(Math::Min) => "return ({signed})b < ({signed})a ? b : a;",
+            Op::Math(_) => "return ({signed})b > ({signed})a ? b : a;",
+            Op::Shl => &format!("return a << (b & {last_bit});"),
+            Op::Shr => &format!("return ({{unsigned}})(({{signed}})a >> (b & {last_bit}));"),
+            Op::Div => "if (b == 0) abort();\nreturn ({signed})b == -1 ? -a : ({unsigned})(({signed})a / ({signed})b);",
+            Op::Rem => "if (b == 0) abort();\nreturn ({signed})b == -1 ? 0 : ({unsigned})(({signed})a % ({signed})b);",
+            Op::Pow => {
+                "{unsigned} power = 1;\n\
+                 for ({unsigned} n = ({signed})b < 0 ? -b : b; n != 0; n >>= 1, a *= a)\n    if (n & 1) power *= a;\n\
+                 if (({signed})b >= 0) return power;\n\
+                 if (power == 0) abort();\n\
+                 return ({unsigned})(1 / ({signed})power);"
+            }
+            _ => &format!("return ({{signed}})a {} ({{signed}})b;", op.symbol()),
+        };
+        self.helper(2, body)
+    }
+
+    fn float_form(&self, op: Op) -> Form {
+        match op {
+            Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::Div => Form::Natural,
+            Op::Compare(_) => self.helper(2, &format!("return a {} b;", op.symbol())),
+            Op::Math(Math::Min) => self.helper(2, "return b < a ? b : a;"),
+            Op::Math(Math::Max) => self.helper(2, "return b > a ? b : a;"),
+            Op::Math(Math::Sign) => self.helper(1, "return a > 0 ? 1 : a < 0 ? -1 : a;"),
+            _ => Form::Template(match library_function(op) {
+                (name, arity) if self.kernel.ty == Ty::F32 => {
+                    format!("(float){name}({})", arguments(arity, "(double){}"))
+                }
+                (name, arity) => format!("{name}({})", arguments(arity, "{}")),
+            }),
+        }
+    }
+}
+
+impl Syntax for C<'_> {
+    fn integer(&self, n: i64) -> String {
+        format!("{n}{}", if self.kernel.ty == Ty::I32 { "u" } else { "ull" })
+    }
+
+    fn float(&self, x: f64) -> String {
+        match x {
+            _ if x.is_finite() => self.kernel.digits(x) + if self.kernel.ty == Ty::F32 { "f" } else { "" },
+            _ if x.is_nan() => "NAN".into(),
+            _ => if x > 0.0 { "INFINITY" } else { "-INFINITY" }.into(),
+        }
+    }
+
+    fn form(&self, op: Op) -> Form {
+        if self.kernel.ty.is_int() { self.integer_form(op) } else { self.float_form(op) }
+    }
+
+    fn subscript(&self) -> &str {
+        if self.kernel.ty == Ty::I32 { "(int32_t){A}" } else { "(long long){A}" }
+    }
+
+    fn inward(&self) -> String {
+        if self.kernel.ty.is_int() { format!("({}){{A}}", self.inner) } else { "{a}".into() }
+    }
+
+    fn outward(&self) -> String {
+        if self.kernel.ty.is_int() { format!("({}){{A}}", self.outer) } else { "{a}".into() }
+    }
+
+    fn returned(&self) -> String {
+        if self.kernel.ty == Ty::F32 { "(float){a}".into() } else { self.inward() }
+    }
+}

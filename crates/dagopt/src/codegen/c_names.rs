@@ -1,0 +1,66 @@
+//! The names that C, and whatever links with C, cannot use.
+
+use super::kernel::library_function;
+use super::names::{Rules, Scope, is_listed};
+use crate::ir::{Math, Op};
+
+pub(super) const RULES: Rules = Rules {
+    is_reserved,
+    allows_letter: |_| false,
+    allows_leading_underscore: false,
+    ignores_case: false,
+    longest: 255,
+};
+
+/// Up to C23, with the words and macros that GCC and the headers in use add.
+const KEYWORDS: &str = "alignas alignof asm auto bool break case char const constexpr continue default do double \
+    else enum extern false float for goto if inline int long nullptr register restrict return short signed sizeof \
+    static static_assert struct switch thread_local true typedef typeof typeof_unqual union unsigned void volatile \
+    while defined linux unix i386 mips sparc sun abort errno math_errhandling int32_t int64_t uint32_t uint64_t \
+    INFINITY NAN NULL HUGE HUGE_VAL HUGE_VALF HUGE_VALL MAXFLOAT MATH_ERRNO MATH_ERREXCEPT DOMAIN SING OVERFLOW \
+    UNDERFLOW TLOSS PLOSS M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 \
+    M_SQRT1_2 DAGOPT_NOINLINE";
+
+/// The functions from doubles to a double that `math.h` declares and dagopt does not know, by their arity.
+const MATH: [&str; 4] = [
+    "",
+    "exp10 j0 j1 y0 y1 lgamma logb nearbyint rint round roundeven significand trunc",
+    "copysign drem fdim fmax fmin nextafter remainder scalb",
+    "fma",
+];
+
+/// Other names that the headers declare or that compilers have built in.
+const LIBRARY: &str = "main abs labs llabs div ldiv exit malloc calloc realloc free alloca index rindex ffs bcmp bcopy \
+    bzero printf fprintf sprintf snprintf scanf fscanf sscanf puts fputs putc fputc putchar fwrite memchr memcmp memcpy \
+    memmove memset strcat strchr strcmp strcpy strdup strlen strncat strncmp strncpy strstr strftime fork execl execv \
+    gettext isalpha isascii isdigit islower isspace isupper tolower toupper gamma finite frexp ldexp modf nan ilogb \
+    lrint llrint lround llround scalbn scalbln remquo nexttoward sincos pow10 jn yn signgam fpclassify isfinite isinf \
+    isnan isnormal signbit isgreater isgreaterequal isless islessequal islessgreater isunordered cabs carg cimag conj \
+    cproj creal cexp clog cpow csqrt csin ccos ctan casin cacos catan csinh ccosh ctanh";
+
+fn is_called(name: &str) -> bool {
+    let functions = Math::ALL.iter().filter(|function| !matches!(function, Math::Min | Math::Max | Math::Sign));
+    functions.map(|&function| Op::Math(function)).chain([Op::Rem, Op::Pow]).any(|op| library_function(op).0 == name)
+}
+
+fn is_limit(name: &str) -> bool {
+    ["INT", "UINT", "SIZE", "PTRDIFF", "SIG_ATOMIC", "WCHAR", "WINT"].iter().any(|kind| name.starts_with(kind))
+        && ["_MIN", "_MAX", "_WIDTH", "_C"].iter().any(|limit| name.ends_with(limit))
+}
+
+/// Whether `math.h` has this function, for doubles.
+pub(super) fn is_in_math_library(name: &str, arity: usize) -> bool {
+    MATH.get(arity).is_some_and(|names| is_listed(names, name))
+}
+
+fn is_reserved(name: &str, scope: Scope) -> bool {
+    let is_declared =
+        |name: &str| is_called(name) || is_listed(LIBRARY, name) || MATH.iter().any(|names| is_listed(names, name));
+    match scope {
+        _ if name.ends_with('_') => false,
+        _ if is_listed(KEYWORDS, name) || is_called(name) || is_limit(name) || name.starts_with("FP_") => true,
+        Scope::Local => false,
+        Scope::External(arity) if is_in_math_library(name, arity) => false,
+        _ => name.ends_with("_t") || is_declared(name) || name.strip_suffix(['f', 'l']).is_some_and(is_declared),
+    }
+}

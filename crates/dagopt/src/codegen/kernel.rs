@@ -1,0 +1,205 @@
+//! The function to be written: its parameters, and its steps in single assignment.
+
+use smallvec::SmallVec;
+
+use crate::ir::{Math, Op};
+use crate::number::Ty;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Term {
+    /// The value of an earlier step of the same routine.
+    Step(usize),
+    Input(usize),
+    Integer(i64),
+    Float(f64),
+    /// A constant subscript.
+    Index(u64),
+    /// An element of an array, which does not change between here and the step that gave it its value.
+    Element(usize, Box<[u64]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Action {
+    Apply(Op),
+    /// Calls one of the user's functions.
+    Call(usize),
+    /// Reads this array. The operands are the subscripts.
+    Load(usize),
+    /// Writes this array. The operands are the subscripts, then the value.
+    Store(usize),
+    Output(usize),
+    /// Runs a part of a split function.
+    Part(usize),
+}
+
+impl Action {
+    pub fn has_value(self) -> bool {
+        matches!(self, Action::Apply(_) | Action::Call(_) | Action::Load(_))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Step {
+    pub action: Action,
+    pub operands: SmallVec<[Term; 2]>,
+    /// The access to memory that must come before this one.
+    pub after: Option<usize>,
+}
+
+impl Step {
+    pub fn new(action: Action, operands: impl IntoIterator<Item = Term>) -> Step {
+        Step { action, operands: operands.into_iter().collect(), after: None }
+    }
+
+    /// The steps whose values it reads.
+    pub fn reads(&self) -> impl Iterator<Item = usize> {
+        self.operands.iter().filter_map(|term| if let Term::Step(step) = term { Some(*step) } else { None })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// An array of the user's that is only read.
+    Read,
+    Written,
+    /// Holds the scalar inputs.
+    Inputs,
+    Outputs,
+    /// Holds the values that pass between the parts. It is local to the function.
+    Work,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Array {
+    pub name: String,
+    /// The least length in each dimension, where that is known.
+    pub extents: Vec<Option<u64>>,
+    pub purpose: Purpose,
+}
+
+impl Array {
+    pub fn of_length(name: &str, length: usize, purpose: Purpose) -> Array {
+        Array { name: name.into(), extents: vec![Some(length as u64)], purpose }
+    }
+
+    pub fn length(&self) -> u64 {
+        self.extents[0].unwrap_or(0)
+    }
+
+    /// The lengths in all dimensions but the first.
+    pub fn inner_lengths(&self) -> impl DoubleEndedIterator<Item = u64> {
+        self.extents[1..].iter().flatten().copied()
+    }
+
+    pub fn is_written(&self) -> bool {
+        !matches!(self.purpose, Purpose::Read | Purpose::Inputs)
+    }
+
+    pub fn is_users(&self) -> bool {
+        matches!(self.purpose, Purpose::Read | Purpose::Written)
+    }
+}
+
+/// A pure function that the user supplies.
+#[derive(Clone, Debug)]
+pub(super) struct Callee {
+    pub name: String,
+    pub arity: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Part {
+    pub name: String,
+    pub steps: Vec<Step>,
+    /// The arrays and the functions that it uses, in order. It has no other parameters.
+    pub arrays: Vec<usize>,
+    pub callees: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Kernel {
+    pub name: String,
+    /// `real` has become `f64`.
+    pub ty: Ty,
+    /// Whether each operation must be rounded as it stands.
+    pub is_strict: bool,
+    pub inputs: Vec<String>,
+    pub arrays: Vec<Array>,
+    pub outputs: Vec<String>,
+    pub callees: Vec<Callee>,
+    pub body: Vec<Step>,
+    pub parts: Vec<Part>,
+}
+
+impl Kernel {
+    pub fn array_for(&self, purpose: Purpose) -> Option<&Array> {
+        self.arrays.iter().find(|array| array.purpose == purpose)
+    }
+
+    pub fn array_parameters(&self) -> impl Iterator<Item = &Array> {
+        self.arrays.iter().filter(|array| array.purpose != Purpose::Work)
+    }
+
+    pub fn arrays_of<'a>(&'a self, part: &'a Part) -> impl Iterator<Item = &'a Array> {
+        part.arrays.iter().map(|&array| &self.arrays[array])
+    }
+
+    pub fn callees_of<'a>(&'a self, part: &'a Part) -> impl Iterator<Item = &'a Callee> {
+        part.callees.iter().map(|&callee| &self.callees[callee])
+    }
+
+    /// The output that is the value of the function, in languages that can return only one.
+    pub fn result(&self) -> Option<&str> {
+        if let [only] = &self.outputs[..] { Some(only) } else { None }
+    }
+
+    /// The inputs and arrays that are parameters although no step uses them.
+    pub fn unused_parameters(&self) -> Vec<&str> {
+        let mut is_read = vec![false; self.inputs.len()];
+        for term in self.body.iter().flat_map(|step| &step.operands) {
+            if let Term::Input(input) = term {
+                is_read[*input] = true;
+            }
+        }
+        let used = arrays_used(self.body.iter().chain(self.parts.iter().flat_map(|part| &part.steps)));
+        let inputs = self.inputs.iter().zip(is_read).filter(|(_, is_read)| !is_read).map(|(name, _)| name.as_str());
+        let arrays = self.arrays.iter().enumerate().filter(|(index, _)| used.binary_search(index).is_err());
+        inputs.chain(arrays.map(|(_, array)| array.name.as_str())).collect()
+    }
+
+    pub fn width(&self) -> u32 {
+        if matches!(self.ty, Ty::I32 | Ty::F32) { 32 } else { 64 }
+    }
+
+    /// The shortest digits that read back as `x`, with a point or an exponent.
+    pub fn digits(&self, x: f64) -> String {
+        if self.ty == Ty::F32 { format!("{:?}", x as f32) } else { format!("{x:?}") }
+    }
+}
+
+/// In order, each once.
+pub(super) fn arrays_used<'a>(steps: impl Iterator<Item = &'a Step>) -> Vec<usize> {
+    let mut used = std::collections::BTreeSet::new();
+    for step in steps {
+        if let Action::Load(array) | Action::Store(array) = step.action {
+            used.insert(array);
+        }
+        for term in &step.operands {
+            if let Term::Element(array, _) = term {
+                used.insert(*array);
+            }
+        }
+    }
+    used.into_iter().collect()
+}
+
+/// The function of C's library that does a floating-point operation, and how many arguments it has.
+pub(super) fn library_function(op: Op) -> (&'static str, usize) {
+    match op {
+        Op::Math(Math::Abs) => ("fabs", 1),
+        Op::Math(Math::Gamma) => ("tgamma", 1),
+        Op::Math(function) => (function.name(), function.arity()),
+        Op::Rem => ("fmod", 2),
+        _ => ("pow", 2),
+    }
+}

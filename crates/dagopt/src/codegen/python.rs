@@ -1,0 +1,184 @@
+//! Python with NumPy. Each value may be an array, and arrays broadcast.
+
+use super::Language;
+use super::header::Header;
+use super::kernel::{Kernel, Part, Purpose};
+use super::names::{Namer, Rules, is_listed};
+use super::text::{Form, Statement, Syntax, Writer, arguments, listed};
+use crate::error::Diagnostic;
+use crate::ir::{Math, Op};
+use crate::number::Ty;
+
+pub(super) const LANGUAGE: Language = Language {
+    title: "Python",
+    names: Rules {
+        is_reserved: |name, _| is_listed(KEYWORDS, name),
+        // Python normalizes names, which could make two the same. It leaves these letters alone.
+        allows_letter: |letter| matches!(letter, 'α'..='ω' | 'Α'..='Ρ' | 'Σ'..='Ω' | '\u{4e00}'..='\u{9fa5}'),
+        allows_leading_underscore: true,
+        ignores_case: false,
+        longest: 255,
+    },
+    needs_extents: false,
+    lacks: &[],
+    write,
+};
+
+const KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except \
+    finally for from global if import in is lambda nonlocal not or pass raise return try while with yield \
+    __debug__ np math int range ValueError OverflowError ZeroDivisionError";
+
+struct Python<'a> {
+    kernel: &'a Kernel,
+    dtype: String,
+}
+
+fn write(kernel: &Kernel, header: &Header, namer: Namer) -> Result<String, Diagnostic> {
+    let dtype = format!("np.{}{}", if kernel.ty.is_int() { "int" } else { "float" }, kernel.width());
+    let python = Python { kernel, dtype };
+    let mut writer = Writer::new(kernel, &python, namer);
+    let mut functions = vec![python.main(writer.statements(&kernel.body))];
+    for part in &kernel.parts {
+        let head = listed(&format!("def {}(", part.name), &python.part_parameters(part), "):", ",");
+        functions.push(format!("{head}\n{}", python.body(writer.statements(&part.steps))));
+    }
+    let uses_math = writer.helpers.iter().any(|helper| helper.contains("math."));
+    let imports = format!("{}import numpy as np\n", if uses_math { "import math\n\n" } else { "" });
+    functions.append(&mut writer.helpers);
+    Ok(format!("{}\n{imports}\n\n{}", header.comment("#"), functions.join("\n\n")))
+}
+
+fn helper(parameters: &str, body: &str) -> Form {
+    Form::Helper(format!("def {{name}}({parameters}):\n    {}\n", body.replace('\n', "\n    ")))
+}
+
+/// NumPy lacks these. Where C gives an infinity or a NaN, Python's `gamma` raises an exception.
+fn from_math(function: Math) -> String {
+    let each = match function {
+        Math::Gamma => {
+            "def each(x):\n    try:\n        return math.gamma(x)\n    except (OverflowError, ValueError):\n        \
+             return math.nan if x <= -1 else math.copysign(math.inf, x)\n\n"
+        }
+        _ => &format!("each = math.{}\n", function.name()),
+    };
+    format!("{each}return np.vectorize(each, otypes=[np.float64])(a).astype(a.dtype)[()]")
+}
+
+impl Python<'_> {
+    fn part_parameters(&self, part: &Part) -> Vec<String> {
+        let arrays = self.kernel.arrays_of(part).map(|array| array.name.clone());
+        arrays.chain(self.kernel.callees_of(part).map(|callee| callee.name.clone())).collect()
+    }
+
+    fn main(&self, statements: Vec<Statement>) -> String {
+        let kernel = self.kernel;
+        let names = |purposes: &'static [Purpose]| {
+            kernel.arrays.iter().filter(|array| purposes.contains(&array.purpose)).map(|array| &array.name)
+        };
+        let arrays = names(&[Purpose::Inputs, Purpose::Read, Purpose::Written]);
+        let callees = kernel.callees.iter().map(|callee| &callee.name);
+        let parameters: Vec<String> = kernel.inputs.iter().chain(arrays).chain(callees).cloned().collect();
+        let mut out = if kernel.ty.is_int() { "@np.errstate(over=\"ignore\")\n".into() } else { String::new() };
+        out.push_str(&(listed(&format!("def {}(", kernel.name), &parameters, "):", ",") + "\n"));
+        for name in kernel.inputs.iter().chain(names(&[Purpose::Inputs, Purpose::Read])) {
+            out.push_str(&format!("    {name} = np.asarray({name}, {})\n", self.dtype));
+        }
+        for array in [Purpose::Outputs, Purpose::Work].into_iter().filter_map(|purpose| kernel.array_for(purpose)) {
+            out.push_str(&format!("    {} = [None] * {}\n", array.name, array.length()));
+        }
+        out.push_str(&self.body(statements));
+        let returned = match (kernel.array_for(Purpose::Outputs), &kernel.outputs[..]) {
+            (Some(outputs), _) => format!("np.array(np.broadcast_arrays(*{}), {})", outputs.name, self.dtype),
+            (None, []) => "None".into(),
+            (None, [only]) => only.clone(),
+            (None, all) => listed("(", all, ")", ",").replace('\n', "\n    "),
+        };
+        format!("{out}    return {returned}\n")
+    }
+
+    fn body(&self, statements: Vec<Statement>) -> String {
+        let line = |statement| match statement {
+            Statement::Declare { name, value, .. } => format!("    {name} = {value}\n"),
+            Statement::Assign { place, value } => format!("    {place} = {value}\n"),
+            Statement::Output { name, value } => format!("    {name} = {value}\n"),
+            Statement::Part(part) => format!("    {}({})\n", part.name, self.part_parameters(part).join(", ")),
+        };
+        statements.into_iter().map(line).collect()
+    }
+
+    fn integer_form(&self, op: Op) -> Form {
+        let (last_bit, one) = (self.integer(i64::from(self.kernel.width()) - 1), self.integer(1));
+        let check = |divisor: &str| format!("if not np.all({divisor}):\n    raise ZeroDivisionError\n");
+        match op {
+            Op::And | Op::Or => Form::Template(format!("({{A}} {} {{B}})", op.symbol())),
+            Op::Xor => Form::Template("({A} ^ {B})".into()),
+            Op::Shl | Op::Shr => Form::Template(format!("({{A}} {} ({{B}} & {last_bit}))", op.symbol())),
+            Op::Div => helper("a, b", &(check("b") + "return (a - np.fmod(a, b)) // b")),
+            Op::Rem => helper("a, b", &(check("b") + "return np.fmod(a, b)")),
+            _ => {
+                let body = format!(
+                    "power = {one}\nfor bit in range({last_bit}, -1, -1):\n    \
+                     power = power * power * np.where((np.abs(b) >> bit) & 1, a, {one})\n\
+                     {}return np.where((b >= 0) | (np.abs(power) == 1), power, {})[()]",
+                    check("(b >= 0) | (power != 0)"),
+                    self.integer(0)
+                );
+                helper("a, b", &body)
+            }
+        }
+    }
+
+    fn float_form(&self, op: Op) -> Form {
+        let (name, arity) = match op {
+            Op::Div => return Form::Natural,
+            Op::Math(Math::Sign) => return helper("a", "return np.where(a == 0, a, np.sign(a))[()]"),
+            Op::Math(function @ (Math::Erf | Math::Erfc | Math::Gamma)) => return helper("a", &from_math(function)),
+            Op::Math(function) => {
+                let name = function.name();
+                (name.strip_prefix('a').map_or(name.into(), |inverse| format!("arc{inverse}")), function.arity())
+            }
+            Op::Rem => ("fmod".into(), 2),
+            _ => ("power".into(), 2),
+        };
+        Form::Template(match self.kernel.ty {
+            Ty::F32 => format!("np.float32(np.{name}({}))", arguments(arity, "np.float64({})")),
+            _ => format!("np.{name}({})", arguments(arity, "{}")),
+        })
+    }
+}
+
+impl Syntax for Python<'_> {
+    fn integer(&self, n: i64) -> String {
+        format!("{}({n})", self.dtype)
+    }
+
+    fn float(&self, x: f64) -> String {
+        // For `f32` these are the digits of the same number as a double, so that it is not rounded twice.
+        let digits = format!("{x:?}").replace("inf", "np.inf").replace("NaN", "np.nan");
+        if self.kernel.ty == Ty::F32 { format!("np.float32({digits})") } else { digits }
+    }
+
+    fn form(&self, op: Op) -> Form {
+        match op {
+            Op::Neg | Op::Add | Op::Sub | Op::Mul => Form::Natural,
+            Op::Compare(_) => Form::Template(format!("{}({{a}} {} {{b}})", self.dtype, op.symbol())),
+            Op::Math(Math::Abs) => Form::Template("np.abs({a})".into()),
+            Op::Math(Math::Min) => helper("a, b", "return np.where(b < a, b, a)[()]"),
+            Op::Math(Math::Max) => helper("a, b", "return np.where(b > a, b, a)[()]"),
+            _ if self.kernel.ty.is_int() => self.integer_form(op),
+            _ => self.float_form(op),
+        }
+    }
+
+    fn subscript(&self) -> &str {
+        "int({a})"
+    }
+
+    fn snapshot(&self) -> String {
+        format!("np.array({{a}}, {})", self.dtype)
+    }
+
+    fn returned(&self) -> String {
+        format!("{}({{a}})", self.dtype)
+    }
+}

@@ -1,0 +1,192 @@
+//! Rust, with nothing but the standard library.
+
+use super::Language;
+use super::header::Header;
+use super::kernel::{Array, Callee, Kernel, Purpose};
+use super::names::{Namer, Rules, Scope, is_listed};
+use super::text::{Form, Statement, Syntax, Writer, arguments, listed, push_line};
+use crate::error::Diagnostic;
+use crate::ir::{Math, Op};
+use crate::number::Ty;
+
+pub(super) const LANGUAGE: Language = Language {
+    title: "Rust",
+    names: Rules {
+        is_reserved: |name, scope| is_listed(KEYWORDS, name) || scope == Scope::Global && name == "main",
+        allows_letter: |_| false,
+        allows_leading_underscore: true,
+        ignores_case: false,
+        longest: 255,
+    },
+    needs_extents: true,
+    lacks: &[Math::Erf, Math::Erfc, Math::Gamma],
+    write,
+};
+
+/// Of every edition, with the variants of the prelude, which are patterns.
+const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else enum extern false \
+    final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self Self static \
+    struct super trait true try type typeof unsafe unsized use virtual where while yield Some None Ok Err";
+
+const ALLOWED: &str = "#[allow(non_snake_case, unused_variables, clippy::all)]";
+
+struct Rust<'a> {
+    kernel: &'a Kernel,
+    ty: String,
+}
+
+fn write(kernel: &Kernel, header: &Header, namer: Namer) -> Result<String, Diagnostic> {
+    let rust = Rust { kernel, ty: format!("{}{}", if kernel.ty.is_int() { 'i' } else { 'f' }, kernel.width()) };
+    let mut writer = Writer::new(kernel, &rust, namer);
+    let mut sections = vec![header.comment("//"), rust.main(writer.statements(&kernel.body))];
+    for part in &kernel.parts {
+        let mut parameters: Vec<String> = kernel.arrays_of(part).map(|array| rust.array(array)).collect();
+        parameters.extend(kernel.callees_of(part).map(|callee| rust.callee(callee, "&")));
+        let head = listed(&format!("fn {}(", part.name), &parameters, ") {", ",");
+        let (checks, body) = (length_checks(kernel.arrays_of(part)), rust.body(writer.statements(&part.steps)));
+        sections.push(format!("{ALLOWED}\n#[inline(never)]\n{head}\n{checks}{body}}}\n"));
+    }
+    sections.append(&mut writer.helpers);
+    Ok(sections.join("\n"))
+}
+
+/// One check of a slice spares all those of its elements.
+fn length_checks<'a>(arrays: impl Iterator<Item = &'a Array>) -> String {
+    let slices = arrays.filter(|array| array.is_users() && array.length() > 0);
+    slices.map(|array| format!("    assert!({}.len() >= {});\n", array.name, array.length())).collect()
+}
+
+impl Rust<'_> {
+    fn array(&self, array: &Array) -> String {
+        let row = array.inner_lengths().rev().fold(self.ty.clone(), |row, length| format!("[{row}; {length}]"));
+        let length = if array.is_users() { String::new() } else { format!("; {}", array.length()) };
+        format!("{}: &{}[{row}{length}]", array.name, if array.is_written() { "mut " } else { "" })
+    }
+
+    fn callee(&self, callee: &Callee, reference: &str) -> String {
+        let ty = self.ty.as_str();
+        format!("{}: {reference}impl Fn({}) -> {ty}", callee.name, vec![ty; callee.arity].join(", "))
+    }
+
+    fn main(&self, statements: Vec<Statement>) -> String {
+        let (kernel, ty) = (self.kernel, self.ty.as_str());
+        let mut parameters: Vec<String> = kernel.inputs.iter().map(|name| format!("{name}: {ty}")).collect();
+        parameters.extend(kernel.array_parameters().map(|array| self.array(array)));
+        parameters.extend(kernel.callees.iter().map(|callee| self.callee(callee, "")));
+        let (close, returned) = match &kernel.outputs[..] {
+            [] => (") {".into(), None),
+            [only] => (format!(") -> {ty} {{"), Some(only.clone())),
+            all => {
+                let types = vec![self.ty.clone(); all.len()];
+                (listed(") -> (", &types, ") {", ","), Some(format!("({})", all.join(", "))))
+            }
+        };
+        let mut out = format!("{ALLOWED}\n{}\n", listed(&format!("pub fn {}(", kernel.name), &parameters, &close, ","));
+        out.push_str(&length_checks(kernel.arrays.iter()));
+        if let Some(work) = kernel.array_for(Purpose::Work) {
+            out.push_str(&format!("    let {} = &mut [0_{ty}; {}];\n", work.name, work.length()));
+        }
+        out.push_str(&self.body(statements));
+        returned.iter().for_each(|value| push_line(&mut out, 4, value, ""));
+        out + "}\n"
+    }
+
+    fn body(&self, statements: Vec<Statement>) -> String {
+        let mut out = String::new();
+        for statement in statements {
+            let line = match statement {
+                Statement::Declare { name, value, changes: true } => format!("let mut {name} = {value};"),
+                Statement::Declare { name, value, changes: false } => format!("let {name} = {value};"),
+                Statement::Assign { place, value } => format!("{place} = {value};"),
+                Statement::Output { name, value } => format!("let {name} = {value};"),
+                Statement::Part(part) => {
+                    let arrays = self.kernel.arrays_of(part).map(|array| array.name.clone());
+                    let callees = self.kernel.callees_of(part).map(|callee| format!("&{}", callee.name));
+                    format!("{}({});", part.name, arrays.chain(callees).collect::<Vec<_>>().join(", "))
+                }
+            };
+            push_line(&mut out, 4, &line, "");
+        }
+        out
+    }
+
+    fn helper(&self, arity: usize, body: &str) -> Form {
+        let ty = &self.ty;
+        let parameters = if arity == 1 { format!("a: {ty}") } else { format!("a: {ty}, b: {ty}") };
+        let body = body.replace('\n', "\n    ");
+        Form::Helper(format!("{ALLOWED}\n#[inline]\nfn {{name}}({parameters}) -> {ty} {{\n    {body}\n}}\n"))
+    }
+
+    fn integer_form(&self, op: Op) -> Form {
+        let ty = &self.ty;
+        Form::Template(match op {
+            Op::Neg => format!("{ty}::wrapping_neg({{a}})"),
+            Op::Math(Math::Abs) => format!("{ty}::wrapping_abs({{a}})"),
+            Op::Add => format!("{ty}::wrapping_add({{a}}, {{b}})"),
+            Op::Sub => format!("{ty}::wrapping_sub({{a}}, {{b}})"),
+            Op::Mul => format!("{ty}::wrapping_mul({{a}}, {{b}})"),
+            Op::Div => format!("{ty}::wrapping_div({{a}}, {{b}})"),
+            Op::Rem => format!("{ty}::wrapping_rem({{a}}, {{b}})"),
+            Op::Math(function) => format!("{ty}::{}({{a}}, {{b}})", function.name()),
+            Op::Shl => return self.helper(2, "a.wrapping_shl(b as u32)"),
+            Op::Shr => return self.helper(2, "a.wrapping_shr(b as u32)"),
+            Op::And | Op::Or => return self.helper(2, &format!("a {} b", op.symbol())),
+            Op::Xor => return self.helper(2, "a ^ b"),
+            _ => {
+                let body = format!(
+                    "let (mut power, mut square, mut n) = (1_{ty}, a, b.unsigned_abs());\n\
+                     while n != 0 {{\n    if n & 1 == 1 {{\n        power = power.wrapping_mul(square);\n    }}\n    \
+                     square = square.wrapping_mul(square);\n    n >>= 1;\n}}\n\
+                     if b < 0 {{ 1 / power }} else {{ power }}"
+                );
+                return self.helper(2, &body);
+            }
+        })
+    }
+
+    fn float_form(&self, op: Op) -> Form {
+        let (name, arity) = match op {
+            Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::Div => return Form::Natural,
+            Op::Rem => return self.helper(2, "a % b"),
+            Op::Math(Math::Min) => return self.helper(2, "if b < a { b } else { a }"),
+            Op::Math(Math::Max) => return self.helper(2, "if b > a { b } else { a }"),
+            Op::Math(Math::Sign) => return self.helper(1, "if a > 0.0 { 1.0 } else if a < 0.0 { -1.0 } else { a }"),
+            Op::Math(Math::Log) => ("ln", 1),
+            Op::Math(Math::Log1p) => ("ln_1p", 1),
+            Op::Math(Math::Expm1) => ("exp_m1", 1),
+            Op::Math(function) => (function.name(), function.arity()),
+            _ => ("powf", 2),
+        };
+        Form::Template(match self.kernel.ty {
+            Ty::F32 => format!("f64::{name}({}) as f32", arguments(arity, "f64::from({})")),
+            _ => format!("f64::{name}({})", arguments(arity, "{}")),
+        })
+    }
+}
+
+impl Syntax for Rust<'_> {
+    fn integer(&self, n: i64) -> String {
+        n.to_string()
+    }
+
+    fn float(&self, x: f64) -> String {
+        match x {
+            _ if x.is_finite() => self.kernel.digits(x) + if self.kernel.ty == Ty::F32 { "_f32" } else { "" },
+            _ if x.is_nan() => format!("{}::NAN", self.ty),
+            _ => format!("{}::{}INFINITY", self.ty, if x < 0.0 { "NEG_" } else { "" }),
+        }
+    }
+
+    fn form(&self, op: Op) -> Form {
+        match op {
+            Op::Compare(_) => self.helper(2, &format!("{}::from(a {} b)", self.ty, op.symbol())),
+            _ if self.kernel.ty.is_int() => self.integer_form(op),
+            _ => self.float_form(op),
+        }
+    }
+
+    fn subscript(&self) -> &str {
+        // Through a signed type, so that a negative index fails its check rather than becoming zero.
+        "{A} as isize as usize"
+    }
+}
