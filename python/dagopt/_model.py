@@ -1,0 +1,95 @@
+"""SymPy expressions as a program for the code generators, in which everything must be a real number."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from typing import Any
+
+import sympy
+from sympy import Add, Indexed, MatrixBase, MatrixExpr, MatrixSymbol, Mul, Pow
+from sympy.core.function import AppliedUndef
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from ._native import Builder, Error, Meaning, Program
+from ._reader import Expression, Reader
+
+# dagopt knows these functions by the names that SymPy gives them.
+FUNCTIONS = frozenset(
+    {"Abs", "Min", "Max", "sign", "floor", "ceiling", "exp", "log", "erf", "erfc", "gamma", "atan2"}
+    | {"sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"}
+    | {"Cbrt", "Sqrt", "exp2", "expm1", "hypot", "log2", "log10", "log1p"}
+)
+DOUBLE_BITS = 53
+
+
+class ModelReader(Reader):
+    def __init__(self, builder: Builder) -> None:
+        super().__init__(builder)
+        self._owners: dict[str, Expression] = {}
+
+    def operands(self, expression: Expression) -> Sequence[Expression]:
+        if isinstance(expression, Indexed | MatrixElement):
+            return tuple(expression.args[1:])
+        is_function = isinstance(expression, AppliedUndef) or type(expression).__name__ in FUNCTIONS
+        if expression.is_commutative and (
+            type(expression) in (Add, Mul, Pow) or is_function or expression.is_Symbol or _is_number(expression)
+        ):
+            return tuple(expression.args)
+        what = expression if expression.is_Atom else type(expression).__name__
+        raise Error(f"generated code cannot have `{what}`; replace it with a symbol, or use `dagopt.cse`")
+
+    def build(self, expression: Expression, operands: list[int]) -> int:
+        builder, function = self.builder, type(expression).__name__
+        if type(expression) is Pow and expression.exp is sympy.S.Half:
+            return builder.call("sqrt", operands[:1])
+        if type(expression) is Pow and expression.exp == -sympy.S.Half:
+            return self.reciprocal(builder.call("sqrt", operands[:1]))
+        if type(expression) in (Add, Mul, Pow):
+            return self.arithmetic(expression, operands)
+        if expression.is_Symbol:
+            return builder.variable(self._name(expression))
+        if isinstance(expression, Indexed | MatrixElement):
+            return builder.load(self._name(expression.args[0]), operands)
+        if _is_number(expression):
+            is_long = expression.is_Rational or expression.is_Float and expression._prec > DOUBLE_BITS
+            return builder.constant(str(expression) if is_long else repr(float(expression)))
+        if function in ("Min", "Max"):
+            return reduce(lambda left, right: builder.call(function, [left, right]), operands)
+        return builder.call(function.lower() if function in ("Cbrt", "Sqrt") else function, operands)
+
+    def _name(self, owner: Expression) -> str:
+        if isinstance(owner, MatrixExpr) and not isinstance(owner, MatrixSymbol):
+            raise Error(f"generated code cannot have an element of `{type(owner).__name__}`; call `doit()` first")
+        if self._owners.setdefault(owner.name, owner) != owner:
+            raise Error(f"two different symbols are both named `{owner.name}`")
+        return str(owner.name)
+
+
+def _is_number(expression: Expression) -> bool:
+    return bool(expression.is_Rational or expression.is_Float or expression.is_NumberSymbol)
+
+
+def _elements(value: Any) -> Iterator[tuple[tuple[int, ...], Any]]:
+    """Each entry with its indices; a scalar has none."""
+    if isinstance(value, MatrixBase | MatrixExpr):
+        matrix = value if isinstance(value, MatrixBase) else value.as_explicit()
+        return (((i, j), matrix[i, j]) for i in range(matrix.rows) for j in range(matrix.cols))
+    if isinstance(value, list | tuple | sympy.Tuple):
+        return (((i, *rest), entry) for i, item in enumerate(value) for rest, entry in _elements(item))
+    return iter([((), value)])
+
+
+def build_model(model: Mapping[Any, Any], meaning: Meaning) -> Program:
+    """All expressions are read before any name is assigned, so each sees the values that came in."""
+    builder = Builder(meaning)
+    reader = ModelReader(builder)
+    results = [
+        (str(name), indices, reader.read(sympy.sympify(entry, strict=True)))
+        for name, value in model.items()
+        for indices, entry in _elements(value)
+    ]
+    for name, indices, result in results:
+        if indices:
+            builder.store(name, [builder.constant(str(index)) for index in indices], result)
+        else:
+            builder.assign(name, result)
+    return builder.finish()

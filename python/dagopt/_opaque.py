@@ -1,0 +1,139 @@
+"""Reads any SymPy expression as arithmetic on things that the optimizer knows nothing about.
+
+Symbols may be complex, so only the laws of a field may apply: even `sin` and `sqrt` become unknown functions.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from sympy import (
+    AccumBounds,
+    Add,
+    Basic,
+    Determinant,
+    Expr,
+    HadamardProduct,
+    Inverse,
+    Lambda,
+    MatAdd,
+    MatMul,
+    MatPow,
+    MatrixExpr,
+    Mul,
+    Piecewise,
+    Pow,
+    S,
+    Trace,
+    Transpose,
+)
+from sympy.core.function import Application
+from sympy.core.relational import Relational
+
+from ._native import Builder, Meaning
+from ._reader import Expression, Reader
+
+MATRIX_OPERATIONS = (MatAdd, MatMul, MatPow, Inverse, Transpose, HadamardProduct, Trace, Determinant)
+# Longer numbers and higher powers are not worth the optimizer's time.
+LONGEST_NUMBER_BITS = 4000
+HIGHEST_POWER = 1 << 20
+
+
+class OpaqueReader(Reader):
+    def __init__(self) -> None:
+        super().__init__(Builder(Meaning("tac", "real", None, [], ["*"], [])))
+        # What each variable and each function of the program stands for.
+        self.leaves: dict[str, Expression] = {}
+        self.functions: dict[str, Callable[..., Expression]] = {}
+        self._leaf_values: dict[object, int] = {}
+        self._function_names: dict[type, str] = {}
+        # Infinities, series remainders and intervals, and whatever adds or multiplies them: x - x is not 0 there.
+        self._lawless: set[int] = set()
+        self._lawless_leaves: set[Expression] = set()
+
+    def operands(self, expression: Expression) -> Sequence[Expression]:
+        kind, arguments = type(expression), expression.args
+        if kind is Mul and not expression.is_commutative:
+            scalars = [factor for factor in arguments if factor.is_commutative]
+            return [Mul(*scalars), *(factor for factor in arguments if not factor.is_commutative)]
+        if kind is Add or kind is Mul or kind is Pow or kind in MATRIX_OPERATIONS:
+            return tuple(arguments)
+        return tuple(arguments) if isinstance(expression, Relational) or _is_ordinary_call(expression) else ()
+
+    def build(self, expression: Expression, operands: list[int]) -> int:
+        kind = type(expression)
+        if not operands:
+            return self._atom(expression)
+        if kind is not Add and kind is not Mul and kind is not Pow:
+            return self._call(kind, operands)
+        if not self._lawless.isdisjoint(operands):
+            return self._leaf(expression, is_lawless=True)
+        if not expression.is_commutative:
+            return self._call(kind, operands)
+        if kind is Pow and not (expression.exp.is_Integer and abs(expression.exp.p) <= HIGHEST_POWER):
+            if expression.exp.is_Rational and expression.exp.p < 0:
+                return self.reciprocal(self._call(Pow, [operands[0], self.read(-expression.exp)]))
+            return self._call(Pow, operands)
+        return self.arithmetic(expression, operands)
+
+    def _atom(self, expression: Expression) -> int:
+        if expression.is_Rational and max(abs(expression.p), expression.q).bit_length() <= LONGEST_NUMBER_BITS:
+            return self.builder.constant(f"{expression.p}/{expression.q}")
+        # A float stays a symbol, and so keeps its digits and its precision.
+        if expression.is_Float and expression.is_negative:
+            return self.negation(self._leaf(-expression, is_lawless=False))
+        return self._leaf(expression, _is_lawless(expression))
+
+    def _leaf(self, expression: Expression, is_lawless: bool) -> int:
+        # Before SymPy 1.13, a float equals any number of the same value.
+        key = (expression, expression._prec) if expression.is_Float else expression
+        if key not in self._leaf_values:
+            name = f"v{len(self.leaves)}"
+            self.leaves[name] = expression
+            self._leaf_values[key] = self.builder.variable(name)
+            if is_lawless:
+                self._lawless.add(self._leaf_values[key])
+                self._lawless_leaves.add(expression)
+        return self._leaf_values[key]
+
+    def _call(self, kind: type, operands: list[int]) -> int:
+        if kind not in self._function_names:
+            name = self._function_names[kind] = f"f{len(self.functions)}"
+            self.functions[name] = partial(kind, evaluate=False) if issubclass(kind, Relational) else kind
+        return self.builder.call(self._function_names[kind], operands)
+
+    def deserves_name(self, leaf: Expression) -> bool:
+        """Whether a symbol should stand for the leaf where it occurs twice."""
+        is_scalar = isinstance(leaf, Expr) and not isinstance(leaf, MatrixExpr | Lambda)
+        return is_scalar and not (leaf.is_Atom or leaf.is_symbol or leaf in self._lawless_leaves)
+
+    def names(self) -> set[str]:
+        """The name of every symbol and function, bound or free."""
+        names = {kind.__name__ for kind in self._function_names}
+        seen: dict[int, Expression] = {}
+        stack = list(self.leaves.values())
+        while stack:
+            expression = stack.pop()
+            if isinstance(expression, Basic) and id(expression) not in seen:
+                seen[id(expression)] = expression
+                names.add(str(getattr(expression, "name", "")))
+                stack += expression.args
+        return names
+
+
+def _is_ordinary_call(expression: Expression) -> bool:
+    """Whether it is a function of values alone, with no guard and no bound variable, and has something to optimize."""
+    return (
+        isinstance(expression, Application)
+        and isinstance(expression, Expr)
+        and not isinstance(expression, Piecewise)
+        and not any("free_symbols" in vars(kind) for kind in type(expression).__mro__ if kind is not Basic)
+        and all(isinstance(argument, Expr) for argument in expression.args)
+        and not all(argument.is_Atom for argument in expression.args)
+    )
+
+
+def _is_lawless(expression: Expression) -> bool:
+    if expression.is_Symbol:
+        return expression.assumptions0.get("finite") is False
+    is_infinite = expression in (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
+    return bool(is_infinite or expression.is_Order or isinstance(expression, AccumBounds))

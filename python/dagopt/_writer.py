@@ -1,0 +1,204 @@
+"""Turns optimized statements back into SymPy expressions.
+
+A value that is used once is written where it is used. It gets a temporary if it is used more often, or if
+SymPy would otherwise rewrite it into something dearer, as it does `2*(a + b)`.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from sympy import Dummy, Expr, MatrixExpr, MatrixSymbol, Pow, S, Symbol
+from sympy.core.function import Application
+
+from ._opaque import OpaqueReader
+from ._reader import Expression
+from ._terms import Sum, Term, add
+
+# SymPy recurses over expressions, so deeper ones are cut with a temporary.
+DEEPEST = 12
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """A leaf or a number, named by `operator`, if it has no operands."""
+
+    operator: str
+    operands: "list[Use]"
+    users: int = 0
+    value: Term | Sum | None = None
+    is_shared: bool = False
+
+
+# A node, and whether it is negated. Negations are free, so they get no nodes and no temporaries.
+Use = tuple[Node, bool]
+
+
+def _graph(statements: list[tuple[str, str, list[str]]], results: Sequence[str]) -> tuple[list[Node], list[Use]]:
+    nodes: list[Node] = []
+    named: dict[str, Use] = {}
+
+    def use(name: str) -> Use:
+        if name not in named:
+            nodes.append(Node(name, []))
+            named[name] = nodes[-1], False
+        return named[name]
+
+    for target, operator, names in statements:
+        operands = [named.get(name) or use(name) for name in names]
+        if operator in ("=", "neg"):
+            named[target] = operands[0][0], operands[0][1] != (operator == "neg")
+        else:
+            nodes.append(Node(operator, operands))
+            named[target] = nodes[-1], False
+    roots = [named[result] for result in results]
+    for root, _ in roots:
+        root.users += 1
+    for node in reversed(nodes):
+        if node.users:
+            for operand, _ in node.operands[:1] if _is_doubled(node) else node.operands:
+                operand.users += 1
+    return [node for node in nodes if node.users], roots
+
+
+def _is_doubled(node: Node) -> bool:
+    """Whether it is `x + x` or `x * x`, which SymPy writes with one `x`."""
+    return node.operator in ("+", "*") and node.operands[0] == node.operands[1]
+
+
+class Writer:
+    def __init__(self, reader: OpaqueReader, symbols: Iterator[Expression], ignored: set[Expression]) -> None:
+        self.replacements: list[tuple[Expression, Expression]] = []
+        self._reader = reader
+        self._symbols = symbols
+        self._taken = reader.names()
+        self._ignored = ignored
+
+    def write(self, statements: list[tuple[str, str, list[str]]], results: Sequence[str]) -> list[Expression]:
+        nodes, roots = _graph(statements, results)
+        for node in nodes:
+            if not node.operands:
+                node.value, node.is_shared = self._leaf(node), True
+            elif node.users > 1:
+                node.value, node.is_shared = self._named(self._term(self._compute(node))), True
+            else:
+                node.value = self._compute(node)
+        return [self._expression(self._term(self._take(root))) for root in roots]
+
+    def _leaf(self, node: Node) -> Term:
+        if node.operator not in self._reader.leaves:
+            number = Fraction(node.operator)
+            return Term(number.numerator if number.denominator == 1 else number, {})
+        leaf = self._reader.leaves[node.operator]
+        is_ignored = bool(self._ignored) and not self._ignored.isdisjoint(leaf.free_symbols)
+        term = Term(1, {leaf: 1}, _is_plain(leaf), is_ignored)
+        return self._named(term) if node.users > 1 and self._reader.deserves_name(leaf) else term
+
+    def _take(self, use: Use) -> Term | Sum:
+        node, is_negated = use
+        value = node.value
+        assert value is not None
+        if node.is_shared and isinstance(value, Term):
+            value = value.copy()
+        return value.negate() if is_negated else value
+
+    def _compute(self, node: Node) -> Term | Sum:
+        operator = node.operator
+        if operator in self._reader.functions:
+            return self._call(operator, [self._term(self._take(operand)) for operand in node.operands])
+        left = self._take(node.operands[0])
+        if _is_doubled(node):
+            return self._term(left).times(Term(2, {})) if operator == "+" else self._power(self._term(left), 2)
+        right = self._take(node.operands[1])
+        if operator in ("+", "-"):
+            return _sum(left).plus(_sum(right if operator == "+" else right.negate()))
+        left, right = self._term(left), self._term(right)
+        if operator == "**":
+            if not right.powers and isinstance(right.coefficient, int):
+                return self._power(left, right.coefficient)
+            return self._call(operator, [left, right])
+        return left.times(right if operator == "*" else right.invert())
+
+    def _power(self, base: Term, exponent: int) -> Term:
+        # SymPy would raise each factor.
+        if len(base.powers) > 1 and abs(exponent) > 1:
+            base = self._named(base)
+        if exponent < 0:
+            base = base.invert()
+        base.coefficient **= abs(exponent)
+        base.powers = {factor: power * abs(exponent) for factor, power in base.powers.items()}
+        return base
+
+    def _call(self, name: str, arguments: list[Term]) -> Term:
+        function = self._reader.functions.get(name, Pow)
+        arguments = [self._named(argument) if argument.depth >= DEEPEST else argument for argument in arguments]
+        result = function(*map(self._expression, arguments))
+        if _was_spread(function, result):
+            arguments = [self._named(argument) for argument in arguments]
+            result = function(*map(self._expression, arguments))
+        is_ignored = any(argument.is_ignored for argument in arguments)
+        return Term(1, {result: 1}, False, is_ignored, 1 + max(argument.depth for argument in arguments))
+
+    def _term(self, value: Term | Sum) -> Term:
+        if isinstance(value, Term):
+            return value
+        terms = [self._protected(term) for term in value.merged()]
+        if len(terms) < 2:
+            return terms[0] if terms else Term(0, {})
+        total = add(terms)
+        return self._named(total) if total.depth >= DEEPEST else total
+
+    def _protected(self, term: Term) -> Term:
+        """The same term, in a form that SymPy does not multiply out."""
+        is_scaled = term.coefficient not in (1, -1) or not term.is_plain and len(term.powers) > 1
+        total = term.scaled_sum() if is_scaled and not term.is_ignored else None
+        if total is not None:
+            del term.powers[total]
+            term.powers[self._temporary(total)] = 1
+        return term
+
+    def _expression(self, term: Term) -> Expression:
+        if term.coefficient == 1 and len(term.powers) == 1:
+            ((base, exponent),) = term.powers.items()
+            if exponent == 1:
+                return base
+        return self._protected(term).expression()
+
+    def _named(self, term: Term) -> Term:
+        """The same value as one symbol, where it may have one and is more than an atom."""
+        expression = self._expression(term)
+        is_atomic = expression.is_Atom or isinstance(expression, Expr) and expression.is_symbol
+        if is_atomic or not isinstance(expression, Expr):
+            return term
+        if term.is_ignored:
+            return Term(1, {expression: 1}, False, True, term.depth)
+        symbol = self._temporary(expression)
+        return Term(1, {symbol: 1}, _is_plain(symbol))
+
+    def _temporary(self, expression: Expression) -> Expression:
+        free = (symbol for symbol in self._symbols if isinstance(symbol, Dummy) or symbol.name not in self._taken)
+        symbol = next(free, None)
+        if symbol is None:
+            raise ValueError("Symbols iterator ran out of symbols.")
+        name = f"{symbol.name}_{symbol.dummy_index}" if isinstance(symbol, Dummy) else symbol.name
+        self._taken.add(name)
+        if isinstance(expression, MatrixExpr):
+            symbol = MatrixSymbol(name, *expression.shape)
+        elif not expression.is_commutative:
+            symbol = (Dummy if isinstance(symbol, Dummy) else Symbol)(symbol.name, commutative=False)
+        self.replacements.append((symbol, expression))
+        return symbol
+
+
+def _sum(value: Term | Sum) -> Sum:
+    return value if isinstance(value, Sum) else Sum([value])
+
+
+def _is_plain(expression: Expression) -> bool:
+    return type(expression) in (Symbol, Dummy) and bool(expression.is_commutative)
+
+
+def _was_spread(function: object, result: Expression) -> bool:
+    """Whether SymPy has made a product of a call, as it turns `sqrt(2*x)` into `sqrt(2)*sqrt(x)`."""
+    is_call = function is Pow or isinstance(function, type) and issubclass(function, Application)
+    return bool(is_call and result.is_Mul and (len(result.args) > 2 or result.args[0] is not S.NegativeOne))
