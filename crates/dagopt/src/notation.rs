@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::ir::{Extra, Style};
+use crate::error::Diagnostic;
+use crate::ir::{Extra, Span, Style};
 use crate::limits::INPUT_BYTES;
 use crate::schedule::translate;
 use crate::{EmitOptions, Error, Notation, ParseOptions, Program, Target, bril, llvm, tac};
@@ -25,12 +26,23 @@ pub fn parse(text: impl Into<String>, options: &ParseOptions) -> Result<Program,
     if source.len() > INPUT_BYTES {
         return Err(Error::new(format!("the input is larger than {} MiB, which is the limit", INPUT_BYTES >> 20)));
     }
-    match options.notation {
+    let parsed = match options.notation {
         Notation::Tac => tac::parse(&source, options),
         Notation::Bril => bril::parse_text(&source),
         Notation::BrilJson => bril::parse_json(&source),
         Notation::Llvm => llvm::parse(&source),
+    };
+    let mut program = parsed.map_err(|error| match source.find("\x1b[") {
+        Some(at) => {
+            let fault = Diagnostic::at(Span::new(at, at + 2), "the text holds a terminal's colour codes");
+            Error::in_source(vec![fault.with_help("save it again with colours turned off")], &source)
+        }
+        None => error,
+    })?;
+    if program.functions.iter().all(|function| function.code.is_empty()) {
+        program.notes.push("the input holds no code to optimize".into());
     }
+    Ok(program)
 }
 
 impl Program {

@@ -2,6 +2,7 @@
 
 use crate::error::{Diagnostic, shorten};
 use crate::ir::Span;
+use crate::limits::NESTING;
 
 pub(super) type Parsed<T> = Result<T, Box<Diagnostic>>;
 
@@ -108,11 +109,11 @@ impl<'a> Lexer<'a> {
             None => (Token::UnclosedQuote, at + 1),
         };
         let mut at = self.end;
-        while matches!(byte(at), b' ' | b'\t' | b'\r') {
+        while matches!(byte(at), b' ' | b'\t') {
             at += 1;
         }
         if byte(at) == b';' {
-            at += memchr::memchr(b'\n', &bytes[at..]).unwrap_or(bytes.len() - at);
+            at += memchr::memchr2(b'\n', b'\r', &bytes[at..]).unwrap_or(bytes.len() - at);
         }
         (self.previous_end, self.start) = (self.end, at);
         (self.token, self.end) = match byte(at) {
@@ -120,7 +121,7 @@ impl<'a> Lexer<'a> {
             sigil @ (b'%' | b'@' | b'!') if byte(at + 1) == b'"' => quoted(Token::Sigil(sigil), at + 1),
             sigil @ (b'%' | b'@' | b'!' | b'#' | b'^') => (Token::Sigil(sigil), word_end(at + 1)),
             b'"' => quoted(Token::Quoted, at),
-            b'\n' => (Token::Newline, at + 1),
+            b'\n' | b'\r' => (Token::Newline, at + 1),
             mark => self.text[at..].chars().next().map_or((Token::End, at), |c| (Token::Mark(mark), at + c.len_utf8())),
         };
     }
@@ -141,6 +142,9 @@ impl<'a> Lexer<'a> {
                 Token::End | Token::Mark(b'}') if open.is_empty() => return Ok(end),
                 Token::End => return Err(Diagnostic::at(open[0], "this bracket is never closed").into()),
                 Token::UnclosedQuote => return Err(self.fault("this quote is never closed")),
+                _ if open.len() > NESTING => {
+                    return Err(self.fault(format!("brackets nest more than {NESTING} deep, which is the limit")));
+                }
                 Token::Mark(b'(' | b'[' | b'{') => open.push(self.span()),
                 Token::Mark(close @ (b')' | b']' | b'}')) => match open.pop() {
                     Some(open)

@@ -257,6 +257,9 @@ impl<'a> Parser<'a> {
     /// Passes over a word of a C type, and over the whole declaration if it assigns nothing.
     fn declaration(&mut self, after: Lexer<'a>) {
         self.lexer = after;
+        if TYPE_WORDS.contains(&after.word()) && after.ahead().kind() == Kind::Name {
+            return;
+        }
         let mut end = after;
         while matches!(end.kind(), Kind::Name | Kind::Comma | Kind::Number | Kind::OpenSquare | Kind::CloseSquare) {
             end.advance();

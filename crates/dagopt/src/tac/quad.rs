@@ -8,6 +8,7 @@ use crate::ir::{Math, Op, Operand, Relation, Span, Var};
 
 /// A line longer than this is a formula.
 const LONGEST: usize = 24_000;
+const LONGEST_OPERATOR: usize = 40;
 const STORE_NOTE: &str = "the quadruple ([]=, x, i, a) is read as a[i] = x";
 
 struct Quadruple {
@@ -107,7 +108,8 @@ fn split(text: &str, start: usize) -> Option<Quadruple> {
             _ => {}
         }
         end += 1;
-        if end - start > LONGEST || depth > 3 || commas.len() > 8 || commas.is_empty() && gaps > 4 {
+        let longest = if commas.is_empty() && gaps == 0 { LONGEST_OPERATOR } else { LONGEST };
+        if end - start > longest || depth > 3 || commas.len() > 8 || commas.is_empty() && gaps > 4 {
             return None;
         }
     }
