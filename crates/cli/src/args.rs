@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use dagopt::{Arith, GraphFormat, Language, Level, Notation, Options, ParseOptions, PictureStyle, Target, ViewOptions};
+use dagopt::{
+    Arith, ExplainFormat, GraphFormat, Language, Level, Notation, Options, ParseOptions, PictureStyle, Target,
+    ViewOptions,
+};
 
 /// Turns straight-line code into the smallest correct DAG, shows it, and writes it back as code.
 #[derive(Parser)]
@@ -19,6 +22,8 @@ pub enum Command {
     Opt(Opt),
     /// Show the DAG as a table, JSON, DOT, Mermaid or SVG
     Dag(Dag),
+    /// Tell how the DAG is built, step by step, as text or as a page
+    Explain(Explain),
     /// Execute three-address code or Bril
     Run(Run),
     /// Tell whether an answer is equivalent to a program, or give an input on which they differ
@@ -66,6 +71,19 @@ pub struct Dag {
     /// Show the flow graph of basic blocks
     #[arg(long, conflicts_with = "ast")]
     pub flow: bool,
+    #[command(flatten)]
+    pub view: View,
+    #[command(flatten)]
+    pub meaning: Meaning,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    #[command(flatten)]
+    pub source: Source,
+    /// text or html [default: text]
+    #[arg(long, value_name = "FORMAT", value_parser = named::<ExplainFormat>)]
+    pub to: Option<ExplainFormat>,
     #[command(flatten)]
     pub view: View,
     #[command(flatten)]

@@ -27,6 +27,7 @@ fn execute(command: Command) -> failure::Outcome<ExitCode> {
     match command {
         Command::Opt(args) => opt::opt(&args)?,
         Command::Dag(args) => show::dag(&args)?,
+        Command::Explain(args) => show::explain(&args)?,
         Command::Run(args) => run::run(&args)?,
         Command::Check(args) => return check::check(&args),
     }

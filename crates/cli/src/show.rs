@@ -1,8 +1,10 @@
 //! `dagopt dag` and `dagopt explain`.
 
-use dagopt::{GraphFormat, Level};
+use std::path::Path;
 
-use crate::args::Dag;
+use dagopt::{ExplainFormat, GraphFormat, Level};
+
+use crate::args::{Dag, Explain};
 use crate::failure::Outcome;
 use crate::input::Input;
 use crate::output::{self, extension};
@@ -21,4 +23,16 @@ pub fn dag(args: &Dag) -> Outcome {
     let shown =
         if args.flow { input.program.flow_graph(format, &options) } else { input.program.dag(format, &options) };
     output::write(path, &input.checked(shown)?)
+}
+
+pub fn explain(args: &Explain) -> Outcome {
+    let input = Input::read(&args.source, &args.meaning)?;
+    let path = args.view.output.as_deref();
+    let format = args.to.unwrap_or(match extension(path).as_str() {
+        "html" | "htm" => ExplainFormat::Html,
+        _ => ExplainFormat::Text,
+    });
+    let file = args.source.file.as_deref().and_then(Path::file_name).filter(|name| *name != "-");
+    let options = args.view.options(Level::O1, args.meaning.quiet).title(file.unwrap_or_default().to_string_lossy());
+    output::write(path, &input.checked(input.program.explain(format, &options))?)
 }

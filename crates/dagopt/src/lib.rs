@@ -24,6 +24,7 @@ mod counts;
 mod dag;
 mod draw;
 mod error;
+mod explain;
 mod flow;
 mod ir;
 pub mod limits;

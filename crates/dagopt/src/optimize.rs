@@ -1,7 +1,7 @@
 //! The pipeline: which passes run at each level, and in what order.
 
 use crate::algebra::{self, Search};
-use crate::dag::{Block, Builder};
+use crate::dag::{Block, Builder, Rules};
 use crate::flow::{FlowGraph, Liveness, hoist, propagate, prune, tidy_jumps};
 use crate::ir::{Dialect, Function, Op};
 use crate::schedule::{Scheduler, translate};
@@ -26,25 +26,36 @@ impl Program {
     ///
     /// Only [`ErrorKind::Internal`](crate::ErrorKind::Internal), if a result of the search fails its check.
     pub fn optimize(&self, options: &Options) -> Result<Program, Error> {
+        Ok(self.optimize_with_rules(options)?.0)
+    }
+
+    /// Also says which rules of algebra applied.
+    pub(crate) fn optimize_with_rules(&self, options: &Options) -> Result<(Program, Rules), Error> {
         let size = self.functions.iter().map(|function| function.code.len()).sum();
-        let mut search = Search::new(options, size);
-        let functions = self.functions.iter().map(|function| optimize_function(function, self.dialect, &mut search));
-        Ok(self.with_functions(functions.collect::<Result<_, _>>()?))
+        let (mut search, mut rules) = (Search::new(options, size), Rules::default());
+        let functions =
+            self.functions.iter().map(|function| optimize_function(function, self.dialect, &mut search, &mut rules));
+        Ok((self.with_functions(functions.collect::<Result<_, _>>()?), rules))
     }
 }
 
-fn optimize_function(function: &Function, dialect: Dialect, search: &mut Search) -> Result<Function, Error> {
+fn optimize_function(
+    function: &Function,
+    dialect: Dialect,
+    search: &mut Search,
+    rules: &mut Rules,
+) -> Result<Function, Error> {
     let level = search.options.level;
     if level == Level::O0 {
         return Ok(translate(function).into_owned());
     }
     let graph = FlowGraph::new(function);
     if graph.is_straight() && !function.code.last().is_some_and(|last| level > Level::O1 && last.head.op.has_target()) {
-        return optimize_blocks(function, &graph, dialect, level, search);
+        return optimize_blocks(function, &graph, dialect, level, search, rules);
     }
     let mut locally = |mut function: Function, level| {
         prune(&mut function);
-        optimize_blocks(&function, &FlowGraph::new(&function), dialect, level, search)
+        optimize_blocks(&function, &FlowGraph::new(&function), dialect, level, search, rules)
     };
     // Each level starts from the result of the one below, and so cannot end with more operations.
     let mut best = function.clone();
@@ -92,6 +103,7 @@ fn optimize_blocks(
     dialect: Dialect,
     level: Level,
     search: &mut Search,
+    rules: &mut Rules,
 ) -> Result<Function, Error> {
     let mut liveness = Liveness::new(function, graph, dialect);
     let mut builder = Builder::new(function, dialect, level > Level::O1);
@@ -105,6 +117,7 @@ fn optimize_blocks(
         if level > Level::O1 {
             let reads_pointers = block.steps.iter().any(|step| block.dag.op(step.node) == Op::LoadPointer);
             block = simplify(block, &function.frame.overloaded, level, search)?;
+            rules.extend(block.dag.rules);
             if reads_pointers {
                 block.drop_unseen_assignments(function, is_live);
             }

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
+use super::Outline;
 use super::record::Recorder;
-use super::{Detail, Outline};
 use crate::dag::Builder;
 use crate::flow::Liveness;
 use crate::ir::{Function, Instr, Op, Span, Var};
+use crate::{Level, ViewOptions};
 
 pub(crate) struct Graph {
     pub function: String,
@@ -18,7 +19,7 @@ pub(crate) struct Graph {
     pub defines: Vec<String>,
     /// The names of `defines` that are needed after the block.
     pub live: Vec<String>,
-    /// With [`Detail::History`], what each statement did. A "step" is an index into this.
+    /// What each statement did, if that was kept. A "step" is an index into this.
     pub history: Vec<Vec<Act>>,
 }
 
@@ -121,7 +122,8 @@ impl BlockNames {
 }
 
 impl Graph {
-    pub fn of_blocks(outlines: &[Outline], detail: Detail) -> Vec<Graph> {
+    /// At -O0 these are the syntax trees.
+    pub fn of_blocks(outlines: &[Outline], options: &ViewOptions, keeps_history: bool) -> Vec<Graph> {
         let (mut graphs, mut first) = (Vec::new(), 1);
         for outline in outlines {
             let (function, dialect) = (outline.function, outline.program.dialect);
@@ -130,14 +132,10 @@ impl Graph {
             for block in &outline.blocks {
                 let (code, is_live) = (outline.flow.code(function, block.index), liveness.after(block.index));
                 let is_last = outline.flow.blocks[block.index].successors.is_empty();
-                let (nodes, history) = if detail == Detail::Tree {
-                    Recorder::<false>::new(outline, code, false).record(&mut builder, is_live, is_last)
+                let (nodes, history) = if options.optimize.level == Level::O0 {
+                    Recorder::<false>::new(outline, code, keeps_history).record(&mut builder, is_live, is_last)
                 } else {
-                    Recorder::<true>::new(outline, code, detail == Detail::History).record(
-                        &mut builder,
-                        is_live,
-                        is_last,
-                    )
+                    Recorder::<true>::new(outline, code, keeps_history).record(&mut builder, is_live, is_last)
                 };
                 let names = BlockNames::of(function, code);
                 let spell = |vars: &mut dyn Iterator<Item = &Var>| {

@@ -9,10 +9,10 @@ mod table;
 
 use std::borrow::Cow;
 
-pub(crate) use flow::Flow;
-pub(crate) use graph::{Graph, Kind, Name, Node};
+pub(crate) use flow::{Flow, FlowBlock};
+pub(crate) use graph::{Act, BlockNames, Graph, Kind, Name, Node};
 pub(crate) use outline::Outline;
-pub(crate) use table::Table;
+pub(crate) use table::{Table, list};
 
 use crate::draw::{self, Look, export};
 use crate::{Error, GraphFormat, Level, Program, ViewOptions};
@@ -42,8 +42,7 @@ impl Program {
     /// For an SVG picture of more than [`PICTURE_NODES`](crate::limits::PICTURE_NODES) nodes.
     pub fn dag(&self, format: GraphFormat, options: &ViewOptions) -> Result<String, Error> {
         let program = self.shown(options)?;
-        let detail = if options.optimize.level == Level::O0 { Detail::Tree } else { Detail::Dag };
-        let graphs = Graph::of_blocks(&Outline::of_functions(&program), detail);
+        let graphs = Graph::of_blocks(&Outline::of_functions(&program), options, false);
         Ok(match format {
             GraphFormat::Table => table::of_graphs(&graphs, options.language),
             GraphFormat::Json => json::of_graphs(&graphs),
@@ -90,14 +89,4 @@ impl Program {
             _ => Cow::Owned(self.optimize(&options.optimize)?),
         })
     }
-}
-
-/// What to record of a block.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Detail {
-    /// The expressions as they were written, with nothing shared.
-    Tree,
-    Dag,
-    /// The DAG, and what each statement did to it.
-    History,
 }

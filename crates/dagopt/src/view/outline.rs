@@ -92,7 +92,7 @@ impl<'a> Outline<'a> {
     /// Each statement of `code`, but for the labels: as it stands in the source, or else one for each instruction.
     pub fn statements(&self, code: &[Instr], as_written: bool, speller: &mut Speller) -> Vec<String> {
         let is_quoted = as_written && self.program.notation != Notation::BrilJson;
-        let code: Vec<&Instr> = code.iter().filter(|instr| instr.head.op != Op::Label).collect();
+        let code: Vec<&Instr> = code.iter().filter(|instr| !matches!(instr.head.op, Op::Label | Op::Nop)).collect();
         let text = |instrs: &[&Instr]| {
             let quoted = is_quoted.then(|| self.source(instrs[0])).flatten();
             quoted
