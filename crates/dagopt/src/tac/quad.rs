@@ -78,7 +78,8 @@ fn operator(word: &str) -> Option<Op> {
     })
 }
 
-fn is_empty(slot: &str) -> bool {
+/// A name that is spelled like this must stand in brackets.
+pub(super) fn is_empty(slot: &str) -> bool {
     slot.bytes().all(|byte| b"_-/".contains(&byte)) || ["null", "None", "nil"].contains(&slot)
 }
 
@@ -122,6 +123,8 @@ fn split(text: &str, start: usize) -> Option<Quadruple> {
     };
     let pieces: Vec<&str> = pieces.iter().map(|piece| piece.trim().trim_matches(['\'', '"']).trim()).collect();
     let span = |piece: &str| {
+        let inner = piece.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        let piece = inner.filter(|name| is_empty(name)).unwrap_or(piece);
         let from = piece.as_ptr() as usize - text.as_ptr() as usize;
         Span::new(from, from + piece.len())
     };

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::Speller;
+use super::quad::is_empty;
 use crate::ir::{Function, Instr, Op, Operand, Role, Style, Var};
 
-const EMPTY: &str = "_";
+const EMPTY: &str = "";
 /// Textbooks number quadruples from here.
 const FIRST_QUADRUPLE: usize = 100;
 
@@ -33,11 +34,10 @@ impl Rows {
                 .push(self.labels.get(&label).map_or_else(|| function.symbol(label).to_owned(), |&at| number(at)));
         }
         let prefix = |index| if numbered { number(index) + " " } else { String::new() };
-        self.rows
-            .iter()
-            .enumerate()
-            .map(|(index, slots)| format!("{}({})\n", prefix(index), slots.join(", ")))
-            .collect()
+        for slot in self.rows.iter_mut().flat_map(|slots| &mut slots[1..]).filter(|slot| is_empty(slot)) {
+            *slot = if slot == EMPTY { "_".into() } else { format!("({slot})") };
+        }
+        self.rows.iter().enumerate().map(|(index, slots)| format!("{}({})\n", prefix(index), slots.join(", "))).collect()
     }
 }
 
