@@ -9,7 +9,7 @@ use crate::draw::Look;
 use crate::error::Diagnostic;
 use crate::ir::Op;
 use crate::limits::EXPLAINED_STATEMENTS;
-use crate::view::{Flow, Graph, Outline, Table, list, say};
+use crate::view::{Flow, Graph, Listing, Outline, Table, list, say};
 use crate::{Error, ExplainFormat, Language, Level, Notation, Program, Target, ViewOptions};
 use steps::Chapter;
 
@@ -45,13 +45,15 @@ impl Program {
     /// Past [`EXPLAINED_STATEMENTS`], and for a page with a picture past [`PICTURE_NODES`](crate::limits::PICTURE_NODES).
     pub fn explain(&self, format: ExplainFormat, options: &ViewOptions) -> Result<String, Error> {
         self.check_length()?;
-        let (language, outlines) = (options.language, Outline::of_functions(self));
+        let listing = Listing::as_written(self);
+        let (language, outlines) = (options.language, listing.outlines());
         let (graphs, flows) = (Graph::of_blocks(&outlines, options, true), flows(&outlines)?);
         let blocks = flows.iter().flat_map(|flow| &flow.blocks);
         let chapters: Vec<Chapter> =
             graphs.iter().zip(blocks).map(|(graph, block)| Chapter::new(graph, block, language)).collect();
         let (optimized, rules) = self.optimize_with_rules(&options.optimize)?;
-        let rebuilt = Outline::of_functions(&optimized);
+        let result = Listing::optimized(optimized.clone())?;
+        let rebuilt = result.outlines();
         let after = (options.optimize.level > Level::O1).then(|| Graph::of_blocks(&rebuilt, options, false));
 
         let mut parts: Vec<Part> =
@@ -81,7 +83,7 @@ impl Program {
                 "运算次数：优化前 {before}，优化后 {now}。"
             )),
         ]);
-        parts.extend(next_use::parts(&rebuilt, language));
+        parts.extend(next_use::parts(&rebuilt, language)?);
         match format {
             ExplainFormat::Text => Ok(text::write(&parts, language)),
             ExplainFormat::Html => page::write(&parts, &options.title, Look::new(options)),
@@ -105,7 +107,7 @@ impl Program {
 
 fn flows(outlines: &[Outline]) -> Result<Vec<Flow>, Error> {
     let flow = |outline| {
-        let mut flow = Flow::new(outline, true);
+        let mut flow = Flow::new(outline);
         flow.find_live_sets(outline).map(|()| flow)
     };
     outlines.iter().map(flow).collect()

@@ -3,13 +3,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Part;
-use crate::Language;
-use crate::flow::LiveSets;
 use crate::ir::{Instr, Op, Role, Var};
 use crate::tac::Speller;
 use crate::view::{BlockNames, Outline, Table, list, say};
+use crate::{Error, Language};
 
-pub(super) fn parts(outlines: &[Outline], language: Language) -> Vec<Part<'static>> {
+pub(super) fn parts(outlines: &[Outline], language: Language) -> Result<Vec<Part<'static>>, Error> {
     let mut parts = vec![
         Part::Heading(say!(language, "Names and next uses", "待用信息与活跃信息")),
         Part::Sentence(say!(
@@ -20,18 +19,20 @@ pub(super) fn parts(outlines: &[Outline], language: Language) -> Vec<Part<'stati
     ];
     for outline in outlines {
         let function = outline.function;
-        let (sets, mut speller) = (LiveSets::of_blocks(function, &outline.flow), Speller::new(function));
+        let (sets, mut speller) = (outline.live_sets()?, Speller::new(function));
         let names: Vec<BlockNames> =
             outline.blocks.iter().map(|block| BlockNames::of(function, outline.code(block))).collect();
         // The live sets leave out fresh temporaries. One that a block gets from another is taken as live.
         let carried = || names.iter().flat_map(|names| &names.reads).filter(|&&var| function.name(var).is_empty());
         let mut first = 1;
-        for (block, names) in outline.blocks.iter().zip(&names) {
-            let code: Vec<&Instr> = outline.code(block).iter().filter(|instr| instr.head.op != Op::Label).collect();
-            let live = sets[block.index].live_out.iter().chain(carried()).copied().collect();
+        for ((block, names), sets) in outline.blocks.iter().zip(&names).zip(&sets) {
+            let code: Vec<&Instr> =
+                outline.code(block).iter().filter(|instr| !matches!(instr.head.op, Op::Label | Op::Nop)).collect();
+            let live = sets.live_out.iter().chain(carried()).copied().collect();
             let table = table(outline, &code, first, &live, &mut speller, language);
-            let mut spell =
-                |vars: &[Var]| list(&vars.iter().map(|&var| speller.operand(var)).collect::<Vec<_>>(), language);
+            let mut spell = |vars: &[Var]| {
+                list(&vars.iter().map(|&var| name(outline, &mut speller, var)).collect::<Vec<_>>(), language)
+            };
             let (reads, defines) = (spell(&names.reads), spell(&names.defines));
             let subject = match outlines.len() > 1 || outline.blocks.len() > 1 {
                 true => format!("{} {} ", function.frame.name, block.name).trim_start().to_owned(),
@@ -46,7 +47,12 @@ pub(super) fn parts(outlines: &[Outline], language: Language) -> Vec<Part<'stati
             first += code.len();
         }
     }
-    parts
+    Ok(parts)
+}
+
+/// The speller knows what the fresh temporaries are called.
+fn name(outline: &Outline, speller: &mut Speller, var: Var) -> String {
+    Some(outline.name(var)).filter(|name| !name.is_empty()).unwrap_or_else(|| speller.operand(var))
 }
 
 /// The usual backward scan. `first` is the number of the first statement.
@@ -67,7 +73,7 @@ fn table(
         let number = first + index;
         let mut cell = |var: Var, mention: Option<(usize, bool)>| {
             let observer = observer.filter(|_| function.role(var).is(Role::VISIBLE));
-            let name = speller.operand(var);
+            let name = name(outline, speller, var);
             match (observer.filter(|&at| mention.is_none_or(|(next, _)| number < next && at <= next)), mention) {
                 (Some(next), _) | (_, Some((next, true))) => {
                     say!(language, "{name} ({next}, live)", "{name} ({next}, 活)")

@@ -7,6 +7,7 @@
 mod arithmetic;
 mod body;
 mod lex;
+mod phis;
 mod read;
 mod write;
 

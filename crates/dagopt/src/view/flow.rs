@@ -3,9 +3,7 @@
 use super::outline::Edge;
 use super::table::list;
 use super::{Outline, Table, say};
-use crate::flow::LiveSets;
-use crate::ir::{Op, Var};
-use crate::limits::LIVE_SET_SIZE;
+use crate::ir::Op;
 use crate::tac::Speller;
 use crate::{Error, Language};
 
@@ -29,8 +27,7 @@ pub(crate) struct FlowBlock {
 }
 
 impl Flow {
-    /// If `as_written`, statements are quoted from the source.
-    pub fn new(outline: &Outline, as_written: bool) -> Flow {
+    pub fn new(outline: &Outline) -> Flow {
         let function = outline.function;
         let (mut speller, mut leader, mut follows_jump) = (Speller::new(function), 1, false);
         let (mut blocks, mut targets) = (Vec::new(), Vec::new());
@@ -38,7 +35,7 @@ impl Flow {
             let code = outline.code(block);
             let labels =
                 code.iter().filter(|instr| instr.head.op == Op::Label).map(|label| function.symbol(label.head.aux));
-            let statements = outline.statements(code, as_written, &mut speller);
+            let statements = outline.statements(code, &mut speller);
             let jumps = code.last().is_some_and(|last| last.head.op.ends_block());
             let is_two_way = outline.program.dialect.two_way_branches;
             let falls_through = |index: usize, edge: &Edge| !jumps || edge.when.is_some() && index == 1 && !is_two_way;
@@ -69,17 +66,8 @@ impl Flow {
     }
 
     pub fn find_live_sets(&mut self, outline: &Outline) -> Result<(), Error> {
-        let (function, blocks) = (outline.function, outline.flow.blocks.len());
-        if blocks.saturating_mul(function.variable_count()) > LIVE_SET_SIZE {
-            let size = format!("{blocks} blocks times {} names", function.variable_count());
-            return Err(Error::new(format!(
-                "the live sets are too large to list: {size} is more than {LIVE_SET_SIZE}"
-            )));
-        }
-        let sets = LiveSets::of_blocks(function, &outline.flow);
-        let names = |vars: &[Var]| vars.iter().map(|&var| function.name(var).to_owned()).collect();
-        for (block, part) in self.blocks.iter_mut().zip(&outline.blocks) {
-            (block.live_in, block.live_out) = (names(&sets[part.index].live_in), names(&sets[part.index].live_out));
+        for (block, sets) in self.blocks.iter_mut().zip(outline.live_sets()?) {
+            (block.live_in, block.live_out) = (outline.names(&sets.live_in), outline.names(&sets.live_out));
         }
         Ok(())
     }

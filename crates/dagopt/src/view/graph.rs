@@ -112,7 +112,7 @@ pub(crate) struct BlockNames {
 impl BlockNames {
     pub fn of(function: &Function, code: &[Instr]) -> BlockNames {
         let (mut names, mut met, mut defined) = (BlockNames::default(), FxHashSet::default(), FxHashSet::default());
-        for instr in code {
+        for instr in code.iter().filter(|instr| instr.head.op != Op::Nop) {
             names.reads.extend(function.reads(instr).filter(|&var| met.insert(var)));
             met.extend(instr.dest.some());
             names.defines.extend(instr.dest.some().filter(|&var| defined.insert(var)));
@@ -130,7 +130,9 @@ impl Graph {
             let mut liveness = Liveness::new(function, &outline.flow, dialect);
             let mut builder = Builder::new(function, dialect, false);
             for block in &outline.blocks {
-                let (code, is_live) = (outline.flow.code(function, block.index), liveness.after(block.index));
+                let (code, is_used) = (outline.flow.code(function, block.index), liveness.after(block.index));
+                let passed_on: FxHashSet<Var> = outline.passed_on(block).collect();
+                let is_live = |var: Var| is_used(var) || passed_on.contains(&var);
                 let is_last = outline.flow.blocks[block.index].successors.is_empty();
                 let (nodes, history) = if options.optimize.level == Level::O0 {
                     Recorder::<false>::new(outline, code, keeps_history).record(&mut builder, is_live, is_last)
@@ -138,18 +140,15 @@ impl Graph {
                     Recorder::<true>::new(outline, code, keeps_history).record(&mut builder, is_live, is_last)
                 };
                 let names = BlockNames::of(function, code);
-                let spell = |vars: &mut dyn Iterator<Item = &Var>| {
-                    vars.map(|&var| function.name(var)).filter(|name| !name.is_empty()).map(String::from).collect()
-                };
                 let count = nodes.len();
                 graphs.push(Graph {
                     function: function.frame.name.clone(),
                     block: block.name.clone(),
                     first,
                     nodes,
-                    reads: spell(&mut names.reads.iter()),
-                    defines: spell(&mut names.defines.iter()),
-                    live: spell(&mut names.defines.iter().filter(|&&var| is_live(var))),
+                    reads: outline.names(&names.reads),
+                    defines: outline.names(&names.defines),
+                    live: outline.names(names.defines.iter().filter(|&&var| is_live(var))),
                     history,
                 });
                 first += count;

@@ -7,15 +7,14 @@ mod outline;
 mod record;
 mod table;
 
-use std::borrow::Cow;
-
 pub(crate) use flow::{Flow, FlowBlock};
 pub(crate) use graph::{Act, BlockNames, Graph, Kind, Name, Node};
-pub(crate) use outline::Outline;
+pub(crate) use outline::{Listing, Outline};
 pub(crate) use table::{Table, list};
 
 use crate::draw::{self, Look, export};
-use crate::{Error, GraphFormat, Level, Program, ViewOptions};
+use crate::ir::Role;
+use crate::{Error, GraphFormat, Level, Notation, Program, ViewOptions};
 
 /// Formats one of two texts: the English or the Chinese.
 macro_rules! say {
@@ -41,8 +40,8 @@ impl Program {
     ///
     /// For an SVG picture of more than [`PICTURE_NODES`](crate::limits::PICTURE_NODES) nodes.
     pub fn dag(&self, format: GraphFormat, options: &ViewOptions) -> Result<String, Error> {
-        let program = self.shown(options)?;
-        let graphs = Graph::of_blocks(&Outline::of_functions(&program), options, false);
+        let listing = self.shown(options)?;
+        let graphs = Graph::of_blocks(&listing.outlines(), options, false);
         Ok(match format {
             GraphFormat::Table => table::of_graphs(&graphs, options.language),
             GraphFormat::Json => json::of_graphs(&graphs),
@@ -67,9 +66,9 @@ impl Program {
     /// For an SVG picture of more than [`PICTURE_NODES`](crate::limits::PICTURE_NODES) blocks, and for live sets past
     /// [`LIVE_SET_SIZE`](crate::limits::LIVE_SET_SIZE).
     pub fn flow_graph(&self, format: GraphFormat, options: &ViewOptions) -> Result<String, Error> {
-        let program = self.shown(options)?;
-        let (outlines, as_written) = (Outline::of_functions(&program), matches!(program, Cow::Borrowed(_)));
-        let mut flows: Vec<Flow> = outlines.iter().map(|outline| Flow::new(outline, as_written)).collect();
+        let listing = self.shown(options)?;
+        let outlines = listing.outlines();
+        let mut flows: Vec<Flow> = outlines.iter().map(Flow::new).collect();
         if matches!(format, GraphFormat::Table | GraphFormat::Json) {
             flows.iter_mut().zip(&outlines).try_for_each(|(flow, outline)| flow.find_live_sets(outline))?;
         }
@@ -82,11 +81,27 @@ impl Program {
         })
     }
 
+    /// Each name that three-address code assigns, and whether it is needed afterwards. Other notations have none.
+    ///
+    /// ```
+    /// let program = dagopt::parse("t1 = a + b; x = t1 * t1", &Default::default())?;
+    /// assert_eq!(program.assigned_names(), [("t1", false), ("x", true)]);
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    pub fn assigned_names(&self) -> Vec<(&str, bool)> {
+        let Some(function) = self.functions.first().filter(|_| self.notation == Notation::Tac) else {
+            return Vec::new();
+        };
+        let assigned = BlockNames::of(function, &function.code).defines.into_iter();
+        let names = assigned.map(|var| (function.name(var), function.role(var).is(Role::RESULT)));
+        names.filter(|(name, _)| !name.is_empty()).collect()
+    }
+
     /// Up to the textbook's level the code is shown as it was written.
-    fn shown(&self, options: &ViewOptions) -> Result<Cow<'_, Program>, Error> {
-        Ok(match options.optimize.level {
-            Level::O0 | Level::O1 => Cow::Borrowed(self),
-            _ => Cow::Owned(self.optimize(&options.optimize)?),
-        })
+    fn shown(&self, options: &ViewOptions) -> Result<Listing<'_>, Error> {
+        match options.optimize.level {
+            Level::O0 | Level::O1 => Ok(Listing::as_written(self)),
+            _ => Listing::optimized(self.optimize(&options.optimize)?),
+        }
     }
 }

@@ -1,13 +1,55 @@
 //! A function's basic blocks as its reader sees them, with no trace of how a notation was lowered.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::flow::FlowGraph;
-use crate::ir::{Function, Instr, Op};
+use crate::flow::{FlowGraph, LiveSets};
+use crate::ir::{Extra, Function, Instr, Op, Span, Var};
+use crate::limits::LIVE_SET_SIZE;
 use crate::tac::Speller;
-use crate::{Notation, Program};
+use crate::{Error, Notation, ParseOptions, Program, Target};
+
+/// A program, made ready to be shown.
+pub(crate) struct Listing<'a> {
+    program: Cow<'a, Program>,
+    /// Whether its source is the text of its statements.
+    is_quoted: bool,
+    /// Whether its source is the one that the user gave.
+    has_spans: bool,
+}
+
+impl Listing<'_> {
+    pub fn as_written(program: &Program) -> Listing<'_> {
+        let program = match &program.extra {
+            Extra::Llvm(module) => {
+                Cow::Owned(program.with_functions(module.with_phis(&program.functions, &program.source)))
+            }
+            _ => Cow::Borrowed(program),
+        };
+        Listing { program, is_quoted: true, has_spans: true }
+    }
+
+    pub fn optimized(program: Program) -> Result<Listing<'static>, Error> {
+        if program.notation != Notation::Llvm {
+            return Ok(Listing { program: Cow::Owned(program), is_quoted: false, has_spans: true });
+        }
+        // Only its own writer can spell LLVM IR.
+        let again =
+            crate::parse(program.emit(&Target::Same.into())?, &ParseOptions::default().notation(Notation::Llvm))?;
+        Ok(Listing {
+            program: Cow::Owned(Listing::as_written(&again).program.into_owned()),
+            is_quoted: true,
+            has_spans: false,
+        })
+    }
+
+    pub fn outlines(&self) -> Vec<Outline<'_>> {
+        self.program.functions.iter().map(|function| Outline::new(self, function)).collect()
+    }
+}
 
 pub(crate) struct Outline<'a> {
+    listing: &'a Listing<'a>,
     pub program: &'a Program,
     pub function: &'a Function,
     pub flow: FlowGraph,
@@ -34,12 +76,8 @@ pub(crate) struct Edge {
 }
 
 impl<'a> Outline<'a> {
-    pub fn of_functions(program: &'a Program) -> Vec<Outline<'a>> {
-        program.functions.iter().map(|function| Outline::new(program, function)).collect()
-    }
-
-    fn new(program: &'a Program, function: &'a Function) -> Outline<'a> {
-        let flow = FlowGraph::new(function);
+    fn new(listing: &'a Listing, function: &'a Function) -> Outline<'a> {
+        let (program, flow) = (&*listing.program, FlowGraph::new(function));
         let count = flow.blocks.len();
         let last_op = |index: usize| flow.code(function, index).last().map(|last| last.head.op);
         let is_else = |index: usize| {
@@ -82,15 +120,54 @@ impl<'a> Outline<'a> {
                 }
             };
         }
-        Outline { program, function, flow, blocks }
+        Outline { listing, program, function, flow, blocks }
     }
 
     pub fn code(&self, block: &Part) -> &'a [Instr] {
         &self.function.code[block.code.clone()]
     }
 
+    /// Empty for a temporary that has no name yet.
+    pub fn name(&self, var: Var) -> String {
+        let sigil = if self.program.notation == Notation::Llvm { "%" } else { "" };
+        [sigil, self.function.name(var)].concat()
+    }
+
+    pub fn names<'v>(&self, vars: impl IntoIterator<Item = &'v Var>) -> Vec<String> {
+        vars.into_iter().map(|&var| self.name(var)).filter(|name| !name.is_empty()).collect()
+    }
+
+    /// Where `instr` stands in the user's text.
+    pub fn span(&self, instr: &Instr) -> Option<Span> {
+        self.function.span(instr).filter(|_| self.listing.has_spans)
+    }
+
+    /// What the phis of the following blocks take from this one.
+    pub fn passed_on(&self, block: &Part) -> impl Iterator<Item = Var> {
+        self.code(block).iter().filter(|instr| instr.head.op == Op::Nop).flat_map(|instr| self.function.reads(instr))
+    }
+
+    /// One for each block.
+    pub fn live_sets(&self) -> Result<Vec<LiveSets>, Error> {
+        let (blocks, names) = (self.flow.blocks.len(), self.function.variable_count());
+        if blocks.saturating_mul(names) > LIVE_SET_SIZE {
+            let size = format!("{blocks} blocks times {names} names is more than {LIVE_SET_SIZE}");
+            return Err(Error::new(format!("the live sets are too large to list: {size}")));
+        }
+        let mut sets = LiveSets::of_blocks(self.function, &self.flow);
+        let of_block = |block: &Part| {
+            let mut sets = std::mem::take(&mut sets[block.index]);
+            sets.live_out.extend(self.passed_on(block));
+            sets.live_out.sort_unstable();
+            sets.live_out.dedup();
+            sets
+        };
+        Ok(self.blocks.iter().map(of_block).collect())
+    }
+
     /// Each statement of `code`, but for the labels: as it stands in the source, or else one for each instruction.
-    pub fn statements(&self, code: &[Instr], as_written: bool, speller: &mut Speller) -> Vec<String> {
+    pub fn statements(&self, code: &[Instr], speller: &mut Speller) -> Vec<String> {
+        let as_written = self.listing.is_quoted;
         let is_quoted = as_written && self.program.notation != Notation::BrilJson;
         let code: Vec<&Instr> = code.iter().filter(|instr| !matches!(instr.head.op, Op::Label | Op::Nop)).collect();
         let text = |instrs: &[&Instr]| {
@@ -101,9 +178,9 @@ impl<'a> Outline<'a> {
         code.chunk_by(|a, b| as_written && a.statement == b.statement).map(text).collect()
     }
 
-    /// An instruction in the plain notation. What that cannot say is quoted from the source.
+    /// An instruction in the plain notation. LLVM IR, which that cannot say, is quoted.
     pub fn spell(&self, instr: &Instr, speller: &mut Speller) -> String {
-        let quoted = matches!(instr.head.op, Op::Opaque | Op::OpaqueJump).then(|| self.source(instr)).flatten();
+        let quoted = (self.program.notation == Notation::Llvm).then(|| self.source(instr)).flatten();
         quoted.unwrap_or_else(|| speller.statement(instr, self.program.style))
     }
 

@@ -42,10 +42,10 @@ impl<const SHARES: bool> Observer for Recorder<'_, SHARES> {
         }
         match event {
             Event::Operand { operand, node, created } => {
-                let text =
-                    operand.var().map_or(&*self.nodes[node.index()].label, |var| self.outline.function.name(var));
+                let label = || self.nodes[node.index()].label.clone();
+                let text = operand.var().map_or_else(label, |var| self.outline.name(var));
                 if !created && !text.is_empty() && self.is_shown[node.index()] {
-                    self.tell(Act::LookedUp { text: text.to_owned(), node: node.index() });
+                    self.tell(Act::LookedUp { text, node: node.index() });
                 }
                 return;
             }
@@ -186,7 +186,7 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
         match (head.op, dag.value(node)) {
             (_, Some(value)) if head.ty == Ty::BOOL => (!value.is_zero()).to_string(),
             (_, Some(value)) => literal::format(head.ty, value).trim_matches(['(', ')']).to_owned(),
-            (Op::Input, _) => function.name(Var(head.aux)).to_owned(),
+            (Op::Input, _) => self.outline.name(Var(head.aux)),
             (Op::Address, _) => format!("&{}", function.name(Var(head.aux))),
             (Op::Call | Op::PureCall, _) => format!("{}()", symbol()),
             (Op::Property | Op::PureProperty, _) => symbol().to_owned(),
@@ -207,7 +207,7 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
 
     fn credit(&mut self, instr: &Instr, node: usize) {
         let spans = &mut self.nodes[node].spans;
-        spans.extend(self.outline.function.span(instr).filter(|span| spans.last() != Some(span)));
+        spans.extend(self.outline.span(instr).filter(|span| spans.last() != Some(span)));
     }
 
     fn operate(&mut self, instr: &Instr, operands: &[NodeId], node: usize, outcome: Outcome) {
@@ -228,7 +228,7 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
     }
 
     fn attach(&mut self, instr: &Instr, var: Var, node: usize) {
-        let name = self.outline.function.name(var);
+        let name = self.outline.name(var);
         if name.is_empty() {
             return;
         }
@@ -243,12 +243,12 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
             self.holders.insert(var, (node, self.nodes[node].names.len()));
             self.visible.extend(self.outline.function.role(var).is(Role::VISIBLE).then_some(var));
             self.nodes[node].names.push(Name {
-                text: name.to_owned(),
+                text: name.clone(),
                 attached: self.step,
                 removed: None,
                 is_live: false,
             });
         }
-        self.tell(Act::Attached { name: name.to_owned(), node, from: before.map(|(holder, _)| holder) });
+        self.tell(Act::Attached { name, node, from: before.map(|(holder, _)| holder) });
     }
 }

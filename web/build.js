@@ -1,0 +1,32 @@
+// Builds the site into dist. The WebAssembly, the worker and the examples all go into one classic script,
+// because a page opened from a disk may fetch nothing and load no module.
+
+import { execFileSync } from "node:child_process";
+import { readFileSync, readdirSync, rmSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { buildSync } from "esbuild";
+
+const TARGET = "wasm32-unknown-unknown";
+const cargo = ["build", "--package", "dagopt-web", "--profile", "web", "--target", TARGET, "--target-dir", "../target"];
+execFileSync("cargo", cargo, { stdio: "inherit" });
+
+const wasm = gzipSync(readFileSync(`../target/${TARGET}/web/dagopt_web.wasm`), { level: 9 });
+const examples = readdirSync("../examples")
+  .filter((name) => /\.(tac|bril|ll)$/.test(name))
+  .map((name) => [name, readFileSync(`../examples/${name}`, "utf8")]);
+const settings = { bundle: true, minify: true, target: "es2022" };
+const worker = buildSync({ ...settings, entryPoints: ["src/worker.js"], write: false }).outputFiles[0].text;
+
+rmSync("dist", { recursive: true, force: true });
+buildSync({
+  ...settings,
+  entryPoints: ["src/index.html", "src/main.js", "src/style.css"],
+  loader: { ".html": "copy" },
+  outdir: "dist",
+  logLevel: "info",
+  define: {
+    WASM_GZIP_BASE64: JSON.stringify(wasm.toString("base64")),
+    WORKER_SOURCE: JSON.stringify(worker),
+    EXAMPLES: JSON.stringify(Object.fromEntries(examples)),
+  },
+});

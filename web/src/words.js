@@ -1,0 +1,89 @@
+// The page's own text, in English and in Chinese.
+
+/** @type {Record<string, [string, string]>} */
+const WORDS = {
+  tagline: ["Straight-line code, its DAG, and the smallest code that does the same", "基本块的 DAG 与局部优化"],
+  examples: ["Examples…", "示例…"],
+  share: ["Copy link", "复制链接"],
+  copy: ["Copy", "复制"],
+  copied: ["Copied.", "已复制。"],
+  notCopied: ["The browser did not allow copying.", "浏览器不允许复制。"],
+  badLink: ["This link is damaged, or comes from a later version of the page.", "链接已损坏，或来自更新版本的页面。"],
+  source: ["Your code", "输入代码"],
+  optimized: ["Optimized code", "优化后的代码"],
+  from: ["Input", "输入"],
+  tac: ["three-address", "三地址代码"],
+  level: ["Level", "级别"],
+  level0: ["-O0 translate", "-O0 仅翻译"],
+  level1: ["-O1 textbook", "-O1 教科书"],
+  level2: ["-O2 algebra", "-O2 代数化简"],
+  level3: ["-O3 search", "-O3 搜索"],
+  arith: ["Arithmetic", "运算"],
+  real: ["exact", "精确"],
+  to: ["Output", "输出"],
+  same: ["as typed", "同输入"],
+  quad: ["quadruples", "四元式"],
+  triple: ["triples", "三元式"],
+  style: ["Style", "画法"],
+  dragon: ["Dragon Book", "龙书"],
+  chinese: ["Chinese textbooks", "国内教材"],
+  live: ["Live afterwards", "出口处活跃"],
+  view: ["View", "视图"],
+  dag: ["DAG", "DAG"],
+  tree: ["Tree and DAG", "语法树与 DAG"],
+  trees: ["Syntax tree", "语法树"],
+  steps: ["Step by step", "逐步构造"],
+  flow: ["Flow graph", "流图"],
+  check: ["Check my answer", "检查答案"],
+  answer: ["Your optimized code. Temporaries and order are up to you.", "写下你优化后的代码。临时变量和语句顺序不限。"],
+  yours: ["Your answer", "你的答案"],
+  original: ["The original", "原代码"],
+  stage: ["Picture. Arrow keys pan; plus, minus and 0 zoom.", "图。方向键平移，加号、减号和 0 缩放。"],
+  zoomIn: ["Zoom in", "放大"],
+  zoomOut: ["Zoom out", "缩小"],
+  fit: ["Fit", "适应"],
+  working: ["Working…", "正在计算…"],
+  cancel: ["Cancel", "取消"],
+  cancelled: ["Cancelled. These results are from before.", "已取消。显示的是之前的结果。"],
+  line: ["Line #: ", "第 # 行："],
+  operations: ["operations", "运算"],
+  additions: ["additions", "加减"],
+  multiplications: ["multiplications", "乘法"],
+  divisions: ["divisions", "除法"],
+  calls: ["calls", "调用"],
+  other: ["other", "其他"],
+  negations: ["negations", "取负"],
+  memory: ["loads and stores", "存取"],
+  copies: ["copies", "复写"],
+  instructions: ["statements", "语句"],
+  "ring.tac": ["Area of a ring", "圆环面积"],
+  "expression.tac": ["One expression", "一个表达式"],
+  "reassign.tac": ["Reassigned names", "重新赋值"],
+  "dead.tac": ["Dead roots", "无用代码"],
+  "arrays.tac": ["A store kills a load", "数组赋值注销结点"],
+  "calls.tac": ["A call", "过程调用"],
+  "quadruples.tac": ["Quadruples", "四元式"],
+  "chinese.tac": ["Chinese names", "中文变量名"],
+  "factor.tac": ["Factoring", "提取公因式"],
+  "loop.tac": ["A loop", "循环"],
+  "squares.bril": ["Bril", "Bril"],
+  "polynomial.ll": ["LLVM IR", "LLVM IR"],
+};
+
+let column = 0;
+
+/** A key with no entry stands for itself. @param {string} key */
+export const word = (key) => WORDS[key]?.[column] ?? key;
+
+/** The keys, in the order above; those with no entry come last. @param {string[]} keys */
+export const inOrder = (keys) => [...new Set([...Object.keys(WORDS).filter((key) => keys.includes(key)), ...keys])];
+
+/** Rewrites each element that names its text in `data-word`, or its label in `data-label`. @param {string} language */
+export function translate(language) {
+  const tag = language === "zh" ? "zh-Hans" : "en";
+  if (document.documentElement.lang === tag) return;
+  document.documentElement.lang = tag;
+  column = language === "zh" ? 1 : 0;
+  for (const part of document.querySelectorAll("[data-word]")) part.textContent = word(part.getAttribute("data-word") ?? "");
+  for (const part of document.querySelectorAll("[data-label]")) part.ariaLabel = word(part.getAttribute("data-label") ?? "");
+}
