@@ -13,6 +13,7 @@ use crate::ir::{Function, Role, Var};
 use crate::tac::is_temporary;
 use crate::view::say;
 use crate::{Error, Language, Notation, Program};
+pub(crate) use prove::is_proved;
 use trial::Tester;
 
 /// What [`Program::check`] found.
@@ -111,7 +112,7 @@ impl Program {
         let mut tester = Tester::new([self, other], &results);
         let found = tester.at_random();
         // A proof outweighs a difference between rounded values.
-        if found.as_ref().is_none_or(|found| found.is_rounded) && prove::prove([self, other], &tester.world, &results) {
+        if found.as_ref().is_none_or(|found| found.is_rounded) && is_proved(self, other) {
             return Ok(Comparison::Proved);
         }
         match found.or_else(|| aim::search(&mut tester)) {

@@ -11,8 +11,9 @@ use crate::ir::{Effect, Function, Instr, Op, Operand, Role, Var};
 use crate::run::World;
 
 /// Whether the second program certainly does what the first does, and fails only where the first does.
-pub(super) fn prove(programs: [&Program; 2], world: &World, results: &[&str]) -> bool {
-    let (functions, mut terms) = (programs.map(|program| &program.functions[0]), Terms::new(programs[0].arith.ty()));
+pub(crate) fn is_proved(first: &Program, second: &Program) -> bool {
+    let (world, results) = (&World::new(first, second), super::results(&first.functions[0]));
+    let (functions, mut terms) = ([first, second].map(|program| &program.functions[0]), Terms::new(first.arith.ty()));
     let is_scratch = |array: &str| {
         functions[0].frame.names.find(array).is_some_and(|var| functions[0].role(Var(var)).is(Role::SCRATCH))
     };

@@ -4,6 +4,7 @@
 
 mod bril;
 mod generate;
+mod views;
 
 use crate::ir::{Role, Var};
 use crate::number::Value;

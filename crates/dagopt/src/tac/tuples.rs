@@ -37,7 +37,11 @@ impl Rows {
         for slot in self.rows.iter_mut().flat_map(|slots| &mut slots[1..]).filter(|slot| is_empty(slot)) {
             *slot = if slot == EMPTY { "_".into() } else { format!("({slot})") };
         }
-        self.rows.iter().enumerate().map(|(index, slots)| format!("{}({})\n", prefix(index), slots.join(", "))).collect()
+        self.rows
+            .iter()
+            .enumerate()
+            .map(|(index, slots)| format!("{}({})\n", prefix(index), slots.join(", ")))
+            .collect()
     }
 }
 
