@@ -35,7 +35,11 @@ impl Program {
         let (mut search, mut rules) = (Search::new(options, size), Rules::default());
         let functions =
             self.functions.iter().map(|function| optimize_function(function, self.dialect, &mut search, &mut rules));
-        Ok((self.with_functions(functions.collect::<Result<_, _>>()?), rules))
+        let functions = functions.collect::<Result<_, _>>()?;
+        if options.level == Level::O3 {
+            options.report(1.0);
+        }
+        Ok((self.with_functions(functions), rules))
     }
 }
 
@@ -116,6 +120,7 @@ fn optimize_blocks(
         let mut block = builder.build(code, is_live, graph.blocks[index].successors.is_empty(), &mut ());
         if level > Level::O1 {
             let reads_pointers = block.steps.iter().any(|step| block.dag.op(step.node) == Op::LoadPointer);
+            search.enter_block(code.len());
             block = simplify(block, &function.frame.overloaded, level, search)?;
             rules.extend(block.dag.rules);
             if reads_pointers {

@@ -1,24 +1,109 @@
-//! `-O2` and `-O3`: the algebra of one block.
+//! `-O2` and `-O3`: the algebra of one block. docs/algorithm.md explains the method.
 
+mod anneal;
+mod assemble;
+mod bitwise;
+mod chain;
+mod circuit;
+mod extract;
+mod flatten;
+mod horner;
+mod layers;
+mod lower;
+mod network;
+mod packed;
+mod parallel;
+mod part;
+mod price;
+mod products;
+mod radicals;
 mod rebuild;
+mod scale;
+mod search;
+mod signs;
+mod verify;
 
-use crate::dag::Block;
-use crate::{Error, Level, Options};
+use lower::Lowering;
+use part::Partition;
+use rebuild::{Rebuilt, rebuild};
+pub(crate) use search::Search;
+use search::{Meter, Task};
 
-/// The search's options and its progress through a whole program.
-pub(crate) struct Search<'a> {
-    pub options: &'a Options,
-}
+use crate::dag::{Block, NodeId};
+use crate::{Error, ErrorKind, Level};
 
-impl<'a> Search<'a> {
-    /// `size` is the number of instructions in the program.
-    pub fn new(options: &'a Options, _size: usize) -> Search<'a> {
-        Search { options }
-    }
-}
+/// One part's result can show two atoms of another to be equal. How often the parts are then done again.
+const MOST_ROUNDS: usize = 4;
+/// Another round needs at least one such atom among this many nodes.
+const NODES_PER_MERGE: usize = 2_000;
+/// The parts of a block with fewer nodes than this are not worth a thread.
+const THREADED_NODES: usize = 20_000;
 
 /// The same block with no more operations. `dag.rules` of the result names the rules that applied.
-pub(crate) fn optimize(block: Block, _level: Level, _search: &mut Search) -> Result<Block, Error> {
-    let simpler = rebuild::Rebuilder::new(&block).finish(|_, _| None);
-    Ok(if simpler.cost() <= block.cost() { simpler } else { block })
+pub(crate) fn optimize(block: Block, level: Level, search: &mut Search) -> Result<Block, Error> {
+    let uses = block.count_uses();
+    let simple = rebuild(&block, |out, node| bitwise::distribute(out, node, &uses)).block;
+    let with_radicals = radicals::share_radicals(&simple).map(|shared| settle(shared, search)).transpose()?;
+    let settled = with_radicals.into_iter().chain([settle(simple, search)?]);
+    let (start, mut best) = settled.min_by_key(|(_, result)| result.cost().operations).expect("there is one");
+    if level == Level::O3 {
+        let searched = improve_parts(&start, level, search)?.block;
+        best = std::cmp::min_by_key(best, searched, Block::cost);
+        search.leave_block();
+    }
+    Ok(std::cmp::min_by_key(best, block, Block::cost))
+}
+
+/// The block with which the last round at -O2 began, and its result.
+fn settle(mut start: Block, search: &Search) -> Result<(Block, Block), Error> {
+    let mut result = improve_parts(&start, Level::O2, search)?;
+    for _ in 1..MOST_ROUNDS {
+        if result.merges * NODES_PER_MERGE < start.dag.len().max(1) {
+            break;
+        }
+        start = result.block;
+        result = improve_parts(&start, Level::O2, search)?;
+    }
+    Ok((start, result.block))
+}
+
+fn improve_parts(block: &Block, level: Level, search: &Search) -> Result<Rebuilt, Error> {
+    let (partition, options) = (Partition::new(block), search.options);
+    let all: usize = partition.members.iter().map(Vec::len).sum();
+    let budget = |level, index: usize| search.budget(level, partition.members[index].len(), all);
+    let meter = search.meter((0..partition.members.len()).map(|index| budget(level, index) as f64).sum());
+    // The threads share either the parts or the search within each.
+    let is_scattered = all >= THREADED_NODES && partition.members.iter().all(|nodes| 4 * nodes.len() < all);
+    let (outer_jobs, jobs) = if is_scattered { (options.jobs, 1) } else { (1, options.jobs) };
+    let lowerings = parallel::map(outer_jobs, partition.members.len(), |index| {
+        let part = partition.part(block, index);
+        let quick = Task { part: &part, budget: budget(Level::O2, index), seed: 0, jobs, meter: &Meter::default() };
+        let mut best = quick.improve(None);
+        if level == Level::O3 {
+            best = Task { budget: budget(level, index), seed: options.seed, meter: &meter, ..quick }.improve(best);
+        }
+        let lowering = best.map(|best| Lowering::new(part, best.circuit));
+        lowering.map(|lowering| verify::agrees(&block.dag, &lowering).then_some(Box::new(lowering)))
+    });
+    let lowerings: Vec<Box<Lowering>> = lowerings.into_iter().flatten().collect::<Option<_>>().ok_or_else(|| {
+        let message =
+            "the optimized code failed its check against the input, so none was written; this is a bug in dagopt";
+        Error::new(message).of_kind(ErrorKind::Internal)
+    })?;
+    let mut owners = vec![u32::MAX; block.dag.len()];
+    for (index, lowering) in lowerings.iter().enumerate() {
+        lowering.part.nodes.iter().for_each(|node| owners[node.index()] = index as u32);
+    }
+    let mut states: Vec<_> = lowerings.iter().map(|lowering| (lowering.start(), 0)).collect();
+    let mut rebuilt = rebuild(block, |out, node| {
+        let owner = owners[node.index()] as usize;
+        let (lowering, (made, done)) = (lowerings.get(owner)?, &mut states[owner]);
+        if lowering.part.roots.get(*done) != Some(&node) {
+            return Some(NodeId::NONE);
+        }
+        *done += 1;
+        Some(lowering.output(*done - 1, made, out))
+    });
+    lowerings.iter().for_each(|lowering| rebuilt.block.dag.rules.extend(lowering.circuit.rules));
+    Ok(rebuilt)
 }

@@ -34,6 +34,7 @@ rules! {
     SharedPair "shared pair" "公共部分和与部分积" "a + b + c, a + c ==> (a + c) + b, a + c";
     Horner "Horner's rule" "秦九韶算法" "a * x * x + b * x ==> (a * x + b) * x";
     Dependence "linear dependence" "线性相关" "b + c + d ==> (a + b + c) - a + d";
+    Regroup "regrouping" "重新组合" "a * b, a * (b + 1) ==> a * b, a * b + a";
     Product "recovered product" "还原乘积" "a * a - b * b ==> (a + b) * (a - b)";
 }
 
@@ -44,6 +45,11 @@ pub(crate) struct Rules(u32);
 impl Rules {
     pub fn add(&mut self, rule: Rule) {
         self.0 |= 1 << rule as u32;
+    }
+
+    /// Whether a value may have been written as a difference of values that hold more than it does.
+    pub fn may_cancel(self) -> bool {
+        self.iter().any(|rule| matches!(rule, Rule::Dependence | Rule::Regroup | Rule::Product))
     }
 
     pub fn extend(&mut self, other: Rules) {

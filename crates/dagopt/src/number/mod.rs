@@ -6,7 +6,7 @@ pub(crate) mod modular;
 pub(crate) mod random;
 mod rational;
 
-pub(crate) use rational::Rational;
+pub(crate) use rational::{Rational, gcd};
 
 /// The type of a value, in one byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

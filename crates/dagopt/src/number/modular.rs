@@ -1,27 +1,34 @@
-//! Arithmetic modulo the prime 2^61 - 1, for fingerprints and for testing identities.
-
-use dashu_base::{Sign, UnsignedAbs};
+//! Arithmetic modulo a prime, for fingerprints and for testing identities.
 
 use super::Rational;
 
-pub(crate) const PRIME: u64 = (1 << 61) - 1;
+/// Close to a power of two, for speed, but no number that a program is likely to hold. Half of one less is also
+/// prime, so that powers do not repeat.
+pub(crate) const PRIME: u64 = (1 << 61) - SHORTFALL;
+const SHORTFALL: u64 = 0x2f3a_9e61;
 
+#[inline]
 pub(crate) fn add(a: u64, b: u64) -> u64 {
     let sum = a + b;
     if sum >= PRIME { sum - PRIME } else { sum }
 }
 
+#[inline]
 pub(crate) fn neg(a: u64) -> u64 {
     if a == 0 { 0 } else { PRIME - a }
 }
 
+#[inline]
 pub(crate) fn sub(a: u64, b: u64) -> u64 {
     add(a, neg(b))
 }
 
+#[inline]
 pub(crate) fn mul(a: u64, b: u64) -> u64 {
+    const LOW: u64 = (1 << 61) - 1;
     let product = u128::from(a) * u128::from(b);
-    add(product as u64 & PRIME, (product >> 61) as u64)
+    let folded = u128::from((product >> 61) as u64) * u128::from(SHORTFALL) + u128::from(product as u64 & LOW);
+    add(folded as u64 & LOW, (folded >> 61) as u64 * SHORTFALL)
 }
 
 pub(crate) fn pow(mut base: u64, mut exponent: u64) -> u64 {
@@ -38,6 +45,9 @@ pub(crate) fn pow(mut base: u64, mut exponent: u64) -> u64 {
 
 /// The inverse of zero is taken as zero.
 pub(crate) fn inverse(a: u64) -> u64 {
+    if a <= 1 {
+        return a;
+    }
     if a > PRIME / 2 {
         return neg(inverse(PRIME - a));
     }
@@ -50,13 +60,16 @@ pub(crate) fn inverse(a: u64) -> u64 {
     t.rem_euclid(PRIME as i64) as u64
 }
 
+#[inline]
+pub(crate) fn of_integer(n: i64) -> u64 {
+    n.rem_euclid(PRIME as i64) as u64
+}
+
 pub(crate) fn of(x: &Rational) -> u64 {
-    let (negative, numerator, denominator) = match x {
-        Rational::Small(n, d) => (*n < 0, n.unsigned_abs() % PRIME, d.get() % PRIME),
-        Rational::Big(x) => (x.sign() == Sign::Negative, x.numerator().unsigned_abs() % PRIME, x.denominator() % PRIME),
-    };
-    let size = if denominator == 1 { numerator } else { mul(numerator, inverse(denominator)) };
-    if negative { neg(size) } else { size }
+    x.to_i64().map(of_integer).unwrap_or_else(|| {
+        let (numerator, denominator) = x.parts_modulo(PRIME);
+        mul(numerator, inverse(denominator))
+    })
 }
 
 /// The fraction with both parts below 2^30 that `a` stands for, if there is one.
@@ -68,4 +81,9 @@ pub(crate) fn reconstruct(a: u64) -> Option<Rational> {
         (r, next_r, t, next_t) = (next_r, r - quotient * next_r, next_t, t - quotient * next_t);
     }
     (next_t.abs() < BOUND).then(|| &Rational::from(next_r) / &Rational::from(next_t))
+}
+
+/// A residue other than zero that looks random.
+pub(crate) fn point(seed: u64, index: usize) -> u64 {
+    1 + super::random::combine(seed, index as u64) % (PRIME - 1)
 }

@@ -18,7 +18,7 @@ pub(crate) enum Rational {
 
 use Rational::{Big, Small};
 
-fn gcd(mut a: u64, mut b: u64) -> u64 {
+pub(crate) fn gcd(mut a: u64, mut b: u64) -> u64 {
     while b > 1 {
         (a, b) = (b, a % b);
     }
@@ -28,7 +28,6 @@ fn gcd(mut a: u64, mut b: u64) -> u64 {
 impl Rational {
     pub const ZERO: Rational = Small(0, NonZeroU64::MIN);
     pub const ONE: Rational = Small(1, NonZeroU64::MIN);
-    pub const MINUS_ONE: Rational = Small(-1, NonZeroU64::MIN);
 
     /// The parts must have no common factor.
     fn coprime(numerator: i128, denominator: u128) -> Rational {
@@ -83,6 +82,15 @@ impl Rational {
             }
             _ => self.to_i64(),
         }
+    }
+
+    /// The numerator and the denominator, each modulo `modulus`.
+    pub fn parts_modulo(&self, modulus: u64) -> (u64, u64) {
+        let (size, denominator) = match self {
+            Small(n, d) => (n.unsigned_abs() % modulus, d.get() % modulus),
+            Big(x) => (x.numerator().unsigned_abs() % modulus, x.denominator() % modulus),
+        };
+        (if self.is_negative() && size > 0 { modulus - size } else { size }, denominator)
     }
 
     pub fn is_integer(&self) -> bool {
@@ -212,6 +220,7 @@ impl Add for &Rational {
 impl Mul for &Rational {
     type Output = Rational;
 
+    #[inline]
     fn mul(self, other: &Rational) -> Rational {
         let (Small(a, b), Small(c, d)) = (self, other) else {
             return Rational::from_big(self.to_big() * other.to_big());

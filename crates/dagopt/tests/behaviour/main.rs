@@ -1,4 +1,5 @@
 //! What the library does, seen through its public interface.
 
 mod cases;
+mod search;
 mod size;

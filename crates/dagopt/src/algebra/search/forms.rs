@@ -1,0 +1,69 @@
+//! The networks from which a part can be built anew. Each forgets more of how it was written.
+
+use crate::algebra::circuit::Circuit;
+use crate::algebra::flatten::{Depth, expand, flatten};
+use crate::algebra::network::Network;
+use crate::algebra::products::recover_products;
+
+/// The work to make one term.
+const TERM: usize = 4;
+/// Steps of product recovery in one unit of work.
+const RECOVERY_STEPS: usize = 4;
+
+/// The most promising first; none if the circuit always divides by zero. Also returns the work that it took.
+pub(super) fn forms(written: &Circuit, budget: usize) -> (Vec<Network>, usize) {
+    let Some(flat) = flatten(written, true) else { return (Vec::new(), 0) };
+    let mut work = written.size() + TERM * flat.terms();
+    // Where many values are results, few sums melt into others, and more forms would be more of the same.
+    if work > budget {
+        return (vec![flat], work);
+    }
+    let mut forms: Vec<Network> = Vec::new();
+    let add = |forms: &mut Vec<Network>, form: Network| {
+        let is_new = forms.iter().all(|known| known.sums != form.sums);
+        forms.extend(is_new.then_some(form));
+        is_new
+    };
+    let depths = [Depth::Private, Depth::Compound, Depth::Linear, Depth::Full, Depth::Unshared];
+    let nests = flat.sums.iter().flatten().chain(flat.outputs.iter().filter(|output| output.monomial.degree() > 1));
+    let is_nested = nests.flat_map(|term| &term.monomial.0).any(|power| power.0.symbol() >= flat.atoms);
+    for depth in depths.into_iter().filter(|depth| is_nested && (!written.law.is_bitwise() || !depth.multiplies())) {
+        let terms = (budget.saturating_sub(work) / TERM / 2).min(200 + 16 * written.size());
+        let form = expand(&flat, depth, terms);
+        work += TERM * form.as_ref().map_or(terms.min(2 * flat.terms()), Network::terms);
+        form.map(|form| add(&mut forms, form));
+        if work > budget {
+            break;
+        }
+    }
+    if forms.is_empty() {
+        forms.push(flat);
+    }
+    let mut recovered = Vec::new();
+    for form in forms.iter().filter(|_| !written.law.is_bitwise()) {
+        for peels in [true, false] {
+            let steps = budget.saturating_sub(work) * RECOVERY_STEPS / 2;
+            if steps < 32 * form.terms() {
+                break;
+            }
+            let (products, steps) = recover_products(form, peels, steps);
+            work += TERM * form.terms() + steps / RECOVERY_STEPS;
+            let products = products.and_then(|products| expand(&products, Depth::Private, 4 * products.terms()));
+            if !products
+                .filter(|products| products.terms() <= form.terms())
+                .is_some_and(|products| add(&mut recovered, products))
+            {
+                break;
+            }
+        }
+    }
+    recovered.sort_by_key(Network::terms);
+    let rest = recovered.split_off(recovered.len().min(1));
+    let place = usize::from(recovered.iter().any(|form| 4 * form.terms() > 3 * forms[0].terms()));
+    forms.splice(place..place, recovered);
+    forms.extend(rest);
+    if work < budget {
+        flatten(written, false).map(|form| add(&mut forms, form));
+    }
+    (forms, work)
+}

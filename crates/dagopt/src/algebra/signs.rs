@@ -1,0 +1,45 @@
+//! Decides for each gate whether the code computes its value or the negation, so that few negations are needed.
+
+use super::circuit::{Circuit, Gate, Kind, Wire};
+
+pub(super) struct Signs {
+    is_flipped: Vec<bool>,
+    pub negations: usize,
+}
+
+impl Signs {
+    pub fn new(circuit: &Circuit, uses: &[u32]) -> Signs {
+        let mut signs = Signs { is_flipped: vec![false; circuit.gates.len()], negations: 0 };
+        let mut wanted = vec![[false; 2]; circuit.gates.len()];
+        circuit.outputs.iter().for_each(|output| wanted[output.index()][usize::from(output.is_negated())] = true);
+        // A gate that can change its sign unseen by any other but its user: through which operand, or by itself.
+        let mut lever: Vec<Option<Wire>> = vec![None; circuit.gates.len()];
+        for (index, &Gate { kind, a, b }) in circuit.gates.iter().enumerate().filter(|&(index, _)| uses[index] > 0) {
+            if kind.is_operation() {
+                let (minus_a, minus_b) = (signs.is_opposite(a), signs.is_opposite(b));
+                let has_constant = circuit.magnitude(a).or(circuit.magnitude(b)).is_some();
+                let is_free = has_constant || kind == Kind::Add && minus_a != minus_b;
+                let private =
+                    [a, b].into_iter().find(|operand| uses[operand.index()] == 1 && lever[operand.index()].is_some());
+                lever[index] = if is_free { Some(Wire::to(index)) } else { private };
+                signs.is_flipped[index] = !is_free && if kind == Kind::Add { minus_a } else { minus_a != minus_b };
+            }
+            let is_flipped = usize::from(signs.is_flipped[index]);
+            if wanted[index][1 - is_flipped] && kind != Kind::Const {
+                if wanted[index][is_flipped] || lever[index].is_none() {
+                    signs.negations += 1;
+                    continue;
+                }
+                let path =
+                    std::iter::successors(Some(index), |&at| lever[at].map(Wire::index).filter(|&next| next != at));
+                path.for_each(|at| signs.is_flipped[at] ^= true);
+            }
+        }
+        signs
+    }
+
+    /// Whether the code holds the negation of a wire's value.
+    pub fn is_opposite(&self, wire: Wire) -> bool {
+        self.is_flipped[wire.index()] != wire.is_negated()
+    }
+}
