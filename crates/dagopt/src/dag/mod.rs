@@ -9,7 +9,7 @@ mod rule;
 
 use smallvec::SmallVec;
 
-pub(crate) use block::{Block, Origin, Step};
+pub(crate) use block::{Block, Step};
 pub(crate) use build::{Builder, Event, Observer};
 pub(crate) use rule::{Rule, Rules};
 
