@@ -5,7 +5,7 @@ from functools import reduce
 from typing import Any
 
 import sympy
-from sympy import Add, Indexed, MatrixBase, MatrixExpr, MatrixSymbol, Mul, Pow
+from sympy import Add, Idx, Indexed, MatrixBase, MatrixExpr, MatrixSymbol, Mul, Pow
 from sympy.core.function import AppliedUndef
 from sympy.matrices.expressions.matexpr import MatrixElement
 
@@ -25,10 +25,13 @@ class ModelReader(Reader):
     def __init__(self, builder: Builder) -> None:
         super().__init__(builder)
         self._owners: dict[str, Expression] = {}
+        self.undefined: set[str] = set()
 
     def operands(self, expression: Expression) -> Sequence[Expression]:
         if isinstance(expression, Indexed | MatrixElement):
             return tuple(expression.args[1:])
+        if isinstance(expression, Idx):
+            return [expression.label]
         is_function = isinstance(expression, AppliedUndef) or type(expression).__name__ in FUNCTIONS
         if expression.is_commutative and (
             type(expression) in (Add, Mul, Pow) or is_function or expression.is_Symbol or _is_number(expression)
@@ -45,6 +48,8 @@ class ModelReader(Reader):
             return self.reciprocal(builder.call("sqrt", operands[:1]))
         if type(expression) in (Add, Mul, Pow):
             return self.arithmetic(expression, operands)
+        if isinstance(expression, Idx):
+            return operands[0]
         if expression.is_Symbol:
             return builder.variable(self._name(expression))
         if isinstance(expression, Indexed | MatrixElement):
@@ -52,13 +57,19 @@ class ModelReader(Reader):
         if _is_number(expression):
             is_long = expression.is_Rational or expression.is_Float and expression._prec > DOUBLE_BITS
             return builder.constant(str(expression) if is_long else repr(float(expression)))
-        if function in ("Min", "Max"):
+        if isinstance(expression, AppliedUndef):
+            self.undefined.add(function)
+        elif function in ("Min", "Max"):
             return reduce(lambda left, right: builder.call(function, [left, right]), operands)
         return builder.call(function.lower() if function in ("Cbrt", "Sqrt") else function, operands)
 
     def _name(self, owner: Expression) -> str:
         if isinstance(owner, MatrixExpr) and not isinstance(owner, MatrixSymbol):
             raise Error(f"generated code cannot have an element of `{type(owner).__name__}`; call `doit()` first")
+        shape = getattr(owner, "shape", None)
+        if owner.name not in self._owners and shape and all(length.is_Integer for length in shape):
+            # The largest indices give the rows of a generated function their length.
+            self.builder.load(owner.name, [self.read(length - 1) for length in shape])
         if self._owners.setdefault(owner.name, owner) != owner:
             raise Error(f"two different symbols are both named `{owner.name}`")
         return str(owner.name)
@@ -92,4 +103,8 @@ def build_model(model: Mapping[Any, Any], meaning: Meaning) -> Program:
             builder.store(name, [builder.constant(str(index)) for index in indices], result)
         else:
             builder.assign(name, result)
-    return builder.finish()
+    program = builder.finish()
+    mistaken = reader.undefined.difference(program.signature()[3])
+    if mistaken:
+        raise Error(f"the undefined function `{min(mistaken)}` has the name of a mathematical one; rename it")
+    return program

@@ -18,7 +18,6 @@ from sympy import (
     MatAdd,
     MatMul,
     MatPow,
-    MatrixExpr,
     Mul,
     Piecewise,
     Pow,
@@ -103,7 +102,7 @@ class OpaqueReader(Reader):
 
     def deserves_name(self, leaf: Expression) -> bool:
         """Whether a symbol should stand for the leaf where it occurs twice."""
-        is_scalar = isinstance(leaf, Expr) and not isinstance(leaf, MatrixExpr | Lambda)
+        is_scalar = isinstance(leaf, Expr) and bool(leaf.is_commutative) and not isinstance(leaf, Lambda)
         return is_scalar and not (leaf.is_Atom or leaf.is_symbol or leaf in self._lawless_leaves)
 
     def names(self) -> set[str]:
@@ -115,7 +114,8 @@ class OpaqueReader(Reader):
             expression = stack.pop()
             if isinstance(expression, Basic) and id(expression) not in seen:
                 seen[id(expression)] = expression
-                names.add(str(getattr(expression, "name", "")))
+                # An element of a `DeferredVector` is a symbol with a name such as `x0[1]`.
+                names.add(str(getattr(expression, "name", "")).partition("[")[0])
                 stack += expression.args
         return names
 

@@ -40,13 +40,14 @@ class Optimized:
     """The scalar inputs of a generated function, in order."""
     arrays: list[str]
     outputs: list[str]
+    functions: list[str]
 
     def __init__(self, original: Program, optimized: Program) -> None:
         self._program = optimized
         self.before = Counts(**dict(original.counts()))
         self.after = Counts(**dict(optimized.counts()))
         self.notes = original.notes()
-        self.inputs, self.arrays, self.outputs = original.signature()
+        self.inputs, self.arrays, self.outputs, self.functions = original.signature()
 
     @cached_property
     def code(self) -> str:

@@ -92,10 +92,10 @@ impl Program {
         self.0.notes().to_vec()
     }
 
-    /// The inputs, the arrays and the outputs.
-    fn signature(&self) -> (Vec<String>, Vec<String>, Vec<String>) {
+    /// The inputs, the arrays, the outputs and the functions.
+    fn signature(&self) -> [Vec<String>; 4] {
         let signature = self.0.signature();
-        (signature.inputs, signature.arrays, signature.outputs)
+        [signature.inputs, signature.arrays, signature.outputs, signature.functions]
     }
 
     fn statements(&self, py: Python) -> PyResult<Vec<Row>> {
