@@ -12,6 +12,8 @@ pub const FOLDED_BITS: usize = 8_192;
 pub const RUNNING_BITS: usize = 1 << 20;
 /// The most nodes in an SVG picture.
 pub const PICTURE_NODES: usize = 300;
+/// The most edges in an SVG picture of a DAG.
+pub const PICTURE_EDGES: usize = 1_000;
 /// The most blocks times names in a function whose live sets are listed.
 pub const LIVE_SET_SIZE: usize = 50_000_000;
 /// The most statements that are explained step by step.

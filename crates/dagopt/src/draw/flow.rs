@@ -6,6 +6,7 @@ use super::canvas::{
     self, BOLD_WIDTH, FAINT_INK, FONT_SIZE, INK, LINE_HEIGHT, MARGIN, SMALL_FONT_SIZE, escape, pack, text_width,
 };
 use super::geometry::{Point, Shape, at};
+use crate::limits::PICTURE_NODES;
 use crate::view::{Flow, say};
 use crate::{Error, Language};
 
@@ -171,7 +172,7 @@ impl Column<'_> {
 
 pub(crate) fn picture(flows: &[Flow], language: Language) -> Result<String, Error> {
     let count = flows.iter().map(|flow| flow.blocks.len()).sum();
-    super::check_size(count, "blocks")?;
+    super::check_size(count, PICTURE_NODES, "blocks")?;
     let columns: Vec<Column> = flows.iter().map(Column::new).collect();
     let sizes: Vec<Point> = columns.iter().map(|column| column.extent.half * 2.0).collect();
     let ((corners, size), margin) = (pack(&sizes, BLOCK_GAP, 0.0), at(MARGIN, MARGIN));

@@ -19,14 +19,13 @@ pub(crate) use picture::{Look, picture};
 
 use crate::Error;
 use crate::error::Diagnostic;
-use crate::limits::PICTURE_NODES;
 
 /// Refuses a picture that nobody could read. `things` says what was counted.
-fn check_size(count: usize, things: &str) -> Result<(), Error> {
-    if count <= PICTURE_NODES {
+fn check_size(count: usize, limit: usize, things: &str) -> Result<(), Error> {
+    if count <= limit {
         return Ok(());
     }
-    let fault = Diagnostic::new(format!("the picture would have {count} {things}, and the limit is {PICTURE_NODES}"));
+    let fault = Diagnostic::new(format!("the picture would have {count} {things}, and the limit is {limit}"));
     let fault = fault.with_help("write DOT with `dagopt dag --to dot`, and draw that with Graphviz");
     Err(Error::in_source(vec![fault], &Default::default()))
 }

@@ -3,11 +3,13 @@
 use super::canvas::{
     self, BOLD_WIDTH, FAINT_INK, FONT_SIZE, INK, LINE_HEIGHT, MARGIN, SMALL_FONT_SIZE, escape, pack, text_width,
 };
+use super::check_size;
 use super::geometry::{Curve, Point, Shape, at, path_data};
 use super::glyph::Glyph;
 use super::order::Layers;
 use super::place::place;
 use super::route::Router;
+use crate::limits::{PICTURE_EDGES, PICTURE_NODES};
 use crate::view::{Graph, Node, say};
 use crate::{Error, Language, Level, PictureStyle, ViewOptions};
 
@@ -122,12 +124,10 @@ fn legend(graphs: &[Graph], look: Look) -> Option<String> {
 /// Several graphs each get a frame and a title.
 pub(crate) fn picture(graphs: &[Graph], look: Look) -> Result<String, Error> {
     let count = graphs.iter().map(|graph| graph.nodes.len()).sum();
-    super::check_size(count, "nodes")?;
-    super::check_size(graphs.len(), "blocks")?;
-    super::check_size(
-        graphs.iter().flat_map(|graph| &graph.nodes).map(|node| node.operands.len()).max().unwrap_or(0),
-        "operands on one node",
-    )?;
+    check_size(count, PICTURE_NODES, "nodes")?;
+    check_size(graphs.len(), PICTURE_NODES, "blocks")?;
+    let edges = graphs.iter().flat_map(|graph| &graph.nodes).map(|node| node.operands.len()).sum();
+    check_size(edges, PICTURE_EDGES, "edges")?;
     let panels: Vec<Panel> = graphs.iter().map(|graph| Panel::new(graph, look)).collect();
     let (is_framed, margin) = (graphs.len() > 1, at(MARGIN, MARGIN));
     let heading = at(0.0, LINE_HEIGHT + 4.0);
