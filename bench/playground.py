@@ -5,9 +5,8 @@ import random
 import shutil
 import statistics
 
-from playwright.sync_api import Page, sync_playwright
-
 from common import ROOT, print_table
+from playwright.sync_api import Page, sync_playwright
 
 SITE = ROOT / "web/dist"
 STATEMENTS = 50

@@ -71,8 +71,9 @@ def test_graphviz_swaps_no_operands(dagopt, level):
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
 def test_flow_graphs_have_every_block(dagopt, path):
     blocks = json.loads(dagopt("dag", "--flow", path, "--to", "json"))["blocks"]
-    for svg in dagopt("dag", "--flow", path, "--to", "svg"), graphviz(dagopt("dag", "--flow", path, "--to", "dot"), "svg"):
-        texts = set(ElementTree.fromstring(svg).itertext())
+    svg, dot = (dagopt("dag", "--flow", path, "--to", form) for form in ("svg", "dot"))
+    for picture in svg, graphviz(dot, "svg"):
+        texts = set(ElementTree.fromstring(picture).itertext())
         assert {block["name"] for block in blocks} | {"ENTRY", "EXIT"} <= texts
 
 

@@ -126,7 +126,7 @@ pub struct Check {
     /// The program, whose live names count, and then the answer; `-` for standard input
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// A program itself, instead of a file; files come first
+    /// A program itself, instead of a file
     #[arg(short = 'e', value_name = "TEXT", allow_hyphen_values = true)]
     pub texts: Vec<String>,
     /// The language: en or zh

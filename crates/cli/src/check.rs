@@ -1,7 +1,9 @@
 //! `dagopt check`.
 
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 
+use clap::ArgMatches;
 use dagopt::Level;
 
 use crate::args::{Check, Source};
@@ -9,10 +11,17 @@ use crate::failure::{Failure, Outcome};
 use crate::input::Input;
 use crate::output;
 
-pub fn check(args: &Check) -> Outcome<ExitCode> {
+/// The files and the texts, in the order of the command line.
+fn sources(args: &Check, matches: &ArgMatches) -> Vec<Source> {
+    let places = |id| matches.subcommand().and_then(|(_, own)| own.indices_of(id)).into_iter().flatten();
     let files = args.files.iter().map(|file| Source { file: Some(file.clone()), text: None });
     let texts = args.texts.iter().map(|text| Source { file: None, text: Some(text.clone()) });
-    let [first, second] = &files.chain(texts).collect::<Vec<_>>()[..] else {
+    let placed: BTreeMap<usize, Source> = places("files").zip(files).chain(places("texts").zip(texts)).collect();
+    placed.into_values().collect()
+}
+
+pub fn check(args: &Check, matches: &ArgMatches) -> Outcome<ExitCode> {
+    let [first, second] = &sources(args, matches)[..] else {
         return Err(Failure::usage("`check` needs two programs: each a file, `-`, or `-e TEXT`"));
     };
     if args.files.iter().filter(|file| file.as_os_str() == "-").count() > 1 {

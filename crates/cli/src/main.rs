@@ -12,24 +12,24 @@ mod show;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use args::{Cli, Command};
 
 fn main() -> ExitCode {
-    execute(Cli::parse().command).unwrap_or_else(|failure| {
+    execute(&Cli::command().get_matches()).unwrap_or_else(|failure| {
         output::tell(&failure.message);
         ExitCode::from(failure.status)
     })
 }
 
-fn execute(command: Command) -> failure::Outcome<ExitCode> {
-    match command {
+fn execute(matches: &ArgMatches) -> failure::Outcome<ExitCode> {
+    match Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit()).command {
         Command::Opt(args) => opt::opt(&args)?,
         Command::Dag(args) => show::dag(&args)?,
         Command::Explain(args) => show::explain(&args)?,
         Command::Run(args) => run::run(&args)?,
-        Command::Check(args) => return check::check(&args),
+        Command::Check(args) => return check::check(&args, matches),
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,5 +1,7 @@
 //! The command: exit statuses, files, pipes and encodings.
 
+mod show;
+
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
