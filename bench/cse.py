@@ -10,6 +10,7 @@ import dagopt
 import sets
 import sympy as sp
 from common import print_table
+from formulas import Expression
 from sympy.core.cache import clear_cache
 
 LEAST_OPERATIONS = 3000
@@ -23,7 +24,7 @@ def operations(result: Any) -> int:
     return dagopt.optimize(text, level=0).before.operations
 
 
-def timed(cse: Callable[[Any], Any], formulas: list[sets.Expression]) -> tuple[float, int]:
+def timed(cse: Callable[[Any], Any], formulas: list[Expression]) -> tuple[float, int]:
     """The least time of a few runs, each with SymPy's cache empty; a slow one runs once."""
     times: list[float] = []
     while len(times) < 3 and sum(times) < 2:

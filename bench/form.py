@@ -5,18 +5,15 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
 import sympy as sp
-
-# SymPy has no type annotations.
-Expression = Any
+from formulas import Expression
 
 SETTINGS = "#: MaxTermSize 2M\n#: WorkSpace 400M\n#: SmallSize 200M\n#: LargeSize 800M\n#: TermsInSmall 2M\n"
 
 
 class Polynomials:
-    """FORM knows only polynomials, so each call and each reciprocal gets a symbol, and its argument is one more output."""
+    """FORM knows only polynomials, so each call and reciprocal gets a symbol, and its argument is one more output."""
 
     def __init__(self, formulas: list[Expression]) -> None:
         self.symbols: dict[Expression, Expression] = {}

@@ -105,7 +105,7 @@ def lagrange(degree: int) -> Formulas:
     ((x, y),) = unknowns(("x", 2))
     nodes = [(i, j, degree - i - j) for i in range(degree + 1) for j in range(degree + 1 - i)]
     coordinates = (x, y, 1 - x - y)
-    shapes = [
+    shapes: Formulas = [
         math.prod(
             (degree * at - k) / (k + 1) for at, steps in zip(coordinates, node, strict=True) for k in range(steps)
         )
@@ -121,7 +121,7 @@ def essential(basis: int) -> Formulas:
     gram = [[sum(e[i][k] * e[j][k] for k in range(3)) for j in range(3)] for i in range(3)]
     trace = sum(gram[i][i] for i in range(3))
     cubics = [2 * sum(gram[i][k] * e[k][j] for k in range(3)) - trace * e[i][j] for i in range(3) for j in range(3)]
-    result = []
+    result: Formulas = []
     for cubic in [determinant(e), *cubics]:
         parts: dict[tuple[int, ...], dict[tuple[int, ...], Expression]] = {}
         for exponents, coefficient in cubic.terms():
@@ -163,7 +163,7 @@ def lennard_jones(atoms: int) -> Formulas:
     """The energy of atoms in a plane, its gradient and its Hessian."""
     places, (depth, size) = sp.symbols(f"x:{2 * atoms}"), sp.symbols("eps sigma")
     squares = [(p[0] - q[0]) ** 2 + (p[1] - q[1]) ** 2 for p, q in itertools.combinations(rows(places, 2), 2)]
-    energy = sum(4 * depth * (size**12 / square**6 - size**6 / square**3) for square in squares)
+    energy: Expression = sum(4 * depth * (size**12 / square**6 - size**6 / square**3) for square in squares)
     second = [energy.diff(p, q) for p, q in itertools.combinations_with_replacement(places, 2)]
     return [energy, *(energy.diff(place) for place in places), *second]
 

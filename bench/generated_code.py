@@ -18,6 +18,7 @@ import mpmath
 import sets
 import sympy as sp
 from common import print_table
+from formulas import Expression
 from sympy.printing.c import C99CodePrinter
 
 MOST_OPERATIONS = 30_000
@@ -45,7 +46,7 @@ def sympy_c(inputs: list[str], replacements: list[Any], reduced: list[Any], mult
     printer = C99CodePrinter({"order": "none"})
     print_call = printer._print_Pow
 
-    def print_power(power: sets.Expression) -> Any:
+    def print_power(power: Expression) -> Any:
         if not (multiplies and power.exp.is_Integer):
             return print_call(power)
         factors = "*".join([f"({printer._print(power.base)})"] * abs(int(power.exp)))
@@ -82,7 +83,7 @@ class Compiled:
 def exact_values(inputs: list[str], point: list[float], replacements: list[Any], reduced: list[Any]) -> list[Any]:
     values = {sp.Symbol(name): mpmath.mpf(x) for name, x in zip(inputs, point, strict=True)}
 
-    def value(expression: sets.Expression) -> Any:
+    def value(expression: Expression) -> Any:
         if expression.is_Rational:
             return mpmath.mpf(expression.p) / expression.q
         if expression.is_Symbol:

@@ -1,7 +1,7 @@
 """long_block.py: time and peak memory of dagopt and of LLVM's `opt` on one block of a million statements."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import blocks
@@ -28,7 +28,7 @@ def beside_llvm(folder: Path) -> Iterator[list[str]]:
 
 def growth(folder: Path) -> Iterator[list[str]]:
     """Each shape at two sizes, a factor of ten apart."""
-    shapes = {
+    shapes: dict[str, tuple[str, int, Callable[[int], str]]] = {
         "random block, -O1": ("-O1", STATEMENTS, lambda n: blocks.as_tac(blocks.statements(n))),
         "random block, -O2": ("-O2", STATEMENTS, lambda n: blocks.as_tac(blocks.statements(n))),
         "running sum, -O2": ("-O2", 100_000, lambda n: "".join(f"s{i + 1} = s{i} + x{i}\n" for i in range(n))),

@@ -15,11 +15,10 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import casadi
+import form
 import matplotlib.pyplot as plt
 import symengine
 import sympy as sp
-
-import form
 from common import DAGOPT, ROOT, print_table
 from formulas import Expression, write_sets
 
@@ -68,7 +67,9 @@ def with_cse(cse: Callable[[], tuple[list[tuple[Expression, Expression]], list[E
     start = time.perf_counter()
     temporaries, outputs = cse()
     seconds = time.perf_counter() - start
-    lines = [f"{name} = {value}" for name, value in temporaries] + [f"out{n} = {value}" for n, value in enumerate(outputs)]
+    lines = [f"{name} = {value}" for name, value in temporaries] + [
+        f"out{n} = {value}" for n, value in enumerate(outputs)
+    ]
     return dagopt("\n".join(lines), "-O0")[1], seconds
 
 
@@ -85,12 +86,12 @@ def with_symengine(formulas: FormulaSet) -> Result:
 
 def with_casadi(formulas: FormulaSet) -> Result:
     inputs = {str(name): casadi.SX.sym(str(name)) for formula in formulas.formulas for name in formula.free_symbols}
-    values = {**inputs, "sin": casadi.sin, "cos": casadi.cos, "exp": casadi.exp}
+    values: dict[str, Expression] = {**inputs, "sin": casadi.sin, "cos": casadi.cos, "exp": casadi.exp}
     code = dagopt(formulas.path.read_text(), "-O0")[0]
-    exec(code, values)  # noqa: S102
-    outputs = [values[name] for name in re.findall(r"(?m)^(?!t\d)(\w+) =", code)]
+    exec(code, values)
+    outputs: Expression = [casadi.SX(values[name]) for name in re.findall(r"(?m)^(?!t\d)(\w+) =", code)]
     start = time.perf_counter()
-    function = casadi.Function("f", list(inputs.values()), casadi.cse([casadi.SX(output) for output in outputs]))
+    function = casadi.Function("f", list(inputs.values()), casadi.cse(outputs))
     seconds = time.perf_counter() - start
     free = {casadi.OP_INPUT, casadi.OP_OUTPUT, casadi.OP_CONST, casadi.OP_NEG}
     return sum(function.instruction_id(n) not in free for n in range(function.n_instructions())), seconds
@@ -104,11 +105,17 @@ def with_compiler(formulas: FormulaSet, compiler: str) -> Result:
     inputs = sorted({str(name) for formula in formulas.formulas for name in formula.free_symbols})
     outputs = re.findall(r"(?m)^(?!t\d)(\w+) =", code)
     body = [f"double {name} = in[{n}];" for n, name in enumerate(inputs)]
-    body += [f"double {line};" for line in code.splitlines()] + [f"out[{n}] = {name};" for n, name in enumerate(outputs)]
-    source = "double sin(double), cos(double), exp(double);\nvoid f(const double *restrict in, double *restrict out) {\n"
+    body += [f"double {line};" for line in code.splitlines()] + [
+        f"out[{n}] = {name};" for n, name in enumerate(outputs)
+    ]
+    source = (
+        "double sin(double), cos(double), exp(double);\nvoid f(const double *restrict in, double *restrict out) {\n"
+    )
     flags = ["-O3", "-ffast-math", "-fno-tree-vectorize", "-fno-tree-slp-vectorize", "-S", "-o", "-", "-x", "c", "-"]
     start = time.perf_counter()
-    done = subprocess.run([compiler, *flags], input=source + "\n".join(body) + "}", capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [compiler, *flags], input=source + "\n".join(body) + "}", capture_output=True, text=True, check=True
+    )
     operations = len(re.findall(r"\b(?:add|sub|mul|div)sd\b|\bcallq?\b|\bsincos\b", done.stdout))
     return operations, time.perf_counter() - start
 
@@ -147,7 +154,9 @@ def plot(table: list[dict[str, Result]]) -> None:
     plt.rcParams.update({"svg.hashsalt": "dagopt", "svg.fonttype": "none"})
     figure, axes = plt.subplots(figsize=(7.5, 4.5), layout="constrained")
     for tool, marker in zip(TOOLS, "o*s^vDP<>", strict=True):
-        points = [(results[tool][1], results[tool][0] / best_peer(results)) for results in table if len(results) == len(TOOLS)]
+        points = [
+            (results[tool][1], results[tool][0] / best_peer(results)) for results in table if len(results) == len(TOOLS)
+        ]
         seconds, ratios = zip(*points, strict=True)
         colour = axes.scatter(seconds, ratios, marker=marker, s=14, alpha=0.35).get_facecolor()
         centre = geometric_mean(seconds), geometric_mean(ratios)

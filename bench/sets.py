@@ -3,14 +3,10 @@
 import argparse
 import re
 from pathlib import Path
-from typing import Any
 
 import sympy as sp
 from common import ROOT
-from formulas import write_sets
-
-# SymPy has no type annotations.
-Expression = Any
+from formulas import Expression, write_sets
 
 
 def paths(description: str | None) -> list[Path]:

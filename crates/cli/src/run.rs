@@ -19,7 +19,7 @@ impl fmt::Write for Printer {
         if self.state.is_ok() {
             self.state = self.out.write_all(text.as_bytes());
         }
-        self.state.as_ref().map(|()| ()).map_err(|_| fmt::Error)
+        if self.state.is_ok() { Ok(()) } else { Err(fmt::Error) }
     }
 }
 

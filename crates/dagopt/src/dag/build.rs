@@ -16,7 +16,6 @@ pub(crate) enum Event<'a> {
         created: bool,
     },
     Operation {
-        instr: &'a Instr,
         operands: &'a [NodeId],
         node: NodeId,
         outcome: Outcome,
@@ -196,7 +195,7 @@ impl<'a> Builder<'a> {
                 self.block.steps.push(Step::effect(node));
             }
         }
-        observer.see(instr, Event::Operation { instr, operands: &operands, node, outcome }, self);
+        observer.see(instr, Event::Operation { operands: &operands, node, outcome }, self);
         if effect == Effect::Ordered && self.change_memory(head, node, &operands) {
             observer.see(instr, Event::Changed { by: node, variables: head.clobbers() }, self);
         }

@@ -7,7 +7,7 @@ mod world;
 
 use std::fmt;
 
-pub(crate) use machine::{Cell, Machine, Stop};
+pub(crate) use machine::{Machine, Stop};
 pub(crate) use world::World;
 
 use crate::error::Diagnostic;

@@ -49,7 +49,7 @@ impl<const SHARES: bool> Observer for Recorder<'_, SHARES> {
                 }
                 return;
             }
-            Event::Operation { operands, node, outcome, .. } => self.operate(instr, operands, node.index(), outcome),
+            Event::Operation { operands, node, outcome } => self.operate(instr, operands, node.index(), outcome),
             Event::Forwarded { store, node } => self.tell(Act::Forwarded { store: store.index(), node: node.index() }),
             Event::Changed { by, variables } if variables => {
                 self.visible.drain(..).for_each(|var| _ = self.holders.remove(&var));

@@ -74,8 +74,8 @@ impl Task<'_> {
     fn width(&self, size: usize) -> usize {
         match self.budget / size {
             ..200 => 1,
-            ..20_000 => 2,
-            ..200_000 => 4,
+            200..20_000 => 2,
+            20_000..200_000 => 4,
             _ => 8,
         }
     }
