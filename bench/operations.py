@@ -91,7 +91,8 @@ def with_casadi(formulas: FormulaSet) -> Result:
     exec(code, values)
     outputs: Expression = [casadi.SX(values[name]) for name in re.findall(r"(?m)^(?!t\d)(\w+) =", code)]
     start = time.perf_counter()
-    function = casadi.Function("f", list(inputs.values()), casadi.cse(outputs))
+    shared: Expression = casadi.cse(outputs)
+    function = casadi.Function("f", list(inputs.values()), shared)
     seconds = time.perf_counter() - start
     free = {casadi.OP_INPUT, casadi.OP_OUTPUT, casadi.OP_CONST, casadi.OP_NEG}
     return sum(function.instruction_id(n) not in free for n in range(function.n_instructions())), seconds
