@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use super::circuit::Law;
 use super::network::{Factor, Monomial, Network, Term, take_content};
 use crate::dag::Rule;
+use crate::number::modular;
 use crate::number::random::combine;
-use crate::number::{Rational, modular};
 
 /// What an addition is worth.
 pub(super) const UNIT: i32 = 16;
@@ -353,10 +353,14 @@ impl Extraction {
             Some((_, sum, sign)) => Term::symbol(self.network.atoms + *sum as usize).scaled(sign),
             None => Monomial::power(self.new_sum([]), 1).into(),
         };
+        if chosen.len() > 1 {
+            self.network.rules.add(Rule::SharedPair);
+        }
         for (slots, (content, theirs)) in divided {
             if theirs == pair && owner.as_ref().is_none_or(|owner| owner.0 != slots) {
-                let is_bare = content.monomial.0.is_empty() && content.coefficient == Rational::ONE || chosen.len() > 1;
-                self.network.rules.add(if is_bare { Rule::SharedPair } else { Rule::Factor });
+                if !content.monomial.0.is_empty() || !content.coefficient.is_unit() {
+                    self.network.rules.add(Rule::Factor);
+                }
                 slots.iter().for_each(|&slot| self.slots[slot as usize].is_live = false);
                 self.add(self.slots[slots[0] as usize].sum, content.times(&name));
             }

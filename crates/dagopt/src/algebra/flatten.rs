@@ -26,7 +26,11 @@ pub(super) fn flatten(circuit: &Circuit, opens_shared: bool) -> Option<Network> 
         }
     }
     let mut network = Network::new(circuit.law, circuit.atoms, circuit.rules);
-    network.rules.add(Rule::Reassociate);
+    let is_product = |wire: Wire| matches!(circuit.gate(wire).kind, Kind::Mul | Kind::Div);
+    let nests = |gate: &Gate| matches!(gate.kind, Kind::Mul | Kind::Div) && (is_product(gate.a) || is_product(gate.b));
+    if is_inner.contains(&true) || circuit.gates.iter().any(nests) {
+        network.rules.add(Rule::Reassociate);
+    }
     let mut terms: Vec<Term> = Vec::with_capacity(circuit.gates.len());
     let signed = |terms: &[Term], wire: Wire| {
         let term = terms[wire.index()].clone();

@@ -28,7 +28,7 @@ fn code(program: &Program, options: &Options) -> String {
 
 #[test]
 fn the_result_depends_on_the_seed_and_not_on_the_jobs() {
-    let (program, options) = (signed_sums(16), Options::from(Level::O3).effort(1));
+    let (program, options) = (signed_sums(24), Options::from(Level::O3).effort(1));
     let alone = code(&program, &options);
     assert_eq!(alone, code(&program, &options.clone().jobs(3)));
     assert_ne!(alone, code(&program, &options.seed(1)));

@@ -62,6 +62,19 @@ fn algebra_names_its_rules_and_shows_both_dags() {
 }
 
 #[test]
+fn the_rules_named_are_those_that_did_the_work() {
+    for (text, expected) in [
+        ("y = a*b + a*c", ["factoring"].as_slice()),
+        ("y = a + b + c; z = a + c + d", &["reassociation", "shared pair"]),
+        ("y = a + b + 2*a", &["reassociation", "like terms"]),
+    ] {
+        let text = explain(&parse(text), ViewOptions::default().optimize(Level::O2.into()));
+        let rules = text.lines().filter_map(|line| Some(line.strip_prefix("- ")?.split_once(':')?.0));
+        assert_eq!(rules.filter(|&rule| rule != "strength reduction").collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
 fn a_long_program_is_refused() {
     let copies = |count: usize| parse(&"x = y\n".repeat(count)).explain(ExplainFormat::Html, &ViewOptions::default());
     assert!(copies(EXPLAINED_STATEMENTS).is_ok());

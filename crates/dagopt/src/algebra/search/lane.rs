@@ -175,5 +175,5 @@ fn build(
     let sweeps = (budget / 6 / circuit.size()).min(JUDGING_SWEEPS);
     let work = 100 + EXTRACTION_STEP * steps + (6 + sweeps) * circuit.size();
     let annealed = task.anneal(&circuit, Schedule { sweeps, heat: (0.0, 0.0), seed: random.bits() }, |_| true);
-    (annealed.or_else(|| task.judge(circuit)), work)
+    (task.judge(circuit).into_iter().chain(annealed).min_by_key(|candidate| candidate.cost), work)
 }

@@ -1,7 +1,7 @@
 //! Finds a small circuit for one part, within a budget of work. `-O2` and `-O3` differ only in the budget.
 //!
-//! No one method wins everywhere. So many lanes build circuits, and the better half goes on after each round; then
-//! the best circuits are annealed, by halves again.
+//! No one method wins everywhere. So many lanes build circuits, and the best third goes on after each round; then
+//! the best circuits are annealed, by thirds again.
 
 mod forms;
 mod lane;
@@ -48,7 +48,10 @@ impl Task<'_> {
             let (forms, mut work) = forms::forms(&self.part.written, self.budget / 4);
             work += self.construct(&forms, self.budget * 3 / 8, &mut pool);
             pool.sort_by_key(|candidate| candidate.cost);
+            let built = pool.first().cloned();
             self.refine(&mut pool, self.budget.saturating_sub(work).max(self.budget / 8));
+            // It wins a tie, because its rules tell how it came about.
+            pool.splice(..0, built);
         }
         pool.into_iter().min_by_key(|candidate| candidate.cost).filter(|best| best.cost < self.part.cost)
     }
