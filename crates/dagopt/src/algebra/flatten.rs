@@ -32,16 +32,13 @@ pub(super) fn flatten(circuit: &Circuit, opens_shared: bool) -> Option<Network> 
         network.rules.add(Rule::Reassociate);
     }
     let mut terms: Vec<Term> = Vec::with_capacity(circuit.gates.len());
-    let signed = |terms: &[Term], wire: Wire| {
-        let term = terms[wire.index()].clone();
-        if wire.is_negated() { Term { coefficient: -&term.coefficient, ..term } } else { term }
-    };
+    let signed = |terms: &[Term], wire: Wire| terms[wire.index()].clone().negated_if(wire.is_negated());
     for (index, &Gate { kind, a, b }) in circuit.gates.iter().enumerate() {
         let term = match kind {
             _ if uses[index] == 0 || is_inner[index] => Term::constant(Rational::ZERO),
             Kind::Atom => Term::symbol(index),
             Kind::Const => Term::constant(circuit.constant(Wire::to(index))?),
-            Kind::Mul => signed(&terms, a).times(&signed(&terms, b)),
+            Kind::Mul => terms[a.index()].times(&terms[b.index()]).negated_if(a.is_negated() != b.is_negated()),
             Kind::Div => {
                 let divisor = Some(signed(&terms, b)).filter(|divisor| !divisor.coefficient.is_zero())?;
                 signed(&terms, a).times(&Term {

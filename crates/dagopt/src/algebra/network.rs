@@ -37,8 +37,15 @@ impl Factor {
 }
 
 /// Factors in order, with positive exponents. None stands beside its reciprocal.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Monomial(pub SmallVec<[(Factor, u32); 4]>);
+
+/// The derived one copies a factor at a time.
+impl Clone for Monomial {
+    fn clone(&self) -> Monomial {
+        Monomial(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl Monomial {
     pub fn power(factor: Factor, exponent: u32) -> Monomial {
@@ -54,7 +61,8 @@ impl Monomial {
     }
 
     pub fn times(&self, other: &Monomial) -> Monomial {
-        let (mut product, mut left, mut right) = (SmallVec::new(), self.0.as_slice(), other.0.as_slice());
+        let (mut left, mut right) = (self.0.as_slice(), other.0.as_slice());
+        let mut product = SmallVec::with_capacity(left.len() + right.len());
         while let ([(a, m), left_rest @ ..], [(b, n), right_rest @ ..]) = (left, right) {
             match a.symbol().cmp(&b.symbol()) {
                 Ordering::Less => (product.push((*a, *m)), left = left_rest),
@@ -120,6 +128,10 @@ impl Term {
     pub fn scaled(mut self, factor: &Rational) -> Term {
         self.coefficient = &self.coefficient * factor;
         self
+    }
+
+    pub fn negated_if(self, negates: bool) -> Term {
+        if negates { Term { coefficient: -&self.coefficient, ..self } } else { self }
     }
 
     /// `divisor` must divide it.
