@@ -22,7 +22,7 @@ use crate::counts::Cost;
 use crate::number::random::{Random, combine};
 
 /// Less work than this is not worth a thread.
-const THREADED_WORK: usize = 400_000;
+const THREADED_WORK: usize = 60_000;
 const HEATS: [(f64, f64); 4] = [(0.0, 0.0), (0.01, 0.001), (0.002, 0.0005), (0.03, 0.002)];
 
 #[derive(Clone)]

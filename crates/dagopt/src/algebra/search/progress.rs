@@ -13,7 +13,7 @@ struct Allowance {
     pair: u64,
 }
 
-const QUICK: Allowance = Allowance { program: 250_000, operation: 14, pair: 100 };
+const QUICK: Allowance = Allowance { program: 140_000, operation: 14, pair: 100 };
 /// For each step of effort.
 const DEEP: Allowance = Allowance { program: 1_600_000, operation: 35, pair: 300 };
 
