@@ -19,7 +19,7 @@ _CANONICAL = cmp_to_key(Basic.compare)
 
 @dataclass(slots=True)
 class Term:
-    """A coefficient times powers."""
+    """A coefficient times powers. No exponent is zero."""
 
     coefficient: Coefficient
     powers: dict[Expression, int]
@@ -49,27 +49,40 @@ class Term:
         if len(other.powers) > len(self.powers):
             return other.times(self)
         self.coefficient *= other.coefficient
+        powers = self.powers
         for base, exponent in other.powers.items():
-            self.powers[base] = self.powers.get(base, 0) + exponent
+            if total := powers.pop(base, 0) + exponent:
+                powers[base] = total
         self.is_plain &= other.is_plain
         self.is_ignored |= other.is_ignored
-        self.depth = max(self.depth, other.depth)
+        if other.depth > self.depth:
+            self.depth = other.depth
         return self
 
     def scaled_sum(self) -> Expression | None:
         """The sum that SymPy would multiply out, if this is a number times a sum."""
-        bases = [base for base, exponent in self.powers.items() if exponent and not base.is_Number]
+        bases = [base for base in self.powers if not base.is_Number]
         return bases[0] if len(bases) == 1 and bases[0].is_Add and self.powers[bases[0]] == 1 else None
 
     def expression(self) -> Expression:
-        coefficient = self.coefficient
-        number = Integer(coefficient) if isinstance(coefficient, int) else Rational(coefficient)
-        powers = [(base, exponent) for base, exponent in self.powers.items() if exponent]
-        if not self.is_plain or coefficient == 0 or len(powers) == 1 and powers[0][0].is_Add:
-            return Mul(number, *(Pow(base, exponent) for base, exponent in powers))
+        coefficient, powers = self.coefficient, self.powers.items()
+        is_plain = self.is_plain and coefficient != 0
+        if len(powers) == 1:
+            ((base, exponent),) = powers
+            if coefficient == exponent == 1:
+                return base
+            is_plain = is_plain and not base.is_Add
+        if not is_plain:
+            return Mul(_number(coefficient), *(Pow(base, exponent) for base, exponent in powers))
         factors = [base if exponent == 1 else Pow(base, exponent, evaluate=False) for base, exponent in powers]
         factors.sort(key=_CANONICAL)
-        return Mul._from_args(factors if coefficient == 1 else [number, *factors], True)
+        if coefficient != 1:
+            factors.insert(0, _number(coefficient))
+        return Mul._from_args(factors, True)
+
+
+def _number(value: Coefficient) -> Expression:
+    return Integer(value) if isinstance(value, int) else Rational(value)
 
 
 @dataclass(slots=True)
@@ -95,7 +108,7 @@ class Sum:
         unlike: dict[frozenset[tuple[Expression, int]], Term] = {}
         for term in self.terms:
             term.coefficient *= self.sign
-            first = unlike.setdefault(frozenset(power for power in term.powers.items() if power[1]), term)
+            first = unlike.setdefault(frozenset(term.powers.items()), term)
             if first is not term:
                 first.coefficient += term.coefficient
         return [term for term in unlike.values() if term.coefficient]
@@ -103,11 +116,17 @@ class Sum:
 
 def add(terms: list[Term]) -> Term:
     """Terms that are not alike, as one factor."""
-    addends = [term.expression() for term in terms]
-    is_plain = all(term.is_plain for term in terms) and not any(addend.is_Add for addend in addends)
+    numbers: list[Expression] = []
+    others: list[Expression] = []
+    is_plain, is_ignored, depth = True, False, 0
+    for term in terms:
+        addend = term.expression()
+        (numbers if addend.is_Number else others).append(addend)
+        is_plain = is_plain and term.is_plain and not addend.is_Add
+        is_ignored |= term.is_ignored
+        if term.depth > depth:
+            depth = term.depth
     if is_plain:
-        others = sorted((addend for addend in addends if not addend.is_Number), key=_CANONICAL)
-        total = Add._from_args([addend for addend in addends if addend.is_Number] + others, True)
-    else:
-        total = Add(*addends)
-    return Term(1, {total: 1}, is_plain, any(term.is_ignored for term in terms), 1 + max(term.depth for term in terms))
+        others.sort(key=_CANONICAL)
+    total = Add._from_args(numbers + others, True) if is_plain else Add(*numbers, *others)
+    return Term(1, {total: 1}, is_plain, is_ignored, depth + 1)

@@ -25,6 +25,8 @@ class Node:
 
     operator: str
     operands: "list[Use]"
+    # `x + x` or `x * x`, which SymPy writes with one `x`. It has one operand.
+    is_doubled: bool = False
     users: int = 0
     value: Term | Sum | None = None
     is_shared: bool = False
@@ -49,21 +51,17 @@ def _graph(statements: list[tuple[str, str, list[str]]], results: Sequence[str])
         if operator in ("=", "neg"):
             named[target] = operands[0][0], operands[0][1] != (operator == "neg")
         else:
-            nodes.append(Node(operator, operands))
+            is_doubled = operator in ("+", "*") and operands[0] == operands[1]
+            nodes.append(Node(operator, operands[:1] if is_doubled else operands, is_doubled))
             named[target] = nodes[-1], False
     roots = [named[result] for result in results]
     for root, _ in roots:
         root.users += 1
     for node in reversed(nodes):
         if node.users:
-            for operand, _ in node.operands[:1] if _is_doubled(node) else node.operands:
+            for operand, _ in node.operands:
                 operand.users += 1
     return [node for node in nodes if node.users], roots
-
-
-def _is_doubled(node: Node) -> bool:
-    """Whether it is `x + x` or `x * x`, which SymPy writes with one `x`."""
-    return node.operator in ("+", "*") and node.operands[0] == node.operands[1]
 
 
 class Writer:
@@ -76,6 +74,8 @@ class Writer:
 
     def write(self, statements: list[tuple[str, str, list[str]]], results: Sequence[str]) -> list[Expression]:
         nodes, roots = _graph(statements, results)
+        if self._ignored:
+            self._count_copies(nodes)
         for node in nodes:
             if not node.operands:
                 node.value, node.is_shared = self._leaf(node), True
@@ -85,13 +85,27 @@ class Writer:
                 node.value = self._compute(node)
         return [self._expression(self._term(self._take(root))) for root in roots]
 
+    def _count_copies(self, nodes: list[Node]) -> None:
+        """What may have no temporary is written at each use, and so uses its operands more than once."""
+        unnamed: set[Node] = set()
+        for node in nodes:
+            if self._is_ignored(node) or any(operand in unnamed for operand, _ in node.operands):
+                unnamed.add(node)
+        for node in reversed(nodes):
+            if node.users > 1 and node in unnamed:
+                for operand, _ in node.operands:
+                    operand.users += 1
+
+    def _is_ignored(self, node: Node) -> bool:
+        leaf = self._reader.leaves.get(node.operator) if self._ignored else None
+        return leaf is not None and not self._ignored.isdisjoint(leaf.free_symbols)
+
     def _leaf(self, node: Node) -> Term:
         if node.operator not in self._reader.leaves:
             number = Fraction(node.operator)
             return Term(number.numerator if number.denominator == 1 else number, {})
         leaf = self._reader.leaves[node.operator]
-        is_ignored = bool(self._ignored) and not self._ignored.isdisjoint(leaf.free_symbols)
-        term = Term(1, {leaf: 1}, _is_plain(leaf), is_ignored)
+        term = Term(1, {leaf: 1}, _is_plain(leaf), self._is_ignored(node))
         return self._named(term) if node.users > 1 and self._reader.deserves_name(leaf) else term
 
     def _take(self, use: Use) -> Term | Sum:
@@ -107,7 +121,7 @@ class Writer:
         if operator in self._reader.functions:
             return self._call(operator, [self._term(self._take(operand)) for operand in node.operands])
         left = self._take(node.operands[0])
-        if _is_doubled(node):
+        if node.is_doubled:
             return self._term(left).times(Term(2, {})) if operator == "+" else self._power(self._term(left), 2)
         right = self._take(node.operands[1])
         if operator in ("+", "-"):
@@ -126,7 +140,7 @@ class Writer:
         if exponent < 0:
             base = base.invert()
         base.coefficient **= abs(exponent)
-        base.powers = {factor: power * abs(exponent) for factor, power in base.powers.items()}
+        base.powers = {factor: power * abs(exponent) for factor, power in base.powers.items() if exponent}
         return base
 
     def _call(self, name: str, arguments: list[Term]) -> Term:
@@ -158,10 +172,6 @@ class Writer:
         return term
 
     def _expression(self, term: Term) -> Expression:
-        if term.coefficient == 1 and len(term.powers) == 1:
-            ((base, exponent),) = term.powers.items()
-            if exponent == 1:
-                return base
         return self._protected(term).expression()
 
     def _named(self, term: Term) -> Term:
@@ -176,9 +186,10 @@ class Writer:
         return Term(1, {symbol: 1}, _is_plain(symbol))
 
     def _temporary(self, expression: Expression) -> Expression:
-        free = (symbol for symbol in self._symbols if isinstance(symbol, Dummy) or symbol.name not in self._taken)
-        symbol = next(free, None)
-        if symbol is None:
+        for symbol in self._symbols:
+            if isinstance(symbol, Dummy) or symbol.name not in self._taken:
+                break
+        else:
             raise ValueError("Symbols iterator ran out of symbols.")
         name = f"{symbol.name}_{symbol.dummy_index}" if isinstance(symbol, Dummy) else symbol.name
         self._taken.add(name)
