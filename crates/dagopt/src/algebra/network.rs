@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::circuit::Law;
-use crate::dag::Rules;
+use crate::dag::{Rule, Rules};
 use crate::number::Rational;
 
 /// An atom or a sum, or the reciprocal of one.
@@ -242,6 +242,9 @@ impl Network {
             return sum.pop().unwrap_or(Term::constant(Rational::ZERO));
         }
         let content = take_content(&mut sum, self.law);
+        if !content.monomial.0.is_empty() || !content.coefficient.is_unit() {
+            self.rules.add(Rule::Factor);
+        }
         let hash = FxBuildHasher.hash_one(&sum);
         let known = self.table.find(hash, |&(theirs, place)| theirs == hash && self.sums[place as usize] == sum);
         let place = known.map_or(self.sums.len(), |&(_, place)| place as usize);
