@@ -1,6 +1,6 @@
 """operations.py [SET...]: operations and seconds of dagopt and its peers on generated formulas, as a table and a plot.
 
-Every operator and call counts as one operation; negations and copies do not. All the sets take about 15 minutes.
+Every operator and call counts as one operation; negations and copies do not. All the sets take about 6 minutes.
 """
 
 import re
@@ -161,11 +161,12 @@ def plot(table: list[dict[str, Result]]) -> None:
         seconds, ratios = zip(*points, strict=True)
         colour = axes.scatter(seconds, ratios, marker=marker, s=14, alpha=0.35).get_facecolor()
         centre = geometric_mean(seconds), geometric_mean(ratios)
-        axes.scatter(*centre, marker=marker, s=140, color=colour, alpha=1, edgecolors="black", zorder=3)
-        axes.annotate(f"dagopt {tool}" if tool in OURS else tool, centre, xytext=(9, 5), textcoords="offset points")
+        label = f"dagopt {tool}" if tool in OURS else tool
+        axes.scatter(*centre, marker=marker, s=140, color=colour, alpha=1, edgecolors="black", zorder=3, label=label)
+    figure.legend(loc="outside right upper", frameon=False, labelspacing=1)
     axes.axhline(1, color="grey", linewidth=0.6)
     axes.set(xscale="log", yscale="log", xlabel="seconds", ylabel="operations, over those of the best peer")
-    axes.set_yticks([0.25, 0.5, 1, 2, 4, 8, 16], ["1/4", "1/2", "1", "2", "4", "8", "16"])
+    axes.set_yticks([0.125, 0.25, 0.5, 1, 2, 4, 8, 16, 32], ["1/8", "1/4", "1/2", "1", "2", "4", "8", "16", "32"])
     figure.savefig(PLOT, metadata={"Date": None, "Creator": None})
 
 
