@@ -8,6 +8,7 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 
 use super::circuit::Law;
+use super::kinship::Kinship;
 use super::network::{Factor, Monomial, Network, Term, take_content};
 use crate::dag::Rule;
 use crate::number::modular;
@@ -98,8 +99,9 @@ pub(super) fn extract(old: &Network, greed: Greed) -> (Network, usize) {
         work: 0,
     };
     let outputs: Vec<u32> = old.outputs.iter().map(|output| extraction.add(NONE, output.clone())).collect();
+    let kinship = Kinship::new(old, &order);
     for place in order {
-        for term in &old.sums[place] {
+        for term in kinship.arrange(&old.sums[place]) {
             extraction.add(place as u32, term.clone());
         }
     }

@@ -8,6 +8,8 @@ mod circuit;
 mod extract;
 mod flatten;
 mod horner;
+mod kinship;
+mod known_bits;
 mod layers;
 mod lower;
 mod network;
@@ -23,6 +25,7 @@ mod search;
 mod signs;
 mod verify;
 
+use known_bits::KnownBits;
 use lower::Lowering;
 use part::Partition;
 use rebuild::{Rebuilt, rebuild};
@@ -41,8 +44,7 @@ const THREADED_NODES: usize = 20_000;
 
 /// The same block with no more operations. `dag.rules` of the result names the rules that applied.
 pub(crate) fn optimize(block: Block, level: Level, search: &mut Search) -> Result<Block, Error> {
-    let uses = block.count_uses();
-    let simple = rebuild(&block, |out, node| bitwise::distribute(out, node, &uses)).block;
+    let simple = simplify_bits(&block);
     let with_radicals = radicals::share_radicals(&simple).map(|shared| settle(shared, search)).transpose()?;
     let settled = with_radicals.into_iter().chain([settle(simple, search)?]);
     let (start, mut best) = settled.min_by_key(|(_, result)| result.cost().operations).expect("there is one");
@@ -52,6 +54,11 @@ pub(crate) fn optimize(block: Block, level: Level, search: &mut Search) -> Resul
         search.leave_block();
     }
     Ok(std::cmp::min_by_key(best, block, Block::cost))
+}
+
+fn simplify_bits(block: &Block) -> Block {
+    let (uses, known) = (block.count_uses(), KnownBits::new(&block.dag));
+    rebuild(block, |out, node| known.simplify(out, node).or_else(|| bitwise::distribute(out, node, &uses))).block
 }
 
 /// The block with which the last round at -O2 began, and its result.

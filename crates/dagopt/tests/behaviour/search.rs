@@ -76,3 +76,17 @@ fn a_determinant_is_expanded_by_shared_minors() {
     let program = parse(format!("det = 0{}", terms.collect::<String>()));
     assert!(parse(code(&program, &Level::O2.into())).counts().operations() <= 10 * 3 + 10 * 5 + 5 * 7 + 9);
 }
+
+#[test]
+fn a_fast_transform_is_found_in_any_order_of_terms() {
+    let mut columns: Vec<u32> = (0..64).collect();
+    for key in [|column: &u32| column.to_string(), |column: &u32| format!("{:02}", column * 29 % 67)] {
+        columns.sort_by_key(key);
+        let rows = (0..64u32).map(|row| {
+            let sign = |column: u32| ["+", "-"][(row & column).count_ones() as usize % 2];
+            let terms: String = columns.iter().map(|&column| format!(" {} x{column}", sign(column))).collect();
+            format!("y{row} = 0{terms}\n")
+        });
+        assert_eq!(parse(code(&parse(rows.collect::<String>()), &Level::O2.into())).counts().operations(), 64 * 6);
+    }
+}

@@ -14,19 +14,20 @@ const RECOVERY_STEPS: usize = 4;
 pub(super) fn forms(written: &Circuit, budget: usize) -> (Vec<Network>, usize) {
     let Some(flat) = flatten(written, true) else { return (Vec::new(), 0) };
     let mut work = written.size() + TERM * flat.terms();
+    let nests = flat.sums.iter().flatten().chain(flat.outputs.iter().filter(|output| output.monomial.degree() > 1));
+    let is_nested = nests.flat_map(|term| &term.monomial.0).any(|power| power.0.symbol() >= flat.atoms);
+    let matrix = is_nested.then(|| as_matrix(&flat)).flatten();
     // Where many values are results, few sums melt into others, and more forms would be more of the same.
     if work > budget {
-        return (vec![flat], work);
+        return (vec![matrix.unwrap_or(flat)], work);
     }
-    let mut forms: Vec<Network> = Vec::new();
+    let mut forms = Vec::from_iter(matrix);
     let add = |forms: &mut Vec<Network>, form: Network| {
         let is_new = forms.iter().all(|known| known.sums != form.sums);
         forms.extend(is_new.then_some(form));
         is_new
     };
     let depths = [Depth::Private, Depth::Compound, Depth::Linear, Depth::Full, Depth::Unshared];
-    let nests = flat.sums.iter().flatten().chain(flat.outputs.iter().filter(|output| output.monomial.degree() > 1));
-    let is_nested = nests.flat_map(|term| &term.monomial.0).any(|power| power.0.symbol() >= flat.atoms);
     for depth in depths.into_iter().filter(|depth| is_nested && (!written.law.is_bitwise() || !depth.multiplies())) {
         let terms = (budget.saturating_sub(work) / TERM / 2).min(200 + 16 * written.size());
         let form = expand(&flat, depth, terms);
@@ -66,4 +67,11 @@ pub(super) fn forms(written: &Circuit, budget: usize) -> (Vec<Network>, usize) {
         flatten(written, false).map(|form| add(&mut forms, form));
     }
     (forms, work)
+}
+
+/// A linear map with every row written out, unless that doubles it. Rows that share less mostly share by chance.
+fn as_matrix(flat: &Network) -> Option<Network> {
+    let is_linear = flat.sums.iter().flatten().all(|term| term.monomial.degree() <= 1);
+    let matrix = is_linear.then(|| expand(flat, Depth::Linear, 4 * flat.terms()))??;
+    (matrix.terms() < 2 * flat.terms()).then_some(matrix)
 }
