@@ -17,7 +17,7 @@ def beside_llvm(folder: Path) -> Iterator[list[str]]:
     llvm.write_text(blocks.as_llvm(block))
     for level, passes in PEERS.items():
         commands: dict[str, list[str | Path]] = {
-            f"dagopt {level}": [DAGOPT, "opt", level, "--arith", "i64", tac],
+            f"dagopt {level}": [DAGOPT, "opt", level, "--arith", "i64", "--live", "out", tac],
             f"opt-19 -passes='{passes}'": ["opt-19", "-S", f"-passes={passes}", llvm],
         }
         for name, command in commands.items():
