@@ -5,7 +5,7 @@ use std::ops::Neg;
 use rustc_hash::FxHashMap;
 
 use crate::dag::Rules;
-use crate::number::Rational;
+use crate::number::{Rational, modular};
 
 /// The value of a gate, or its negation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -155,6 +155,16 @@ impl Circuit {
             });
         }
         values
+    }
+
+    /// The value of every gate at one random point.
+    pub fn residues(&self) -> Vec<u64> {
+        let leaf = |index, constant: Option<&Rational>| constant.map_or_else(|| modular::point(0, index), modular::of);
+        self.evaluate(leaf, modular::neg, |kind, a, b| match kind {
+            Kind::Add => modular::add(a, b),
+            Kind::Mul => modular::mul(a, b),
+            _ => modular::mul(a, modular::inverse(b)),
+        })
     }
 
     /// How often each gate is used by the outputs and by what they need. Zero means dead.

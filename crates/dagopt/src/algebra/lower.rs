@@ -7,7 +7,7 @@ use super::part::Part;
 use super::signs::Signs;
 use crate::dag::{Dag, NodeId};
 use crate::ir::{Head, Op};
-use crate::number::{Rational, Ty, Value, modular};
+use crate::number::{Ty, Value, modular};
 
 /// In a part of more operations than this, the names of inner values are not looked for.
 const NAMED_NODES: usize = 2_000;
@@ -37,25 +37,13 @@ pub(super) struct Lowering {
     namesakes: FxHashMap<usize, NodeId>,
 }
 
-/// The value of every gate at one random point.
-fn residues(circuit: &Circuit) -> Vec<u64> {
-    let leaf = |index, constant: Option<&Rational>| constant.map_or_else(|| modular::point(0, index), modular::of);
-    circuit.evaluate(leaf, modular::neg, |kind, a, b| match kind {
-        Kind::Add => modular::add(a, b),
-        Kind::Mul => modular::mul(a, b),
-        _ => modular::mul(a, modular::inverse(b)),
-    })
-}
-
 impl Lowering {
     pub fn new(part: Part, circuit: Circuit) -> Lowering {
-        let signs = Signs::new(&circuit, &circuit.count_uses());
+        let signs = Signs::new(&part, &circuit, &circuit.count_uses());
         let mut namesakes = FxHashMap::default();
         if part.nodes.len() <= NAMED_NODES {
-            let (old, new) = (residues(&part.written), residues(&circuit));
+            let (named, new) = (part.nodes_by_residue(), circuit.residues());
             let signed = |value, is_negated| if is_negated { modular::neg(value) } else { value };
-            let values = part.wires.iter().map(|wire| signed(old[wire.index()], wire.is_negated()));
-            let named: FxHashMap<u64, NodeId> = values.zip(part.nodes.iter().copied()).collect();
             let namesake =
                 |index: usize| Some((index, *named.get(&signed(new[index], signs.is_opposite(Wire::to(index))))?));
             namesakes.extend((circuit.atoms..circuit.gates.len()).filter_map(namesake));

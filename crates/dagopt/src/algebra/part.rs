@@ -2,13 +2,15 @@
 //!
 //! Whatever a part reads is an atom, of which it knows nothing. Whatever is read of it is an output.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 
 use super::circuit::{Circuit, Kind, Law, Wire};
 use crate::counts::Cost;
 use crate::dag::{Block, Dag, NodeId};
 use crate::ir::{Dialect, Flags, Head, Op};
-use crate::number::{Rational, Ty};
+use crate::number::{Rational, Ty, modular};
 
 /// A part ends once it has this many outputs and bracketed sums, which keeps the work on a huge block within the
 /// caches. A long formula that is multiplied out has few of either, and stays whole.
@@ -30,8 +32,22 @@ pub(super) struct Part {
     pub shifts: bool,
     pub written: Circuit,
     /// The wire of each of `nodes` in `written`.
-    pub wires: Vec<Wire>,
+    wires: Vec<Wire>,
+    nodes_by_residue: OnceLock<FxHashMap<u64, NodeId>>,
     pub cost: Cost,
+}
+
+impl Part {
+    /// Its operations, by their values at the point of [`Circuit::residues`].
+    pub fn nodes_by_residue(&self) -> &FxHashMap<u64, NodeId> {
+        self.nodes_by_residue.get_or_init(|| {
+            let residues = self.written.residues();
+            let value = |wire: &Wire| {
+                if wire.is_negated() { modular::neg(residues[wire.index()]) } else { residues[wire.index()] }
+            };
+            self.wires.iter().map(value).zip(self.nodes.iter().copied()).collect()
+        })
+    }
 }
 
 fn law(dag: &Dag, node: NodeId) -> Option<(Ty, Law)> {
@@ -167,6 +183,7 @@ impl Partition {
             ranks: atoms.iter().map(rank).collect(),
             shifts: ty.is_int() && dag.dialect.poison || nodes.iter().any(|&node| dag.op(node) == Op::Shl),
             wires: nodes.iter().map(|node| wires[node]).collect(),
+            nodes_by_residue: OnceLock::new(),
             nodes,
             atoms,
             roots,

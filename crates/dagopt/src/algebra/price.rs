@@ -62,7 +62,7 @@ impl Part {
 
     pub fn cost_of(&self, circuit: &Circuit) -> Cost {
         let uses = circuit.count_uses();
-        let mut cost = Cost { negations: Signs::new(circuit, &uses).negations, ..Cost::default() };
+        let mut cost = Cost { negations: Signs::new(self, circuit, &uses).negations, ..Cost::default() };
         cost.operations = if self.dialect.has_negation || self.head.ty.is_float() { 0 } else { cost.negations };
         let mut is_literal: Vec<bool> = (0..circuit.gates.len()).map(|index| index < self.literal_atoms).collect();
         for (index, &gate) in circuit.gates.iter().enumerate().filter(|&(index, _)| uses[index] > 0) {

@@ -1,6 +1,8 @@
 //! Decides for each gate whether the code computes its value or the negation, so that few negations are needed.
 
 use super::circuit::{Circuit, Gate, Kind, Wire};
+use super::part::Part;
+use crate::number::modular;
 
 pub(super) struct Signs {
     is_flipped: Vec<bool>,
@@ -8,7 +10,19 @@ pub(super) struct Signs {
 }
 
 impl Signs {
-    pub fn new(circuit: &Circuit, uses: &[u32]) -> Signs {
+    pub fn new(part: &Part, circuit: &Circuit, uses: &[u32]) -> Signs {
+        let plain = Signs::choose(circuit, uses, |_| false);
+        if plain.negations == 0 || circuit.outputs.len() == 1 {
+            return plain;
+        }
+        // A shared gate gets its sign before its users are seen, and the sign that it was written with suited them.
+        let (written, residues) = (part.nodes_by_residue(), circuit.residues());
+        let was_opposite = |index: usize| written.contains_key(&modular::neg(residues[index]));
+        std::cmp::min_by_key(plain, Signs::choose(circuit, uses, was_opposite), |signs| signs.negations)
+    }
+
+    /// `prefers_flip` decides for a gate that can have either sign, until an output needs the other.
+    fn choose(circuit: &Circuit, uses: &[u32], prefers_flip: impl Fn(usize) -> bool) -> Signs {
         let mut signs = Signs { is_flipped: vec![false; circuit.gates.len()], negations: 0 };
         let mut wanted = vec![[false; 2]; circuit.gates.len()];
         circuit.outputs.iter().for_each(|output| wanted[output.index()][usize::from(output.is_negated())] = true);
@@ -22,7 +36,11 @@ impl Signs {
                 let private =
                     [a, b].into_iter().find(|operand| uses[operand.index()] == 1 && lever[operand.index()].is_some());
                 lever[index] = if is_free { Some(Wire::to(index)) } else { private };
-                signs.is_flipped[index] = !is_free && if kind == Kind::Add { minus_a } else { minus_a != minus_b };
+                signs.is_flipped[index] = match kind {
+                    _ if is_free => prefers_flip(index),
+                    Kind::Add => minus_a,
+                    _ => minus_a != minus_b,
+                };
             }
             let is_flipped = usize::from(signs.is_flipped[index]);
             if wanted[index][1 - is_flipped] && kind != Kind::Const {
