@@ -454,9 +454,9 @@ impl Parser<'_> {
             ("pow" | "powf" | "powl" | "Pow" | "power", _) => Some((Op::Pow, 2)),
             ("Rational", _) if count == 2 => Some((Op::Div, 2)),
             ("fmod", _) => Some((Op::Rem, 2)),
-            ("Integer" | "Float" | "S" | "Rational", _) if count == 1 && self.stacks.values[height].var().is_none() => {
-                return Ok(());
-            }
+            // No name is a call for some arguments and not for others, since optimizing changes the arguments.
+            ("Float" | "Rational", _) if count == 1 => return Ok(()),
+            ("Integer", _) if count == 1 => return self.require_whole_literal(span, self.stacks.values[height]),
             (_, Some(function @ (Math::Min | Math::Max))) if count > 2 => {
                 let rest = self.stacks.values.split_off(height + 1);
                 for value in rest {
@@ -473,6 +473,15 @@ impl Parser<'_> {
         };
         self.apply(head, height);
         Ok(())
+    }
+
+    fn require_whole_literal(&self, span: Span, argument: Operand) -> Parsed<()> {
+        let literal = self.draft.function.value(argument).and_then(|value| value.to_rational());
+        if literal.is_some_and(|literal| literal.is_integer()) {
+            return Ok(());
+        }
+        let fault = Diagnostic::at(span, "`Integer` takes a whole number, as in `Integer(3)`");
+        Err(fault.with_help("round with `floor`, or name a function of your own with `--impure Integer`").into())
     }
 
     /// Gives `value` to `dest`: by naming the instruction that has just computed it, or else by a copy.
