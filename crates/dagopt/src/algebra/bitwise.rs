@@ -8,10 +8,9 @@ use crate::ir::Op;
 pub(super) fn distribute(out: &mut Rebuilder, node: NodeId, uses: &[u32]) -> Option<NodeId> {
     let (dag, head) = (&out.old.dag, out.old.dag.head(node));
     let (Op::And | Op::Or | Op::Xor, &[left, right]) = (head.op, dag.operands(node)) else { return None };
-    let is_plain = |node| !dag.head(node).is_kept() && !dag.head(node).clobbers();
     let inner = dag.op(left);
     if inner != dag.op(right)
-        || ![node, left, right].into_iter().all(is_plain)
+        || ![node, left, right].into_iter().all(|node| dag.head(node).is_plain())
         || uses[left.index()] + uses[right.index()] > 2
     {
         return None;

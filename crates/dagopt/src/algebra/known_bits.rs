@@ -82,7 +82,7 @@ impl KnownBits {
 }
 
 fn is_plain_integer(head: Head) -> bool {
-    head.ty.is_int() && !head.is_kept() && !head.clobbers()
+    head.ty.is_int() && head.is_plain()
 }
 
 /// For an operation in which setting a bit of an operand never clears one of the result.

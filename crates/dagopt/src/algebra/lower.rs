@@ -43,9 +43,8 @@ impl Lowering {
         let mut namesakes = FxHashMap::default();
         if part.nodes.len() <= NAMED_NODES {
             let (named, new) = (part.nodes_by_residue(), circuit.residues());
-            let signed = |value, is_negated| if is_negated { modular::neg(value) } else { value };
-            let namesake =
-                |index: usize| Some((index, *named.get(&signed(new[index], signs.is_opposite(Wire::to(index))))?));
+            let value = |index: usize| modular::negated_if(new[index], signs.is_opposite(Wire::to(index)));
+            let namesake = |index: usize| Some((index, *named.get(&value(index))?));
             namesakes.extend((circuit.atoms..circuit.gates.len()).filter_map(namesake));
         }
         Lowering { part, circuit, signs, namesakes }

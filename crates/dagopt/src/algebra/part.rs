@@ -42,9 +42,7 @@ impl Part {
     pub fn nodes_by_residue(&self) -> &FxHashMap<u64, NodeId> {
         self.nodes_by_residue.get_or_init(|| {
             let residues = self.written.residues();
-            let value = |wire: &Wire| {
-                if wire.is_negated() { modular::neg(residues[wire.index()]) } else { residues[wire.index()] }
-            };
+            let value = |wire: &Wire| modular::negated_if(residues[wire.index()], wire.is_negated());
             self.wires.iter().map(value).zip(self.nodes.iter().copied()).collect()
         })
     }
@@ -55,7 +53,7 @@ fn law(dag: &Dag, node: NodeId) -> Option<(Ty, Law)> {
     let is_field = head.ty == Ty::REAL || head.ty.is_float() && dag.dialect.poison && head.flags.contains(Flags::FIELD);
     let is_finite = || operands.iter().filter_map(|&operand| dag.value(operand)).all(|value| value.is_finite());
     let law = match head.op {
-        _ if head.is_kept() || head.clobbers() || !(head.ty.is_int() || is_field && is_finite()) => return None,
+        _ if !head.is_plain() || !(head.ty.is_int() || is_field && is_finite()) => return None,
         // It was too large to fold.
         _ if operands.iter().all(|&operand| dag.op(operand) == Op::Const) => return None,
         Op::Add | Op::Sub | Op::Mul | Op::Neg if is_field => Law::Field,

@@ -11,7 +11,7 @@ use crate::number::{Rational, Ty, Value};
 fn radical(dag: &Dag, node: NodeId) -> Option<(NodeId, Rational)> {
     let head = dag.head(node);
     let exponent = match (head.op, dag.operands(node)) {
-        _ if head.ty != Ty::REAL || head.is_kept() || head.clobbers() => return None,
+        _ if head.ty != Ty::REAL || !head.is_plain() => return None,
         (Op::Math(Math::Sqrt), _) => Rational::from(2).reciprocal(),
         (Op::Pow, &[_, exponent]) => {
             dag.value(exponent)?.to_rational().filter(|x| !x.is_integer() && x.bits() <= 16)?

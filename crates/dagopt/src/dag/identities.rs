@@ -13,7 +13,7 @@ use crate::number::Value;
 fn negated(dag: &Dag, node: NodeId) -> Option<NodeId> {
     let head = dag.head(node);
     match (head.op, dag.operands(node)) {
-        _ if head.is_kept() || head.clobbers() => None,
+        _ if !head.is_plain() => None,
         (Op::Neg, &[x]) => Some(x),
         (Op::Sub, &[zero, x]) if head.ty.is_int() && dag.integer(zero) == Some(0) => Some(x),
         _ => None,
@@ -22,7 +22,7 @@ fn negated(dag: &Dag, node: NodeId) -> Option<NodeId> {
 
 fn is_plain(dag: &Dag, node: NodeId, op: Op) -> bool {
     let head = dag.head(node);
-    head.op == op && !head.is_kept() && !head.clobbers()
+    head.op == op && head.is_plain()
 }
 
 #[inline]

@@ -303,6 +303,11 @@ impl Head {
         self.aux & Head::IMPURE != 0 || matches!(self.op, Op::StorePointer | Op::Call | Op::CallParams | Op::Property)
     }
 
+    /// Whether algebra may look into it: it is neither kept nor taken as a call.
+    pub fn is_plain(self) -> bool {
+        !self.is_kept() && !self.clobbers()
+    }
+
     /// Whether it may read every visible variable.
     pub fn observes(self) -> bool {
         self.clobbers() || self.op == Op::LoadPointer

@@ -19,6 +19,11 @@ pub(crate) fn neg(a: u64) -> u64 {
 }
 
 #[inline]
+pub(crate) fn negated_if(a: u64, condition: bool) -> u64 {
+    if condition { neg(a) } else { a }
+}
+
+#[inline]
 pub(crate) fn sub(a: u64, b: u64) -> u64 {
     add(a, neg(b))
 }

@@ -172,12 +172,12 @@ impl Graph {
 
     #[inline]
     pub fn value(&self, wire: Wire) -> u64 {
-        if wire.is_negated() { modular::neg(self.node(wire).value) } else { self.node(wire).value }
+        modular::negated_if(self.node(wire).value, wire.is_negated())
     }
 
     #[inline]
     fn inverse(&self, wire: Wire) -> u64 {
-        if wire.is_negated() { modular::neg(self.node(wire).inverse) } else { self.node(wire).inverse }
+        modular::negated_if(self.node(wire).inverse, wire.is_negated())
     }
 
     fn number(&self, wire: Wire) -> Rational {
@@ -276,8 +276,7 @@ impl Graph {
                 [(a, rest), (b, self.value(a))].into_iter().take(if kind == Kind::Div { 1 } else { 2 })
             {
                 let inverse = modular::mul(inverse, rest);
-                self.nodes[operand.index()].inverse =
-                    if operand.is_negated() { modular::neg(inverse) } else { inverse };
+                self.nodes[operand.index()].inverse = modular::negated_if(inverse, operand.is_negated());
             }
         }
     }
