@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::error::shorten;
-use crate::ir::{Flags, Head, Math, Op, Operand, Span, Var};
+use crate::error::{Span, shorten};
+use crate::ir::{Draft, Flags, Head, Math, Op, Operand, Var, is_name, translate};
 use crate::number::{Value as Number, literal};
-use crate::schedule::translate;
-use crate::tac::{Draft, Speller, is_name};
+use crate::tac::{Speller, plain_name};
 use crate::{Error, ParseOptions, Program};
 
 /// An operator with two operands.
@@ -153,7 +152,7 @@ impl Builder {
     /// `a op b`.
     pub fn binary(&mut self, op: Binary, a: Value, b: Value) -> Value {
         let op = Binary::OPS[op as usize].1;
-        if self.draft.ty.is_float() && op.is_bitwise() {
+        if self.draft.ty.is_float() && op.needs_integers() {
             self.fail("bitwise operators have no meaning in floating point".into());
         }
         self.compute(self.draft.head(op), &[a, b])
@@ -233,7 +232,7 @@ impl Builder {
         let source = Arc::default();
         self.keep_overwritten_values();
         self.fault.map_or(Ok(()), Err)?;
-        self.draft.finish(&source).map_err(|faults| Error::in_source(faults, &source))
+        self.draft.finish(&source, plain_name).map_err(|faults| Error::in_source(faults, &source))
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::error::Diagnostic;
-use crate::ir::{Extra, Span, Style};
+use crate::error::{Diagnostic, Span};
+use crate::ir::translate;
 use crate::limits::INPUT_BYTES;
-use crate::schedule::translate;
-use crate::{EmitOptions, Error, Notation, ParseOptions, Program, Target, bril, llvm, tac};
+use crate::tac::Style;
+use crate::{EmitOptions, Error, Notation, ParseOptions, Program, Target, bril, codegen, llvm, tac};
 
 /// Reads a program.
 ///
@@ -61,26 +61,21 @@ impl Program {
     ///
     /// If the target cannot express something in the program.
     pub fn emit(&self, options: &EmitOptions) -> Result<String, Error> {
-        let target = match (options.target, self.notation) {
-            (Target::Same, Notation::Tac) if self.style.quadruples => Target::Quad,
-            (Target::Same, Notation::Bril) => Target::Bril,
-            (Target::Same, Notation::BrilJson) => Target::BrilJson,
-            (Target::Same, Notation::Llvm) => Target::Llvm,
-            (target, _) => target,
-        };
-        let block = || translate(&self.functions[0]);
-        match (&self.extra, target) {
-            (Extra::None, Target::Same) => Ok(tac::write(&block(), self.style)),
-            (Extra::None, Target::Tac) => Ok(tac::write(&block(), Style::default())),
-            (Extra::None, Target::Quad) => Ok(tac::write_quadruples(&block(), self.style)),
-            (Extra::None, Target::Triple) => Ok(tac::write_triples(&block(), self.style)),
-            (Extra::Bril(types), Target::Bril) => Ok(bril::write_text(&self.functions, types)),
-            (Extra::Bril(types), Target::BrilJson) => Ok(bril::write_json(&self.functions, types)),
-            (Extra::Llvm(module), Target::Llvm) => Ok(llvm::write(self, module)),
-            (Extra::None, Target::C | Target::Rust | Target::Python | Target::Fortran | Target::Llvm) => {
-                crate::codegen::generate(self, options)
+        let (block, style) = (|| translate(&self.functions[0]), Style::of(self));
+        match (options.target, self.notation, self.extra::<bril::Types>(), self.extra::<llvm::Module>()) {
+            (Target::Same, Notation::Tac, ..) if !style.quadruples => Ok(tac::write(&block(), style)),
+            (Target::Tac, Notation::Tac, ..) => Ok(tac::write(&block(), Style::default())),
+            (Target::Same | Target::Quad, Notation::Tac, ..) => Ok(tac::write_quadruples(&block(), style)),
+            (Target::Triple, Notation::Tac, ..) => Ok(tac::write_triples(&block(), style)),
+            (Target::Same, Notation::Bril, Some(types), _) | (Target::Bril, _, Some(types), _) => {
+                Ok(bril::write_text(&self.functions, types))
             }
-            _ => Err(Error::new(format!("a program in `{}` cannot be written as `{target}`", self.notation))),
+            (Target::Same | Target::BrilJson, _, Some(types), _) => Ok(bril::write_json(&self.functions, types)),
+            (Target::Same | Target::Llvm, _, _, Some(module)) => Ok(llvm::write(self, module)),
+            (target, notation, ..) => match codegen::language(target).filter(|_| notation == Notation::Tac) {
+                Some(language) => codegen::generate(self, options, language),
+                None => Err(Error::new(format!("a program in `{notation}` cannot be written as `{target}`"))),
+            },
         }
     }
 }

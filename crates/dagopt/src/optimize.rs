@@ -1,10 +1,11 @@
 //! The pipeline: which passes run at each level, and in what order.
 
 use crate::algebra::{self, Search};
+use crate::cost::CostModel;
 use crate::dag::{Block, Builder, Rules};
 use crate::flow::{FlowGraph, Liveness, hoist, propagate, prune, tidy_jumps};
-use crate::ir::{Dialect, Function, Op};
-use crate::schedule::{Scheduler, translate};
+use crate::ir::{Dialect, Function, Op, translate};
+use crate::schedule::Scheduler;
 use crate::{Error, Level, Options, Program};
 
 /// How often the passes across blocks are repeated while they still shorten the code.
@@ -32,7 +33,7 @@ impl Program {
     /// Also says which rules of algebra applied.
     pub(crate) fn optimize_with_rules(&self, options: &Options) -> Result<(Program, Rules), Error> {
         let size = self.functions.iter().map(|function| function.code.len()).sum();
-        let (mut search, mut rules) = (Search::new(options, size), Rules::default());
+        let (mut search, mut rules) = (Search::new(options, CostModel::new(self.dialect), size), Rules::default());
         let functions =
             self.functions.iter().map(|function| optimize_function(function, self.dialect, &mut search, &mut rules));
         let functions = functions.collect::<Result<_, _>>()?;
@@ -129,7 +130,7 @@ fn optimize_blocks(
         }
         scheduler.schedule(&block, &is_live, &mut out);
         // Where copies and constants cost an instruction, fewer operations can still mean more instructions.
-        if !dialect.immediates && out.code.len() - start > code.len() {
+        if search.model.counts_instructions() && out.code.len() - start > code.len() {
             out.code.truncate(start);
             code.iter().for_each(|instr| out.push_from(function, instr));
         }

@@ -1,39 +1,26 @@
-//! `-O2` and `-O3`: the algebra of one block. docs/algorithm.md explains the method.
+//! `-O2` and `-O3`: the algebra of one block. docs/algorithm.md has a section for each of its folders.
 
 mod anneal;
-mod assemble;
-mod bitwise;
-mod chain;
-mod circuit;
-mod extract;
-mod flatten;
-mod horner;
-mod kinship;
-mod known_bits;
-mod layers;
+mod construct;
+mod forms;
+mod local;
 mod lower;
-mod network;
-mod packed;
-mod parallel;
-mod part;
-mod price;
-mod products;
-mod radicals;
-mod rebuild;
-mod scale;
+mod parts;
 mod search;
-mod signs;
-mod verify;
+#[cfg(test)]
+mod testing;
 
-use known_bits::KnownBits;
-use lower::Lowering;
-use part::Partition;
-use rebuild::{Rebuilt, rebuild};
+use lower::{Lowering, verify};
+use parts::Partition;
 pub(crate) use search::Search;
 use search::{Meter, Task};
 
-use crate::dag::{Block, NodeId};
-use crate::{Error, ErrorKind, Level};
+use crate::dag::{Block, NodeId, Rebuilt, rebuild};
+use crate::{Error, ErrorKind, Level, parallel};
+
+/// Work is counted, never timed, so that results repeat. A unit is one move of the annealer, about 100 ns. It has
+/// 64 bits on every machine.
+type Work = u64;
 
 /// One part's result can show two atoms of another to be equal. How often the parts are then done again.
 const MOST_ROUNDS: usize = 4;
@@ -41,24 +28,22 @@ const MOST_ROUNDS: usize = 4;
 const NODES_PER_MERGE: usize = 2_000;
 /// The parts of a block with fewer nodes than this are not worth a thread.
 const THREADED_NODES: usize = 20_000;
+/// Threads take whole parts only if each is less than one in this many of the block, so that none works alone for long.
+const FEWEST_SCATTERED_PARTS: usize = 4;
 
-/// The same block with no more operations. `dag.rules` of the result names the rules that applied.
+/// The same block at no higher cost. `dag.rules` of the result names the rules that applied.
 pub(crate) fn optimize(block: Block, level: Level, search: &mut Search) -> Result<Block, Error> {
-    let simple = simplify_bits(&block);
-    let with_radicals = radicals::share_radicals(&simple).map(|shared| settle(shared, search)).transpose()?;
+    let (simple, model) = (local::simplify(&block), search.model);
+    let cost = |block: &Block| block.cost(model);
+    let with_radicals = local::share_radicals(&simple).map(|shared| settle(shared, search)).transpose()?;
     let settled = with_radicals.into_iter().chain([settle(simple, search)?]);
-    let (start, mut best) = settled.min_by_key(|(_, result)| result.cost().operations).expect("there is one");
+    let (start, mut best) = settled.min_by_key(|(_, result)| cost(result).total).expect("there is one");
     if level == Level::O3 {
         let searched = improve_parts(&start, level, search)?.block;
-        best = std::cmp::min_by_key(best, searched, Block::cost);
+        best = std::cmp::min_by_key(best, searched, cost);
         search.leave_block();
     }
-    Ok(std::cmp::min_by_key(best, block, Block::cost))
-}
-
-fn simplify_bits(block: &Block) -> Block {
-    let (uses, known) = (block.count_uses(), KnownBits::new(&block.dag));
-    rebuild(block, |out, node| known.simplify(out, node).or_else(|| bitwise::distribute(out, node, &uses))).block
+    Ok(std::cmp::min_by_key(best, block, cost))
 }
 
 /// The block with which the last round at -O2 began, and its result.
@@ -80,10 +65,11 @@ fn improve_parts(block: &Block, level: Level, search: &Search) -> Result<Rebuilt
     let budget = |level, index: usize| search.budget(level, partition.members[index].len(), all);
     let meter = search.meter((0..partition.members.len()).map(|index| budget(level, index) as f64).sum());
     // The threads share either the parts or the search within each.
-    let is_scattered = all >= THREADED_NODES && partition.members.iter().all(|nodes| 4 * nodes.len() < all);
+    let is_scattered =
+        all >= THREADED_NODES && partition.members.iter().all(|nodes| FEWEST_SCATTERED_PARTS * nodes.len() < all);
     let (outer_jobs, jobs) = if is_scattered { (options.jobs, 1) } else { (1, options.jobs) };
-    let lowerings = parallel::map(outer_jobs, partition.members.len(), |index| {
-        let part = partition.part(block, index);
+    let lowerings = parallel::map(outer_jobs, 0..partition.members.len(), |index| {
+        let part = partition.part(block, index, search.model);
         let quick = Task { part: &part, budget: budget(Level::O2, index), seed: 0, jobs, meter: &Meter::default() };
         let mut best = quick.improve(None);
         if level == Level::O3 {

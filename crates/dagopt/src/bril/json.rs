@@ -6,8 +6,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{Definition, Instruction, Literal, Type};
-use crate::error::Diagnostic;
-use crate::ir::Span;
+use crate::error::{Diagnostic, Span};
 
 /// A JSON object whose members are still text, so that each fault has a place.
 struct Object<'a> {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{BASES, CHAR, Definition, GENERIC, Instruction, Literal, OPERATORS, Type, Types};
-use crate::error::{Diagnostic, shorten};
-use crate::ir::{Dialect, Extra, Frame, Function, Head, Op, Operand, Span, Var};
+use crate::error::{Diagnostic, Span, shorten};
+use crate::ir::{Dialect, Frame, Function, Head, Op, Operand, Var};
 use crate::number::{Ty, Value, literal};
 use crate::{Arith, Notation, Program};
 
@@ -197,15 +197,13 @@ pub(super) fn lower(definitions: &[Definition], source: &Arc<String>, notation: 
         two_way_branches: true,
         ..Dialect::plain(Ty::I64)
     };
-    let (source, extra) = (source.clone(), Extra::Bril(Arc::new(types)));
     Ok(Program {
         functions,
         notation,
         arith: Arith::I64,
         dialect,
-        style: Default::default(),
-        source,
-        extra,
+        source: source.clone(),
+        extra: Some(Arc::new(types)),
         notes: Vec::new(),
     })
 }

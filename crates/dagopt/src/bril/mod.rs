@@ -9,8 +9,8 @@ mod text;
 
 use std::sync::Arc;
 
-use crate::error::Diagnostic;
-use crate::ir::{Function, Op, Relation, Span};
+use crate::error::{Diagnostic, Span};
+use crate::ir::{Extra, Function, Op, Relation};
 use crate::number::Ty;
 use crate::{Error, Notation, Program};
 
@@ -26,6 +26,8 @@ struct Type {
 /// The pointer types of a program, in the order of [`Ty::listed`].
 #[derive(Debug, Default)]
 pub(crate) struct Types(Vec<Type>);
+
+impl Extra for Types {}
 
 const BASES: [(&str, Ty); 4] = [("int", Ty::I64), ("bool", Ty::BOOL), ("float", Ty::F64), ("char", CHAR)];
 

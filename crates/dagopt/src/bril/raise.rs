@@ -34,11 +34,15 @@ fn instruction(speller: &mut Speller, instr: &Instr, types: &Types) -> Instructi
     }
     let typed = OPERATORS.iter().find(|row| row.1 == head.op && (row.2 == head.operand_ty() || head.op == Op::ToChar));
     let name = typed.map(|row| row.0).or_else(|| GENERIC.iter().find(|row| row.1 == head.op).map(|row| row.0));
-    let op = name.unwrap_or(if head.op == Op::Label { "" } else { "br" }).into();
+    let op = match head.op {
+        Op::Label => "",
+        Op::If(_) => "br",
+        _ => name.expect("algebra uses only the operators of the dialect"),
+    };
     let symbol = Vec::from_iter(head.op.has_symbol().then(|| function.symbol(head.aux).to_owned()));
     let (funcs, labels) = if head.op == Op::Call { (symbol, Vec::new()) } else { (Vec::new(), symbol) };
     let args = operands.iter().map(|&operand| speller.operand(operand)).collect();
-    Instruction { op, dest, args, funcs, labels, ..Instruction::default() }
+    Instruction { op: op.into(), dest, args, funcs, labels, ..Instruction::default() }
 }
 
 pub(super) fn raise(functions: &[Function], types: &Types) -> Vec<Definition> {

@@ -3,8 +3,7 @@
 use std::fmt::Write;
 
 use super::{Definition, Instruction, Literal, Type};
-use crate::error::{Diagnostic, shorten};
-use crate::ir::Span;
+use crate::error::{Diagnostic, Span, shorten};
 
 const ESCAPES: [(char, char); 8] =
     [('0', '\0'), ('a', '\x07'), ('b', '\x08'), ('t', '\t'), ('n', '\n'), ('v', '\x0b'), ('f', '\x0c'), ('r', '\r')];

@@ -5,9 +5,9 @@ use std::collections::btree_map::Entry;
 
 use smallvec::SmallVec;
 
-use crate::ir::{Head, Op};
+use crate::ir::{Head, Op, eval};
 use crate::limits::FOLDED_BITS;
-use crate::number::{Ty, Value, eval};
+use crate::number::{Ty, Value};
 
 /// How many products and sums of terms a proof may take.
 const BUDGET: usize = 4_000_000;
@@ -113,7 +113,7 @@ impl Ring {
         while let Some((monomial, coefficient)) = rest.last_key_value() {
             let monomial = joined(monomial, leader, u32::checked_sub)?;
             let coefficient = self.apply(Op::Div, coefficient, scale)?;
-            self.accumulate(&mut rest, &eval::negate(self.ty, &coefficient), &monomial, b)?;
+            self.accumulate(&mut rest, &coefficient.negated(self.ty), &monomial, b)?;
             quotient.insert(monomial, coefficient);
         }
         Some(quotient)

@@ -9,9 +9,8 @@ mod prove;
 mod terms;
 mod trial;
 
-use crate::ir::{Function, Role, Var};
-use crate::tac::is_temporary;
-use crate::view::say;
+use crate::ir::{Function, Role, Var, is_temporary};
+use crate::message::say;
 use crate::{Error, Language, Notation, Program};
 pub(crate) use prove::is_proved;
 use trial::Tester;

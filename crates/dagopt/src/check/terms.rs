@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::fraction::{Fraction, Polynomial, Ring, is_constant};
-use crate::ir::{Head, Math, Op};
+use crate::ir::{Failure, Head, Math, Op, eval};
 use crate::limits::FOLDED_BITS;
 use crate::number::random::scramble;
-use crate::number::{Ty, Value, eval, modular};
+use crate::number::{Ty, Value, modular};
 
 pub(super) type Term = u32;
 
@@ -91,12 +91,10 @@ impl Terms {
             },
         };
         let term = self.intern(shape);
-        match op {
-            Op::Div | Op::Rem if is_exact => self.divisors.push(operands[1]),
-            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem | Op::Neg | Op::Compare(_) => {}
-            Op::Math(Math::Abs | Math::Min | Math::Max | Math::Floor | Math::Ceil | Math::Sin | Math::Cos) => {}
-            _ if ty == Ty::REAL || ty.is_int() == (op == Op::Pow) => self.partial.push(term),
-            _ => {}
+        match Head::new(op, ty).failure() {
+            Failure::Never => {}
+            Failure::ZeroDivisor => self.divisors.push(operands[1]),
+            Failure::Domain | Failure::Unknown => self.partial.push(term),
         }
         term
     }

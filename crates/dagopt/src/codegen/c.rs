@@ -1,12 +1,12 @@
 //! C99. Integers are computed as unsigned, which is the only way to wrap them without undefined behaviour.
 
 use super::header::Header;
-use super::kernel::{Array, Kernel, Purpose, library_function};
+use super::kernel::{Array, Kernel, Purpose};
 use super::names::Namer;
+use super::operator::{FloatOp as F, IntegerOp as I};
 use super::text::{Form, Statement, Syntax, Writer, arguments, listed, push_line};
 use super::{Language, c_names};
 use crate::error::Diagnostic;
-use crate::ir::{Math, Op};
 use crate::number::Ty;
 
 pub(super) const LANGUAGE: Language =
@@ -128,47 +128,6 @@ impl C<'_> {
         let body = body.replace("{signed}", self.outer).replace("{unsigned}", inner).replace('\n', "\n    ");
         Form::Helper(format!("static inline {inner} {{name}}({parameters})\n{{\n    {body}\n}}\n"))
     }
-
-    fn integer_form(&self, op: Op) -> Form {
-        let last_bit = self.kernel.width() - 1;
-        let body = match op {
-            Op::Neg | Op::Add | Op::Sub | Op::Mul => return Form::Natural,
-            Op::And | Op::Or => return Form::Template(format!("({{A}} {} {{B}})", op.symbol())),
-            Op::Xor => return Form::Template("({A} ^ {B})".into()),
-            Op::Math(Math::Abs) => return self.helper(1, "return ({signed})a < 0 ? -a : a;"),
-            Op::Math(Math::Min) => "return ({signed})b < ({signed})a ? b : a;",
-            Op::Math(_) => "return ({signed})b > ({signed})a ? b : a;",
-            Op::Shl => &format!("return a << (b & {last_bit});"),
-            Op::Shr => &format!("return ({{unsigned}})(({{signed}})a >> (b & {last_bit}));"),
-            Op::Div => "if (b == 0) abort();\nreturn ({signed})b == -1 ? -a : ({unsigned})(({signed})a / ({signed})b);",
-            Op::Rem => "if (b == 0) abort();\nreturn ({signed})b == -1 ? 0 : ({unsigned})(({signed})a % ({signed})b);",
-            Op::Pow => {
-                "{unsigned} power = 1;\n\
-                 for ({unsigned} n = ({signed})b < 0 ? -b : b; n != 0; n >>= 1, a *= a)\n    if (n & 1) power *= a;\n\
-                 if (({signed})b >= 0) return power;\n\
-                 if (power == 0) abort();\n\
-                 return ({unsigned})(1 / ({signed})power);"
-            }
-            _ => &format!("return ({{signed}})a {} ({{signed}})b;", op.symbol()),
-        };
-        self.helper(2, body)
-    }
-
-    fn float_form(&self, op: Op) -> Form {
-        match op {
-            Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::Div => Form::Natural,
-            Op::Compare(_) => self.helper(2, &format!("return a {} b;", op.symbol())),
-            Op::Math(Math::Min) => self.helper(2, "return b < a ? b : a;"),
-            Op::Math(Math::Max) => self.helper(2, "return b > a ? b : a;"),
-            Op::Math(Math::Sign) => self.helper(1, "return a > 0 ? 1 : a < 0 ? -1 : a;"),
-            _ => Form::Template(match library_function(op) {
-                (name, arity) if self.kernel.ty == Ty::F32 => {
-                    format!("(float){name}({})", arguments(arity, "(double){}"))
-                }
-                (name, arity) => format!("{name}({})", arguments(arity, "{}")),
-            }),
-        }
-    }
 }
 
 impl Syntax for C<'_> {
@@ -184,8 +143,53 @@ impl Syntax for C<'_> {
         }
     }
 
-    fn form(&self, op: Op) -> Form {
-        if self.kernel.ty.is_int() { self.integer_form(op) } else { self.float_form(op) }
+    fn integer_form(&self, op: I) -> Form {
+        let last_bit = self.kernel.width() - 1;
+        let body = match op {
+            I::Neg => return Form::Minus,
+            I::Add => return Form::Sum("+"),
+            I::Sub => return Form::Sum("-"),
+            I::Mul => return Form::Product("*"),
+            I::And => return Form::Template("({A} & {B})".into()),
+            I::Or => return Form::Template("({A} | {B})".into()),
+            I::Xor => return Form::Template("({A} ^ {B})".into()),
+            I::Abs => return self.helper(1, "return ({signed})a < 0 ? -a : a;"),
+            I::Min => "return ({signed})b < ({signed})a ? b : a;",
+            I::Max => "return ({signed})b > ({signed})a ? b : a;",
+            I::Shl => &format!("return a << (b & {last_bit});"),
+            I::Shr => &format!("return ({{unsigned}})(({{signed}})a >> (b & {last_bit}));"),
+            I::Div => "if (b == 0) abort();\nreturn ({signed})b == -1 ? -a : ({unsigned})(({signed})a / ({signed})b);",
+            I::Rem => "if (b == 0) abort();\nreturn ({signed})b == -1 ? 0 : ({unsigned})(({signed})a % ({signed})b);",
+            I::Pow => {
+                "{unsigned} power = 1;\n\
+                 for ({unsigned} n = ({signed})b < 0 ? -b : b; n != 0; n >>= 1, a *= a)\n    if (n & 1) power *= a;\n\
+                 if (({signed})b >= 0) return power;\n\
+                 if (power == 0) abort();\n\
+                 return ({unsigned})(1 / ({signed})power);"
+            }
+            I::Compare(relation) => &format!("return ({{signed}})a {} ({{signed}})b;", relation.symbol()),
+        };
+        self.helper(2, body)
+    }
+
+    fn float_form(&self, op: F) -> Form {
+        match op {
+            F::Neg => Form::Minus,
+            F::Add => Form::Sum("+"),
+            F::Sub => Form::Sum("-"),
+            F::Mul => Form::Product("*"),
+            F::Div => Form::Product("/"),
+            F::Compare(relation) => self.helper(2, &format!("return a {} b;", relation.symbol())),
+            F::Min => self.helper(2, "return b < a ? b : a;"),
+            F::Max => self.helper(2, "return b > a ? b : a;"),
+            F::Sign => self.helper(1, "return a > 0 ? 1 : a < 0 ? -1 : a;"),
+            F::Library(function) => Form::Template(match (function.name(), function.arity()) {
+                (name, arity) if self.kernel.ty == Ty::F32 => {
+                    format!("(float){name}({})", arguments(arity, "(double){}"))
+                }
+                (name, arity) => format!("{name}({})", arguments(arity, "{}")),
+            }),
+        }
     }
 
     fn subscript(&self) -> &str {

@@ -1,8 +1,7 @@
 //! The names that C, and whatever links with C, cannot use.
 
-use super::kernel::library_function;
 use super::names::{Rules, Scope, is_listed};
-use crate::ir::{Math, Op};
+use super::operator::Library;
 
 pub(super) const RULES: Rules = Rules {
     is_reserved,
@@ -39,8 +38,7 @@ const LIBRARY: &str = "main abs labs llabs div ldiv exit malloc calloc realloc f
     cproj creal cexp clog cpow csqrt csin ccos ctan casin cacos catan csinh ccosh ctanh";
 
 fn is_called(name: &str) -> bool {
-    let functions = Math::ALL.iter().filter(|function| !matches!(function, Math::Min | Math::Max | Math::Sign));
-    functions.map(|&function| Op::Math(function)).chain([Op::Rem, Op::Pow]).any(|op| library_function(op).0 == name)
+    Library::all().any(|function| function.name() == name)
 }
 
 fn is_limit(name: &str) -> bool {
@@ -61,6 +59,8 @@ fn is_reserved(name: &str, scope: Scope) -> bool {
         _ if is_listed(KEYWORDS, name) || is_called(name) || is_limit(name) || name.starts_with("FP_") => true,
         Scope::Local => false,
         Scope::External(arity) if is_in_math_library(name, arity) => false,
-        _ => name.ends_with("_t") || is_declared(name) || name.strip_suffix(['f', 'l']).is_some_and(is_declared),
+        Scope::Global | Scope::External(_) => {
+            name.ends_with("_t") || is_declared(name) || name.strip_suffix(['f', 'l']).is_some_and(is_declared)
+        }
     }
 }

@@ -2,11 +2,12 @@
 
 use super::Language;
 use super::header::Header;
-use super::kernel::{Array, Callee, Kernel, Purpose, library_function};
+use super::kernel::{Array, Callee, Kernel, Purpose};
 use super::names::{Namer, Rules, Scope, is_listed};
+use super::operator::{FloatOp as F, IntegerOp as I, Library};
 use super::text::{Form, Statement, Syntax, Writer, arguments, push_line};
 use crate::error::Diagnostic;
-use crate::ir::{Math, Op, Relation};
+use crate::ir::Relation;
 use crate::number::Ty;
 
 pub(super) const LANGUAGE: Language = Language {
@@ -190,52 +191,19 @@ impl Fortran<'_> {
         Form::Helper(procedure(&head.lines().chain(body.lines()).collect::<Vec<_>>(), "function"))
     }
 
-    fn integer_form(&self, op: Op) -> Form {
-        let last_bit = self.kernel.width() - 1;
-        Form::Template(match op {
-            Op::And => "iand({a}, {b})".into(),
-            Op::Or => "ior({a}, {b})".into(),
-            Op::Xor => "ieor({a}, {b})".into(),
-            Op::Shl => format!("shiftl({{a}}, iand({{b}}, {last_bit}_wp))"),
-            Op::Shr => format!("shifta({{a}}, iand({{b}}, {last_bit}_wp))"),
-            Op::Math(function @ (Math::Min | Math::Max)) => format!("{}({{a}}, {{b}})", function.name()),
-            Op::Math(_) => return self.helper(1, "c = wrap(abs(int(a, wide)))"),
-            Op::Neg => return self.helper(1, "c = wrap(-int(a, wide))"),
-            Op::Rem => return self.helper(2, "c = wrap(mod(int(a, wide), int(b, wide)))"),
-            Op::Pow => {
-                let body = format!(
-                    "integer :: bit\nc = 1\ndo bit = {last_bit}, 0, -1\n  c = wrap(int(c, wide) * c)\n  \
-                     if (btest(abs(int(b, wide)), bit)) c = wrap(int(c, wide) * a)\nend do\nif (b < 0) c = 1 / c"
-                );
-                return self.helper(2, &body);
-            }
-            _ => return self.helper(2, &format!("c = wrap(int(a, wide) {} b)", op.symbol())),
-        })
-    }
-
-    fn float_form(&self, op: Op) -> Form {
-        use Math::*;
-        match op {
-            // The brackets keep a compiler from fusing a product with a sum.
-            Op::Mul | Op::Div if self.kernel.is_strict => Form::Template(format!("({{A}} {} {{B}})", op.symbol())),
-            Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::Div => Form::Natural,
-            Op::Math(Min) => self.helper(2, "c = merge(b, a, b < a)"),
-            Op::Math(Max) => self.helper(2, "c = merge(b, a, b > a)"),
-            Op::Math(Sign) => self.helper(1, "c = merge(1.0_wp, merge(-1.0_wp, a, a < 0), a > 0)"),
-            Op::Math(function) if is_listed(IN_USE, function.name()) => {
-                let (name, arity) = (function.name(), function.arity());
-                Form::Template(match self.kernel.ty {
-                    Ty::F32 => format!("real({name}({}), wp)", arguments(arity, "dble({})")),
-                    _ => format!("{name}({})", arguments(arity, "{}")),
-                })
-            }
-            _ => self.library_call(op),
-        }
+    fn comparison(&self, relation: Relation) -> Form {
+        let condition = match relation.symbol() {
+            // Compilers warn about `==` between reals.
+            "==" => "a <= b .and. a >= b".into(),
+            "!=" => ".not. (a <= b .and. a >= b)".into(),
+            symbol => format!("a {symbol} b"),
+        };
+        self.helper(2, &format!("c = merge(1, 0, {condition})"))
     }
 
     /// Fortran lacks the function, or leaves some of its cases undefined, so C's is called.
-    fn library_call(&self, op: Op) -> Form {
-        let (name, arity) = library_function(op);
+    fn library_call(&self, function: Library) -> Form {
+        let (name, arity) = (function.name(), function.arity());
         let (parameters, arguments) = if arity == 1 { ("x", "dble(a)") } else { ("x, y", "dble(a), dble(b)") };
         let body = format!(
             "interface\n  pure function library({parameters}) bind(c, name=\"{name}\")\n    \
@@ -266,16 +234,58 @@ impl Syntax for Fortran<'_> {
         format!("transfer({signed}, 1.0_wp)")
     }
 
-    fn form(&self, op: Op) -> Form {
-        let condition = match op {
-            // Compilers warn about `==` between reals.
-            Op::Compare(Relation::Eq) => "a <= b .and. a >= b".into(),
-            Op::Compare(Relation::Ne) => ".not. (a <= b .and. a >= b)".into(),
-            Op::Compare(relation) => format!("a {} b", relation.symbol()),
-            _ if self.kernel.ty.is_int() => return self.integer_form(op),
-            _ => return self.float_form(op),
-        };
-        self.helper(2, &format!("c = merge(1, 0, {condition})"))
+    fn integer_form(&self, op: I) -> Form {
+        let last_bit = self.kernel.width() - 1;
+        let wide = |symbol: &str| self.helper(2, &format!("c = wrap(int(a, wide) {symbol} b)"));
+        Form::Template(match op {
+            I::And => "iand({a}, {b})".into(),
+            I::Or => "ior({a}, {b})".into(),
+            I::Xor => "ieor({a}, {b})".into(),
+            I::Shl => format!("shiftl({{a}}, iand({{b}}, {last_bit}_wp))"),
+            I::Shr => format!("shifta({{a}}, iand({{b}}, {last_bit}_wp))"),
+            I::Min => "min({a}, {b})".into(),
+            I::Max => "max({a}, {b})".into(),
+            I::Abs => return self.helper(1, "c = wrap(abs(int(a, wide)))"),
+            I::Neg => return self.helper(1, "c = wrap(-int(a, wide))"),
+            I::Add => return wide("+"),
+            I::Sub => return wide("-"),
+            I::Mul => return wide("*"),
+            I::Div => return wide("/"),
+            I::Rem => return self.helper(2, "c = wrap(mod(int(a, wide), int(b, wide)))"),
+            I::Compare(relation) => return self.comparison(relation),
+            I::Pow => {
+                let body = format!(
+                    "integer :: bit\nc = 1\ndo bit = {last_bit}, 0, -1\n  c = wrap(int(c, wide) * c)\n  \
+                     if (btest(abs(int(b, wide)), bit)) c = wrap(int(c, wide) * a)\nend do\nif (b < 0) c = 1 / c"
+                );
+                return self.helper(2, &body);
+            }
+        })
+    }
+
+    fn float_form(&self, op: F) -> Form {
+        match op {
+            // The brackets keep a compiler from fusing a product with a sum.
+            F::Mul if self.kernel.is_strict => Form::Template("({A} * {B})".into()),
+            F::Div if self.kernel.is_strict => Form::Template("({A} / {B})".into()),
+            F::Neg => Form::Minus,
+            F::Add => Form::Sum("+"),
+            F::Sub => Form::Sum("-"),
+            F::Mul => Form::Product("*"),
+            F::Div => Form::Product("/"),
+            F::Compare(relation) => self.comparison(relation),
+            F::Min => self.helper(2, "c = merge(b, a, b < a)"),
+            F::Max => self.helper(2, "c = merge(b, a, b > a)"),
+            F::Sign => self.helper(1, "c = merge(1.0_wp, merge(-1.0_wp, a, a < 0), a > 0)"),
+            F::Library(Library::Math(function)) if is_listed(IN_USE, function.name()) => {
+                let (name, arity) = (function.name(), function.arity());
+                Form::Template(match self.kernel.ty {
+                    Ty::F32 => format!("real({name}({}), wp)", arguments(arity, "dble({})")),
+                    _ => format!("{name}({})", arguments(arity, "{}")),
+                })
+            }
+            F::Library(function) => self.library_call(function),
+        }
     }
 
     fn subscript(&self) -> &str {

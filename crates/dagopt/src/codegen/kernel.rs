@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{Math, Op};
+use super::operator::Operator;
 use crate::number::Ty;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +20,7 @@ pub(super) enum Term {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
-    Apply(Op),
+    Apply(Operator),
     /// Calls one of the user's functions.
     Call(usize),
     /// Reads this array. The operands are the subscripts.
@@ -191,15 +191,4 @@ pub(super) fn arrays_used<'a>(steps: impl Iterator<Item = &'a Step>) -> Vec<usiz
         }
     }
     used.into_iter().collect()
-}
-
-/// The function of C's library that does a floating-point operation, and how many arguments it has.
-pub(super) fn library_function(op: Op) -> (&'static str, usize) {
-    match op {
-        Op::Math(Math::Abs) => ("fabs", 1),
-        Op::Math(Math::Gamma) => ("tgamma", 1),
-        Op::Math(function) => (function.name(), function.arity()),
-        Op::Rem => ("fmod", 2),
-        _ => ("pow", 2),
-    }
 }

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::header::Header;
-use super::kernel::{Action, Array, Kernel, Purpose, Step, Term, library_function};
+use super::kernel::{Action, Array, Kernel, Purpose, Step, Term};
 use super::names::Namer;
-use super::text::{listed, relation_word};
+use super::operator::{FloatOp as F, IntegerOp as I, Library, Operator, relation_word};
+use super::text::listed;
 use super::{Language, c_names};
 use crate::error::Diagnostic;
-use crate::ir::{Math, Op, Relation};
+use crate::ir::{Math, Relation};
 use crate::number::Ty;
 
 pub(super) const LANGUAGE: Language =
@@ -120,8 +121,8 @@ impl Module<'_> {
         for (index, step) in steps.iter().enumerate() {
             let operands: Vec<String> = step.operands.iter().map(|term| self.term(term, &values)).collect();
             match step.action {
-                Action::Apply(op) if kernel.ty.is_int() => values[index] = self.integer_operation(op, &operands),
-                Action::Apply(op) => values[index] = self.float_operation(op, &operands),
+                Action::Apply(Operator::Integer(op)) => values[index] = self.integer_operation(op, &operands),
+                Action::Apply(Operator::Float(op)) => values[index] = self.float_operation(op, &operands),
                 Action::Call(callee) => {
                     let callee = &kernel.callees[callee];
                     let is_double = kernel.ty.is_float() && c_names::is_in_math_library(&callee.name, callee.arity);
@@ -179,11 +180,12 @@ impl Module<'_> {
 
     fn computed_address(&mut self, array: usize, step: &Step, operands: &[String]) -> String {
         let ty = self.ty;
-        let subscript = |(operand, term): (&String, &Term)| match term {
-            Term::Index(_) => format!("i64 {operand}"),
-            _ if self.kernel.ty.is_int() => format!("{ty} {operand}"),
-            _ => format!("i64 {}", self.value(format!("fptosi {ty} {operand} to i64"))),
-        };
+        let subscript =
+            |(operand, term): (&String, &Term)| match (matches!(term, Term::Index(_)), self.kernel.ty.is_int()) {
+                (true, _) => format!("i64 {operand}"),
+                (_, true) => format!("{ty} {operand}"),
+                _ => format!("i64 {}", self.value(format!("fptosi {ty} {operand} to i64"))),
+            };
         let subscripts = operands.iter().zip(&step.operands).map(subscript).collect();
         self.address(array, subscripts)
     }
@@ -206,16 +208,16 @@ impl Module<'_> {
     }
 
     /// Defines the helper for an integer operation, and returns its name.
-    fn helper(&mut self, op: Op) -> String {
-        let (word, definition) = match op {
-            Op::Div => ("div", DIVISION.replace("{unit}", "%negated").replace("{opcode}", "sdiv")),
-            Op::Rem => ("rem", DIVISION.replace("{unit}", "0").replace("{opcode}", "srem")),
-            _ => ("pow", POWER.replace("{divide}", &format!("@{}", self.helper(Op::Div)))),
-        };
+    fn helper(&mut self, word: &str, definition: &str) -> String {
         let name = format!("dagopt.{word}");
         self.functions.insert(name.clone(), definition.replace("{ty}", self.ty).replace("{name}", &format!("@{name}")));
         self.functions.insert("llvm.trap".into(), "declare void @llvm.trap()\n".into());
         name
+    }
+
+    /// `unit` is the result for a divisor of -1.
+    fn division_helper(&mut self, word: &str, unit: &str) -> String {
+        self.helper(word, &DIVISION.replace("{unit}", unit).replace("{opcode}", &format!("s{word}")))
     }
 
     fn compare(&mut self, relation: Relation, a: &str, b: &str) -> String {
@@ -234,57 +236,63 @@ impl Module<'_> {
         self.value(format!("select i1 {condition}, {ty} {yes}, {ty} {no}"))
     }
 
-    fn integer_operation(&mut self, op: Op, operands: &[String]) -> String {
+    fn integer_operation(&mut self, op: I, operands: &[String]) -> String {
         let (ty, a, b) = (self.ty, operands[0].as_str(), operands[operands.len() - 1].as_str());
         let opcode = match op {
-            Op::Add => "add",
-            Op::Sub => "sub",
-            Op::Mul => "mul",
-            Op::And => "and",
-            Op::Or => "or",
-            Op::Xor => "xor",
-            Op::Neg => return self.value(format!("sub {ty} 0, {a}")),
-            Op::Shl | Op::Shr => {
+            I::Add => "add",
+            I::Sub => "sub",
+            I::Mul => "mul",
+            I::And => "and",
+            I::Or => "or",
+            I::Xor => "xor",
+            I::Neg => return self.value(format!("sub {ty} 0, {a}")),
+            I::Shl | I::Shr => {
                 let count = self.value(format!("and {ty} {b}, {}", self.kernel.width() - 1));
-                return self.value(format!("{} {ty} {a}, {count}", if op == Op::Shl { "shl" } else { "ashr" }));
+                return self.value(format!("{} {ty} {a}, {count}", if op == I::Shl { "shl" } else { "ashr" }));
             }
-            Op::Compare(relation) => return self.select(relation, [a, b], ["1", "0"]),
-            Op::Math(Math::Min) => return self.select(Relation::Lt, [b, a], [b, a]),
-            Op::Math(Math::Max) => return self.select(Relation::Gt, [b, a], [b, a]),
-            Op::Math(_) => {
-                let negated = self.integer_operation(Op::Neg, operands);
+            I::Compare(relation) => return self.select(relation, [a, b], ["1", "0"]),
+            I::Min => return self.select(Relation::Lt, [b, a], [b, a]),
+            I::Max => return self.select(Relation::Gt, [b, a], [b, a]),
+            I::Abs => {
+                let negated = self.integer_operation(I::Neg, operands);
                 return self.select(Relation::Lt, [a, "0"], [&negated, a]);
             }
-            Op::Div if b.parse::<i64>().is_ok_and(|divisor| divisor != -1) => "sdiv",
-            Op::Rem if b.parse::<i64>().is_ok_and(|divisor| divisor != -1) => "srem",
-            _ => {
-                let helper = self.helper(op);
+            I::Div if b.parse::<i64>().is_ok_and(|divisor| divisor != -1) => "sdiv",
+            I::Rem if b.parse::<i64>().is_ok_and(|divisor| divisor != -1) => "srem",
+            I::Div | I::Rem => {
+                let helper =
+                    self.division_helper(Operator::Integer(op).word(), if op == I::Div { "%negated" } else { "0" });
+                return self.call(&helper, ty, operands);
+            }
+            I::Pow => {
+                let divide = format!("@{}", self.division_helper("div", "%negated"));
+                let helper = self.helper("pow", &POWER.replace("{divide}", &divide));
                 return self.call(&helper, ty, operands);
             }
         };
         self.value(format!("{opcode} {ty} {a}, {b}"))
     }
 
-    fn float_operation(&mut self, op: Op, operands: &[String]) -> String {
+    fn float_operation(&mut self, op: F, operands: &[String]) -> String {
         let (ty, a, b) = (self.ty, operands[0].as_str(), operands[operands.len() - 1].as_str());
         let opcode = match op {
-            Op::Add => "fadd",
-            Op::Sub => "fsub",
-            Op::Mul => "fmul",
-            Op::Div => "fdiv",
-            Op::Rem => "frem",
-            Op::Neg => return self.value(format!("fneg {ty} {a}")),
-            Op::Compare(relation) => return self.select(relation, [a, b], ["1.0", "0.0"]),
-            Op::Math(Math::Min) => return self.select(Relation::Lt, [b, a], [b, a]),
-            Op::Math(Math::Max) => return self.select(Relation::Gt, [b, a], [b, a]),
-            Op::Math(Math::Sign) => {
+            F::Add => "fadd",
+            F::Sub => "fsub",
+            F::Mul => "fmul",
+            F::Div => "fdiv",
+            F::Library(Library::Fmod) => "frem",
+            F::Neg => return self.value(format!("fneg {ty} {a}")),
+            F::Compare(relation) => return self.select(relation, [a, b], ["1.0", "0.0"]),
+            F::Min => return self.select(Relation::Lt, [b, a], [b, a]),
+            F::Max => return self.select(Relation::Gt, [b, a], [b, a]),
+            F::Sign => {
                 let unless_positive = self.select(Relation::Lt, [a, "0.0"], ["-1.0", a]);
                 return self.select(Relation::Gt, [a, "0.0"], ["1.0", &unless_positive]);
             }
-            Op::Math(Math::Abs | Math::Sqrt | Math::Floor | Math::Ceil) => {
-                return self.call(&format!("llvm.{}.f{}", library_function(op).0, self.kernel.width()), ty, operands);
+            F::Library(function @ Library::Math(Math::Abs | Math::Sqrt | Math::Floor | Math::Ceil)) => {
+                return self.call(&format!("llvm.{}.f{}", function.name(), self.kernel.width()), ty, operands);
             }
-            _ => return self.call_on_doubles(library_function(op).0, operands),
+            F::Library(function) => return self.call_on_doubles(function.name(), operands),
         };
         self.value(format!("{opcode} {ty} {a}, {b}"))
     }

@@ -9,12 +9,12 @@ use smallvec::SmallVec;
 
 use super::Language;
 use super::kernel::{Action, Array, Callee, Kernel, Purpose, Step, Term};
+use super::operator::Operator;
 use crate::error::{Diagnostic, shorten};
-use crate::ir::{ArrayUse, Function, Head, Instr, Math, Op, Operand, Role, Var};
+use crate::ir::eval::{self, Fault};
+use crate::ir::{ArrayUse, Function, Head, Instr, Math, Op, Operand, Role, Var, translate};
 use crate::limits::FOLDED_BITS;
-use crate::number::eval::{self, Fault};
 use crate::number::{Rational, Ty, Value, literal};
-use crate::schedule::translate;
 use crate::{EmitOptions, Program};
 
 type Lowered<T> = Result<T, Diagnostic>;
@@ -108,6 +108,7 @@ fn parameter(function: &Function, array: &ArrayUse, language: &Language) -> Lowe
 
 impl Lowering<'_> {
     /// Returns the operand of the closing `return`.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "`compute` takes or refuses the rest")]
     fn block(&mut self) -> Lowered<Option<Operand>> {
         let function = self.function;
         for instr in &function.code {
@@ -164,8 +165,10 @@ impl Lowering<'_> {
         self.push(Step { after, ..step })
     }
 
+    /// The type must have the operator.
     fn apply<const N: usize>(&mut self, op: Op, operands: [&Term; N]) -> Term {
-        self.push(Step::new(Action::Apply(op), operands.map(Term::clone)))
+        let operator = Operator::new(op, self.ty).expect("the type has the operator");
+        self.push(Step::new(Action::Apply(operator), operands.map(Term::clone)))
     }
 
     fn operand(&self, operand: Operand) -> Lowered<Known> {
@@ -206,6 +209,7 @@ impl Lowering<'_> {
         values.iter().map(|value| self.term(value)).collect()
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "`Operator::new` refuses what no generator has")]
     fn compute(&mut self, instr: &Instr) -> Lowered<Known> {
         let (head, operands) = (instr.head, self.function.operands(instr));
         let symbol = || shorten(self.function.symbol(head.aux));
@@ -231,11 +235,11 @@ impl Lowering<'_> {
             Op::Read | Op::Write => Err(self
                 .refusal(&format!("`{}`", head.op.symbol()))
                 .with_help("a name that is never assigned is an input, and a live name is an output")),
-            op if op.has_target() => {
+            Op::Goto | Op::If(_) | Op::IfFalse(_) => {
                 Err(self.refusal("a jump").with_help("generated functions are straight-line code"))
             }
-            op if head.clobbers() => Err(self.refusal(&format!("`{}` with side effects", op.symbol()))),
-            op => self.arithmetic(op, &self.operands(operands)?),
+            _ if head.clobbers() => Err(self.refusal(&format!("`{}` with side effects", head.op.symbol()))),
+            _ => self.arithmetic(head.op, &self.operands(operands)?),
         }
     }
 
@@ -248,25 +252,26 @@ impl Lowering<'_> {
         if op.is_division() && !self.ty.is_float() && last.as_ref().is_some_and(Value::is_zero) {
             return Err(self.refusal("a division by zero"));
         }
-        let term = match (op, last) {
-            (Op::Math(Math::Floor | Math::Ceil), _) if self.ty.is_int() => terms[0].clone(),
-            (Op::Math(function), _) if self.ty.is_int() && !matches!(function, Math::Abs | Math::Min | Math::Max) => {
-                return Err(self.refusal(&format!("`{}` of an integer", function.name())));
-            }
+        let operator = match (op, Operator::new(op, self.ty)) {
+            (Op::Math(Math::Floor | Math::Ceil), None) => return Ok(values[0].clone()),
+            (Op::Math(function), None) => return Err(self.refusal(&format!("`{}` of an integer", function.name()))),
             (Op::Math(function), _) if self.language.lacks.contains(&function) => {
                 return Err(self.refusal(&format!("`{}`, which its standard library lacks", function.name())));
             }
-            _ if op.is_bitwise() && !self.ty.is_int() => {
+            (_, None) if op.needs_integers() && !self.ty.is_int() => {
                 let refusal = self.refusal(&format!("`{}` on floating-point numbers", op.symbol()));
                 return Err(refusal.with_help("for integers, say `--arith i32` or `--arith i64`"));
             }
+            (_, operator) => operator.ok_or_else(|| self.refusal(&format!("`{}`", op.symbol())))?,
+        };
+        let term = match (op, last) {
             (Op::Pow, Some(exponent)) if exponent.is_zero() => return Ok(Known::Constant(Value::of(self.ty, 1))),
             (Op::Pow, Some(exponent)) => {
                 self.power(&terms[0], &exponent).unwrap_or_else(|| self.apply(op, [&terms[0], &terms[1]]))
             }
             // A coefficient reads better in front.
             (Op::Mul, Some(_)) => self.apply(op, [&terms[1], &terms[0]]),
-            _ => self.push(Step::new(Action::Apply(op), terms)),
+            _ => self.push(Step::new(Action::Apply(operator), terms)),
         };
         Ok(Known::Term(term))
     }
@@ -279,7 +284,7 @@ impl Lowering<'_> {
                 let doubles = constants.iter().map(|value| Value::float(Ty::F64, value.to_f64())).collect::<Vec<_>>();
                 let (head, doubles) = (Head::new(op, Ty::F64), doubles.iter().collect::<Vec<_>>());
                 let double = eval::apply(head, &doubles, 0).or_else(|_| eval::approximate(head, &doubles));
-                let rounded = double.ok().filter(|_| !op.is_bitwise()).and_then(|double| double.to_rational());
+                let rounded = double.ok().filter(|_| !op.needs_integers()).and_then(|double| double.to_rational());
                 rounded.filter(|x| !x.is_zero()).map(Value::Real).ok_or(Fault::TooLarge)
             }
             value => value,

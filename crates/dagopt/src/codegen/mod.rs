@@ -3,6 +3,8 @@
 //! The passes up to the writers know no language. They work on a [`kernel::Kernel`], in which each value is
 //! computed once.
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
 mod c;
 mod c_names;
 mod fortran;
@@ -11,6 +13,7 @@ mod kernel;
 mod llvm;
 mod lower;
 mod names;
+mod operator;
 mod order;
 mod python;
 mod rust;
@@ -24,7 +27,7 @@ use kernel::Kernel;
 use names::{Namer, Rules};
 
 /// What the passes must know of a language.
-struct Language {
+pub(crate) struct Language {
     title: &'static str,
     names: Rules,
     /// Whether the inner lengths of an array are part of its type.
@@ -34,14 +37,19 @@ struct Language {
     write: fn(&Kernel, &Header, Namer) -> Result<String, Diagnostic>,
 }
 
-pub(crate) fn generate(program: &Program, options: &EmitOptions) -> Result<String, Error> {
-    let language = match options.target {
-        Target::C => &c::LANGUAGE,
-        Target::Rust => &rust::LANGUAGE,
-        Target::Python => &python::LANGUAGE,
-        Target::Fortran => &fortran::LANGUAGE,
-        _ => &llvm::LANGUAGE,
-    };
+/// `None` for a target that is a notation of programs.
+pub(crate) fn language(target: Target) -> Option<&'static Language> {
+    match target {
+        Target::C => Some(&c::LANGUAGE),
+        Target::Rust => Some(&rust::LANGUAGE),
+        Target::Python => Some(&python::LANGUAGE),
+        Target::Fortran => Some(&fortran::LANGUAGE),
+        Target::Llvm => Some(&llvm::LANGUAGE),
+        Target::Same | Target::Tac | Target::Quad | Target::Triple | Target::Bril | Target::BrilJson => None,
+    }
+}
+
+pub(crate) fn generate(program: &Program, options: &EmitOptions, language: &'static Language) -> Result<String, Error> {
     let placed = |fault| Error::in_source(vec![fault], &program.source);
     let mut kernel = lower::lower(program, options, language).map_err(placed)?;
     kernel.body = order::arrange(std::mem::take(&mut kernel.body));

@@ -4,9 +4,10 @@ use super::Language;
 use super::header::Header;
 use super::kernel::{Kernel, Part, Purpose};
 use super::names::{Namer, Rules, is_listed};
+use super::operator::{FloatOp as F, IntegerOp as I, Library};
 use super::text::{Form, Statement, Syntax, Writer, arguments, listed};
 use crate::error::Diagnostic;
-use crate::ir::{Math, Op};
+use crate::ir::Math;
 use crate::number::Ty;
 
 pub(super) const LANGUAGE: Language = Language {
@@ -54,12 +55,11 @@ fn helper(parameters: &str, body: &str) -> Form {
 
 /// NumPy lacks these. Where C gives an infinity or a NaN, Python's `gamma` raises an exception.
 fn from_math(function: Math) -> String {
-    let each = match function {
-        Math::Gamma => {
-            "def each(x):\n    try:\n        return math.gamma(x)\n    except (OverflowError, ValueError):\n        \
+    let each = if function == Math::Gamma {
+        "def each(x):\n    try:\n        return math.gamma(x)\n    except (OverflowError, ValueError):\n        \
              return math.nan if x <= -1 else math.copysign(math.inf, x)\n\n"
-        }
-        _ => &format!("each = math.{}\n", function.name()),
+    } else {
+        &format!("each = math.{}\n", function.name())
     };
     format!("{each}return np.vectorize(each, otypes=[np.float64])(a).astype(a.dtype)[()]")
 }
@@ -105,46 +105,6 @@ impl Python<'_> {
         };
         statements.into_iter().map(line).collect()
     }
-
-    fn integer_form(&self, op: Op) -> Form {
-        let (last_bit, one) = (self.integer(i64::from(self.kernel.width()) - 1), self.integer(1));
-        let check = |divisor: &str| format!("if not np.all({divisor}):\n    raise ZeroDivisionError\n");
-        match op {
-            Op::And | Op::Or => Form::Template(format!("({{A}} {} {{B}})", op.symbol())),
-            Op::Xor => Form::Template("({A} ^ {B})".into()),
-            Op::Shl | Op::Shr => Form::Template(format!("({{A}} {} ({{B}} & {last_bit}))", op.symbol())),
-            Op::Div => helper("a, b", &(check("b") + "return (a - np.fmod(a, b)) // b")),
-            Op::Rem => helper("a, b", &(check("b") + "return np.fmod(a, b)")),
-            _ => {
-                let body = format!(
-                    "power = {one}\nfor bit in range({last_bit}, -1, -1):\n    \
-                     power = power * power * np.where((np.abs(b) >> bit) & 1, a, {one})\n\
-                     {}return np.where((b >= 0) | (np.abs(power) == 1), power, {})[()]",
-                    check("(b >= 0) | (power != 0)"),
-                    self.integer(0)
-                );
-                helper("a, b", &body)
-            }
-        }
-    }
-
-    fn float_form(&self, op: Op) -> Form {
-        let (name, arity) = match op {
-            Op::Div => return Form::Natural,
-            Op::Math(Math::Sign) => return helper("a", "return np.where(a == 0, a, np.sign(a))[()]"),
-            Op::Math(function @ (Math::Erf | Math::Erfc | Math::Gamma)) => return helper("a", &from_math(function)),
-            Op::Math(function) => {
-                let name = function.name();
-                (name.strip_prefix('a').map_or(name.into(), |inverse| format!("arc{inverse}")), function.arity())
-            }
-            Op::Rem => ("fmod".into(), 2),
-            _ => ("power".into(), 2),
-        };
-        Form::Template(match self.kernel.ty {
-            Ty::F32 => format!("np.float32(np.{name}({}))", arguments(arity, "np.float64({})")),
-            _ => format!("np.{name}({})", arguments(arity, "{}")),
-        })
-    }
 }
 
 impl Syntax for Python<'_> {
@@ -158,16 +118,66 @@ impl Syntax for Python<'_> {
         if self.kernel.ty == Ty::F32 { format!("np.float32({digits})") } else { digits }
     }
 
-    fn form(&self, op: Op) -> Form {
+    fn integer_form(&self, op: I) -> Form {
+        let (last_bit, one) = (self.integer(i64::from(self.kernel.width()) - 1), self.integer(1));
+        let check = |divisor: &str| format!("if not np.all({divisor}):\n    raise ZeroDivisionError\n");
         match op {
-            Op::Neg | Op::Add | Op::Sub | Op::Mul => Form::Natural,
-            Op::Compare(_) => Form::Template(format!("{}({{a}} {} {{b}})", self.dtype, op.symbol())),
-            Op::Math(Math::Abs) => Form::Template("np.abs({a})".into()),
-            Op::Math(Math::Min) => helper("a, b", "return np.where(b < a, b, a)[()]"),
-            Op::Math(Math::Max) => helper("a, b", "return np.where(b > a, b, a)[()]"),
-            _ if self.kernel.ty.is_int() => self.integer_form(op),
-            _ => self.float_form(op),
+            I::Neg => self.float_form(F::Neg),
+            I::Add => self.float_form(F::Add),
+            I::Sub => self.float_form(F::Sub),
+            I::Mul => self.float_form(F::Mul),
+            I::Min => self.float_form(F::Min),
+            I::Max => self.float_form(F::Max),
+            I::Abs => self.float_form(F::Library(Library::Math(Math::Abs))),
+            I::Compare(relation) => self.float_form(F::Compare(relation)),
+            I::And => Form::Template("({A} & {B})".into()),
+            I::Or => Form::Template("({A} | {B})".into()),
+            I::Xor => Form::Template("({A} ^ {B})".into()),
+            I::Shl => Form::Template(format!("({{A}} << ({{B}} & {last_bit}))")),
+            I::Shr => Form::Template(format!("({{A}} >> ({{B}} & {last_bit}))")),
+            I::Div => helper("a, b", &(check("b") + "return (a - np.fmod(a, b)) // b")),
+            I::Rem => helper("a, b", &(check("b") + "return np.fmod(a, b)")),
+            I::Pow => {
+                let body = format!(
+                    "power = {one}\nfor bit in range({last_bit}, -1, -1):\n    \
+                     power = power * power * np.where((np.abs(b) >> bit) & 1, a, {one})\n\
+                     {}return np.where((b >= 0) | (np.abs(power) == 1), power, {})[()]",
+                    check("(b >= 0) | (power != 0)"),
+                    self.integer(0)
+                );
+                helper("a, b", &body)
+            }
         }
+    }
+
+    fn float_form(&self, op: F) -> Form {
+        let (name, arity) = match op {
+            F::Neg => return Form::Minus,
+            F::Add => return Form::Sum("+"),
+            F::Sub => return Form::Sum("-"),
+            F::Mul => return Form::Product("*"),
+            F::Div => return Form::Product("/"),
+            F::Compare(relation) => {
+                return Form::Template(format!("{}({{a}} {} {{b}})", self.dtype, relation.symbol()));
+            }
+            F::Min => return helper("a, b", "return np.where(b < a, b, a)[()]"),
+            F::Max => return helper("a, b", "return np.where(b > a, b, a)[()]"),
+            F::Sign => return helper("a", "return np.where(a == 0, a, np.sign(a))[()]"),
+            F::Library(Library::Fmod) => ("fmod".into(), 2),
+            F::Library(Library::Pow) => ("power".into(), 2),
+            F::Library(Library::Math(Math::Abs)) => return Form::Template("np.abs({a})".into()),
+            F::Library(Library::Math(function @ (Math::Erf | Math::Erfc | Math::Gamma))) => {
+                return helper("a", &from_math(function));
+            }
+            F::Library(Library::Math(function)) => {
+                let name = function.name();
+                (name.strip_prefix('a').map_or(name.into(), |inverse| format!("arc{inverse}")), function.arity())
+            }
+        };
+        Form::Template(match self.kernel.ty {
+            Ty::F32 => format!("np.float32(np.{name}({}))", arguments(arity, "np.float64({})")),
+            _ => format!("np.{name}({})", arguments(arity, "{}")),
+        })
     }
 
     fn subscript(&self) -> &str {

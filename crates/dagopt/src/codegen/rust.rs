@@ -4,9 +4,10 @@ use super::Language;
 use super::header::Header;
 use super::kernel::{Array, Callee, Kernel, Purpose};
 use super::names::{Namer, Rules, Scope, is_listed};
+use super::operator::{FloatOp as F, IntegerOp as I, Library, Operator};
 use super::text::{Form, Statement, Syntax, Writer, arguments, listed, push_line};
 use crate::error::Diagnostic;
-use crate::ir::{Math, Op};
+use crate::ir::{Math, Relation};
 use crate::number::Ty;
 
 pub(super) const LANGUAGE: Language = Language {
@@ -110,57 +111,15 @@ impl Rust<'_> {
         out
     }
 
+    fn comparison(&self, relation: Relation) -> Form {
+        self.helper(2, &format!("{}::from(a {} b)", self.ty, relation.symbol()))
+    }
+
     fn helper(&self, arity: usize, body: &str) -> Form {
         let ty = &self.ty;
         let parameters = if arity == 1 { format!("a: {ty}") } else { format!("a: {ty}, b: {ty}") };
         let body = body.replace('\n', "\n    ");
         Form::Helper(format!("{ALLOWED}\n#[inline]\nfn {{name}}({parameters}) -> {ty} {{\n    {body}\n}}\n"))
-    }
-
-    fn integer_form(&self, op: Op) -> Form {
-        let ty = &self.ty;
-        Form::Template(match op {
-            Op::Neg => format!("{ty}::wrapping_neg({{a}})"),
-            Op::Math(Math::Abs) => format!("{ty}::wrapping_abs({{a}})"),
-            Op::Add => format!("{ty}::wrapping_add({{a}}, {{b}})"),
-            Op::Sub => format!("{ty}::wrapping_sub({{a}}, {{b}})"),
-            Op::Mul => format!("{ty}::wrapping_mul({{a}}, {{b}})"),
-            Op::Div => format!("{ty}::wrapping_div({{a}}, {{b}})"),
-            Op::Rem => format!("{ty}::wrapping_rem({{a}}, {{b}})"),
-            Op::Math(function) => format!("{ty}::{}({{a}}, {{b}})", function.name()),
-            Op::Shl => return self.helper(2, "a.wrapping_shl(b as u32)"),
-            Op::Shr => return self.helper(2, "a.wrapping_shr(b as u32)"),
-            Op::And | Op::Or => return self.helper(2, &format!("a {} b", op.symbol())),
-            Op::Xor => return self.helper(2, "a ^ b"),
-            _ => {
-                let body = format!(
-                    "let (mut power, mut square, mut n) = (1_{ty}, a, b.unsigned_abs());\n\
-                     while n != 0 {{\n    if n & 1 == 1 {{\n        power = power.wrapping_mul(square);\n    }}\n    \
-                     square = square.wrapping_mul(square);\n    n >>= 1;\n}}\n\
-                     if b < 0 {{ 1 / power }} else {{ power }}"
-                );
-                return self.helper(2, &body);
-            }
-        })
-    }
-
-    fn float_form(&self, op: Op) -> Form {
-        let (name, arity) = match op {
-            Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::Div => return Form::Natural,
-            Op::Rem => return self.helper(2, "a % b"),
-            Op::Math(Math::Min) => return self.helper(2, "if b < a { b } else { a }"),
-            Op::Math(Math::Max) => return self.helper(2, "if b > a { b } else { a }"),
-            Op::Math(Math::Sign) => return self.helper(1, "if a > 0.0 { 1.0 } else if a < 0.0 { -1.0 } else { a }"),
-            Op::Math(Math::Log) => ("ln", 1),
-            Op::Math(Math::Log1p) => ("ln_1p", 1),
-            Op::Math(Math::Expm1) => ("exp_m1", 1),
-            Op::Math(function) => (function.name(), function.arity()),
-            _ => ("powf", 2),
-        };
-        Form::Template(match self.kernel.ty {
-            Ty::F32 => format!("f64::{name}({}) as f32", arguments(arity, "f64::from({})")),
-            _ => format!("f64::{name}({})", arguments(arity, "{}")),
-        })
     }
 }
 
@@ -177,12 +136,51 @@ impl Syntax for Rust<'_> {
         }
     }
 
-    fn form(&self, op: Op) -> Form {
-        match op {
-            Op::Compare(_) => self.helper(2, &format!("{}::from(a {} b)", self.ty, op.symbol())),
-            _ if self.kernel.ty.is_int() => self.integer_form(op),
-            _ => self.float_form(op),
-        }
+    fn integer_form(&self, op: I) -> Form {
+        let (ty, word) = (&self.ty, Operator::Integer(op).word());
+        Form::Template(match op {
+            I::Neg | I::Abs => format!("{ty}::wrapping_{word}({{a}})"),
+            I::Add | I::Sub | I::Mul | I::Div | I::Rem => format!("{ty}::wrapping_{word}({{a}}, {{b}})"),
+            I::Min | I::Max => format!("{ty}::{word}({{a}}, {{b}})"),
+            I::Shl | I::Shr => return self.helper(2, &format!("a.wrapping_{word}(b as u32)")),
+            I::And => return self.helper(2, "a & b"),
+            I::Or => return self.helper(2, "a | b"),
+            I::Xor => return self.helper(2, "a ^ b"),
+            I::Compare(relation) => return self.comparison(relation),
+            I::Pow => {
+                let body = format!(
+                    "let (mut power, mut square, mut n) = (1_{ty}, a, b.unsigned_abs());\n\
+                     while n != 0 {{\n    if n & 1 == 1 {{\n        power = power.wrapping_mul(square);\n    }}\n    \
+                     square = square.wrapping_mul(square);\n    n >>= 1;\n}}\n\
+                     if b < 0 {{ 1 / power }} else {{ power }}"
+                );
+                return self.helper(2, &body);
+            }
+        })
+    }
+
+    fn float_form(&self, op: F) -> Form {
+        let (name, arity) = match op {
+            F::Neg => return Form::Minus,
+            F::Add => return Form::Sum("+"),
+            F::Sub => return Form::Sum("-"),
+            F::Mul => return Form::Product("*"),
+            F::Div => return Form::Product("/"),
+            F::Compare(relation) => return self.comparison(relation),
+            F::Min => return self.helper(2, "if b < a { b } else { a }"),
+            F::Max => return self.helper(2, "if b > a { b } else { a }"),
+            F::Sign => return self.helper(1, "if a > 0.0 { 1.0 } else if a < 0.0 { -1.0 } else { a }"),
+            F::Library(Library::Fmod) => return self.helper(2, "a % b"),
+            F::Library(Library::Pow) => ("powf", 2),
+            F::Library(Library::Math(Math::Log)) => ("ln", 1),
+            F::Library(Library::Math(Math::Log1p)) => ("ln_1p", 1),
+            F::Library(Library::Math(Math::Expm1)) => ("exp_m1", 1),
+            F::Library(Library::Math(function)) => (function.name(), function.arity()),
+        };
+        Form::Template(match self.kernel.ty {
+            Ty::F32 => format!("f64::{name}({}) as f32", arguments(arity, "f64::from({})")),
+            _ => format!("f64::{name}({})", arguments(arity, "{}")),
+        })
     }
 
     fn subscript(&self) -> &str {

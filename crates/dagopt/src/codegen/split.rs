@@ -35,12 +35,13 @@ pub(super) fn split(kernel: &mut Kernel, most: usize) {
             Term::Step(operand) if parts[operand] == part => Term::Step(positions[operand]),
             Term::Step(operand) => element(slots[operand]),
             Term::Input(input) => element(input),
-            _ => term.clone(),
+            Term::Integer(_) | Term::Float(_) | Term::Index(_) | Term::Element(..) => term.clone(),
         });
         let body = &mut bodies[part];
-        match step.action {
-            Action::Output(output) => body.extend(operands.next().map(|value| store(first_output + output, value))),
-            action => body.push(Step::new(action, operands)),
+        if let Action::Output(output) = step.action {
+            body.extend(operands.next().map(|value| store(first_output + output, value)));
+        } else {
+            body.push(Step::new(step.action, operands));
         }
         positions[index] = body.len() - 1;
         if last_reader[index] > part {

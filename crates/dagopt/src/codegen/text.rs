@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::kernel::{Action, Array, Kernel, Part, Step, Term};
 use super::names::{Namer, Scope};
-use crate::ir::{Op, Relation};
+use super::operator::{FloatOp, IntegerOp, Operator};
 
 /// The most steps in one statement.
 const STATEMENT_STEPS: usize = 8;
@@ -37,8 +37,12 @@ impl Expression {
 
 /// How a language writes an operator.
 pub(super) enum Form {
-    /// As in arithmetic: `a + b`, `a - b`, `a * b`, `a / b` or `-a`.
-    Natural,
+    /// `-a`.
+    Minus,
+    /// This symbol between the operands, binding as `+` does.
+    Sum(&'static str),
+    /// The same, binding as `*` does.
+    Product(&'static str),
     /// `{a}` and `{b}` stand for the operands; `{A}` and `{B}` bracket them unless they are atoms. It must be an
     /// atom itself, and use each operand once.
     Template(String),
@@ -50,7 +54,8 @@ pub(super) enum Form {
 pub(super) trait Syntax {
     fn integer(&self, n: i64) -> String;
     fn float(&self, x: f64) -> String;
-    fn form(&self, op: Op) -> Form;
+    fn integer_form(&self, op: IntegerOp) -> Form;
+    fn float_form(&self, op: FloatOp) -> Form;
     /// Makes a subscript of a value.
     fn subscript(&self) -> &str;
 
@@ -101,7 +106,7 @@ pub(super) struct Writer<'a, S> {
     kernel: &'a Kernel,
     syntax: &'a S,
     pub namer: Namer,
-    helper_names: FxHashMap<Op, String>,
+    helper_names: FxHashMap<Operator, String>,
     /// The definitions of the helpers that the statements so far call.
     pub helpers: Vec<String>,
 }
@@ -115,34 +120,12 @@ fn substitute(template: &str, operands: &[Expression]) -> String {
     text
 }
 
-fn natural(op: Op, operands: &[Expression]) -> Expression {
-    let [left, right] = operands else { return Expression::atom(substitute("-{A}", operands)) };
-    let precedence = if matches!(op, Op::Add | Op::Sub) { Precedence::Sum } else { Precedence::Product };
+fn infix(symbol: &str, precedence: Precedence, operands: &[Expression]) -> Expression {
+    let (left, right) = (&operands[0], &operands[1]);
     // Fortran allows no sign after an operator.
     let right = right.bracketed_if(right.precedence <= precedence || right.text.starts_with('-'));
-    let text = format!("{} {} {right}", left.bracketed_if(left.precedence < precedence), op.symbol());
+    let text = format!("{} {symbol} {right}", left.bracketed_if(left.precedence < precedence));
     Expression { text, precedence }
-}
-
-fn helper_word(op: Op) -> &'static str {
-    match op {
-        Op::Add => "add",
-        Op::Sub => "sub",
-        Op::Mul => "mul",
-        Op::Div => "div",
-        Op::Rem => "rem",
-        Op::Pow => "pow",
-        Op::And => "and",
-        Op::Or => "or",
-        Op::Shl => "shl",
-        Op::Shr => "shr",
-        Op::Compare(relation) => relation_word(relation),
-        _ => op.symbol(),
-    }
-}
-
-pub(super) fn relation_word(relation: Relation) -> &'static str {
-    ["lt", "le", "gt", "ge", "eq", "ne"][relation as usize]
 }
 
 /// Which steps are written inside the step that reads them. Only neighbours merge, so the order is kept.
@@ -200,8 +183,23 @@ impl<'a, S: Syntax> Writer<'a, S> {
                     self.inward(substitute(&self.syntax.snapshot(), &[element]))
                 }
                 Action::Load(array) => self.inward(self.element(array, step, &operands)),
-                _ => {
-                    statements.push(self.effect(step, operands));
+                Action::Store(array) => {
+                    let (value, subscripts) = operands.split_last().expect("a store has a value");
+                    statements.push(Statement::Assign {
+                        place: self.element(array, step, subscripts),
+                        value: self.outward(value.clone()),
+                    });
+                    continue;
+                }
+                Action::Output(output) => {
+                    statements.push(Statement::Output {
+                        name: &kernel.outputs[output],
+                        value: self.outward(operands[0].clone()),
+                    });
+                    continue;
+                }
+                Action::Part(part) => {
+                    statements.push(Statement::Part(&kernel.parts[part]));
                     continue;
                 }
             };
@@ -223,16 +221,6 @@ impl<'a, S: Syntax> Writer<'a, S> {
             }
         }
         statements
-    }
-
-    fn effect(&self, step: &Step, mut operands: Vec<Expression>) -> Statement<'a> {
-        let value = operands.pop().map(|value| self.outward(value)).unwrap_or_default();
-        match step.action {
-            Action::Store(array) => Statement::Assign { place: self.element(array, step, &operands), value },
-            Action::Output(output) => Statement::Output { name: &self.kernel.outputs[output], value },
-            Action::Part(part) => Statement::Part(&self.kernel.parts[part]),
-            _ => unreachable!("the other steps have values"),
-        }
     }
 
     fn inward(&self, text: String) -> Expression {
@@ -258,21 +246,27 @@ impl<'a, S: Syntax> Writer<'a, S> {
     }
 
     fn element(&self, array: usize, step: &Step, operands: &[Expression]) -> String {
-        let subscript = |(operand, term): (&Expression, &Term)| match term {
-            Term::Index(_) => operand.text.clone(),
-            _ => substitute(self.syntax.subscript(), std::slice::from_ref(operand)),
+        let subscript = |(operand, term): (&Expression, &Term)| {
+            let template = if let Term::Index(_) = term { "{a}" } else { self.syntax.subscript() };
+            substitute(template, std::slice::from_ref(operand))
         };
         let subscripts: Vec<String> = operands.iter().zip(&step.operands).map(subscript).collect();
         self.syntax.element(&self.kernel.arrays[array], &subscripts)
     }
 
-    fn apply(&mut self, op: Op, operands: &[Expression]) -> Expression {
+    fn apply(&mut self, op: Operator, operands: &[Expression]) -> Expression {
         if !self.helper_names.contains_key(&op) {
-            match self.syntax.form(op) {
-                Form::Natural => return natural(op, operands),
+            let form = match op {
+                Operator::Integer(op) => self.syntax.integer_form(op),
+                Operator::Float(op) => self.syntax.float_form(op),
+            };
+            match form {
+                Form::Minus => return Expression::atom(substitute("-{A}", operands)),
+                Form::Sum(symbol) => return infix(symbol, Precedence::Sum, operands),
+                Form::Product(symbol) => return infix(symbol, Precedence::Product, operands),
                 Form::Template(template) => return Expression::atom(substitute(&template, operands)),
                 Form::Helper(definition) => {
-                    let name = self.namer.claim(&format!("{}_{}", self.kernel.name, helper_word(op)), Scope::Global);
+                    let name = self.namer.claim(&format!("{}_{}", self.kernel.name, op.word()), Scope::Global);
                     self.helpers.push(definition.replace("{name}", &name));
                     self.helper_names.insert(op, name);
                 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Dag, NodeId};
-use crate::counts::{Cost, Counts};
+use crate::cost::{Cost, CostModel};
 use crate::ir::{Effect, Instr, Var};
 
 /// Either a node that keeps its place among the effects, or a value that a variable must hold at the
@@ -76,18 +76,14 @@ impl Block {
         self.dag.count_uses(self.roots())
     }
 
-    pub fn cost(&self) -> Cost {
+    pub fn cost(&self, model: CostModel) -> Cost {
         let uses = self.count_uses();
-        self.dag.cost(self.dag.ids().filter(|node| uses[node.index()] > 0))
+        self.dag.cost(model, self.dag.ids().filter(|node| uses[node.index()] > 0))
     }
 }
 
 impl Dag {
-    pub fn cost(&self, nodes: impl Iterator<Item = NodeId>) -> Cost {
-        let mut counts = Counts::default();
-        for node in nodes {
-            counts.add(self.head(node), self.operands(node).last().and_then(|&last| self.value(last)));
-        }
-        counts.cost(self.dialect)
+    pub fn cost(&self, model: CostModel, nodes: impl Iterator<Item = NodeId>) -> Cost {
+        nodes.map(|node| model.of(self.op(node), self.operands(node).last().and_then(|&last| self.value(last)))).sum()
     }
 }

@@ -74,8 +74,7 @@ fn with_constant(dag: &mut Dag, head: Head, x: NodeId, constant: NodeId) -> Opti
         (Op::Rem, Some(1 | -1)) | (Op::UnsignedRem, Some(1)) if ty.is_int() => (Rule::Absorb, dag.number(ty, 0)),
         (Op::Pow, Some(0)) => (Rule::Absorb, dag.number(ty, 1)),
         (Op::Mul | Op::Div, Some(-1)) if dag.dialect.has_negation => (Rule::Sign, dag.derive(head, Op::Neg, &[x])),
-        // In LLVM each use of an undefined value may differ, so `x + x` need not be even.
-        (Op::Mul, Some(2)) if !dag.dialect.poison => (Rule::Strength, dag.derive(head, Op::Add, &[x, x])),
+        (Op::Mul, Some(2)) if !dag.dialect.undefined_values => (Rule::Strength, dag.derive(head, Op::Add, &[x, x])),
         // x / 4.0 ==> x * 0.25
         (Op::Div, _) if !exact && dag.dialect.immediates => {
             let reciprocal = value.to_rational().filter(|divisor| !divisor.is_zero())?.reciprocal();

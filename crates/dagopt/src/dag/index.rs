@@ -6,7 +6,7 @@
 use hashbrown::HashTable;
 
 use super::NodeId;
-use crate::ir::{Head, Op};
+use crate::ir::Head;
 
 const LISTED: usize = 4;
 
@@ -26,10 +26,8 @@ pub(super) struct Index {
 /// Equal for two operations that are the same but for the order of operands that may be exchanged.
 fn hash(head: Head, operands: &[NodeId]) -> u32 {
     const ODD: u64 = 0xf135_7aea_2e62_a9c5;
-    let packed = match (head.op, operands) {
-        (Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Compare(_), &[a, b]) => {
-            u64::from(a.min(b).0) << 32 | u64::from(a.max(b).0)
-        }
+    let packed = match *operands {
+        [a, b] if head.op.mirrored().is_some() => u64::from(a.min(b).0) << 32 | u64::from(a.max(b).0),
         _ => operands.iter().fold(1, |packed: u64, node| packed.wrapping_mul(ODD).wrapping_add(node.0.into())),
     };
     let product = u128::from(packed ^ (u64::from(head.aux) << 20)) * u128::from(ODD);

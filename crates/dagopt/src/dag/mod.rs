@@ -5,19 +5,21 @@ mod build;
 mod identities;
 mod index;
 mod memory;
+mod rebuild;
 mod rule;
 
 use smallvec::SmallVec;
 
 pub(crate) use block::{Block, Step};
 pub(crate) use build::{Builder, Event, Observer};
+pub(crate) use rebuild::{Rebuilder, Rebuilt, rebuild};
 pub(crate) use rule::{Rule, Rules};
 
 use index::Index;
 
-use crate::ir::{Constants, Dialect, Head, Op, Slots};
+use crate::ir::{Constants, Dialect, Head, Op, Slots, eval};
 use crate::limits::FOLDED_BITS;
-use crate::number::{Ty, Value, eval};
+use crate::number::{Ty, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct NodeId(pub u32);

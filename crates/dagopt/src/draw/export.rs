@@ -2,7 +2,8 @@
 
 use super::{Look, escape};
 use crate::PictureStyle;
-use crate::view::{Flow, Graph, Kind, Node, say};
+use crate::message::say;
+use crate::view::{Flow, Graph, Kind, Node};
 
 /// Graphviz reads a backslash as an escape even in a label that is markup.
 fn dot_text(text: &str) -> String {

@@ -7,7 +7,8 @@ use super::canvas::{
 };
 use super::geometry::{Point, Shape, at};
 use crate::limits::PICTURE_NODES;
-use crate::view::{Flow, say};
+use crate::message::say;
+use crate::view::Flow;
 use crate::{Error, Language};
 
 const CODE_SIZE: f64 = 13.0;

@@ -5,7 +5,8 @@ use super::canvas::{self, BOLD_WIDTH, FAINT_INK, FONT_SIZE, INK, LINE_HEIGHT, SM
 use super::geometry::{Point, Shape, at};
 use crate::PictureStyle;
 use crate::error::shorten;
-use crate::view::{Graph, Kind, Node, say};
+use crate::message::say;
+use crate::view::{Graph, Kind, Node};
 
 const RADIUS: f64 = 17.0;
 const LABEL_GAP: f64 = 4.0;

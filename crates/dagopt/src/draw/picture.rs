@@ -10,7 +10,8 @@ use super::order::Layers;
 use super::place::place;
 use super::route::Router;
 use crate::limits::{PICTURE_EDGES, PICTURE_NODES};
-use crate::view::{Graph, Node, say};
+use crate::message::say;
+use crate::view::{Graph, Node};
 use crate::{Error, Language, Level, PictureStyle, ViewOptions};
 
 const PIECE_GAP: f64 = 26.0;

@@ -9,7 +9,8 @@ use crate::draw::Look;
 use crate::error::Diagnostic;
 use crate::ir::Op;
 use crate::limits::EXPLAINED_STATEMENTS;
-use crate::view::{Flow, Graph, Listing, Outline, Table, list, say};
+use crate::message::say;
+use crate::view::{Flow, Graph, Listing, Outline, Table, list};
 use crate::{Error, ExplainFormat, Language, Level, Notation, Program, Target, ViewOptions};
 use steps::Chapter;
 

@@ -4,8 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Part;
 use crate::ir::{Instr, Op, Role, Var};
+use crate::message::say;
 use crate::tac::Speller;
-use crate::view::{BlockNames, Outline, Table, list, say};
+use crate::view::{BlockNames, Outline, Table, list};
 use crate::{Error, Language};
 
 pub(super) fn parts(outlines: &[Outline], language: Language) -> Result<Vec<Part<'static>>, Error> {

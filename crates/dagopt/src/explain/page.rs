@@ -5,7 +5,8 @@ use std::slice::from_ref;
 use super::Part;
 use super::steps::Chapter;
 use crate::draw::{self, Look, escape};
-use crate::view::{Table, say};
+use crate::message::say;
+use crate::view::Table;
 use crate::{Error, Language};
 
 /// Each text in an element of its own.

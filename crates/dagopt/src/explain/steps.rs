@@ -2,7 +2,8 @@
 
 use crate::Language;
 use crate::ir::Op;
-use crate::view::{Act, FlowBlock, Graph, Kind, say};
+use crate::message::say;
+use crate::view::{Act, FlowBlock, Graph, Kind};
 
 /// The steps of one block: one for each statement, then one for each dead root.
 pub(super) struct Chapter<'a> {

@@ -8,8 +8,7 @@ use smallvec::SmallVec;
 use super::dominators::immediate_dominators;
 use super::{Budget, FlowGraph};
 use crate::dag::{Dag, NodeId, Operands, Outcome};
-use crate::ir::{Dialect, Effect, Function, Head, Instr, Op, Operand, Role, Var};
-use crate::number::eval;
+use crate::ir::{Dialect, Effect, Function, Head, Instr, Op, Operand, Role, Var, eval};
 
 /// The times at which whole classes of facts were last forgotten.
 #[derive(Clone, Copy, Default)]

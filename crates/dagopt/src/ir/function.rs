@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Head, Names, Op, Span};
+use super::{Head, Names, Op};
+use crate::error::Span;
 use crate::number::{Ty, Value};
 
 /// An index into a function's names. One with no text is a temporary that the writer will name.
@@ -246,6 +247,7 @@ impl Function {
 
     #[inline]
     pub fn push(&mut self, head: Head, dest: Var, operands: &[Operand], statement: u32) {
+        debug_assert!(head.op.takes(operands.len()));
         let slots = Slots::new(operands, &mut self.spill);
         self.code.push(Instr { head, dest, slots, statement });
     }

@@ -1,7 +1,9 @@
 //! The mathematical functions, which are pure without being declared so.
 
+use super::op::Failure;
+
 macro_rules! functions {
-    ($($variant:ident $name:literal $arity:literal $evaluate:expr;)*) => {
+    ($($variant:ident $name:literal $arity:literal $failure:ident $evaluate:expr;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum Math { $($variant),* }
 
@@ -16,6 +18,10 @@ macro_rules! functions {
                 match self { $(Math::$variant => $arity),* }
             }
 
+            pub fn failure(self) -> Failure {
+                match self { $(Math::$variant => Failure::$failure),* }
+            }
+
             /// A function of one argument ignores `y`.
             pub fn approximate(self, x: f64, y: f64) -> f64 {
                 match self { $(Math::$variant => { let evaluate: fn(f64, f64) -> f64 = $evaluate; evaluate(x, y) }),* }
@@ -25,38 +31,38 @@ macro_rules! functions {
 }
 
 functions! {
-    Abs "abs" 1 |x, _| x.abs();
-    Min "min" 2 |x, y| if y < x { y } else { x };
-    Max "max" 2 |x, y| if y > x { y } else { x };
-    Floor "floor" 1 |x, _| libm::floor(x);
-    Ceil "ceil" 1 |x, _| libm::ceil(x);
-    Sqrt "sqrt" 1 |x, _| libm::sqrt(x);
-    Cbrt "cbrt" 1 |x, _| libm::cbrt(x);
-    Hypot "hypot" 2 libm::hypot;
-    Exp "exp" 1 |x, _| libm::exp(x);
-    Exp2 "exp2" 1 |x, _| libm::exp2(x);
-    Expm1 "expm1" 1 |x, _| libm::expm1(x);
-    Log "log" 1 |x, _| libm::log(x);
-    Log2 "log2" 1 |x, _| libm::log2(x);
-    Log10 "log10" 1 |x, _| libm::log10(x);
-    Log1p "log1p" 1 |x, _| libm::log1p(x);
-    Sin "sin" 1 |x, _| libm::sin(x);
-    Cos "cos" 1 |x, _| libm::cos(x);
-    Tan "tan" 1 |x, _| libm::tan(x);
-    Asin "asin" 1 |x, _| libm::asin(x);
-    Acos "acos" 1 |x, _| libm::acos(x);
-    Atan "atan" 1 |x, _| libm::atan(x);
-    Atan2 "atan2" 2 libm::atan2;
-    Sinh "sinh" 1 |x, _| libm::sinh(x);
-    Cosh "cosh" 1 |x, _| libm::cosh(x);
-    Tanh "tanh" 1 |x, _| libm::tanh(x);
-    Asinh "asinh" 1 |x, _| libm::asinh(x);
-    Acosh "acosh" 1 |x, _| libm::acosh(x);
-    Atanh "atanh" 1 |x, _| libm::atanh(x);
-    Erf "erf" 1 |x, _| libm::erf(x);
-    Erfc "erfc" 1 |x, _| libm::erfc(x);
-    Gamma "gamma" 1 |x, _| libm::tgamma(x);
-    Sign "sign" 1 |x, _| if x > 0.0 { 1.0 } else if x < 0.0 { -1.0 } else { x };
+    Abs "abs" 1 Never |x, _| x.abs();
+    Min "min" 2 Never |x, y| if y < x { y } else { x };
+    Max "max" 2 Never |x, y| if y > x { y } else { x };
+    Floor "floor" 1 Never |x, _| libm::floor(x);
+    Ceil "ceil" 1 Never |x, _| libm::ceil(x);
+    Sqrt "sqrt" 1 Domain |x, _| libm::sqrt(x);
+    Cbrt "cbrt" 1 Never |x, _| libm::cbrt(x);
+    Hypot "hypot" 2 Never libm::hypot;
+    Exp "exp" 1 Domain |x, _| libm::exp(x);
+    Exp2 "exp2" 1 Domain |x, _| libm::exp2(x);
+    Expm1 "expm1" 1 Domain |x, _| libm::expm1(x);
+    Log "log" 1 Domain |x, _| libm::log(x);
+    Log2 "log2" 1 Domain |x, _| libm::log2(x);
+    Log10 "log10" 1 Domain |x, _| libm::log10(x);
+    Log1p "log1p" 1 Domain |x, _| libm::log1p(x);
+    Sin "sin" 1 Never |x, _| libm::sin(x);
+    Cos "cos" 1 Never |x, _| libm::cos(x);
+    Tan "tan" 1 Domain |x, _| libm::tan(x);
+    Asin "asin" 1 Domain |x, _| libm::asin(x);
+    Acos "acos" 1 Domain |x, _| libm::acos(x);
+    Atan "atan" 1 Never |x, _| libm::atan(x);
+    Atan2 "atan2" 2 Never libm::atan2;
+    Sinh "sinh" 1 Domain |x, _| libm::sinh(x);
+    Cosh "cosh" 1 Domain |x, _| libm::cosh(x);
+    Tanh "tanh" 1 Never |x, _| libm::tanh(x);
+    Asinh "asinh" 1 Never |x, _| libm::asinh(x);
+    Acosh "acosh" 1 Domain |x, _| libm::acosh(x);
+    Atanh "atanh" 1 Domain |x, _| libm::atanh(x);
+    Erf "erf" 1 Never |x, _| libm::erf(x);
+    Erfc "erfc" 1 Never |x, _| libm::erfc(x);
+    Gamma "gamma" 1 Domain |x, _| libm::tgamma(x);
+    Sign "sign" 1 Never |x, _| if x > 0.0 { 1.0 } else if x < 0.0 { -1.0 } else { x };
 }
 
 impl Math {

@@ -1,17 +1,28 @@
 //! The one form of program that every notation is read into and written from.
 
+mod draft;
+pub(crate) mod eval;
 mod function;
+mod head;
 mod interface;
 mod math;
 mod names;
 mod op;
 mod program;
+mod relation;
+mod spelling;
+mod translate;
 
+pub(crate) use draft::Draft;
 pub(crate) use function::{Constants, Frame, Function, Instr, Operand, Role, Slots, Var};
+pub(crate) use head::{Effect, Flags, Head};
 pub use interface::Signature;
 pub(crate) use interface::{ArrayUse, Interface};
 pub(crate) use math::Math;
 pub(crate) use names::Names;
-pub(crate) use op::{Effect, Flags, Head, Op, Relation};
+pub(crate) use op::{Class, Failure, Op};
 pub use program::Program;
-pub(crate) use program::{Dialect, Extra, Span, Style};
+pub(crate) use program::{Dialect, Extra};
+pub(crate) use relation::Relation;
+pub(crate) use spelling::{is_name, is_temporary, matches, starts_name};
+pub(crate) use translate::translate;

@@ -1,63 +1,10 @@
-//! The operators and their properties.
+//! The table of operators. [`eval`](super::eval) gives their values.
 
-use std::cmp::Ordering;
+#![deny(clippy::wildcard_enum_match_arm)]
 
-use super::Math;
-use crate::number::Ty;
+use super::{Math, Relation};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Relation {
-    Lt,
-    Le,
-    Gt,
-    Ge,
-    Eq,
-    Ne,
-    UnsignedLt,
-    UnsignedLe,
-    UnsignedGt,
-    UnsignedGe,
-}
-
-impl Relation {
-    pub const SIGNED: [Relation; 6] = [Self::Lt, Self::Le, Self::Gt, Self::Ge, Self::Eq, Self::Ne];
-
-    pub fn is_unsigned(self) -> bool {
-        !Self::SIGNED.contains(&self)
-    }
-
-    pub fn accepts(self, ordering: Ordering) -> bool {
-        match self {
-            Self::Lt | Self::UnsignedLt => ordering.is_lt(),
-            Self::Le | Self::UnsignedLe => ordering.is_le(),
-            Self::Gt | Self::UnsignedGt => ordering.is_gt(),
-            Self::Ge | Self::UnsignedGe => ordering.is_ge(),
-            Self::Eq => ordering.is_eq(),
-            Self::Ne => ordering.is_ne(),
-        }
-    }
-
-    /// The relation that holds with the operands exchanged.
-    pub fn mirrored(self) -> Relation {
-        match self {
-            Self::Lt => Self::Gt,
-            Self::Le => Self::Ge,
-            Self::Gt => Self::Lt,
-            Self::Ge => Self::Le,
-            Self::UnsignedLt => Self::UnsignedGt,
-            Self::UnsignedLe => Self::UnsignedGe,
-            Self::UnsignedGt => Self::UnsignedLt,
-            Self::UnsignedGe => Self::UnsignedLe,
-            Self::Eq | Self::Ne => self,
-        }
-    }
-
-    pub fn symbol(self) -> &'static str {
-        ["<", "<=", ">", ">=", "==", "!=", "u<", "u<=", "u>", "u>="][self as usize]
-    }
-}
-
-/// What an instruction or a node does. "Symbol" and "variable" say what [`Head::aux`] holds.
+/// What an instruction or a node does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Op {
     /// A node only: the initial value of a variable.
@@ -80,18 +27,18 @@ pub(crate) enum Op {
     UnsignedDiv,
     UnsignedRem,
     UnsignedShr,
-    /// This and the four casts keep their operands' type in `aux`.
     Compare(Relation),
     Truncate,
     ZeroExtend,
     SignExtend,
     /// The same bits as a float or as an integer.
     Reinterpret,
+    /// A choice. Operands: the condition, the value where it is not zero, and the value where it is.
     Select,
     Math(Math),
-    /// A call of a pure function; symbol.
+    /// A call of a pure function.
     PureCall,
-    /// `&x`; variable.
+    /// `&x`.
     Address,
     /// Bril's `ptradd`.
     Offset,
@@ -101,14 +48,12 @@ pub(crate) enum Op {
     Store,
     LoadPointer,
     StorePointer,
-    /// Symbol.
     Call,
-    /// `call f, n`, after `n` of [`Op::Param`]; symbol. The operand is the constant `n`.
+    /// `call f, n`, after `n` of [`Op::Param`]. The operand is the constant `n`.
     CallParams,
     Param,
-    /// Symbol.
     Property,
-    /// A property that nothing in the program can change; symbol.
+    /// A property that nothing in the program can change.
     PureProperty,
     Read,
     Write,
@@ -123,7 +68,6 @@ pub(crate) enum Op {
     /// The same, at the end of a block.
     OpaqueJump,
     Nop,
-    /// Symbol, as for the jumps.
     Label,
     Goto,
     /// With one operand, or two and a relation.
@@ -133,193 +77,205 @@ pub(crate) enum Op {
     Halt,
 }
 
-/// How firmly an operation is tied to its place, from least to most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Effect {
-    /// May move anywhere.
+/// How many operands an operator has, and whether it stands between them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arity {
+    Fixed(usize),
+    Varies,
+    Infix,
+    /// Infix, and the operands may be exchanged.
+    Commutative,
+}
+
+/// The operators that cost alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    Addition,
+    Multiplication,
+    Division,
+    Call,
+    /// Bitwise operations, comparisons, choices, casts and addresses.
+    Other,
+    Negation,
+    Memory,
+    /// Of a variable or of a constant.
+    Copy,
+    /// Jumps, input and output, and whatever is only carried through.
+    Control,
+    /// Not even an instruction.
+    Nothing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Behaviour {
     Pure,
-    /// May be shared or dropped, but keeps its place among the effects.
+    /// It reads memory or may trap.
     Pinned,
-    /// Happens exactly once, in order.
+    /// It has an effect of its own.
     Ordered,
+    /// It may read and write every array and every visible variable.
+    Clobbers,
+    /// It ends its block.
+    Jumps,
+}
+
+/// What [`Head::aux`](super::Head::aux) holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Aux {
+    /// The name of a label, a function or a property.
+    Symbol,
+    OperandType,
+    /// Something of the operator's own, such as the variable of an input or of an address.
+    Own,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Types {
+    Any,
+    /// It is refused in floating point, and fails on a rational that is not whole.
+    Whole,
+}
+
+/// Where an operator has no value, given operands of the right types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Failure {
+    Never,
+    ZeroDivisor,
+    /// Outside its domain, or where its value is too large.
+    Domain,
+    /// That depends on memory, or on code that dagopt does not see.
+    Unknown,
+}
+
+/// One row of the table.
+#[derive(Clone, Copy)]
+pub(super) struct Definition {
+    symbol: &'static str,
+    arity: Arity,
+    class: Class,
+    pub behaviour: Behaviour,
+    pub aux: Aux,
+    pub types: Types,
+    pub failure: Failure,
 }
 
 impl Op {
-    pub fn symbol(self) -> &'static str {
+    #[rustfmt::skip]
+    #[inline(always)]
+    pub(super) fn definition(self) -> Definition {
+        use {Arity::*, Aux::*, Behaviour::*, Class::*, Failure::*, Types::*};
+        let row = |symbol, arity, class, behaviour, aux, types, failure| {
+            Definition { symbol, arity, class, behaviour, aux, types, failure }
+        };
         match self {
-            Op::Input => "input",
-            Op::Const => "const",
-            Op::Copy => "=",
-            Op::Neg => "neg",
-            Op::Add => "+",
-            Op::Sub => "-",
-            Op::Mul => "*",
-            Op::Div => "/",
-            Op::Rem => "%",
-            Op::Pow => "**",
-            Op::And => "&",
-            Op::Or => "|",
-            Op::Xor => "xor",
-            Op::Shl => "<<",
-            Op::Shr => ">>",
-            Op::UnsignedDiv => "udiv",
-            Op::UnsignedRem => "urem",
-            Op::UnsignedShr => "lshr",
-            Op::Compare(relation) => relation.symbol(),
-            Op::Truncate => "trunc",
-            Op::ZeroExtend => "zext",
-            Op::SignExtend => "sext",
-            Op::Reinterpret => "bitcast",
-            Op::Select => "select",
-            Op::Math(function) => function.name(),
-            Op::PureCall | Op::Call | Op::CallParams => "call",
-            Op::Address => "addr",
-            Op::Offset => "ptradd",
-            Op::Load => "=[]",
-            Op::Store => "[]=",
-            Op::LoadPointer => "=*",
-            Op::StorePointer => "*=",
-            Op::Param => "param",
-            Op::Property | Op::PureProperty => "property",
-            Op::Read => "read",
-            Op::Write => "write",
-            Op::Alloc => "alloc",
-            Op::Free => "free",
-            Op::ToChar => "int2char",
-            Op::Not => "not",
-            Op::Opaque | Op::OpaqueJump => "opaque",
-            Op::Nop => "nop",
-            Op::Label => "label",
-            Op::Goto => "goto",
-            Op::If(_) => "if",
-            Op::IfFalse(_) => "ifFalse",
-            Op::Return => "return",
-            Op::Halt => "halt",
+            //                       symbol      arity             cost class      behaviour aux          types  failure
+            Op::Input        => row("input",    Fixed(0),         Nothing,        Pure,     Own,         Any,   Never),
+            Op::Const        => row("const",    Fixed(0),         Copy,           Pure,     Own,         Any,   Never),
+            Op::Copy         => row("=",        Fixed(1),         Copy,           Pure,     Own,         Any,   Never),
+            Op::Neg          => row("neg",      Fixed(1),         Negation,       Pure,     Own,         Any,   Never),
+            Op::Add          => row("+",        Commutative,      Addition,       Pure,     Own,         Any,   Never),
+            Op::Sub          => row("-",        Infix,            Addition,       Pure,     Own,         Any,   Never),
+            Op::Mul          => row("*",        Commutative,      Multiplication, Pure,     Own,         Any,   Never),
+            Op::Div          => row("/",        Infix,            Division,       Pure,     Own,         Any,   ZeroDivisor),
+            Op::Rem          => row("%",        Infix,            Division,       Pure,     Own,         Any,   ZeroDivisor),
+            Op::Pow          => row("**",       Infix,            Call,           Pure,     Own,         Any,   Domain),
+            Op::And          => row("&",        Commutative,      Other,          Pure,     Own,         Whole, Never),
+            Op::Or           => row("|",        Commutative,      Other,          Pure,     Own,         Whole, Never),
+            Op::Xor          => row("xor",      Commutative,      Other,          Pure,     Own,         Whole, Never),
+            Op::Shl          => row("<<",       Infix,            Other,          Pure,     Own,         Whole, Never),
+            Op::Shr          => row(">>",       Infix,            Other,          Pure,     Own,         Whole, Never),
+            Op::UnsignedDiv  => row("udiv",     Fixed(2),         Division,       Pure,     Own,         Whole, ZeroDivisor),
+            Op::UnsignedRem  => row("urem",     Fixed(2),         Division,       Pure,     Own,         Whole, ZeroDivisor),
+            Op::UnsignedShr  => row("lshr",     Fixed(2),         Other,          Pure,     Own,         Whole, Never),
+            Op::Compare(r)   => row(r.symbol(), Infix,            Other,          Pure,     OperandType, Any,   Never),
+            Op::Truncate     => row("trunc",    Fixed(1),         Other,          Pure,     OperandType, Whole, Never),
+            Op::ZeroExtend   => row("zext",     Fixed(1),         Other,          Pure,     OperandType, Whole, Never),
+            Op::SignExtend   => row("sext",     Fixed(1),         Other,          Pure,     OperandType, Whole, Never),
+            Op::Reinterpret  => row("bitcast",  Fixed(1),         Other,          Pure,     OperandType, Any,   Never),
+            Op::Select       => row("select",   Fixed(3),         Other,          Pure,     Own,         Any,   Never),
+            Op::Math(f)      => row(f.name(),   Fixed(f.arity()), Call,           Pure,     Own,         Any,   f.failure()),
+            Op::PureCall     => row("call",     Varies,           Call,           Pure,     Symbol,      Any,   Unknown),
+            Op::Address      => row("addr",     Fixed(0),         Other,          Pure,     Own,         Any,   Never),
+            Op::Offset       => row("ptradd",   Fixed(2),         Addition,       Pure,     Own,         Any,   Never),
+            Op::Load         => row("=[]",      Varies,           Memory,         Pinned,   Own,         Any,   Unknown),
+            Op::Store        => row("[]=",      Varies,           Memory,         Ordered,  Own,         Any,   Unknown),
+            Op::LoadPointer  => row("=*",       Fixed(1),         Memory,         Pinned,   Own,         Any,   Unknown),
+            Op::StorePointer => row("*=",       Fixed(2),         Memory,         Clobbers, Own,         Any,   Unknown),
+            Op::Call         => row("call",     Varies,           Call,           Clobbers, Symbol,      Any,   Unknown),
+            Op::CallParams   => row("call",     Fixed(1),         Call,           Clobbers, Symbol,      Any,   Unknown),
+            Op::Param        => row("param",    Fixed(1),         Control,        Ordered,  Own,         Any,   Never),
+            Op::Property     => row("property", Fixed(0),         Call,           Clobbers, Symbol,      Any,   Unknown),
+            Op::PureProperty => row("property", Fixed(0),         Call,           Pure,     Symbol,      Any,   Unknown),
+            Op::Read         => row("read",     Fixed(0),         Control,        Ordered,  Own,         Any,   Unknown),
+            Op::Write        => row("write",    Varies,           Control,        Ordered,  Own,         Any,   Never),
+            Op::Alloc        => row("alloc",    Fixed(1),         Control,        Ordered,  Own,         Whole, Unknown),
+            Op::Free         => row("free",     Fixed(1),         Control,        Ordered,  Own,         Any,   Unknown),
+            Op::ToChar       => row("int2char", Fixed(1),         Other,          Pinned,   Own,         Whole, Unknown),
+            Op::Not          => row("not",      Fixed(1),         Other,          Pure,     Own,         Whole, Never),
+            Op::Opaque       => row("opaque",   Varies,           Control,        Ordered,  Own,         Any,   Unknown),
+            Op::OpaqueJump   => row("opaque",   Varies,           Control,        Jumps,    Own,         Any,   Unknown),
+            Op::Nop          => row("nop",      Varies,           Control,        Pure,     Own,         Any,   Never),
+            Op::Label        => row("label",    Fixed(0),         Nothing,        Ordered,  Symbol,      Any,   Never),
+            Op::Goto         => row("goto",     Fixed(0),         Control,        Jumps,    Symbol,      Any,   Never),
+            Op::If(_)        => row("if",       Varies,           Control,        Jumps,    Symbol,      Any,   Never),
+            Op::IfFalse(_)   => row("ifFalse",  Varies,           Control,        Jumps,    Symbol,      Any,   Never),
+            Op::Return       => row("return",   Varies,           Control,        Jumps,    Own,         Any,   Never),
+            Op::Halt         => row("halt",     Fixed(0),         Control,        Jumps,    Own,         Any,   Never),
+        }
+    }
+
+    pub fn symbol(self) -> &'static str {
+        self.definition().symbol
+    }
+
+    #[inline]
+    pub fn class(self) -> Class {
+        self.definition().class
+    }
+
+    /// Whether it can have this many operands.
+    pub fn takes(self, count: usize) -> bool {
+        match self.definition().arity {
+            Arity::Fixed(arity) => count == arity,
+            Arity::Varies => true,
+            Arity::Infix | Arity::Commutative => count == 2,
         }
     }
 
     /// Whether the plain notation writes it between two operands.
+    #[inline]
     pub fn is_infix(self) -> bool {
-        use Op::*;
-        matches!(self, Add | Sub | Mul | Div | Rem | Pow | And | Or | Xor | Shl | Shr | Compare(_))
+        matches!(self.definition().arity, Arity::Infix | Arity::Commutative)
     }
 
     /// The operator that gives the same value with the operands exchanged.
+    #[inline]
     pub fn mirrored(self) -> Option<Op> {
-        match self {
-            Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor => Some(self),
-            Op::Compare(relation) => Some(Op::Compare(relation.mirrored())),
-            _ => None,
+        if let Op::Compare(relation) = self {
+            return Some(Op::Compare(relation.mirrored()));
         }
+        (self.definition().arity == Arity::Commutative).then_some(self)
     }
 
-    pub fn is_bitwise(self) -> bool {
-        matches!(self, Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr)
+    pub fn needs_integers(self) -> bool {
+        self.definition().types == Types::Whole
     }
 
+    #[inline]
     pub fn is_division(self) -> bool {
-        matches!(self, Op::Div | Op::Rem | Op::UnsignedDiv | Op::UnsignedRem)
+        self.class() == Class::Division
     }
 
+    #[inline]
     pub fn ends_block(self) -> bool {
-        self.has_target() || matches!(self, Op::Return | Op::Halt | Op::OpaqueJump)
+        self.definition().behaviour == Behaviour::Jumps
     }
 
     pub fn has_target(self) -> bool {
-        matches!(self, Op::Goto | Op::If(_) | Op::IfFalse(_))
+        self.ends_block() && self.has_symbol()
     }
 
     pub fn has_symbol(self) -> bool {
-        self.has_target()
-            || matches!(self, Op::PureCall | Op::Call | Op::CallParams | Op::Property | Op::PureProperty | Op::Label)
-    }
-}
-
-/// Promises that an instruction makes: LLVM's poison and fast-math flags, and marks of dagopt's own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Flags(pub u8);
-
-impl Flags {
-    pub const NONE: Flags = Flags(0);
-    /// On a float operation: all that LLVM needs before floats obey the laws of a field.
-    pub const FIELD: Flags = Flags(0b1_1111);
-    /// On a copy: it only fixes the moment at which an operand is read, and is not in the text.
-    pub const IMPLICIT: Flags = Flags(1);
-    /// The operation stands inside `keep(...)`.
-    pub const KEEP: Flags = Flags(0x80);
-
-    pub fn contains(self, other: Flags) -> bool {
-        self.0 & other.0 == other.0
-    }
-
-    /// The flags of one node that stands for two.
-    pub fn merge(self, other: Flags) -> Flags {
-        Flags(self.0 & other.0 | (self.0 | other.0) & Flags::KEEP.0)
-    }
-}
-
-/// All of an instruction or a node but its operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Head {
-    pub op: Op,
-    /// The type of the result.
-    pub ty: Ty,
-    pub flags: Flags,
-    /// Its meaning depends on `op`. On an arithmetic operator, [`Head::IMPURE`] or zero.
-    pub aux: u32,
-}
-
-impl Head {
-    /// Marks an operator that `--impure` names. It then counts as a call.
-    pub const IMPURE: u32 = 1 << 31;
-
-    pub fn new(op: Op, ty: Ty) -> Head {
-        Head { op, ty, flags: Flags::NONE, aux: if let Op::Compare(_) = op { ty.code() } else { 0 } }
-    }
-
-    pub fn with_aux(self, aux: u32) -> Head {
-        Head { aux, ..self }
-    }
-
-    pub fn operand_ty(self) -> Ty {
-        match self.op {
-            Op::Compare(_) | Op::Truncate | Op::ZeroExtend | Op::SignExtend | Op::Reinterpret => {
-                Ty::from_code(self.aux)
-            }
-            _ => self.ty,
-        }
-    }
-
-    pub fn is_kept(self) -> bool {
-        self.flags.contains(Flags::KEEP)
-    }
-
-    pub fn is_implicit(self) -> bool {
-        self.op == Op::Copy && self.flags.contains(Flags::IMPLICIT)
-    }
-
-    /// Whether it may read and write every array and every visible variable.
-    pub fn clobbers(self) -> bool {
-        self.aux & Head::IMPURE != 0 || matches!(self.op, Op::StorePointer | Op::Call | Op::CallParams | Op::Property)
-    }
-
-    /// Whether algebra may look into it: it is neither kept nor taken as a call.
-    pub fn is_plain(self) -> bool {
-        !self.is_kept() && !self.clobbers()
-    }
-
-    /// Whether it may read every visible variable.
-    pub fn observes(self) -> bool {
-        self.clobbers() || self.op == Op::LoadPointer
-    }
-
-    pub fn effect(self) -> Effect {
-        use Op::*;
-        match self.op {
-            _ if self.clobbers() || self.op.ends_block() => Effect::Ordered,
-            Store | Param | Read | Write | Alloc | Free | Opaque | Label => Effect::Ordered,
-            Load | LoadPointer | ToChar => Effect::Pinned,
-            _ => Effect::Pure,
-        }
+        self.definition().aux == Aux::Symbol
     }
 }

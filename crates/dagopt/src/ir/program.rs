@@ -1,28 +1,13 @@
 //! A whole program, and what it remembers of its source.
 
-use std::ops::Range;
+use std::any::Any;
+use std::fmt::Debug;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use super::Function;
 use crate::number::Ty;
 use crate::{Arith, Notation};
-
-/// A range of bytes in the source.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Span {
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Span {
-    pub fn new(start: usize, end: usize) -> Span {
-        Span { start: start as u32, end: end as u32 }
-    }
-
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-}
 
 /// The rules that code must obey, as far as they matter to the optimizer.
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +20,14 @@ pub(crate) struct Dialect {
     pub single_assignment: bool,
     /// Whether a value can be poison, so that no result may come to depend on a value that it did not.
     pub poison: bool,
+    /// Whether each use of an undefined value may see another one, so that `x + x` need not be even.
+    pub undefined_values: bool,
+    /// Whether a float operation with [`Flags::FIELD`](super::Flags::FIELD) obeys the laws of a field.
+    pub fast_math: bool,
+    /// Whether a constant is written last and with its sign, as in `x * 3` and `x + -1`.
+    pub constants_last: bool,
+    /// Whether an integer product with a power of two is always written as a shift.
+    pub prefers_shifts: bool,
     /// Whether integer division traps, and so may not move above an effect.
     pub division_traps: bool,
     /// Whether integers have a negation of their own, beside `0 - x`.
@@ -46,27 +39,22 @@ pub(crate) struct Dialect {
 }
 
 impl Dialect {
-    pub fn plain(ty: Ty) -> Dialect {
+    pub const fn plain(ty: Ty) -> Dialect {
         Dialect {
             ty,
             immediates: true,
             single_assignment: false,
             poison: false,
+            undefined_values: false,
+            fast_math: false,
+            constants_last: false,
+            prefers_shifts: false,
             division_traps: false,
             has_negation: true,
             bare_calls: true,
             two_way_branches: false,
         }
     }
-}
-
-/// How three-address code was written, so that it can be written back the same way.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Style {
-    pub colon_equals: bool,
-    /// Whether operators stood without spaces, as in `A:=T1*T2`.
-    pub tight: bool,
-    pub quadruples: bool,
 }
 
 /// Code in any notation, with its meaning: its arithmetic, its results and which calls are pure.
@@ -78,24 +66,23 @@ pub struct Program {
     pub(crate) notation: Notation,
     pub(crate) arith: Arith,
     pub(crate) dialect: Dialect,
-    pub(crate) style: Style,
     pub(crate) source: Arc<String>,
-    /// What a notation needs to write the program back, beyond its functions.
-    pub(crate) extra: Extra,
+    pub(crate) extra: Option<Arc<dyn Extra>>,
     pub(crate) notes: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) enum Extra {
-    None,
-    Bril(Arc<crate::bril::Types>),
-    Llvm(Arc<crate::llvm::Module>),
-}
+/// What a notation needs to write a program back, beyond its functions. Only that notation knows the type.
+pub(crate) trait Extra: Any + Debug + Send + Sync + RefUnwindSafe {}
 
 impl Program {
     pub(crate) fn with_functions(&self, functions: Vec<Function>) -> Program {
         let (source, extra, notes) = (self.source.clone(), self.extra.clone(), self.notes.clone());
         Program { functions, source, extra, notes, ..*self }
+    }
+
+    pub(crate) fn extra<T: Extra>(&self) -> Option<&T> {
+        let extra: &dyn Any = self.extra.as_deref()?;
+        extra.downcast_ref()
     }
 
     /// What dagopt assumed while it read the program, such as which names are dead. One sentence each.

@@ -5,7 +5,8 @@ use std::fmt::Write;
 use smallvec::SmallVec;
 
 use super::lex::{COMMA, LOCAL, Lexer, Parsed, Token};
-use crate::ir::{Flags, Head, Op, Relation, Span};
+use crate::error::Span;
+use crate::ir::{Flags, Head, Op, Relation};
 use crate::number::{Ty, Value};
 
 /// Each with whether it works on floats. `select` works on both.

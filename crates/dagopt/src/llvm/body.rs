@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 use super::arithmetic::{self, Argument, Arithmetic};
 use super::lex::{COMMA, LOCAL, Lexer, Parsed, Token};
 use super::read::Context;
-use super::{BlockText, Body, Kind, Reference, Statement, is_number, weigh};
-use crate::error::{Diagnostic, shorten};
-use crate::ir::{Frame, Function, Head, Instr, Op, Operand, Role, Span, Var};
+use super::{BlockText, Body, Kind, Reference, Statement, cost, is_number};
+use crate::error::{Diagnostic, Span, shorten};
+use crate::ir::{Frame, Function, Head, Instr, Op, Operand, Role, Var};
 use crate::number::Ty;
 
 const TERMINATORS: &str = "br ret switch unreachable invoke resume indirectbr callbr catchswitch catchret cleanupret";
@@ -329,7 +329,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         let locals = self.locals.iter().enumerate().filter(|(_, local)| !local.is_defined);
         let undefined = locals.map(|(index, local)| (Var(index as u32), local.first_seen)).collect();
         self.function.frame = Arc::new(self.frame);
-        self.body.weight = weigh(&self.function);
+        self.body.cost = cost(&self.function);
         Ok(Definition { function: self.function, body: self.body, undefined, is_cyclic: self.is_cyclic })
     }
 }

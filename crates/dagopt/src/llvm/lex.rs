@@ -1,7 +1,6 @@
 //! Splits LLVM IR into tokens.
 
-use crate::error::{Diagnostic, shorten};
-use crate::ir::Span;
+use crate::error::{Diagnostic, Span, shorten};
 use crate::limits::NESTING;
 
 pub(super) type Parsed<T> = Result<T, Box<Diagnostic>>;

@@ -16,7 +16,10 @@ use std::ops::Range;
 pub(crate) use read::parse;
 pub(crate) use write::write;
 
-use crate::ir::{Function, Op, Span, Var};
+use crate::cost::{Cost, CostModel};
+use crate::error::Span;
+use crate::ir::{Dialect, Extra, Function, Var};
+use crate::number::Ty;
 
 #[derive(Debug)]
 pub(crate) struct Module {
@@ -25,6 +28,8 @@ pub(crate) struct Module {
     /// The `uselistorder` directives, which would be wrong once uses have changed.
     use_orders: Vec<Span>,
 }
+
+impl Extra for Module {}
 
 /// What it takes to write a function back.
 #[derive(Debug, Default)]
@@ -38,8 +43,8 @@ struct Body {
     /// Beside the frame's statements.
     statements: Vec<Statement>,
     references: Vec<Reference>,
-    /// As it was read. A function that has not become lighter is copied.
-    weight: Weight,
+    /// As it was read. A function that has not become cheaper is copied.
+    cost: Cost,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -77,18 +82,22 @@ struct Reference {
     is_operand: bool,
 }
 
-/// Instructions, then divisions, then multiplications.
-type Weight = [usize; 3];
+const DIALECT: Dialect = Dialect {
+    single_assignment: true,
+    poison: true,
+    undefined_values: true,
+    fast_math: true,
+    constants_last: true,
+    prefers_shifts: true,
+    division_traps: true,
+    has_negation: false,
+    bare_calls: false,
+    ..Dialect::plain(Ty::I64)
+};
 
-fn weigh(function: &Function) -> Weight {
-    function.code.iter().fold([0; 3], |[all, divisions, multiplications], instr| {
-        let op = instr.head.op;
-        [
-            all + usize::from(op != Op::Copy),
-            divisions + usize::from(op.is_division()),
-            multiplications + usize::from(op == Op::Mul),
-        ]
-    })
+fn cost(function: &Function) -> Cost {
+    let model = CostModel::new(DIALECT);
+    function.code.iter().map(|instr| model.of(instr.head.op, None)).sum()
 }
 
 fn is_number(name: &str) -> bool {

@@ -7,9 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Module;
 use super::body::{Definition, Reader};
 use super::lex::{LOCAL, Lexer, Parsed, Token};
-use crate::error::{Diagnostic, shorten};
-use crate::ir::{Dialect, Extra, Span};
-use crate::number::Ty;
+use crate::error::{Diagnostic, Span, shorten};
 use crate::{Arith, Error, Notation, Program};
 
 const KEYWORDS: [&str; 5] = ["source_filename", "target", "module", "declare", "attributes"];
@@ -97,22 +95,13 @@ fn module(text: &str) -> Parsed<(Vec<Definition>, Vec<Span>)> {
 pub(crate) fn parse(source: &Arc<String>) -> Result<Program, Error> {
     let (definitions, use_orders) = module(source).map_err(|fault| Error::in_source(vec![*fault], source))?;
     let (functions, bodies) = definitions.into_iter().map(|definition| (definition.function, definition.body)).unzip();
-    let dialect = Dialect {
-        single_assignment: true,
-        poison: true,
-        division_traps: true,
-        has_negation: false,
-        bare_calls: false,
-        ..Dialect::plain(Ty::I64)
-    };
     Ok(Program {
         functions,
         notation: Notation::Llvm,
         arith: Arith::I64,
-        dialect,
-        style: Default::default(),
+        dialect: super::DIALECT,
         source: source.clone(),
-        extra: Extra::Llvm(Arc::new(Module { bodies, use_orders })),
+        extra: Some(Arc::new(Module { bodies, use_orders })),
         notes: Vec::new(),
     })
 }

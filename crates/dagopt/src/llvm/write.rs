@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Body, Kind, Module, arithmetic, is_number, weigh};
+use super::{Body, Kind, Module, arithmetic, cost, is_number};
 use crate::Program;
-use crate::ir::{Function, Instr, Op, Operand, Role, Span, Var};
+use crate::error::Span;
+use crate::ir::{Function, Instr, Op, Operand, Role, Var};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Spelling {
@@ -35,7 +36,7 @@ pub(crate) fn write(program: &Program, module: &Module) -> String {
         out.push_str(&source[start..end]);
     };
     for (function, body) in program.functions.iter().zip(&module.bodies) {
-        if weigh(function) < body.weight {
+        if cost(function) < body.cost {
             copy(&mut out, copied..body.text.start as usize);
             Writer::new(source, function, body).body(&mut out);
             copied = body.text.end as usize;

@@ -63,7 +63,7 @@ pub(crate) fn parse_signed(ty: Ty, text: &str) -> Result<Value, String> {
         },
         _ => parse(ty, size)?,
     };
-    Ok(if negative { super::eval::negate(ty, &value) } else { value })
+    Ok(if negative { value.negated(ty) } else { value })
 }
 
 /// Appends the shortest text that reads back as `value`. A fraction with no decimal form is `(1/3)`.

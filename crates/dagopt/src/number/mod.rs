@@ -1,6 +1,5 @@
-//! Values, their types, and what each operator does to them. Folding and running share this code.
+//! Values and their types.
 
-pub(crate) mod eval;
 pub(crate) mod literal;
 pub(crate) mod modular;
 pub(crate) mod random;
@@ -126,6 +125,14 @@ impl Value {
                 ((n as f64).to_bits() == *bits && n != i64::MAX).then_some(n)
             }
             Value::Real(x) => x.to_i64(),
+        }
+    }
+
+    pub fn negated(&self, ty: Ty) -> Value {
+        match self {
+            Value::Int(n) => Value::Int(ty.wrap(n.wrapping_neg())),
+            Value::Float(_) => Value::float(ty, -self.to_f64()),
+            Value::Real(x) => Value::Real(-x),
         }
     }
 

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use super::Run;
 use crate::bril::CHAR;
 use crate::error::{Diagnostic, shorten};
-use crate::ir::{Function, Instr, Op, Operand, Var};
+use crate::ir::{Function, Instr, Op, Operand, Var, eval};
 use crate::limits::CALL_DEPTH;
-use crate::number::{Ty, Value, eval};
+use crate::number::{Ty, Value};
 use crate::{Error, Program};
 
 /// The most elements that may be allocated at once.

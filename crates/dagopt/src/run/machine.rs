@@ -9,9 +9,9 @@ use smallvec::SmallVec;
 use super::World;
 use crate::Program;
 use crate::error::Diagnostic;
+use crate::ir::eval::{self, Fault};
 use crate::ir::{Function, Head, Instr, Math, Op, Operand, Role, Var};
 use crate::limits::RUNNING_BITS;
-use crate::number::eval::{self, Fault};
 use crate::number::random::{combine, hash_text};
 use crate::number::{Rational, Ty, Value, literal};
 

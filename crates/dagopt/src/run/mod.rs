@@ -11,8 +11,7 @@ pub(crate) use machine::{Machine, Stop};
 pub(crate) use world::World;
 
 use crate::error::Diagnostic;
-use crate::ir::Extra;
-use crate::{Error, ErrorKind, Program};
+use crate::{Error, ErrorKind, Notation, Program};
 
 /// How a run ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,10 +41,10 @@ impl Program {
     ///
     /// [`ErrorKind::Input`] for a bad argument or for LLVM IR, and [`ErrorKind::Runtime`] if the program fails.
     pub fn run(&self, arguments: &[&str], output: &mut dyn fmt::Write) -> Result<Run, Error> {
-        match &self.extra {
-            Extra::Bril(_) => bril::run(self, arguments, output),
-            Extra::Llvm(_) => Err(Error::new("LLVM IR cannot be run here; use `lli`, or compile it")),
-            Extra::None => {
+        match self.notation {
+            Notation::Bril | Notation::BrilJson => bril::run(self, arguments, output),
+            Notation::Llvm => Err(Error::new("LLVM IR cannot be run here; use `lli`, or compile it")),
+            Notation::Tac => {
                 let world = World::given(self);
                 let mut machine = Machine::new(self, &world);
                 arguments::apply(&mut machine, arguments)?;

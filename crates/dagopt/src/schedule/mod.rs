@@ -6,9 +6,6 @@
 //! assignment before one is made before it.
 
 mod pass;
-mod translate;
-
-pub(crate) use translate::translate;
 
 use crate::dag::{Block, NodeId};
 use crate::ir::{Function, Var};

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use crate::ir::Span;
+use crate::error::Span;
 
 pub(super) struct Clean<'a> {
     pub text: Cow<'a, str>,

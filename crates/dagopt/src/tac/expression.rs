@@ -2,10 +2,10 @@
 
 use super::lex::{Kind, Token};
 use super::parse::{Parsed, Parser};
-use crate::error::{Diagnostic, shorten};
-use crate::ir::{Flags, Head, Math, Op, Operand, Relation, Span, Var};
+use crate::error::{Diagnostic, Span, shorten};
+use crate::ir::{Flags, Head, Math, Op, Operand, Relation, Var};
 use crate::limits::NESTING;
-use crate::number::{Ty, Value, eval, literal};
+use crate::number::{Ty, Value, literal};
 
 /// What may end an expression besides the end of the statement.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -115,7 +115,7 @@ impl Parser<'_> {
                 Pending::Binary(_) => return,
                 _ if UNARY < down_to => return,
                 Pending::Negate => match self.draft.function.value(self.stacks.values[top]) {
-                    Some(value) => self.stacks.values[top] = self.draft.constant(eval::negate(self.draft.ty, value)),
+                    Some(value) => self.stacks.values[top] = self.draft.constant(value.negated(self.draft.ty)),
                     None => self.apply(self.draft.head(Op::Neg), top),
                 },
                 Pending::Dereference => self.apply(self.draft.head(Op::LoadPointer), top),
@@ -250,7 +250,7 @@ impl Parser<'_> {
             (_, Kind::Name | Kind::Path) if name.eq_ignore_ascii_case("call") && !self.at_infix_word() => {
                 return self.call_statement();
             }
-            (Kind::Path, _) => match in_library(name).filter(|constant| super::is_name(constant)) {
+            (Kind::Path, _) => match in_library(name).filter(|constant| crate::ir::is_name(constant)) {
                 Some(constant) => self.stacks.values.push(self.draft.variable(constant).into()),
                 None => {
                     let head = self.draft.head(Op::Property).with_aux(self.draft.frame.symbols.intern(name));
@@ -381,7 +381,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn allowed(&self, op: Op, span: Span) -> Parsed<Op> {
-        if self.draft.ty.is_float() && op.is_bitwise() {
+        if self.draft.ty.is_float() && op.needs_integers() {
             let fault = Diagnostic::at(span, "bitwise operators have no meaning in floating point");
             return Err(fault.with_help("choose `--arith i32` or `--arith i64`").into());
         }

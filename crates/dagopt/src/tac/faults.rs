@@ -2,8 +2,8 @@
 
 use super::lex::Kind;
 use super::parse::Parser;
-use crate::error::{Diagnostic, shorten};
-use crate::ir::{Op, Span};
+use crate::error::{Diagnostic, Span, shorten};
+use crate::ir::Op;
 
 impl Parser<'_> {
     pub(super) fn follows_increment(&self, at: u32) -> bool {

@@ -1,6 +1,7 @@
 //! Splits clean text into tokens.
 
-use crate::ir::{Op, Relation, Span};
+use crate::error::Span;
+use crate::ir::{Op, Relation, starts_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -49,14 +50,6 @@ pub(super) struct Lexer<'a> {
     pub token: Token,
     /// Where the token before this one ended.
     pub previous_end: u32,
-}
-
-fn starts_name(c: char) -> bool {
-    c == '_' || unicode_ident::is_xid_start(c)
-}
-
-pub(crate) fn is_name(text: &str) -> bool {
-    text.starts_with(starts_name) && text.chars().all(unicode_ident::is_xid_continue)
 }
 
 impl<'a> Lexer<'a> {

@@ -2,10 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Draft;
 use super::parse::Parsed;
-use crate::error::Diagnostic;
-use crate::ir::{Head, Instr, Op, Span, Var};
+use crate::error::{Diagnostic, Span};
+use crate::ir::{Draft, Head, Instr, Op, Var};
 use crate::number::Ty;
 
 struct Numbered {

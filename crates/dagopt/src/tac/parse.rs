@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::Draft;
+use super::Style;
 use super::clean::Clean;
 use super::expression::{Context, Stacks};
 use super::lex::{Kind, Lexer};
 use super::numbering::Numbering;
-use crate::error::{Diagnostic, shorten};
-use crate::ir::{Head, Op, Operand, Span, Var};
+use crate::error::{Diagnostic, Span, shorten};
+use crate::ir::{Draft, Head, Op, Operand, Var};
 use crate::number::Value;
 use crate::{Error, ParseOptions, Program};
 
@@ -40,6 +40,7 @@ pub(super) struct Parser<'a> {
     pub text: &'a str,
     pub lexer: Lexer<'a>,
     pub draft: Draft<'a>,
+    pub style: Style,
     pub stacks: Stacks,
     pub numbering: Numbering,
     /// Set past a limit, where reading on would only waste time.
@@ -60,6 +61,7 @@ pub(crate) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Prog
         text: &clean.text,
         lexer: Lexer::new(&clean.text, 0),
         draft: Draft::new(options),
+        style: Style::default(),
         stacks: Stacks::default(),
         numbering: Numbering::default(),
         gave_up: false,
@@ -72,19 +74,24 @@ pub(crate) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Prog
     let mut faults = parser.statements();
     faults.extend(parser.names_in_two_roles().take(MOST_ERRORS));
     parser.name_bare_expressions();
-    let Parser { mut draft, numbering, .. } = parser;
+    let Parser { mut draft, numbering, style, .. } = parser;
     if faults.is_empty() {
         faults.extend(numbering.apply(&mut draft).err().map(|fault| *fault));
     }
     if !clean.is_unchanged() {
         draft.frame.statements.iter_mut().for_each(|span| *span = clean.original(source, *span));
     }
-    let finished = if faults.is_empty() { draft.finish(source) } else { Err(faults) };
-    finished.map_err(|mut faults| {
+    let finished = if faults.is_empty() { draft.finish(source, plain_name) } else { Err(faults) };
+    finished.map(|program| Program { extra: Some(Arc::new(style)), ..program }).map_err(|mut faults| {
         faults.sort_by_key(|fault| fault.span.map(|span| span.start));
         faults.iter_mut().for_each(|fault| fault.span = fault.span.map(|span| clean.original(source, span)));
         Error::in_source(faults, source)
     })
+}
+
+/// The name that the text would have for one in an option: `T₁` is `T1`.
+pub(crate) fn plain_name(name: &str) -> String {
+    Clean::new(name).text.trim().to_owned()
 }
 
 impl<'a> Parser<'a> {
@@ -173,12 +180,12 @@ impl<'a> Parser<'a> {
         let sign = self.lexer.advance();
         if !self.saw_assignment {
             self.saw_assignment = true;
-            self.draft.style.colon_equals = self.lexer.spelling(sign).starts_with(':');
+            self.style.colon_equals = self.lexer.spelling(sign).starts_with(':');
         }
         if !self.saw_operator && matches!(self.lexer.ahead().kind(), Kind::Operator(_)) {
             self.saw_operator = true;
             let spaced = self.lexer.token.span.start > sign.span.end;
-            self.draft.style.tight = !spaced && self.lexer.ahead().token.span.start == self.lexer.token.span.end;
+            self.style.tight = !spaced && self.lexer.ahead().token.span.start == self.lexer.token.span.end;
         }
         self.expression(Context::Value)
     }

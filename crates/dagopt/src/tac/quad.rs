@@ -3,8 +3,8 @@
 use super::expression::Context;
 use super::lex::{Kind, Lexer};
 use super::parse::{Parsed, Parser};
-use crate::error::{Diagnostic, shorten};
-use crate::ir::{Math, Op, Operand, Relation, Span, Var};
+use crate::error::{Diagnostic, Span, shorten};
+use crate::ir::{Math, Op, Operand, Relation, Var};
 
 /// A line longer than this is a formula.
 const LONGEST: usize = 24_000;
@@ -165,7 +165,7 @@ impl<'a> Parser<'a> {
             && found.slots[2].is_some_and(|result| !self.text[..result.start as usize].trim_end().ends_with('_'))
             && !["=", ":="].contains(&word)
             && (!found.is_short || word == "-");
-        if is_statement && !self.draft.style.quadruples {
+        if is_statement && !self.style.quadruples {
             let next = Lexer::new(self.text, found.end);
             let next = if next.token.ends_statement() {
                 self.text.len() - self.text[found.end..].trim_start().len()
@@ -185,7 +185,7 @@ impl<'a> Parser<'a> {
     pub(super) fn at_next_quadruple(&mut self) -> bool {
         let mut next = self.lexer;
         next.eat(Kind::Comma);
-        let follows = self.draft.style.quadruples
+        let follows = self.style.quadruples
             && (next.kind() == Kind::CloseSquare
                 || matches!(next.kind(), Kind::Open | Kind::OpenSquare) && self.is_quadruple(next));
         if follows {
@@ -198,7 +198,7 @@ impl<'a> Parser<'a> {
     pub(super) fn skip_table_marks(&mut self) -> bool {
         let mut next = self.lexer.ahead();
         let is_mark = match self.lexer.kind() {
-            Kind::CloseSquare => self.draft.style.quadruples && next.token.ends_statement(),
+            Kind::CloseSquare => self.style.quadruples && next.token.ends_statement(),
             Kind::OpenSquare => {
                 while next.eat(Kind::Newline) {}
                 matches!(next.kind(), Kind::Open | Kind::OpenSquare) && self.is_quadruple(next)
@@ -231,7 +231,7 @@ impl<'a> Parser<'a> {
 
     fn variable_in(&mut self, slot: Span) -> Parsed<Var> {
         let name = &self.text[slot.range()];
-        if super::is_name(name) {
+        if crate::ir::is_name(name) {
             Ok(self.draft.variable(name))
         } else {
             Err(Diagnostic::at(slot, "this must be a name").into())
@@ -241,7 +241,7 @@ impl<'a> Parser<'a> {
     /// Reads a quadruple, if one stands here.
     pub(super) fn quadruple(&mut self) -> Parsed<bool> {
         let Some(found) = self.quadruple_at(self.lexer) else { return Ok(false) };
-        self.draft.style.quadruples = true;
+        self.style.quadruples = true;
         let result = self.emit_quadruple(&found);
         self.seek(found.end);
         result.map(|()| true)
@@ -261,7 +261,7 @@ impl<'a> Parser<'a> {
         let filled: Vec<Span> = sources.iter().copied().chain(result).collect();
         let op = found.op.ok_or_else(|| fault(format!("`{}` is not an operator of quadruples", shorten(sign))))?;
         let op = if sign == "^" { self.caret(found.sign)? } else { self.allowed(op, found.sign)? };
-        self.draft.style.colon_equals |= sign == ":=";
+        self.style.colon_equals |= sign == ":=";
         let value = match (op, sources.as_slice(), result) {
             (Op::Label, ..) if filled.len() == 1 => {
                 return self.draft.define_label(&self.text[filled[0].range()], filled[0]);

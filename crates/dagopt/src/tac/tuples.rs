@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Speller;
 use super::quad::is_empty;
-use crate::ir::{Function, Instr, Op, Operand, Role, Style, Var};
+use super::{Speller, Style};
+use crate::ir::{Function, Instr, Op, Operand, Role, Var};
 
 const EMPTY: &str = "";
 /// Textbooks number quadruples from here.

@@ -1,7 +1,27 @@
 //! Writes statements, one operator each.
 
-use crate::ir::{Function, Instr, Op, Operand, Style, Var};
+#![deny(clippy::wildcard_enum_match_arm)]
+
+use crate::Program;
+use crate::ir::{Extra, Function, Instr, Op, Operand, Var};
 use crate::number::literal;
+
+/// How three-address code was written, so that it can be written back the same way.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Style {
+    pub colon_equals: bool,
+    /// Whether operators stood without spaces, as in `A:=T1*T2`.
+    pub tight: bool,
+    pub quadruples: bool,
+}
+
+impl Extra for Style {}
+
+impl Style {
+    pub fn of(program: &Program) -> Style {
+        program.extra().copied().unwrap_or_default()
+    }
+}
 
 /// Spells the names and operands of one function. Nameless variables become `t1`, `t2`, ... as they appear.
 pub(crate) struct Speller<'a> {
@@ -106,7 +126,18 @@ impl<'a> Speller<'a> {
             out.push_str(sign);
         }
         match op {
-            _ if op.is_infix() => self.push_infix(out, op, operands, style.tight),
+            Op::Add
+            | Op::Sub
+            | Op::Mul
+            | Op::Div
+            | Op::Rem
+            | Op::Pow
+            | Op::And
+            | Op::Or
+            | Op::Xor
+            | Op::Shl
+            | Op::Shr
+            | Op::Compare(_) => self.push_infix(out, op, operands, style.tight),
             Op::Copy | Op::Neg | Op::LoadPointer => {
                 out.push_str(if op == Op::Neg {
                     "-"
@@ -156,7 +187,28 @@ impl<'a> Speller<'a> {
                 out.extend([op.symbol(), if operands.is_empty() { "" } else { " " }]);
                 self.push_list(out, operands, ", ");
             }
-            _ => {
+            // Calls, and what only other notations have, which is shown as a call.
+            Op::Math(_)
+            | Op::PureCall
+            | Op::Call
+            | Op::Select
+            | Op::Input
+            | Op::Const
+            | Op::UnsignedDiv
+            | Op::UnsignedRem
+            | Op::UnsignedShr
+            | Op::Truncate
+            | Op::ZeroExtend
+            | Op::SignExtend
+            | Op::Reinterpret
+            | Op::Offset
+            | Op::Alloc
+            | Op::Free
+            | Op::ToChar
+            | Op::Not
+            | Op::Opaque
+            | Op::OpaqueJump
+            | Op::Nop => {
                 out.extend([if op.has_symbol() { symbol() } else { op.symbol() }, "("]);
                 self.push_list(out, operands, ", ");
                 out.push(')');

@@ -2,8 +2,9 @@
 
 use super::outline::Edge;
 use super::table::list;
-use super::{Outline, Table, say};
+use super::{Outline, Table};
 use crate::ir::Op;
+use crate::message::say;
 use crate::tac::Speller;
 use crate::{Error, Language};
 
@@ -101,7 +102,7 @@ impl FlowBlock {
     }
 }
 
-pub(super) fn tables(flows: &[Flow], language: Language) -> String {
+pub(crate) fn tables(flows: &[Flow], language: Language) -> String {
     let table = |flow: &Flow| format!("{}\n{}", flow.function, flow.table(language)).trim_start().to_owned();
     flows.iter().map(table).collect::<Vec<_>>().join("\n")
 }

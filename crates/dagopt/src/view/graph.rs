@@ -5,8 +5,9 @@ use rustc_hash::FxHashSet;
 use super::Outline;
 use super::record::Recorder;
 use crate::dag::Builder;
+use crate::error::Span;
 use crate::flow::Liveness;
-use crate::ir::{Function, Instr, Op, Span, Var};
+use crate::ir::{Function, Instr, Op, Var};
 use crate::{Level, ViewOptions};
 
 pub(crate) struct Graph {

@@ -16,7 +16,7 @@ fn document(members: &[String]) -> String {
     format!("{{\n  \"version\": {VERSION},\n{}\n}}\n", members.join(",\n"))
 }
 
-pub(super) fn of_graphs(graphs: &[Graph]) -> String {
+pub(crate) fn of_graphs(graphs: &[Graph]) -> String {
     let nodes = graphs.iter().enumerate().flat_map(|(block, graph)| {
         graph.nodes.iter().enumerate().map(move |(index, node)| {
             json!({
@@ -40,7 +40,7 @@ pub(super) fn of_graphs(graphs: &[Graph]) -> String {
     document(&[member("nodes", nodes), member("blocks", blocks)])
 }
 
-pub(super) fn of_flows(flows: &[Flow]) -> String {
+pub(crate) fn of_flows(flows: &[Flow]) -> String {
     let blocks = flows.iter().flat_map(|flow| {
         flow.blocks.iter().map(move |block| {
             let successors = block.edges.iter().map(|&edge| json!({ "name": flow.target(edge), "when": edge.when }));

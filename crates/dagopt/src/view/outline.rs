@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::error::Span;
 use crate::flow::{FlowGraph, LiveSets};
-use crate::ir::{Extra, Function, Instr, Op, Span, Var};
+use crate::ir::{Function, Instr, Op, Var};
 use crate::limits::LIVE_SET_SIZE;
-use crate::tac::Speller;
-use crate::{Error, Notation, ParseOptions, Program, Target};
+use crate::tac::{Speller, Style};
+use crate::{Error, Notation, ParseOptions, Program, Target, llvm};
 
 /// A program, made ready to be shown.
 pub(crate) struct Listing<'a> {
@@ -20,11 +21,9 @@ pub(crate) struct Listing<'a> {
 
 impl Listing<'_> {
     pub fn as_written(program: &Program) -> Listing<'_> {
-        let program = match &program.extra {
-            Extra::Llvm(module) => {
-                Cow::Owned(program.with_functions(module.with_phis(&program.functions, &program.source)))
-            }
-            _ => Cow::Borrowed(program),
+        let program = match program.extra::<llvm::Module>() {
+            Some(module) => Cow::Owned(program.with_functions(module.with_phis(&program.functions, &program.source))),
+            None => Cow::Borrowed(program),
         };
         Listing { program, is_quoted: true, has_spans: true }
     }
@@ -181,7 +180,7 @@ impl<'a> Outline<'a> {
     /// An instruction in the plain notation. LLVM IR, which that cannot say, is quoted.
     pub fn spell(&self, instr: &Instr, speller: &mut Speller) -> String {
         let quoted = (self.program.notation == Notation::Llvm).then(|| self.source(instr)).flatten();
-        quoted.unwrap_or_else(|| speller.statement(instr, self.program.style))
+        quoted.unwrap_or_else(|| speller.statement(instr, Style::of(self.program)))
     }
 
     /// The text of the statement that `instr` comes from, on one line.

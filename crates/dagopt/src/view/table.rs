@@ -4,8 +4,9 @@ use std::fmt;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Graph, say};
+use super::Graph;
 use crate::Language;
+use crate::message::say;
 
 /// A cell wider than this pushes its own row out of line, instead of widening every row.
 const WIDEST_COLUMN: usize = 48;
@@ -55,7 +56,7 @@ pub(crate) fn list(names: &[impl AsRef<str>], language: Language) -> String {
     if names.is_empty() { say!(language, "(none)", "（无）") } else { names.join(", ") }
 }
 
-pub(super) fn of_graphs(graphs: &[Graph], language: Language) -> String {
+pub(crate) fn of_graphs(graphs: &[Graph], language: Language) -> String {
     let block = |graph: &Graph| {
         let title = if graphs.len() > 1 { graph.title() + "\n" } else { String::new() };
         let [reads, defines, live] = [&graph.reads, &graph.defines, &graph.live].map(|names| list(names, language));

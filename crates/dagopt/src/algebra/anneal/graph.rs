@@ -6,12 +6,16 @@
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use crate::algebra::circuit::{Circuit, Kind, Law, Wire};
-use crate::algebra::part::Part;
+use crate::algebra::parts::Part;
+use crate::algebra::parts::circuit::{Circuit, Kind, Law, Wire};
 use crate::number::{Rational, modular};
 
 /// How many nodes may be put earlier in the order to make room for a move.
 const MOST_REORDERED: u32 = 24;
+/// A new constant may be this long, or as long as the longest that there is.
+const CONSTANT_BITS: usize = 40;
+/// The room in the order between a node and its operands, which each node put between them halves.
+const ORDER_GAP: u64 = 1 << 36;
 const ON_TRIAL: u64 = u64::MAX;
 
 #[derive(Clone, Copy)]
@@ -68,7 +72,7 @@ impl Graph {
             dying: Vec::new(),
             outputs: Vec::new(),
             atoms: circuit.atoms,
-            most_bits: circuit.constants().iter().map(Rational::bits).fold(40, usize::max),
+            most_bits: circuit.constants().iter().map(Rational::bits).fold(CONSTANT_BITS, usize::max),
             prices: [0; 5],
             one: Wire::default(),
             two: Wire::default(),
@@ -120,7 +124,7 @@ impl Graph {
         for index in std::mem::take(&mut self.on_trial) {
             let node = self.nodes[index as usize];
             if node.kind.is_operation() {
-                self.nodes[index as usize].order = (1 << 36) + self.node(node.a).order.max(self.node(node.b).order);
+                self.nodes[index as usize].order = ORDER_GAP + self.node(node.a).order.max(self.node(node.b).order);
             }
             self.enter(index);
         }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::graph::{Graph, Node};
-use crate::algebra::circuit::{Kind, Law, Wire};
+use crate::algebra::parts::circuit::{Kind, Law, Wire};
 use crate::number::modular;
 
 type Definition = (Kind, Wire, Wire);
@@ -32,6 +32,7 @@ impl Graph {
     #[inline]
     pub fn propose(&mut self, index: usize, dice: &mut Dice) -> Option<Definition> {
         let Node { kind, a, b, .. } = self.nodes[index];
+        // Of 32 moves, most regroup or factor, since those are the likeliest to be accepted.
         let (choice, wire) = (dice.roll(5), Wire::to(index));
         if kind == Kind::Add {
             let (u, v) = dice.shuffled(a, b);

@@ -1,55 +1,96 @@
 //! Finds a small circuit for one part, within a budget of work. `-O2` and `-O3` differ only in the budget.
 //!
-//! No one method wins everywhere. So many lanes build circuits, and the best third goes on after each round; then
-//! the best circuits are annealed, by thirds again.
+//! No one method wins everywhere, so they compete by successive halving. Many lanes, each a method on a form, build
+//! circuits, and the best third goes on after each round. Then the best circuits are annealed, by thirds again.
 
-mod forms;
-mod lane;
-mod progress;
+mod budget;
+mod methods;
 
-use lane::{Lane, Method};
-pub(super) use progress::Meter;
-pub(crate) use progress::Search;
+pub(crate) use budget::{Meter, Search};
+use methods::{Annealing, Extraction, Found, LayeredHorner, Method, SWEEP, TERM};
 
-use super::anneal::{Schedule, anneal};
-use super::circuit::Circuit;
-use super::layers::Relations;
-use super::network::Network;
-use super::packed::Packed;
-use super::parallel;
-use super::part::Part;
-use crate::counts::Cost;
+use super::Work;
+use super::construct::layers::Relations;
+use super::forms::forms;
+use super::forms::network::Network;
+use super::forms::packed::Packed;
+use super::parts::Part;
+use super::parts::circuit::Circuit;
+use crate::cost::Cost;
 use crate::number::random::{Random, combine};
+use crate::parallel;
 
 /// Less work than this is not worth a thread.
-const THREADED_WORK: usize = 60_000;
-const HEATS: [(f64, f64); 4] = [(0.0, 0.0), (0.01, 0.001), (0.002, 0.0005), (0.03, 0.002)];
+const THREADED_WORK: Work = 60_000;
+/// The eighths of the budget that forms and construction may take, and that annealing gets whatever they took.
+const FORM_EIGHTHS: Work = 2;
+const CONSTRUCTION_EIGHTHS: Work = 3;
+const LEAST_ANNEALING_EIGHTHS: Work = 1;
+/// One in this many lanes survives a round.
+const SURVIVAL: usize = 3;
+/// Construction is planned for this many rounds.
+const CONSTRUCTION_ROUNDS: Work = 3;
+/// From this much work for each operation on, at least so many lanes run side by side. More would starve each other.
+const WIDTHS: [(Work, usize); 3] = [(200_000, 8), (20_000, 4), (200, 2)];
+/// The work to start a lane. A lane is affordable if that and twice its least work are left.
+const LANE: Work = 200;
+/// A lane that ends early is still charged one in this many of its share, so that the rounds end.
+const LEAST_CHARGE: Work = 4;
+/// A form with no more terms than this has no order worth searching for.
+const FEW_TERMS: usize = 4;
+/// Layered Horner may exceed the budget by this much for each operation, since nothing else does as well on huge sums.
+const LAYER_CREDIT: Work = 8;
+/// A climbing method still pays if a round has saved one in this many operations.
+const PAYING_SHARE: usize = 100;
+/// Annealing does not make up for a cost of more than this many times the best.
+const HOPELESS_RATIO: usize = 2;
+/// At most so many circuits are annealed, and only as many as get this many sweeps each.
+const MOST_ANNEALED: Work = 32;
+const SWEEPS_PER_CIRCUIT: Work = 200;
+/// The same for the rounds of annealing.
+const MOST_ANNEALING_ROUNDS: Work = 6;
+const SWEEPS_PER_ROUND: Work = 100;
+/// Its rounds are numbered from here, so that their random numbers are not those of construction.
+const FIRST_ANNEALING_ROUND: u64 = 1000;
 
+/// A circuit that may stand for the part.
 #[derive(Clone)]
-pub(super) struct Candidate {
+pub(crate) struct Candidate {
     pub circuit: Circuit,
     cost: Cost,
 }
 
-pub(super) struct Task<'a> {
+pub(crate) struct Task<'a> {
     pub part: &'a Part,
-    pub budget: usize,
+    pub budget: Work,
     pub seed: u64,
     pub jobs: usize,
     pub meter: &'a Meter<'a>,
 }
 
+struct Lane<'a> {
+    method: Box<dyn Method + 'a>,
+    best: Option<Candidate>,
+}
+
+impl<'a> Lane<'a> {
+    fn new(method: impl Method + 'a) -> Lane<'a> {
+        Lane { method: Box::new(method), best: None }
+    }
+}
+
 impl Task<'_> {
     /// A circuit that costs less than the part as written, and no more than `known`.
     pub fn improve(&self, known: Option<Candidate>) -> Option<Candidate> {
+        let eighths = |count: Work| self.budget * count / 8;
         let mut pool = Vec::from_iter(known);
         pool.extend(self.judge(self.part.written.clone()));
         if self.budget > 0 && self.meter.goes_on() {
-            let (forms, mut work) = forms::forms(&self.part.written, self.budget / 4);
-            work += self.construct(&forms, self.budget * 3 / 8, &mut pool);
+            let (forms, work) = forms(&self.part.written, eighths(FORM_EIGHTHS));
+            let work = work as Work + self.construct(&forms, eighths(CONSTRUCTION_EIGHTHS), &mut pool);
             pool.sort_by_key(|candidate| candidate.cost);
             let built = pool.first().cloned();
-            self.refine(&mut pool, self.budget.saturating_sub(work).max(self.budget / 8));
+            self.refine(&mut pool, self.budget.saturating_sub(work).max(eighths(LEAST_ANNEALING_EIGHTHS)));
             // It wins a tie, because its rules tell how it came about.
             pool.splice(..0, built);
         }
@@ -60,80 +101,72 @@ impl Task<'_> {
         self.part.admits(&circuit).then(|| Candidate { cost: self.part.cost_of(&circuit), circuit })
     }
 
-    fn anneal(&self, circuit: &Circuit, schedule: Schedule, goes_on: impl Fn(usize) -> bool) -> Option<Candidate> {
-        let applies = schedule.sweeps > 0 && !circuit.law.is_bitwise();
-        self.judge(applies.then(|| anneal(self.part, circuit, schedule, goes_on))??)
-    }
-
-    /// Runs `work` for each of `count` lanes, with random numbers of its own.
-    fn in_lanes<T: Send>(&self, round: usize, count: usize, work: impl Fn(usize, &mut Random) -> T + Sync) -> Vec<T> {
+    /// Gives each lane `share` of work and random numbers of its own, and notes its best circuit.
+    fn advance(&self, lanes: &mut [Lane], round: u64, share: Work) -> Vec<Found> {
         let jobs = if self.budget < THREADED_WORK { 1 } else { self.jobs };
-        parallel::map(jobs, count, |lane| {
-            work(lane, &mut Random::new(combine(combine(self.seed, round as u64), lane as u64)))
+        parallel::map(jobs, lanes.iter_mut().enumerate(), |(index, lane)| {
+            let random = &mut Random::new(combine(combine(self.seed, round), index as u64));
+            let mut found = lane.method.advance(self, share, random);
+            lane.best = found.candidates.drain(..).chain(lane.best.take()).min_by_key(|candidate| candidate.cost);
+            found
         })
     }
 
-    /// The fewest lanes that run side by side. It grows with the work that there is for each.
-    fn width(&self, size: usize) -> usize {
-        match self.budget / size {
-            ..200 => 1,
-            200..20_000 => 2,
-            20_000..200_000 => 4,
-            _ => 8,
-        }
+    /// The fewest lanes that run side by side, for a circuit of `size` operations.
+    fn width(&self, size: Work) -> usize {
+        WIDTHS.iter().find(|width| self.budget / size >= width.0).map_or(1, |width| width.1)
     }
 
-    /// Adds new circuits to the pool. Returns the work that it took.
-    fn construct(&self, forms: &[Network], budget: usize, pool: &mut Vec<Candidate>) -> usize {
-        let is_worth_packing = |form: &&Network| {
-            !form.law.is_bitwise()
-                && form.terms() > 4
-                && 2 * lane::TERM * form.terms() < self.budget + 8 * self.part.written.size()
-        };
-        let packings: Vec<Packed> =
-            forms.iter().filter(is_worth_packing).filter_map(|form| Packed::new(form, false)).collect();
+    /// The lanes that `budget` affords, the most promising first. There is one of each method in any case.
+    fn lanes<'a>(forms: &'a [Network], packings: &'a [Packed], budget: Work) -> Vec<Lane<'a>> {
         let layers = |relations, takes_content| {
-            packings.iter().map(move |packed| Lane::of_layers(packed, relations, takes_content))
+            packings.iter().map(move |packed| Lane::new(LayeredHorner::new(packed, relations, takes_content)))
         };
-        let mut lanes: Vec<Lane> = forms.iter().map(Lane::of_pairs).collect();
-        lanes.splice(lanes.len().min(1)..lanes.len().min(1), layers(Relations::Shifted, true).take(1));
-        lanes.extend(
-            layers(Relations::Linear, true)
-                .chain(layers(Relations::Shifted, false))
-                .chain(layers(Relations::Shifted, true).skip(1)),
-        );
-        let (mut least_work, assured) = (0, 1 + usize::from(!packings.is_empty()));
+        let extractions = || forms.iter().map(|form| Lane::new(Extraction::new(form)));
+        let mut lanes: Vec<Lane> = extractions().take(1).chain(layers(Relations::Shifted, true).take(1)).collect();
+        let assured = lanes.len();
+        lanes.extend(extractions().skip(1).chain(layers(Relations::Linear, true)));
+        lanes.extend(layers(Relations::Shifted, false).chain(layers(Relations::Shifted, true).skip(1)));
+        let mut least_work = 0;
         let affordable = lanes.iter().take_while(|lane| {
-            least_work += 200 + 2 * lane::TERM * lane.form.terms();
+            least_work += LANE + 2 * lane.method.least_work();
             least_work < budget
         });
         lanes.truncate(affordable.count().max(assured));
-        let width = self.width(self.part.written.size());
+        lanes
+    }
+
+    /// Adds new circuits to the pool. Returns the work that it took.
+    fn construct(&self, forms: &[Network], budget: Work, pool: &mut Vec<Candidate>) -> Work {
+        let size = self.part.written.size() as Work;
+        let is_worth_packing = |form: &&Network| {
+            let is_affordable = 2 * TERM * (form.terms() as Work) < self.budget + LAYER_CREDIT * size;
+            !form.law.is_bitwise() && form.terms() > FEW_TERMS && is_affordable
+        };
+        let packings: Vec<Packed> =
+            forms.iter().filter(is_worth_packing).filter_map(|form| Packed::new(form, false)).collect();
+        let mut lanes = Task::lanes(forms, &packings, budget);
         let (mut work, mut limit, mut record) = (0, budget, usize::MAX);
         for round in 0.. {
-            let least_work: usize = lanes.iter().map(|lane| lane::TERM * lane.form.terms()).sum();
-            let slice = (budget / 3).max(least_work);
+            let slice = (budget / CONSTRUCTION_ROUNDS).max(lanes.iter().map(|lane| lane.method.least_work()).sum());
             if lanes.is_empty() || round > 0 && (work + slice / 2 > limit || !self.meter.goes_on()) {
                 break;
             }
-            let advanced = self.in_lanes(round, lanes.len(), |index, random| {
-                let mut lane = lanes[index].clone();
-                (lane.advance(self, slice / lanes.len(), random).max(slice / lanes.len() / 4), lane)
-            });
-            work += 1 + advanced.iter().map(|advanced| advanced.0).sum::<usize>();
-            lanes = advanced.into_iter().map(|advanced| advanced.1).filter(|lane| lane.best.is_some()).collect();
-            lanes.iter_mut().for_each(|lane| pool.append(&mut lane.samples));
+            let share = slice / lanes.len() as Work;
+            work += 1;
+            for mut found in self.advance(&mut lanes, round, share) {
+                work += found.work.max(share / LEAST_CHARGE);
+                pool.append(&mut found.samples);
+            }
+            lanes.retain(|lane| lane.best.is_some());
             lanes.sort_by_key(|lane| lane.best.as_ref().map(|best| best.cost));
-            let kept = (lanes.len() / 3).max(width).min(lanes.len());
+            let kept = (lanes.len() / SURVIVAL).max(self.width(size)).min(lanes.len());
             pool.extend(lanes.drain(kept..).filter_map(|lane| lane.best));
-            // A search for an order that still pays may take some of the annealer's work.
-            if let Some(Lane { method: Method::Layers { .. }, best: Some(best), .. }) = lanes.first() {
-                limit = if best.cost.operations + best.cost.operations / 100 < record {
-                    2 * budget
-                } else {
-                    limit.min(work.max(budget))
-                };
-                record = best.cost.operations;
+            // A climb that still pays may take some of the annealer's work.
+            if let Some(best) = lanes.first().filter(|lane| lane.method.climbs()).and_then(|lane| lane.best.as_ref()) {
+                let pays = best.cost.total + best.cost.total / PAYING_SHARE < record;
+                limit = if pays { 2 * budget } else { limit.min(work.max(budget)) };
+                record = best.cost.total;
             }
         }
         pool.extend(lanes.into_iter().filter_map(|lane| lane.best));
@@ -141,32 +174,27 @@ impl Task<'_> {
     }
 
     /// Anneals the best of a sorted pool.
-    fn refine(&self, pool: &mut Vec<Candidate>, budget: usize) {
-        let Some(size) = pool.first().filter(|best| !best.circuit.law.is_bitwise()).map(|best| best.circuit.size() + 4)
-        else {
-            return;
-        };
-        let (width, bound) = (self.width(size), 2 * pool[0].cost.operations);
-        pool.retain(|candidate| candidate.cost.operations <= bound);
+    fn refine(&self, pool: &mut Vec<Candidate>, budget: Work) {
+        let Some(best) = pool.first().filter(|best| !best.circuit.law.is_bitwise()) else { return };
+        let (sweep, bound) = (best.circuit.size() as Work + SWEEP, HOPELESS_RATIO * best.cost.total);
+        let (width, sweeps) = (self.width(sweep), budget / sweep);
+        pool.retain(|candidate| candidate.cost.total <= bound);
         pool.dedup_by(|a, b| a.cost == b.cost);
-        pool.truncate((budget / size / 200).clamp(1, 32));
-        let rounds = (budget / size / 100).clamp(1, 6);
+        pool.truncate((sweeps / SWEEPS_PER_CIRCUIT).clamp(1, MOST_ANNEALED) as usize);
+        let rounds = (sweeps / SWEEPS_PER_ROUND).clamp(1, MOST_ANNEALING_ROUNDS);
         for round in (0..rounds).take_while(|_| self.meter.goes_on()) {
             let count = pool.len().max(width);
-            let annealed = self.in_lanes(1000 + round, count, |lane, random| {
-                let start = &pool[lane % pool.len()];
-                let sweeps = budget / rounds / count / (start.circuit.size() + 4);
-                let heat = HEATS[if sweeps < 100 { 0 } else { (lane + round) % if sweeps < 1000 { 3 } else { 4 } }];
-                self.anneal(&start.circuit, Schedule { sweeps, heat, seed: random.bits() }, |work| {
-                    self.meter.spend(work)
-                })
-            });
-            let kept = (pool.len() / 3).max(width / 2).max(1);
-            // A circuit that has wandered further wins a tie.
-            let best = pool.swap_remove(0);
-            *pool = annealed.into_iter().flatten().chain([best]).collect();
-            pool.sort_by_key(|candidate| candidate.cost);
-            pool.truncate(kept);
+            let starts = pool.iter().cycle().take(count).zip(round as usize..);
+            let mut lanes: Vec<Lane> =
+                starts.map(|(start, turn)| Lane::new(Annealing { start: &start.circuit, turn })).collect();
+            self.advance(&mut lanes, FIRST_ANNEALING_ROUND + round, budget / rounds / count as Work);
+            let mut annealed: Vec<Candidate> = lanes.into_iter().filter_map(|lane| lane.best).collect();
+            let kept = (pool.len() / SURVIVAL).max(width / 2).max(1);
+            // It goes last, so that a circuit that has wandered further wins a tie.
+            annealed.push(pool.swap_remove(0));
+            annealed.sort_by_key(|candidate| candidate.cost);
+            annealed.truncate(kept);
+            *pool = annealed;
         }
     }
 }

@@ -1,0 +1,61 @@
+//! Lets one fractional power of a base serve all those that differ from it by a whole power.
+
+use rustc_hash::FxHashMap;
+
+use crate::dag::rebuild;
+use crate::dag::{Block, Dag, NodeId, Rule};
+use crate::ir::{Math, Op};
+use crate::number::{Rational, Ty, Value};
+
+/// The base and the exponent.
+fn radical(dag: &Dag, node: NodeId) -> Option<(NodeId, Rational)> {
+    let head = dag.head(node);
+    let exponent = match (head.op, dag.operands(node)) {
+        _ if head.ty != Ty::REAL || !head.is_plain() => return None,
+        (Op::Math(Math::Sqrt), _) => Rational::from(2).reciprocal(),
+        (Op::Pow, &[_, exponent]) => {
+            dag.value(exponent)?.to_rational().filter(|x| !x.is_integer() && x.bits() <= 16)?
+        }
+        _ => return None,
+    };
+    Some((dag.operands(node)[0], exponent))
+}
+
+/// `None` if no two powers are so related.
+pub(crate) fn share_radicals(block: &Block) -> Option<Block> {
+    let (dag, mut has_related) = (&block.dag, false);
+    let mut radicals = dag.ids().filter_map(|node| Some((node, radical(dag, node)?))).peekable();
+    radicals.peek()?;
+    let class = |base: NodeId, exponent: &Rational| (base, exponent - &exponent.floor());
+    // The exponent that serves each class: the least positive one, or else the greatest. Only a negative power is
+    // then made by dividing, and its base cannot be zero.
+    let mut served_by: FxHashMap<(NodeId, Rational), Rational> = FxHashMap::default();
+    let uses = block.count_uses();
+    for (_, (base, exponent)) in radicals.filter(|(node, _)| uses[node.index()] > 0) {
+        let nearness = |exponent: &Rational| (exponent.is_negative(), exponent.abs());
+        let entry =
+            served_by.entry(class(base, &exponent)).and_modify(|_| has_related = true).or_insert(exponent.clone());
+        *entry = std::cmp::min_by_key(exponent, entry.clone(), nearness);
+    }
+    let rebuilt = has_related.then(|| {
+        rebuild(block, |out, node| {
+            let (base, exponent) = radical(dag, node)?;
+            let (server, head) = (&served_by[&class(base, &exponent)], dag.head(node));
+            let (base, dag) = (out.copy(base), &mut out.new.dag);
+            dag.rules.add(Rule::Root);
+            let mut power = |exponent: Rational| match exponent.reciprocal().to_i64() {
+                Some(2) => dag.derive(head, Op::Math(Math::Sqrt), &[base]),
+                _ => {
+                    let exponent = dag.constant(Ty::REAL, Value::Real(exponent));
+                    dag.derive(head, Op::Pow, &[base, exponent])
+                }
+            };
+            let (root, gap) = (power(server.clone()), &exponent - server);
+            let whole = (!gap.is_zero()).then(|| power(gap.abs()));
+            Some(whole.map_or(root, |whole| {
+                dag.derive(head, if gap.is_negative() { Op::Div } else { Op::Mul }, &[root, whole])
+            }))
+        })
+    })?;
+    Some(rebuilt.block)
+}

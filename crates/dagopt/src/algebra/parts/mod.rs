@@ -1,0 +1,53 @@
+//! Parts: connected stretches of operations under one set of laws.
+//!
+//! Whatever a part reads is an atom, of which it knows nothing. Whatever is read of it is an output.
+
+pub(crate) mod circuit;
+mod partition;
+mod price;
+pub(crate) mod signs;
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use circuit::{Circuit, Wire};
+pub(crate) use partition::Partition;
+
+use crate::cost::{Cost, CostModel};
+use crate::dag::NodeId;
+use crate::ir::{Dialect, Head};
+use crate::number::modular;
+
+pub(crate) struct Part {
+    /// The type, and the flags that all its operations have.
+    pub head: Head,
+    pub dialect: Dialect,
+    pub model: CostModel,
+    /// Its operations, in order.
+    pub nodes: Vec<NodeId>,
+    /// In a bitwise part, constants are atoms too, and come first.
+    pub atoms: Vec<NodeId>,
+    pub literal_atoms: usize,
+    /// For each atom, the first node that may read it.
+    pub ranks: Vec<u32>,
+    pub roots: Vec<NodeId>,
+    /// Whether to multiply by a power of two with a shift.
+    pub shifts: bool,
+    pub written: Circuit,
+    /// The wire of each of `nodes` in `written`.
+    wires: Vec<Wire>,
+    nodes_by_residue: OnceLock<FxHashMap<u64, NodeId>>,
+    pub cost: Cost,
+}
+
+impl Part {
+    /// Its operations, by their values at the point of [`Circuit::residues`].
+    pub fn nodes_by_residue(&self) -> &FxHashMap<u64, NodeId> {
+        self.nodes_by_residue.get_or_init(|| {
+            let residues = self.written.residues();
+            let value = |wire: &Wire| modular::negated_if(residues[wire.index()], wire.is_negated());
+            self.wires.iter().map(value).zip(self.nodes.iter().copied()).collect()
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! What code costs. Whatever compares two programs, or two ways of building one, asks a [`CostModel`].
+
+mod counts;
+
+use std::iter::Sum;
+use std::ops::{Add, AddAssign};
+
+pub use counts::Counts;
+
+use crate::ir::{Class, Dialect, Op};
+use crate::number::Value;
+
+/// What the optimizer minimizes. The later fields only break ties.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Cost {
+    pub total: usize,
+    divisions: usize,
+    multiplications: usize,
+    negations: usize,
+}
+
+/// What a division counts for in [`Cost::tie_breaker`], where a multiplication counts for one.
+const DIVISION_TIE: usize = 3;
+
+impl Cost {
+    /// The fields that break ties as one number, for a search that adds and subtracts small costs.
+    pub fn tie_breaker(self) -> usize {
+        DIVISION_TIE * self.divisions + self.multiplications
+    }
+
+    pub fn times(self, count: usize) -> Cost {
+        let Cost { total, divisions, multiplications, negations } = self;
+        let [total, divisions, multiplications, negations] =
+            [total, divisions, multiplications, negations].map(|n| n * count);
+        Cost { total, divisions, multiplications, negations }
+    }
+}
+
+impl Add for Cost {
+    type Output = Cost;
+
+    fn add(self, other: Cost) -> Cost {
+        Cost {
+            total: self.total + other.total,
+            divisions: self.divisions + other.divisions,
+            multiplications: self.multiplications + other.multiplications,
+            negations: self.negations + other.negations,
+        }
+    }
+}
+
+impl AddAssign for Cost {
+    fn add_assign(&mut self, other: Cost) {
+        *self = *self + other;
+    }
+}
+
+impl Sum for Cost {
+    fn sum<I: Iterator<Item = Cost>>(costs: I) -> Cost {
+        costs.fold(Cost::default(), Cost::add)
+    }
+}
+
+/// The price of each class of operator.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CostModel {
+    /// Where `-x` is written as `0 - x`, it costs as much.
+    pays_for_negations: bool,
+    /// Where a constant cannot be an operand, it needs an instruction.
+    pays_for_copies: bool,
+}
+
+impl CostModel {
+    pub fn new(dialect: Dialect) -> CostModel {
+        CostModel { pays_for_negations: !dialect.has_negation, pays_for_copies: !dialect.immediates }
+    }
+
+    #[inline]
+    pub fn of_class(self, class: Class) -> Cost {
+        let (nothing, one) = (Cost::default(), Cost { total: 1, ..Cost::default() });
+        match class {
+            Class::Addition | Class::Call | Class::Other => one,
+            Class::Multiplication => Cost { multiplications: 1, ..one },
+            Class::Division => Cost { divisions: 1, ..one },
+            Class::Negation => Cost { total: self.pays_for_negations.into(), negations: 1, ..nothing },
+            Class::Copy => Cost { total: self.pays_for_copies.into(), ..nothing },
+            Class::Memory | Class::Control | Class::Nothing => nothing,
+        }
+    }
+
+    /// `last` is the last operand, if it is a constant.
+    #[inline]
+    pub fn of(self, op: Op, last: Option<&Value>) -> Cost {
+        steps(op, last).into_iter().map(|(class, count)| self.of_class(class).times(count)).sum()
+    }
+
+    /// Whether the instructions of a block count besides its operations, so that it must not grow longer.
+    pub fn counts_instructions(self) -> bool {
+        self.pays_for_copies
+    }
+}
+
+/// The steps that an operation stands for. An integer power is its square-and-multiply steps.
+#[inline]
+fn steps(op: Op, last: Option<&Value>) -> [(Class, usize); 2] {
+    match last.filter(|_| op == Op::Pow).and_then(Value::to_i64) {
+        Some(exponent) if exponent != 0 => {
+            let size = exponent.unsigned_abs();
+            let multiplications = (size.ilog2() + size.count_ones() - 1) as usize;
+            [(Class::Multiplication, multiplications), (Class::Division, usize::from(exponent < 0))]
+        }
+        _ => [(op.class(), 1), (Class::Nothing, 0)],
+    }
+}

@@ -1,0 +1,135 @@
+//! A program under construction, in one arithmetic. Readers of statements and the builder all build through it.
+
+mod purity;
+mod roles;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::{Dialect, Frame, Function, Head, Instr, Interface, Op, Operand, Program, Role, Var, is_name};
+use crate::error::{Diagnostic, Span, shorten};
+use crate::number::{Ty, Value};
+use crate::{Notation, ParseOptions};
+
+/// How many names a note lists.
+const LISTED: usize = 12;
+
+pub(crate) struct Draft<'a> {
+    pub options: std::borrow::Cow<'a, ParseOptions>,
+    pub ty: Ty,
+    pub frame: Frame,
+    pub function: Function,
+    pub notes: Vec<String>,
+    /// The names on `live:` lines.
+    pub live: Option<Vec<(String, Option<Span>)>>,
+    labels: FxHashSet<u32>,
+}
+
+/// The first of `count` names.
+fn listing(names: &[&str], count: usize) -> String {
+    let more = if count > names.len() { format!(" and {} more", count - names.len()) } else { String::new() };
+    names.join(", ") + &more
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(options: &'a ParseOptions) -> Draft<'a> {
+        Draft::with_options(std::borrow::Cow::Borrowed(options))
+    }
+
+    pub fn with_options(options: std::borrow::Cow<'a, ParseOptions>) -> Draft<'a> {
+        let (frame, function, notes, labels) = Default::default();
+        Draft { ty: options.arith.ty(), options, frame, function, notes, live: None, labels }
+    }
+
+    pub fn head(&self, op: Op) -> Head {
+        Head::new(op, self.ty)
+    }
+
+    #[inline]
+    pub fn variable(&mut self, name: &str) -> Var {
+        Var(self.frame.names.intern(name))
+    }
+
+    pub fn constant(&mut self, value: Value) -> Operand {
+        self.function.constant(self.ty, value)
+    }
+
+    #[inline]
+    pub fn emit(&mut self, head: Head, dest: Var, operands: &[Operand]) {
+        self.function.push(head, dest, operands, self.frame.statements.len() as u32);
+    }
+
+    pub fn effect(&mut self, op: Op, aux: u32, operands: &[Operand]) {
+        self.emit(Head::new(op, Ty::VOID).with_aux(aux), Var::NONE, operands);
+    }
+
+    /// Emits an instruction whose result goes to a new temporary.
+    #[inline]
+    pub fn compute(&mut self, head: Head, operands: &[Operand]) -> Operand {
+        let dest = Var(self.frame.names.add_nameless());
+        self.emit(head, dest, operands);
+        dest.into()
+    }
+
+    /// The last instruction, if `value` is the temporary that it computes.
+    #[inline]
+    pub fn last_for(&self, value: Operand) -> Option<&Instr> {
+        self.function
+            .code
+            .last()
+            .filter(|last| value == last.dest.into() && self.frame.names.text(last.dest.0).is_empty())
+    }
+
+    /// Sends the result of the last instruction to `dest` instead of its temporary.
+    #[inline]
+    pub fn redirect_last(&mut self, dest: Var) {
+        if let Some(last) = self.function.code.last_mut() {
+            self.frame.names.remove_nameless(std::mem::replace(&mut last.dest, dest).0);
+        }
+    }
+
+    /// Removes the last instruction, and returns its operands.
+    pub fn take_last(&mut self) -> Vec<Operand> {
+        self.function.code.pop().map_or(Vec::new(), |last| self.function.operands(&last).to_vec())
+    }
+
+    pub fn end_statement(&mut self, span: Span) {
+        self.frame.statements.push(span);
+    }
+
+    pub fn define_label(&mut self, name: &str, span: Span) -> Result<(), Box<Diagnostic>> {
+        let symbol = self.frame.symbols.intern(name);
+        if !is_name(name) || !self.labels.insert(symbol) {
+            let cause = if is_name(name) { "is defined twice" } else { "is not a name" };
+            return Err(Diagnostic::at(span, format!("the label `{}` {cause}", shorten(name))).into());
+        }
+        self.function.push(Head::new(Op::Label, Ty::VOID).with_aux(symbol), Var::NONE, &[], Instr::GENERATED);
+        Ok(())
+    }
+
+    /// `plain_name` gives the name that a live or dead name stands for.
+    pub fn finish(mut self, source: &Arc<String>, plain_name: fn(&str) -> String) -> Result<Program, Vec<Diagnostic>> {
+        if self.frame.symbols.len() > 0 {
+            self.join_pure_calls();
+        }
+        self.frame.roles = vec![Role::default(); self.frame.names.len()];
+        let read_since_assigned = self.find_roles();
+        self.apply_purity();
+        self.review_calls();
+        self.mark_accesses_that_reach_variables();
+        self.choose_results(&read_since_assigned, plain_name)?;
+        self.frame.overloaded = self.overloaded();
+        self.frame.interface = Interface::of(&self.function, &self.frame);
+        self.function.frame = Arc::new(self.frame);
+        Ok(Program {
+            functions: vec![self.function],
+            notation: Notation::Tac,
+            arith: self.options.arith,
+            dialect: Dialect::plain(self.ty),
+            source: source.clone(),
+            extra: None,
+            notes: self.notes,
+        })
+    }
+}

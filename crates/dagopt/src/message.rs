@@ -1,0 +1,9 @@
+//! Text in the language of the reader.
+
+/// Formats one of two texts: the English or the Chinese.
+macro_rules! say {
+    ($language:expr, $english:literal, $chinese:literal) => {
+        if $language == $crate::Language::Chinese { format!($chinese) } else { format!($english) }
+    };
+}
+pub(crate) use say;

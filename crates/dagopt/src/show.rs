@@ -1,0 +1,88 @@
+//! Chooses how a DAG or a flow graph is shown.
+
+use crate::draw::{self, Look, export};
+use crate::ir::Role;
+use crate::view::{BlockNames, Flow, Graph, Listing, flow, json, table};
+use crate::{Error, GraphFormat, Level, Notation, Program, ViewOptions};
+
+impl Program {
+    /// Shows the DAG of each block. Nodes are numbered from 1 in the order of their creation.
+    ///
+    /// ```
+    /// use dagopt::{GraphFormat, ViewOptions};
+    ///
+    /// let program = dagopt::parse("x = (a + b) * (a + b)", &Default::default())?;
+    /// let table = program.dag(GraphFormat::Table, &ViewOptions::default())?;
+    /// assert!(table.contains("n4    *      n3, n3    x"));
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// For an SVG picture of more than [`PICTURE_NODES`](crate::limits::PICTURE_NODES) nodes.
+    pub fn dag(&self, format: GraphFormat, options: &ViewOptions) -> Result<String, Error> {
+        let listing = self.shown(options)?;
+        let graphs = Graph::of_blocks(&listing.outlines(), options, false);
+        Ok(match format {
+            GraphFormat::Table => table::of_graphs(&graphs, options.language),
+            GraphFormat::Json => json::of_graphs(&graphs),
+            GraphFormat::Dot => export::dot_of_graphs(&graphs, Look::new(options)),
+            GraphFormat::Mermaid => export::mermaid_of_graphs(&graphs, Look::new(options)),
+            GraphFormat::Svg => draw::picture(&graphs, Look::new(options))?,
+        })
+    }
+
+    /// Shows the basic blocks of each function, the jumps between them, and the names that are live around them.
+    ///
+    /// ```
+    /// use dagopt::{GraphFormat, ViewOptions};
+    ///
+    /// let program = dagopt::parse("i = 0; L: i = i + 1; if i < n goto L", &Default::default())?;
+    /// assert!(program.flow_graph(GraphFormat::Mermaid, &ViewOptions::default())?.contains("B2 -->|true| B2"));
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// For an SVG picture of more than [`PICTURE_NODES`](crate::limits::PICTURE_NODES) blocks, and for live sets past
+    /// [`LIVE_SET_SIZE`](crate::limits::LIVE_SET_SIZE).
+    pub fn flow_graph(&self, format: GraphFormat, options: &ViewOptions) -> Result<String, Error> {
+        let listing = self.shown(options)?;
+        let outlines = listing.outlines();
+        let mut flows: Vec<Flow> = outlines.iter().map(Flow::new).collect();
+        if matches!(format, GraphFormat::Table | GraphFormat::Json) {
+            flows.iter_mut().zip(&outlines).try_for_each(|(flow, outline)| flow.find_live_sets(outline))?;
+        }
+        Ok(match format {
+            GraphFormat::Table => flow::tables(&flows, options.language),
+            GraphFormat::Json => json::of_flows(&flows),
+            GraphFormat::Dot => export::dot_of_flows(&flows),
+            GraphFormat::Mermaid => export::mermaid_of_flows(&flows),
+            GraphFormat::Svg => draw::flow::picture(&flows, options.language)?,
+        })
+    }
+
+    /// Each name that three-address code assigns, and whether it is needed afterwards. Other notations have none.
+    ///
+    /// ```
+    /// let program = dagopt::parse("t1 = a + b; x = t1 * t1", &Default::default())?;
+    /// assert_eq!(program.assigned_names(), [("t1", false), ("x", true)]);
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    pub fn assigned_names(&self) -> Vec<(&str, bool)> {
+        let Some(function) = self.functions.first().filter(|_| self.notation == Notation::Tac) else {
+            return Vec::new();
+        };
+        let assigned = BlockNames::of(function, &function.code).defines.into_iter();
+        let names = assigned.map(|var| (function.name(var), function.role(var).is(Role::RESULT)));
+        names.filter(|(name, _)| !name.is_empty()).collect()
+    }
+
+    /// Up to the textbook's level the code is shown as it was written.
+    fn shown(&self, options: &ViewOptions) -> Result<Listing<'_>, Error> {
+        match options.optimize.level {
+            Level::O0 | Level::O1 => Ok(Listing::as_written(self)),
+            _ => Listing::optimized(self.optimize(&options.optimize)?),
+        }
+    }
+}
