@@ -1,9 +1,13 @@
 //! Writes results to standard output or a file, and messages to standard error.
 
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::failure::{Failure, Outcome};
+
+/// The most symbolic links that are followed in a row, as in Linux.
+const MOST_LINKS: usize = 40;
 
 /// In lower case; empty if there is none.
 pub fn extension(path: Option<&Path>) -> String {
@@ -28,12 +32,34 @@ pub fn written(result: io::Result<()>, name: &str) -> Outcome {
 pub fn write(path: Option<&Path>, text: &str) -> Outcome {
     match path.filter(|path| path.as_os_str() != "-") {
         Some(path) => written(replace(path, text), &path.to_string_lossy()),
-        None => written(io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()), "the output"),
+        None => written(print(text), "the output"),
     }
+}
+
+fn print(text: &str) -> io::Result<()> {
+    io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())
+}
+
+/// The number of the open stream that a path such as `/dev/stdout` leads to. The file behind it is the caller's, who
+/// may be appending to it, so it must not be replaced.
+fn descriptor(path: &Path) -> Option<OsString> {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let is_stream = |link: &PathBuf| {
+        let folder = link.parent().and_then(|folder| folder.canonicalize().ok()).unwrap_or_default();
+        folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev"))
+    };
+    let mut links = std::iter::successors(std::path::absolute(path).ok(), follow).take(MOST_LINKS);
+    links.find(is_stream)?.file_name().map(OsStr::to_owned)
 }
 
 /// The file has either its old contents or all of the new.
 fn replace(path: &Path, text: &str) -> io::Result<()> {
+    match descriptor(path).as_deref().and_then(OsStr::to_str) {
+        Some("1") => return print(text),
+        Some("2") => return io::stderr().write_all(text.as_bytes()),
+        Some(_) => return std::fs::File::options().append(true).open(path)?.write_all(text.as_bytes()),
+        None => {}
+    }
     let old = path.metadata().ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return std::fs::write(path, text);

@@ -7,7 +7,7 @@ use crate::error::{Span, shorten};
 use crate::ir::{Draft, Flags, Head, Math, Op, Operand, Var, is_name, translate};
 use crate::number::{Value as Number, literal};
 use crate::tac::{Speller, plain_name};
-use crate::{Error, ParseOptions, Program};
+use crate::{Error, Notation, ParseOptions, Program};
 
 /// An operator with two operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -158,6 +158,22 @@ impl Builder {
         self.compute(self.draft.head(op), &[a, b])
     }
 
+    /// `condition ? a : b`. The operand that is not chosen may fail, as `1 / x` does at zero, without harm. A call
+    /// with side effects happens where it was built, whichever is chosen.
+    ///
+    /// ```
+    /// let mut block = dagopt::Builder::new(&Default::default());
+    /// let (x, one, zero) = (block.variable("x"), block.integer(1), block.integer(0));
+    /// let reciprocal = block.binary(dagopt::Binary::Div, one, x);
+    /// let guarded = block.choose(x, reciprocal, zero);
+    /// block.assign("y", guarded);
+    /// assert_eq!(block.finish()?.run(&["x=0"], &mut String::new())?.results, [("y".into(), "0".into())]);
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    pub fn choose(&mut self, condition: Value, a: Value, b: Value) -> Value {
+        self.compute(self.draft.head(Op::Select), &[condition, a, b])
+    }
+
     /// A call. It is pure if the function is mathematical, or if the options say so.
     pub fn call(&mut self, function: &str, arguments: &[Value]) -> Value {
         let head = match Math::named(self.checked(function)).filter(|math| math.arity() == arguments.len()) {
@@ -254,6 +270,8 @@ pub enum Operation {
     Store,
     /// Something that a [`Builder`] cannot make, such as a jump, as three-address text.
     Other(String),
+    /// Gives its second operand where the first is not zero, and else its third. Only that one needs a value.
+    Choose,
 }
 
 /// An operand of a [`Statement`].
@@ -293,6 +311,7 @@ impl Program {
                     (Op::Neg, _) => Operation::Negate,
                     (Op::Math(math), _) => Operation::Call(math.name().into()),
                     (Op::Call | Op::PureCall, _) => Operation::Call(function.symbol(instr.head.aux).into()),
+                    (Op::Select, _) if self.notation == Notation::Tac => Operation::Choose,
                     (Op::Load, _) => Operation::Load,
                     (Op::Store, _) => Operation::Store,
                     _ => Operation::Other(speller.statement(instr, Default::default())),

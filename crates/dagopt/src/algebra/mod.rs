@@ -70,7 +70,14 @@ fn improve_parts(block: &Block, level: Level, search: &Search) -> Result<Rebuilt
     let (outer_jobs, jobs) = if is_scattered { (options.jobs, 1) } else { (1, options.jobs) };
     let lowerings = parallel::map(outer_jobs, 0..partition.members.len(), |index| {
         let part = partition.part(block, index, search.model);
-        let quick = Task { part: &part, budget: budget(Level::O2, index), seed: 0, jobs, meter: &Meter::default() };
+        let quick = Task {
+            part: &part,
+            budget: budget(Level::O2, index),
+            seed: 0,
+            jobs,
+            meter: &Meter::default(),
+            checks_each: false,
+        };
         let mut best = quick.improve(None);
         if level == Level::O3 {
             best = Task { budget: budget(level, index), seed: options.seed, meter: &meter, ..quick }.improve(best);

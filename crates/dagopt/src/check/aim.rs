@@ -4,11 +4,14 @@
 //! Each of these is a gap between two values that must close. One unknown is nudged to see how the gaps move, and
 //! the secant method does the rest.
 
-use super::trial::{Found, Tester, execute};
+use super::Difference;
+use super::trial::{Tester, effort, execute};
 use crate::Program;
+use crate::flow::Guarded;
 use crate::ir::{Function, Head, Math, Op, Operand, Var};
 use crate::number::random::Random;
 use crate::number::{Rational, Ty, Value};
+use crate::run::Code;
 
 const ROUNDS: u64 = 48;
 /// How many hits may be built upon one another, to get past nested conditions.
@@ -22,50 +25,57 @@ const NEIGHBOURS: usize = 4;
 const GUESS_BITS: usize = 66;
 
 /// A copy of a program that keeps the two sides of each gap in variables of their own.
-struct Probe {
-    program: Program,
-    gaps: Vec<[Var; 2]>,
+struct Probe<'a> {
+    code: Code<'a>,
+    gaps: &'a [[Var; 2]],
 }
 
-impl Probe {
-    fn new(program: &Program) -> Probe {
-        let (function, ty) = (&program.functions[0], program.arith.ty());
-        let mut out = function.emptied();
-        let zero = out.constant(ty, Value::of(ty, 0));
+/// The program of a probe, and its gaps.
+fn with_gaps(program: &Program) -> (Program, Vec<[Var; 2]>) {
+    let (function, ty) = (&program.functions[0], program.arith.ty());
+    let mut out = function.emptied();
+    let zero = out.constant(ty, Value::of(ty, 0));
+    let guarded = Guarded::new(function, program.dialect);
+    let (mut gaps, mut indices) = (Vec::new(), Vec::new());
+    for (place, instr) in function.code.iter().enumerate() {
         let keep = |out: &mut Function, operand: Operand| {
             let copy = out.add_variable(ty);
             out.push(Head::new(Op::Copy, ty), copy, &[operand], 0);
+            if guarded.contains(place) {
+                // A choice that passes the copy by lets it fail without harm, as its operand may.
+                let unused = out.add_variable(ty);
+                out.push(Head::new(Op::Select, ty), unused, &[zero, copy.into(), zero], 0);
+            }
             copy
         };
-        let (mut gaps, mut indices) = (Vec::new(), Vec::new());
-        for instr in &function.code {
-            let sides = match (instr.head.op, function.operands(instr)) {
-                (Op::Compare(_) | Op::If(_) | Op::IfFalse(_) | Op::Math(Math::Min | Math::Max), &[a, b]) => {
-                    Some([a, b])
-                }
-                (Op::If(_) | Op::IfFalse(_) | Op::Math(Math::Abs | Math::Sign | Math::Sqrt | Math::Log), &[a])
-                | (Op::Div | Op::Rem, &[_, a])
-                | (Op::Pow, &[a, _]) => Some([a, zero]),
-                (Op::Load | Op::Store, &[_, index, ..]) => {
-                    let index = keep(&mut out, index);
-                    gaps.extend(indices.iter().rev().take(NEIGHBOURS).map(|&earlier| [earlier, index]));
-                    indices.push(index);
-                    None
-                }
-                _ => None,
-            };
-            gaps.extend(sides.map(|sides| sides.map(|side| keep(&mut out, side))));
-            out.push_from(function, instr);
-        }
-        Probe { program: program.with_functions(vec![out]), gaps }
+        let sides = match (instr.head.op, function.operands(instr)) {
+            (Op::Compare(_) | Op::If(_) | Op::IfFalse(_) | Op::Math(Math::Min | Math::Max), &[a, b]) => Some([a, b]),
+            (Op::If(_) | Op::IfFalse(_) | Op::Math(Math::Abs | Math::Sign | Math::Sqrt | Math::Log), &[a])
+            | (Op::Div | Op::Rem, &[_, a])
+            | (Op::Select, &[a, ..])
+            | (Op::Pow, &[a, _]) => Some([a, zero]),
+            (Op::Load | Op::Store, &[_, index, ..]) => {
+                let index = keep(&mut out, index);
+                gaps.extend(indices.iter().rev().take(NEIGHBOURS).map(|&earlier| [earlier, index]));
+                indices.push(index);
+                None
+            }
+            _ => None,
+        };
+        gaps.extend(sides.map(|sides| sides.map(|side| keep(&mut out, side))));
+        out.push_from(function, instr);
     }
+    (program.with_functions(vec![out]), gaps)
+}
 
+impl Probe<'_> {
     /// The width of each gap that the run reaches.
     fn measure(&self, tester: &mut Tester) -> Vec<Option<Rational>> {
-        let (machine, _) = execute(&self.program, &tester.world, 1);
-        tester.fuel = tester.fuel.saturating_sub(machine.instructions + self.gaps.len() as u64);
-        let value = |var: Var| machine.variables[var.index()].as_ref()?.to_rational();
-        self.gaps.iter().map(|&[a, b]| Some(&value(a)? - &value(b)?)).collect()
+        let (machine, _) = execute(&self.code, &tester.world, 1);
+        let value = |var: Var| machine.variables[var.index()].as_ref()?.centre.to_rational();
+        let widths = self.gaps.iter().map(|&[a, b]| Some(&value(a)? - &value(b)?)).collect();
+        tester.spend(effort(&machine) + self.gaps.len() as u64);
+        widths
     }
 
     /// A value of the unknown `key` that closes a gap, or comes near to, from two points (value, width).
@@ -76,7 +86,7 @@ impl Probe {
         gap: usize,
         mut points: [(Rational, Rational); 2],
     ) -> Option<Rational> {
-        let ty = self.program.arith.ty();
+        let ty = self.code.program.arith.ty();
         for _ in 0..SECANT_STEPS {
             let [(x0, y0), (x1, y1)] = &points;
             if y1.is_zero() || y0 == y1 || tester.fuel == 0 {
@@ -97,13 +107,14 @@ impl Probe {
 
 /// Sets an unknown to the nearest value that it can have, and returns that.
 fn choose(tester: &mut Tester, key: u64, value: &Rational) -> Option<Rational> {
-    let value = Value::from_rational(tester.programs[0].arith.ty(), value)?;
+    let value = Value::from_rational(tester.programs[0].program.arith.ty(), value)?;
     tester.world.chosen.insert(key, value.clone());
     value.to_rational()
 }
 
-pub(super) fn search(tester: &mut Tester) -> Option<Found> {
-    let probes = tester.programs.map(Probe::new);
+pub(super) fn search(tester: &mut Tester) -> Option<Difference> {
+    let programs = tester.programs.map(|code| with_gaps(code.program));
+    let probes = programs.each_ref().map(|(program, gaps)| Probe { code: Code::new(program), gaps });
     let mut random = Random::new(0);
     for round in 0..ROUNDS {
         if round % DEPTH == 0 {
@@ -126,7 +137,7 @@ pub(super) fn search(tester: &mut Tester) -> Option<Found> {
 }
 
 /// Tries to close each gap with each unknown. `hits` gets the values that led a run to a gap not reached before.
-fn aim(tester: &mut Tester, probe: &Probe, random: &mut Random, hits: &mut Vec<(u64, Rational)>) -> Option<Found> {
+fn aim(tester: &mut Tester, probe: &Probe, random: &mut Random, hits: &mut Vec<(u64, Rational)>) -> Option<Difference> {
     if tester.fuel == 0 {
         return None;
     }
@@ -149,8 +160,7 @@ fn aim(tester: &mut Tester, probe: &Probe, random: &mut Random, hits: &mut Vec<(
                 let Some(value) = choose(tester, key, &(&root + &offset.into())).filter(|_| tester.fuel > 0) else {
                     continue;
                 };
-                // On the very edge of a comparison, rounding alone decides.
-                if let Some(found) = tester.trial().filter(|found| !found.is_rounded || value.bits() < 24) {
+                if let Some(found) = tester.trial() {
                     return Some(found);
                 }
                 let news = widths.iter().zip(probe.measure(tester)).any(|(before, now)| match (before, now) {

@@ -5,15 +5,21 @@
 
 mod aim;
 mod fraction;
+mod progress;
 mod prove;
+mod symbolic;
 mod terms;
 mod trial;
 
-use crate::ir::{Function, Role, Var, is_temporary};
-use crate::message::say;
-use crate::{Error, Language, Notation, Program};
+use std::sync::Arc;
+
 pub(crate) use prove::is_proved;
 use trial::Tester;
+
+use crate::ir::{Function, Role, Var, is_temporary};
+use crate::message::say;
+use crate::run::Code;
+use crate::{Error, Language, Notation, Program};
 
 /// What [`Program::check`] found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -108,18 +114,31 @@ impl Program {
             return Err(Error::new(format!("one program computes in {} and the other in {}", self.arith, other.arith)));
         }
         let results = results(&self.functions[0]);
-        let mut tester = Tester::new([self, other], &results);
+        let other = &with_results_of(self, other);
+        let programs = [self, other].map(Code::new);
+        let mut tester = Tester::new(programs.each_ref(), &results);
         let found = tester.at_random();
-        // A proof outweighs a difference between rounded values.
-        if found.as_ref().is_none_or(|found| found.is_rounded) && is_proved(self, other) {
+        if found.is_none() && is_proved(self, other) {
             return Ok(Comparison::Proved);
         }
         match found.or_else(|| aim::search(&mut tester)) {
-            Some(found) => Ok(Comparison::Different(found.difference)),
+            Some(difference) => Ok(Comparison::Different(difference)),
             None if tester.agreements > 0 => Ok(Comparison::Tested { inputs: tester.agreements }),
             None => Err(Error::new(format!("nothing could be compared: on every input tried, {}", tester.obstacle))),
         }
     }
+}
+
+/// The same program with only the results of `original`, so that a choice may pass by any other value that fails.
+pub(crate) fn with_results_of(original: &Program, program: &Program) -> Program {
+    let mut function = program.functions[0].clone();
+    let frame = Arc::make_mut(&mut function.frame);
+    frame.roles.iter_mut().for_each(|role| role.set(Role::RESULT, false));
+    results
+        .iter()
+        .filter_map(|name| frame.names.find(name))
+        .for_each(|var| frame.roles[var as usize].set(Role::RESULT, true));
+    program.with_functions(vec![function])
 }
 
 /// The names whose final values count. Without a list of live names, the inputs must keep theirs too.

@@ -1,185 +1,147 @@
-//! Runs straight-line code on symbols instead of numbers.
-
-use std::collections::BTreeMap;
+//! Proves two blocks equivalent, one case of their conditions after another.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::terms::{Shape, Term, Terms};
+use super::symbolic::State;
+use super::terms::{Term, Terms};
 use crate::Program;
-use crate::flow::FlowGraph;
-use crate::ir::{Effect, Function, Instr, Op, Operand, Role, Var};
+use crate::flow::{FlowGraph, Guarded};
+use crate::ir::{Failure, Function, Op, Role, Var};
+use crate::number::Ty;
 use crate::run::World;
+
+/// The most cases, and the most instructions in all of them together.
+const MOST_CASES: usize = 256;
+const MOST_INSTRUCTIONS: usize = 200_000;
+
+/// What is done with an instruction in one case.
+#[derive(Clone, Copy, PartialEq)]
+enum Turn {
+    Run,
+    /// It is a choice, and takes the operand at this place.
+    Choose(usize),
+    /// It is guarded, and no choice takes its value.
+    Skip,
+}
+
+struct Proof<'a> {
+    functions: [&'a Function; 2],
+    guarded: [Guarded; 2],
+    world: World,
+    results: Vec<&'a str>,
+    ty: Ty,
+}
 
 /// Whether the second program certainly does what the first does, and fails only where the first does.
 pub(crate) fn is_proved(first: &Program, second: &Program) -> bool {
-    let (world, results) = (&World::new(first, second), super::results(&first.functions[0]));
-    let (functions, mut terms) = ([first, second].map(|program| &program.functions[0]), Terms::new(first.arith.ty()));
-    let is_scratch = |array: &str| {
-        functions[0].frame.names.find(array).is_some_and(|var| functions[0].role(Var(var)).is(Role::SCRATCH))
+    let functions = [first, second].map(|program| &program.functions[0]);
+    if !functions.iter().all(|function| FlowGraph::new(function).is_straight()) {
+        return false;
+    }
+    let guarded = functions.map(|function| Guarded::new(function, first.dialect));
+    let proof = Proof {
+        functions,
+        guarded,
+        world: World::new(first, second),
+        results: super::results(functions[0]),
+        ty: first.arith.ty(),
     };
-    let mut run = |function: &Function| {
-        let mut state = State::new(function, world, &mut terms);
-        FlowGraph::new(function).is_straight().then_some(())?;
-        function.code.iter().try_for_each(|instr| state.step(instr))?;
-        let mut outcome = state.memory(|array| !is_scratch(array))?;
-        outcome.extend(results.iter().map(|name| state.variable(name)));
-        outcome.push(state.effects);
-        Some((outcome, std::mem::take(&mut terms.divisors), std::mem::take(&mut terms.partial)))
-    };
-    let (Some(first), Some(second)) = (run(functions[0]), run(functions[1])) else { return false };
-    let succeeded: FxHashSet<Term> = first.2.into_iter().collect();
-    first.0 == second.0
-        && second.2.iter().all(|operation| succeeded.contains(operation))
-        && terms.are_nonzero(second.1, first.1) == Some(true)
+    proof.holds_without_cases() || proof.holds_in_each_case()
 }
 
-/// The contents of an array: a term, and then stores at constant indices, whose order does not matter.
-struct Array {
-    base: Term,
-    elements: BTreeMap<Vec<Term>, Term>,
-}
-
-struct State<'a> {
-    function: &'a Function,
-    world: &'a World,
-    terms: &'a mut Terms,
-    /// All side effects so far, as one term.
-    effects: Term,
-    /// The same, as of the last one that may have changed anything.
-    epoch: Term,
-    /// The same, as of the last one that may have changed any array.
-    memory_epoch: Term,
-    /// What has been assigned since `epoch` to the variables that calls and pointers can reach.
-    visible: BTreeMap<&'a str, Term>,
-    private: FxHashMap<Var, Term>,
-    arrays: BTreeMap<String, Array>,
-}
-
-impl<'a> State<'a> {
-    fn new(function: &'a Function, world: &'a World, terms: &'a mut Terms) -> State<'a> {
-        let (start, (visible, private, arrays)) = (terms.named("the start", Vec::new()), Default::default());
-        State { function, world, terms, effects: start, epoch: start, memory_epoch: start, visible, private, arrays }
-    }
-
-    fn initial(&mut self, name: &str) -> Term {
-        self.terms.named(name, Vec::from_iter(self.world.is_visible(name).then_some(self.epoch)))
-    }
-
-    fn variable(&mut self, name: &str) -> Term {
-        let own = self.function.frame.names.find(name).and_then(|var| self.private.get(&Var(var)));
-        own.or(self.visible.get(name)).copied().unwrap_or_else(|| self.initial(name))
-    }
-
-    fn step(&mut self, instr: &'a Instr) -> Option<()> {
-        let (head, function) = (instr.head, self.function);
-        let operand = |operand: &Operand| match operand.var() {
-            Some(var) => Some(self.private.get(&var).copied().unwrap_or_else(|| self.variable(function.name(var)))),
-            None => Some(self.terms.constant(function.value(*operand)?.clone())),
+impl Proof<'_> {
+    /// Where nothing that is guarded can fail, a choice is an operator like any other.
+    fn holds_without_cases(&self) -> bool {
+        let is_total = |(function, guarded): (&&Function, &Guarded)| {
+            let mut code = function.code.iter().enumerate();
+            code.all(|(index, instr)| !guarded.contains(index) || instr.head.failure() == Failure::Never)
         };
-        let mut operands: Vec<Term> = function.operands(instr).iter().map(operand).collect::<Option<_>>()?;
-        let name = || format!("{:?} {}", head.op, if head.op.has_symbol() { function.symbol(head.aux) } else { "" });
-        let array = match operands.first().map(|&base| self.terms.shape(base)) {
-            Some(Shape::Named(base, _)) if self.world.is_array(base) && !head.clobbers() => Some(base.clone()),
-            _ => None,
-        };
-        let value = match (head.op, array) {
-            (Op::Label | Op::Nop | Op::Halt, _) => return Some(()),
-            (Op::Return, _) if operands.is_empty() => return Some(()),
-            (Op::Copy, _) => operands[0],
-            (Op::Address, _) => {
-                let variable = Some(function.name(Var(head.aux))).filter(|name| self.world.is_visible(name))?;
-                self.terms.named(&format!("&{variable}"), Vec::new())
+        self.functions.iter().zip(&self.guarded).all(is_total)
+            && self.holds(&self.functions.map(|function| vec![Turn::Run; function.code.len()]))
+    }
+
+    fn holds_in_each_case(&self) -> bool {
+        let length: usize = self.functions.iter().map(|function| function.code.len()).sum();
+        // The outcome of each distinct condition, in the order in which they are met. False comes first.
+        let mut outcomes = Vec::new();
+        for _ in 0..MOST_CASES.min(MOST_INSTRUCTIONS / length.max(1)) {
+            let has_choice = |turns: &[Vec<Turn>; 2]| turns.iter().flatten().any(|turn| *turn != Turn::Run);
+            if !self.turns(&mut outcomes).is_some_and(|turns| has_choice(&turns) && self.holds(&turns)) {
+                return false;
             }
-            (Op::Load, Some(array)) => self.load(array, &operands[1..])?,
-            (Op::Store, Some(array)) => return self.store(array, &operands[1..]),
-            (Op::PureCall | Op::PureProperty, _) => self.terms.named(&name(), operands),
-            (op, _) if head.effect() == Effect::Pure => self.terms.apply(op, &operands),
-            (op, _) => {
-                if head.observes() {
-                    operands.extend(self.changed_variables()?);
+            while outcomes.pop_if(|outcome| *outcome).is_some() {}
+            let Some(last) = outcomes.last_mut() else { return true };
+            *last = true;
+        }
+        false
+    }
+
+    /// What each instruction does if the conditions have these outcomes. Any further condition is taken as false.
+    fn turns(&self, outcomes: &mut Vec<bool>) -> Option<[Vec<Turn>; 2]> {
+        let (mut terms, mut places) = (Terms::new(self.ty), FxHashMap::<Term, usize>::default());
+        let [first, second] = [0, 1].map(|side| {
+            let (function, mut turns) = (self.functions[side], Vec::new());
+            let mut state = State::new(function, &self.world, &mut terms);
+            for instr in &function.code {
+                let mut chosen = None;
+                if instr.head.op == Op::Select {
+                    let condition = state.operand(function.operands(instr)[0])?;
+                    let (test, is_negated) = state.terms.test(condition);
+                    let holds = state.terms.value(test).map(|value| !value.is_zero()).unwrap_or_else(|| {
+                        let count = places.len();
+                        let place = *places.entry(test).or_insert(count);
+                        outcomes.resize(outcomes.len().max(place + 1), false);
+                        outcomes[place]
+                    });
+                    chosen = Some(if holds != is_negated { 1 } else { 2 });
                 }
-                if head.observes() || matches!(op, Op::Load | Op::Store) {
-                    operands.extend(self.memory(|_| true)?);
-                }
-                let is_effect = head.effect() == Effect::Ordered;
-                operands.push(if is_effect { self.effects } else { self.memory_epoch });
-                let term = self.terms.named(&name(), operands);
-                if is_effect {
-                    self.effects = term;
-                }
-                if head.clobbers() {
-                    self.visible.clear();
-                    self.epoch = term;
-                }
-                if head.clobbers() || op == Op::Store {
-                    self.arrays.clear();
-                    self.memory_epoch = term;
-                }
-                term
+                state.step(instr, chosen)?;
+                turns.push(chosen.map_or(Turn::Run, Turn::Choose));
             }
-        };
-        match instr.dest.some() {
-            Some(var) if self.world.is_visible(function.name(var)) => self.visible.insert(function.name(var), value),
-            Some(var) => self.private.insert(var, value),
-            None => None,
-        };
-        Some(())
+            skip_unchosen(function, &self.guarded[side], &mut turns);
+            Some(turns)
+        });
+        Some([first?, second?])
     }
 
-    /// Each variable that a call could find changed, with its value.
-    fn changed_variables(&mut self) -> Option<Vec<Term>> {
-        self.terms.ring.spend(self.visible.len())?;
-        let pairs = self.visible.clone().into_iter().map(|(name, value)| [self.initial(name), value]);
-        Some(pairs.filter(|[initial, value]| initial != value).flatten().collect())
+    /// The terms are made afresh, so that nothing which was skipped can be taken for equal to anything.
+    fn holds(&self, turns: &[Vec<Turn>; 2]) -> bool {
+        let (original, mut terms) = (self.functions[0], Terms::new(self.ty));
+        let is_scratch =
+            |array: &str| original.frame.names.find(array).is_some_and(|var| original.role(Var(var)).is(Role::SCRATCH));
+        let [first, second] = [0, 1].map(|side| {
+            let mut state = State::new(self.functions[side], &self.world, &mut terms);
+            for (instr, &turn) in self.functions[side].code.iter().zip(&turns[side]) {
+                match turn {
+                    Turn::Run => state.step(instr, None)?,
+                    Turn::Choose(slot) => state.step(instr, Some(slot))?,
+                    Turn::Skip => {}
+                }
+            }
+            let mut outcome = state.memory(|array| !is_scratch(array))?;
+            outcome.extend(self.results.iter().map(|name| state.variable(name)));
+            outcome.push(state.effects);
+            Some((outcome, std::mem::take(&mut terms.divisors), std::mem::take(&mut terms.partial)))
+        });
+        let (Some(first), Some(second)) = (first, second) else { return false };
+        let succeeded: FxHashSet<Term> = first.2.into_iter().collect();
+        first.0 == second.0
+            && second.2.iter().all(|operation| succeeded.contains(operation))
+            && terms.are_nonzero(second.1, first.1) == Some(true)
     }
+}
 
-    /// The contents of each wanted array that has been stored to.
-    fn memory(&mut self, is_wanted: impl Fn(&str) -> bool) -> Option<Vec<Term>> {
-        let names: Vec<String> = self.arrays.keys().filter(|name| is_wanted(name)).cloned().collect();
-        names.iter().map(|name| self.contents(name)).collect()
-    }
-
-    fn base(&mut self, array: &str) -> Term {
-        self.arrays
-            .get(array)
-            .map_or_else(|| self.terms.named(&format!("{array}[]"), vec![self.memory_epoch]), |known| known.base)
-    }
-
-    fn contents(&mut self, array: &str) -> Option<Term> {
-        let mut contents = self.base(array);
-        for (indices, &value) in self.arrays.get(array).iter().flat_map(|array| &array.elements) {
-            self.terms.ring.spend(1)?;
-            contents = self.terms.named("[]=", [&[contents][..], indices, &[value]].concat());
+fn skip_unchosen(function: &Function, guarded: &Guarded, turns: &mut [Turn]) {
+    let mut is_needed = vec![false; function.variable_count()];
+    for (index, (instr, turn)) in function.code.iter().zip(turns).enumerate().rev() {
+        if !instr.dest.some().is_some_and(|dest| std::mem::take(&mut is_needed[dest.index()]))
+            && guarded.contains(index)
+        {
+            *turn = Turn::Skip;
+            continue;
         }
-        Some(contents)
-    }
-
-    fn are_constant(&self, indices: &[Term]) -> bool {
-        indices.iter().all(|&index| self.terms.value(index).is_some_and(|value| value.to_i64().is_some()))
-    }
-
-    fn load(&mut self, array: String, indices: &[Term]) -> Option<Term> {
-        if let Some(&value) = self.arrays.get(&array).and_then(|array| array.elements.get(indices)) {
-            return Some(value);
-        }
-        let contents = if self.are_constant(indices) { self.base(&array) } else { self.contents(&array)? };
-        Some(match self.terms.shape(contents) {
-            Shape::Named(name, store) if name == "[]=" && store[1..store.len() - 1] == *indices => *store.last()?,
-            _ => self.terms.named("=[]", [&[contents], indices].concat()),
-        })
-    }
-
-    fn store(&mut self, array: String, operands: &[Term]) -> Option<()> {
-        let (&value, indices) = operands.split_last()?;
-        if self.are_constant(indices) {
-            let base = self.base(&array);
-            let array = self.arrays.entry(array).or_insert(Array { base, elements: BTreeMap::new() });
-            array.elements.insert(indices.to_vec(), value);
-        } else {
-            let contents = self.contents(&array)?;
-            let base = self.terms.named("[]=", [&[contents], operands].concat());
-            self.arrays.insert(array, Array { base, elements: BTreeMap::new() });
-        }
-        Some(())
+        let is_read = |slot: usize| if let Turn::Choose(chosen) = *turn { slot == 0 || slot == chosen } else { true };
+        let read = function.operands(instr).iter().enumerate().filter(|&(slot, _)| is_read(slot));
+        read.filter_map(|(_, operand)| operand.var()).for_each(|var| is_needed[var.index()] = true);
     }
 }

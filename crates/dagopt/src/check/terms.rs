@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::fraction::{Fraction, Polynomial, Ring, is_constant};
-use crate::ir::{Failure, Head, Math, Op, eval};
+use crate::ir::{Failure, Head, Math, Op, Relation, eval};
 use crate::limits::FOLDED_BITS;
 use crate::number::random::scramble;
 use crate::number::{Ty, Value, modular};
@@ -97,6 +97,29 @@ impl Terms {
             Failure::Domain | Failure::Unknown => self.partial.push(term),
         }
         term
+    }
+
+    /// A term that is zero exactly where `condition` is, or with `true` exactly where it is not. Conditions that are
+    /// the same or opposite as written get the same one.
+    pub fn test(&mut self, mut condition: Term) -> (Term, bool) {
+        let mut is_negated = false;
+        while let Shape::Apply(Op::Compare(relation), operands) = self.shape(condition) {
+            let (relation, a, b) = (*relation, operands[0], operands[1]);
+            let is_zero = |term| self.value(term).is_some_and(Value::is_zero);
+            condition = match relation {
+                Relation::Eq | Relation::Ne if is_zero(a) || is_zero(b) => {
+                    is_negated ^= relation == Relation::Eq;
+                    if is_zero(a) { b } else { a }
+                }
+                // With a NaN, both of two opposite orders are false.
+                Relation::Le | Relation::Ge if self.ty.is_float() => break,
+                Relation::Le | Relation::Ge | Relation::Ne => {
+                    return (self.apply(Op::Compare(relation.negated()), &[a, b]), !is_negated);
+                }
+                _ => break,
+            };
+        }
+        (condition, is_negated)
     }
 
     fn power(&mut self, x: Term, exponent: i64) -> Term {

@@ -1,15 +1,16 @@
 //! Runs two programs in the same random world, and compares what they did.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Difference;
-use crate::Program;
+use super::progress::is_stuck;
 use crate::ir::{Role, Var};
 use crate::number::Value;
-use crate::run::{Machine, Stop, World};
+use crate::run::{Ball, Certainty, Code, Machine, Stop, World};
 
 const RANDOM_TRIALS: u64 = 256;
 /// However long the programs are, each kind of random value is tried this often.
@@ -18,17 +19,14 @@ const FEWEST_TRIALS: u64 = 8;
 const INSTRUCTIONS: u64 = 1_000_000;
 /// How many instructions a run may take beyond the length of its program.
 const LOOP_INSTRUCTIONS: u64 = 20_000;
-/// How far rounded results may lie apart: relative to themselves, and to the largest value in the run.
-const TOLERANCE: (f64, f64) = (1e-9, 1e-13);
-
-pub(super) struct Found {
-    pub difference: Difference,
-    /// Whether irrational values were rounded on the way.
-    pub is_rounded: bool,
-}
+/// How many times as long as that the second program may run, where the first has ended.
+const SECOND_SLACK: u64 = 8;
+/// How many instructions take as long as one on irrational values, and as one mathematical function.
+const INEXACT_INSTRUCTION: u64 = 8;
+const FUNCTION_INSTRUCTIONS: u64 = 1_000;
 
 pub(super) struct Tester<'a> {
-    pub programs: [&'a Program; 2],
+    pub programs: [&'a Code<'a>; 2],
     results: &'a [&'a str],
     pub world: World,
     pub agreements: usize,
@@ -36,11 +34,11 @@ pub(super) struct Tester<'a> {
     pub obstacle: String,
     /// How many more instructions may run.
     pub fuel: u64,
-    /// A trial in which only the first program ended.
-    unfinished: Option<Difference>,
+    /// How many functions have been paid for.
+    calls: usize,
 }
 
-struct Silence;
+pub(super) struct Silence;
 
 impl fmt::Write for Silence {
     fn write_str(&mut self, _: &str) -> fmt::Result {
@@ -48,27 +46,29 @@ impl fmt::Write for Silence {
     }
 }
 
-pub(super) fn execute<'a>(program: &'a Program, world: &'a World, slack: u64) -> (Machine<'a>, Result<(), Stop>) {
-    let mut machine = Machine::new(program, world);
-    let end = machine.run(program.functions[0].code.len() as u64 + slack * LOOP_INSTRUCTIONS, &mut Silence);
+pub(super) fn execute<'a>(code: &'a Code, world: &'a World, slack: u64) -> (Machine<'a>, Result<(), Stop>) {
+    let mut machine = Machine::new(code, world);
+    let end = machine.run(machine.function.code.len() as u64 + slack * LOOP_INSTRUCTIONS, &mut Silence);
     (machine, end)
 }
 
+/// The fuel that a run has taken, its functions aside.
+pub(super) fn effort(machine: &Machine) -> u64 {
+    1 + machine.instructions * if machine.is_inexact { INEXACT_INSTRUCTION } else { 1 }
+}
+
 impl<'a> Tester<'a> {
-    pub fn new(programs: [&'a Program; 2], results: &'a [&'a str]) -> Tester<'a> {
-        let world = World::new(programs[0], programs[1]);
-        Tester {
-            programs,
-            results,
-            world,
-            agreements: 0,
-            obstacle: String::new(),
-            fuel: INSTRUCTIONS,
-            unfinished: None,
-        }
+    pub fn new(programs: [&'a Code; 2], results: &'a [&'a str]) -> Tester<'a> {
+        let world = World::new(programs[0].program, programs[1].program);
+        Tester { programs, results, world, agreements: 0, obstacle: String::new(), fuel: INSTRUCTIONS, calls: 0 }
     }
 
-    pub fn at_random(&mut self) -> Option<Found> {
+    pub fn spend(&mut self, effort: u64) {
+        let calls = self.world.balls.calls() - std::mem::replace(&mut self.calls, self.world.balls.calls());
+        self.fuel = self.fuel.saturating_sub(effort + FUNCTION_INSTRUCTIONS * calls as u64);
+    }
+
+    pub fn at_random(&mut self) -> Option<Difference> {
         for seed in 0..RANDOM_TRIALS {
             self.world.seed = Some(seed);
             if let Some(found) = self.trial() {
@@ -79,64 +79,80 @@ impl<'a> Tester<'a> {
             }
         }
         self.fuel = INSTRUCTIONS;
-        let endless = self.unfinished.take().filter(|_| self.agreements == 0);
-        endless.map(|difference| Found { difference, is_rounded: false })
+        None
     }
 
     /// Runs both programs in the world as it is set now.
-    pub fn trial(&mut self) -> Option<Found> {
-        let (first, first_end) = execute(self.programs[0], &self.world, 1);
-        self.fuel = self.fuel.saturating_sub(first.instructions + 1);
-        if let Err(Stop::Fault(fault)) = &first_end {
-            self.obstacle = format!("the first program fails: {}", fault.message());
-            return None;
+    pub fn trial(&mut self) -> Option<Difference> {
+        let (effort, verdict) = self.compare();
+        self.spend(effort);
+        match verdict {
+            Ok(None) => self.agreements += 1,
+            Ok(difference) => return difference,
+            Err(obstacle) => self.obstacle = obstacle,
         }
-        let (second, second_end) = execute(self.programs[1], &self.world, if first_end.is_ok() { 8 } else { 1 });
-        self.fuel = self.fuel.saturating_sub(second.instructions);
-        let pair = Pair::new(&first, &second);
-        let run = |second: String| pair.difference("the run".into(), ["ends normally".into(), second]);
-        let difference = match (first_end, second_end) {
-            (Ok(()), Ok(())) => {
-                self.agreements += 1;
-                pair.effects(first.trace.len().max(second.trace.len())).or_else(|| pair.results(self.results))
+        None
+    }
+
+    /// The fuel that it took; and the difference if there is one, or else why nothing can be said.
+    fn compare(&self) -> (u64, Result<Option<Difference>, String>) {
+        let (first, first_end) = execute(self.programs[0], &self.world, 1);
+        if let Err(Stop::Fault(fault)) = &first_end {
+            return (effort(&first), Err(format!("the first program fails: {}", fault.message())));
+        }
+        let (mut second, second_end) =
+            execute(self.programs[1], &self.world, if first_end.is_ok() { SECOND_SLACK } else { 1 });
+        let is_endless = match (&first_end, &second_end) {
+            (Ok(()), Err(Stop::Cut)) => is_stuck(&mut second),
+            // Halving a number until it is zero draws ever nearer to an end, and only makes the number longer.
+            (Ok(()), Err(Stop::TooLarge)) => {
+                self.world.is_simple() && second.instructions > LOOP_INSTRUCTIONS + SECOND_SLACK * first.instructions
             }
-            (Ok(()), Err(Stop::Fault(fault))) => Some(run(format!("fails: {}", fault.message()))),
-            (first_end, _) => {
-                self.obstacle = "a program runs too long, or its numbers grow too large".into();
-                if first_end.is_ok() && second.instructions > second.function.code.len() as u64 {
-                    self.unfinished =
-                        Some(run(format!("is still running after {} statements", second.instructions - 1)));
-                }
-                pair.effects(first.trace.len().min(second.trace.len()))
-            }
+            _ => false,
         };
-        Some(Found { difference: difference?, is_rounded: pair.slack.is_some() })
+        let pair = Pair { machines: [&first, &second], certainty: first.certainty.max(second.certainty).into() };
+        let run = |second: String| Some(pair.difference("the run".into(), ["ends normally".into(), second]));
+        let (lengths, is_complete) = ([first.trace.len(), second.trace.len()], first_end.is_ok() && second_end.is_ok());
+        let difference = match (first_end, second_end) {
+            (Ok(()), Ok(())) => pair.effects(lengths[0].max(lengths[1])).or_else(|| pair.results(self.results)),
+            (Ok(()), Err(Stop::Fault(fault))) => run(format!("fails: {}", fault.message())),
+            _ if is_endless => run(format!("is still running after {} statements", second.instructions)),
+            _ => pair.effects(lengths[0].min(lengths[1])),
+        };
+        // Among small inputs, a value that is so close to an integer is one.
+        let needed =
+            if difference.is_some() && !self.world.is_simple() { Certainty::Certain } else { Certainty::Assumed };
+        let verdict = match difference {
+            _ if pair.certainty.get() > needed => Err("rounding decides the result".into()),
+            None if !is_complete => Err("a program runs too long, or its numbers grow too large".into()),
+            difference => Ok(difference),
+        };
+        (effort(&first) + effort(&second), verdict)
     }
 }
 
 /// Two finished runs.
 struct Pair<'a> {
     machines: [&'a Machine<'a>; 2],
-    /// The error that rounding may have caused in a small result, if anything was rounded.
-    slack: Option<f64>,
+    certainty: Cell<Certainty>,
 }
 
-impl<'a> Pair<'a> {
-    fn new(first: &'a Machine, second: &'a Machine) -> Pair<'a> {
-        let values = first.variables.iter().chain(&second.variables).flatten();
-        let largest = || values.map(|value| value.to_f64().abs()).fold(1.0, f64::max);
-        Pair {
-            machines: [first, second],
-            slack: (first.is_inexact || second.is_inexact).then(|| TOLERANCE.1 * largest()),
-        }
+impl Pair<'_> {
+    fn agree(&self, a: &Ball, b: &Ball) -> bool {
+        a.may_equal(b).unwrap_or_else(|| {
+            self.certainty.set(Certainty::Lost);
+            true
+        })
     }
 
-    fn agree(&self, a: &Value, b: &Value) -> bool {
-        a == b
-            || self.slack.is_some_and(|slack| {
-                let (a, b) = (a.to_f64(), b.to_f64());
-                !(a - b).is_finite() || (a - b).abs() <= slack + TOLERANCE.0 * a.abs().max(b.abs())
-            })
+    /// Two values that differ, with enough digits to show it.
+    fn show(&self, values: [&Ball; 2]) -> [String; 2] {
+        let [first, second] = [0, 1].map(|side| self.machines[side].show(&values[side].centre));
+        let gap = values[1].centre.to_rational().zip(values[0].centre.to_rational()).map(|(b, a)| (&b - &a).to_f64());
+        match gap.filter(|_| first == second) {
+            Some(gap) => [first, format!("{second} {} {:?}", if gap < 0.0 { '-' } else { '+' }, gap.abs())],
+            None => [first, second],
+        }
     }
 
     /// Compares the first `count` side effects.
@@ -151,7 +167,10 @@ impl<'a> Pair<'a> {
         let sides = self.machines.map(|machine| match machine.trace.get(index) {
             Some((event, values)) if values.is_empty() => event.clone(),
             Some((event, values)) => {
-                format!("{event}: {}", values.iter().map(|value| machine.show(value)).collect::<Vec<_>>().join(", "))
+                format!(
+                    "{event}: {}",
+                    values.iter().map(|value| machine.show(&value.centre)).collect::<Vec<_>>().join(", ")
+                )
             }
             None => "nothing".into(),
         });
@@ -159,14 +178,16 @@ impl<'a> Pair<'a> {
     }
 
     fn results(&self, names: &[&str]) -> Option<Difference> {
-        let compare = |subject: &str, values: [Option<Value>; 2], absent: &str| {
+        let compare = |subject: &str, values: [Option<Ball>; 2], absent: &str| {
             let is_same = match &values {
                 [Some(a), Some(b)] => self.agree(a, b),
                 [a, b] => a == b,
             };
-            let show =
-                |side: usize| values[side].as_ref().map_or(absent.into(), |value| self.machines[side].show(value));
-            (!is_same).then(|| self.difference(subject.into(), [0, 1].map(show)))
+            let show = |side: usize| {
+                values[side].as_ref().map_or(absent.into(), |value| self.machines[side].show(&value.centre))
+            };
+            let sides = || if let [Some(a), Some(b)] = &values { self.show([a, b]) } else { [0, 1].map(show) };
+            (!is_same).then(|| self.difference(subject.into(), sides()))
         };
         let variable = |name: &&str| {
             let mut difference = compare(name, self.machines.map(|machine| machine.variable(name)), "")?;
@@ -177,7 +198,7 @@ impl<'a> Pair<'a> {
             Some(difference)
         };
         let element = || {
-            let mut cells = BTreeMap::<String, [Option<Value>; 2]>::new();
+            let mut cells = BTreeMap::<String, [Option<Ball>; 2]>::new();
             for (side, machine) in self.machines.iter().enumerate() {
                 for (cell, value) in machine.changed_cells(|cell| !self.machines[0].is_scratch(cell)) {
                     cells.entry(cell).or_default()[side] = Some(value);

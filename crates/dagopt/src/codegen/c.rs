@@ -2,15 +2,17 @@
 
 use super::header::Header;
 use super::kernel::{Array, Kernel, Purpose};
+use super::lines::{listed, push_line};
 use super::names::Namer;
 use super::operator::{FloatOp as F, IntegerOp as I};
-use super::text::{Form, Statement, Syntax, Writer, arguments, listed, push_line};
+use super::text::{Form, Statement, Syntax, Writer, arguments};
 use super::{Language, c_names};
 use crate::error::Diagnostic;
+use crate::ir::Relation;
 use crate::number::Ty;
 
 pub(super) const LANGUAGE: Language =
-    Language { title: "C", names: c_names::RULES, needs_extents: true, lacks: &[], write };
+    Language { title: "C", names: c_names::RULES, needs_extents: true, lacks: &[], is_elementwise: false, write };
 
 const NO_FUSING: &str = "\
 // A fused multiply-add would round once where the program rounds twice.
@@ -106,6 +108,8 @@ impl C<'_> {
         for statement in statements {
             let line = match statement {
                 Statement::Declare { name, value, .. } => format!("{} {name} = {value};", self.inner),
+                Statement::Test { name, value } => format!("int {name} = {value};"),
+                Statement::Branch { .. } => unreachable!("every choice is an expression"),
                 Statement::Assign { place, value } => format!("{place} = {value};"),
                 Statement::Output { name, value } if self.kernel.result().is_some() => {
                     format!("{} {name} = {value};", self.outer)
@@ -190,6 +194,23 @@ impl Syntax for C<'_> {
                 (name, arity) => format!("{name}({})", arguments(arity, "{}")),
             }),
         }
+    }
+
+    fn comparison(&self, relation: Relation) -> Form {
+        let [a, b] = if self.kernel.ty.is_int() {
+            ["{A}", "{B}"].map(|side| format!("({}){side}", self.outer))
+        } else {
+            ["{(a)}", "{(b)}"].map(String::from)
+        };
+        Form::Loose(format!("{a} {} {b}", relation.symbol()))
+    }
+
+    fn logic(&self) -> [&'static str; 3] {
+        ["&&", "||", "!"]
+    }
+
+    fn choice(&self, _: bool) -> Option<Form> {
+        Some(Form::Loose("{A} ? {(b)} : {(c)}".into()))
     }
 
     fn subscript(&self) -> &str {

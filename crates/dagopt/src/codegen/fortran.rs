@@ -3,9 +3,10 @@
 use super::Language;
 use super::header::Header;
 use super::kernel::{Array, Callee, Kernel, Purpose};
+use super::lines::push_line;
 use super::names::{Namer, Rules, Scope, is_listed};
 use super::operator::{FloatOp as F, IntegerOp as I, Library};
-use super::text::{Form, Statement, Syntax, Writer, arguments, push_line};
+use super::text::{Form, Statement, Syntax, Writer, arguments};
 use crate::error::Diagnostic;
 use crate::ir::Relation;
 use crate::number::Ty;
@@ -21,6 +22,7 @@ pub(super) const LANGUAGE: Language = Language {
     },
     needs_extents: false,
     lacks: &[],
+    is_elementwise: false,
     write,
 };
 
@@ -99,6 +101,15 @@ fn procedure(lines: &[impl AsRef<str>], kind: &str) -> String {
     format!("{out}  end {kind}\n")
 }
 
+fn condition(relation: Relation) -> String {
+    match relation.symbol() {
+        // Compilers warn about `==` between reals.
+        "==" => "a <= b .and. a >= b".into(),
+        "!=" => ".not. (a <= b .and. a >= b)".into(),
+        symbol => format!("a {symbol} b"),
+    }
+}
+
 fn declarations(attributes: &str, names: &[impl AsRef<str>]) -> Vec<String> {
     let list = |names: &[_]| names.iter().map(AsRef::as_ref).collect::<Vec<&str>>().join(", ");
     names.chunks(DECLARED).map(|names| format!("{attributes} :: {}", list(names))).collect()
@@ -159,12 +170,26 @@ impl Fortran<'_> {
 
     /// Declares the temporaries, then adds `code` and the statements.
     fn body(&self, lines: &mut Vec<String>, mut code: Vec<String>, statements: Vec<Statement>) {
-        let mut temporaries = Vec::new();
+        let (mut temporaries, mut tests) = (Vec::new(), Vec::new());
         for statement in statements {
-            code.push(match statement {
+            let line = match statement {
                 Statement::Declare { name, value, .. } => {
                     temporaries.push(name.clone());
                     format!("{name} = {value}")
+                }
+                Statement::Test { name, value } => {
+                    tests.push(name.clone());
+                    format!("{name} = {value}")
+                }
+                Statement::Branch { name, test, values: [a, b], is_first } => {
+                    temporaries.extend(is_first.then(|| name.clone()));
+                    code.extend([
+                        format!("if ({test}) then"),
+                        format!("  {name} = {a}"),
+                        "else".into(),
+                        format!("  {name} = {b}"),
+                    ]);
+                    "end if".into()
                 }
                 Statement::Assign { place, value } => format!("{place} = {value}"),
                 Statement::Output { name, value } => format!("{name} = {value}"),
@@ -172,9 +197,11 @@ impl Fortran<'_> {
                     let arrays: Vec<&Array> = self.kernel.arrays_of(part).collect();
                     format!("call {}({})", part.name, self.array_names(&arrays).join(", "))
                 }
-            });
+            };
+            code.push(line);
         }
-        lines.extend(declarations(self.ty, &temporaries).into_iter().chain(code));
+        lines
+            .extend(declarations(self.ty, &temporaries).into_iter().chain(declarations("logical", &tests)).chain(code));
     }
 
     fn wrap(&self) -> String {
@@ -185,20 +212,18 @@ impl Fortran<'_> {
 
     /// `body` assigns to `c`.
     fn helper(&self, arity: usize, body: &str) -> Form {
+        self.helper_of_type(self.ty, arity, body)
+    }
+
+    fn helper_of_type(&self, result: &str, arity: usize, body: &str) -> Form {
         let (ty, parameters) = (self.ty, if arity == 1 { "a" } else { "a, b" });
         let head =
-            format!("pure function {{name}}({parameters}) result(c)\n{ty}, intent(in) :: {parameters}\n{ty} :: c");
+            format!("pure function {{name}}({parameters}) result(c)\n{ty}, intent(in) :: {parameters}\n{result} :: c");
         Form::Helper(procedure(&head.lines().chain(body.lines()).collect::<Vec<_>>(), "function"))
     }
 
-    fn comparison(&self, relation: Relation) -> Form {
-        let condition = match relation.symbol() {
-            // Compilers warn about `==` between reals.
-            "==" => "a <= b .and. a >= b".into(),
-            "!=" => ".not. (a <= b .and. a >= b)".into(),
-            symbol => format!("a {symbol} b"),
-        };
-        self.helper(2, &format!("c = merge(1, 0, {condition})"))
+    fn numeric_comparison(&self, relation: Relation) -> Form {
+        self.helper(2, &format!("c = merge(1, 0, {})", condition(relation)))
     }
 
     /// Fortran lacks the function, or leaves some of its cases undefined, so C's is called.
@@ -252,7 +277,7 @@ impl Syntax for Fortran<'_> {
             I::Mul => return wide("*"),
             I::Div => return wide("/"),
             I::Rem => return self.helper(2, "c = wrap(mod(int(a, wide), int(b, wide)))"),
-            I::Compare(relation) => return self.comparison(relation),
+            I::Compare(relation) => return self.numeric_comparison(relation),
             I::Pow => {
                 let body = format!(
                     "integer :: bit\nc = 1\ndo bit = {last_bit}, 0, -1\n  c = wrap(int(c, wide) * c)\n  \
@@ -273,7 +298,7 @@ impl Syntax for Fortran<'_> {
             F::Sub => Form::Sum("-"),
             F::Mul => Form::Product("*"),
             F::Div => Form::Product("/"),
-            F::Compare(relation) => self.comparison(relation),
+            F::Compare(relation) => self.numeric_comparison(relation),
             F::Min => self.helper(2, "c = merge(b, a, b < a)"),
             F::Max => self.helper(2, "c = merge(b, a, b > a)"),
             F::Sign => self.helper(1, "c = merge(1.0_wp, merge(-1.0_wp, a, a < 0), a > 0)"),
@@ -286,6 +311,21 @@ impl Syntax for Fortran<'_> {
             }
             F::Library(function) => self.library_call(function),
         }
+    }
+
+    fn comparison(&self, relation: Relation) -> Form {
+        match (relation.symbol(), self.kernel.ty.is_int()) {
+            ("==" | "!=", false) => self.helper_of_type("logical", 2, &format!("c = {}", condition(relation))),
+            (symbol, _) => Form::Loose(format!("{{(a)}} {} {{(b)}}", symbol.replace('!', "/"))),
+        }
+    }
+
+    fn logic(&self) -> [&'static str; 3] {
+        [".and.", ".or.", ".not. "]
+    }
+
+    fn choice(&self, is_lazy: bool) -> Option<Form> {
+        (!is_lazy).then(|| Form::Template("merge({b}, {c}, {a})".into()))
     }
 
     fn subscript(&self) -> &str {

@@ -56,7 +56,7 @@ impl Header {
     pub fn comment(&self, marker: &str) -> String {
         let mut out = String::new();
         for paragraph in &self.paragraphs {
-            let lines = super::text::fill(paragraph, WIDTH);
+            let lines = super::lines::fill(paragraph, WIDTH);
             out.push_str(&format!("{marker} {}\n", lines.join(&format!("\n{marker}   "))));
         }
         out

@@ -16,11 +16,15 @@ pub(super) enum Term {
     Index(u64),
     /// An element of an array, which does not change between here and the step that gave it its value.
     Element(usize, Box<[u64]>),
+    /// In an arm of a choice: a step that runs only if that arm is chosen. These nest only a few deep.
+    Lazy(Box<Step>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
     Apply(Operator),
+    /// The operands are the condition and the two arms.
+    Choose,
     /// Calls one of the user's functions.
     Call(usize),
     /// Reads this array. The operands are the subscripts.
@@ -34,11 +38,11 @@ pub(super) enum Action {
 
 impl Action {
     pub fn has_value(self) -> bool {
-        matches!(self, Action::Apply(_) | Action::Call(_) | Action::Load(_))
+        matches!(self, Action::Apply(_) | Action::Choose | Action::Call(_) | Action::Load(_))
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Step {
     pub action: Action,
     pub operands: SmallVec<[Term; 2]>,
@@ -51,9 +55,38 @@ impl Step {
         Step { action, operands: operands.into_iter().collect(), after: None }
     }
 
+    /// Its operands, and those of its lazy steps.
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        let mut pending: SmallVec<[&Term; 4]> = self.operands.iter().rev().collect();
+        std::iter::from_fn(move || {
+            let term = pending.pop()?;
+            if let Term::Lazy(step) = term {
+                pending.extend(step.operands.iter().rev());
+            }
+            Some(term)
+        })
+    }
+
+    /// Its action, and those of its lazy steps.
+    pub fn actions(&self) -> impl Iterator<Item = Action> {
+        let lazy = self.terms().filter_map(|term| if let Term::Lazy(step) = term { Some(step.action) } else { None });
+        std::iter::once(self.action).chain(lazy)
+    }
+
+    pub fn is_lazy(&self) -> bool {
+        self.operands.iter().any(|term| matches!(term, Term::Lazy(_)))
+    }
+
+    /// The same step with other terms, and no place among the accesses.
+    pub fn mapped(&self, map: &impl Fn(&Term) -> Term) -> Step {
+        let mapped =
+            |term: &Term| if let Term::Lazy(step) = term { Term::Lazy(step.mapped(map).into()) } else { map(term) };
+        Step::new(self.action, self.operands.iter().map(mapped))
+    }
+
     /// The steps whose values it reads.
     pub fn reads(&self) -> impl Iterator<Item = usize> {
-        self.operands.iter().filter_map(|term| if let Term::Step(step) = term { Some(*step) } else { None })
+        self.terms().filter_map(|term| if let Term::Step(step) = term { Some(*step) } else { None })
     }
 }
 
@@ -156,7 +189,7 @@ impl Kernel {
     /// The inputs and arrays that are parameters although no step uses them.
     pub fn unused_parameters(&self) -> Vec<&str> {
         let mut is_read = vec![false; self.inputs.len()];
-        for term in self.body.iter().flat_map(|step| &step.operands) {
+        for term in self.body.iter().flat_map(Step::terms) {
             if let Term::Input(input) = term {
                 is_read[*input] = true;
             }
@@ -165,6 +198,14 @@ impl Kernel {
         let inputs = self.inputs.iter().zip(is_read).filter(|(_, is_read)| !is_read).map(|(name, _)| name.as_str());
         let arrays = self.arrays.iter().enumerate().filter(|(index, _)| used.binary_search(index).is_err());
         inputs.chain(arrays.map(|(_, array)| array.name.as_str())).collect()
+    }
+
+    pub fn number(&self, n: i32) -> Term {
+        if self.ty.is_int() { Term::Integer(n.into()) } else { Term::Float(n.into()) }
+    }
+
+    pub fn has_choice(&self) -> bool {
+        self.body.iter().chain(self.parts.iter().flat_map(|part| &part.steps)).any(|step| step.action == Action::Choose)
     }
 
     pub fn width(&self) -> u32 {
@@ -181,10 +222,12 @@ impl Kernel {
 pub(super) fn arrays_used<'a>(steps: impl Iterator<Item = &'a Step>) -> Vec<usize> {
     let mut used = std::collections::BTreeSet::new();
     for step in steps {
-        if let Action::Load(array) | Action::Store(array) = step.action {
-            used.insert(array);
+        for action in step.actions() {
+            if let Action::Load(array) | Action::Store(array) = action {
+                used.insert(array);
+            }
         }
-        for term in &step.operands {
+        for term in step.terms() {
             if let Term::Element(array, _) = term {
                 used.insert(*array);
             }

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use super::header::Header;
 use super::kernel::{Action, Array, Kernel, Purpose, Step, Term};
+use super::lines::listed;
 use super::names::Namer;
 use super::operator::{FloatOp as F, IntegerOp as I, Library, Operator, relation_word};
-use super::text::listed;
 use super::{Language, c_names};
 use crate::error::Diagnostic;
 use crate::ir::{Math, Relation};
 use crate::number::Ty;
 
 pub(super) const LANGUAGE: Language =
-    Language { title: "LLVM IR", names: c_names::RULES, needs_extents: true, lacks: &[], write };
+    Language { title: "LLVM IR", names: c_names::RULES, needs_extents: true, lacks: &[], is_elementwise: false, write };
 
 /// `sdiv` and `srem` are undefined for a divisor of zero, and for the least number over -1.
 const DIVISION: &str = "\
@@ -115,51 +115,79 @@ impl Module<'_> {
     }
 
     fn body(&mut self, steps: &[Step]) -> String {
-        let (kernel, ty) = (self.kernel, self.ty);
-        let mut values = vec![String::new(); steps.len()];
-        let mut returned = "void".to_owned();
-        for (index, step) in steps.iter().enumerate() {
-            let operands: Vec<String> = step.operands.iter().map(|term| self.term(term, &values)).collect();
-            match step.action {
-                Action::Apply(Operator::Integer(op)) => values[index] = self.integer_operation(op, &operands),
-                Action::Apply(Operator::Float(op)) => values[index] = self.float_operation(op, &operands),
-                Action::Call(callee) => {
-                    let callee = &kernel.callees[callee];
-                    let is_double = kernel.ty.is_float() && c_names::is_in_math_library(&callee.name, callee.arity);
-                    values[index] = if is_double {
-                        self.call_on_doubles(&callee.name, &operands)
-                    } else {
-                        self.call(&callee.name, ty, &operands)
-                    };
-                }
-                Action::Load(array) => {
-                    let address = self.computed_address(array, step, &operands);
-                    values[index] = self.value(format!("load {ty}, ptr {address}"));
-                }
-                Action::Store(array) => {
-                    let (subscripts, value) = operands.split_at(operands.len() - 1);
-                    let address = self.computed_address(array, step, subscripts);
-                    self.line(&format!("store {ty} {}, ptr {address}", value[0]));
-                }
-                Action::Output(_) if kernel.result().is_some() => returned = format!("{ty} {}", operands[0]),
-                Action::Output(output) => {
-                    self.line(&format!("store {ty} {}, ptr %{}", operands[0], kernel.outputs[output]))
-                }
-                Action::Part(part) => {
-                    let part = &kernel.parts[part];
-                    let arrays: Vec<String> =
-                        kernel.arrays_of(part).map(|array| format!("ptr %{}", array.name)).collect();
-                    self.line(&format!("call void @{}({})", part.name, arrays.join(", ")));
-                }
+        let (mut values, mut returned) = (Vec::with_capacity(steps.len()), "void".to_owned());
+        for step in steps {
+            values.push(self.step(step, &values));
+            if matches!(step.action, Action::Output(_)) && self.kernel.result().is_some() {
+                returned = format!("{} {}", self.ty, values[values.len() - 1]);
             }
         }
         self.count = 0;
         format!(" {{\n{}  ret {returned}\n}}\n", std::mem::take(&mut self.code))
     }
 
+    /// Returns the value that it gives or delivers.
+    fn step(&mut self, step: &Step, values: &[String]) -> String {
+        let (kernel, ty) = (self.kernel, self.ty);
+        let eager = if step.action == Action::Choose { &step.operands[..1] } else { &step.operands[..] };
+        let mut operands: Vec<String> = eager.iter().map(|term| self.term(term, values)).collect();
+        match step.action {
+            Action::Apply(Operator::Integer(op)) => return self.integer_operation(op, &operands),
+            Action::Apply(Operator::Float(op)) => return self.float_operation(op, &operands),
+            Action::Choose => return self.choice(step, &operands[0], values),
+            Action::Call(callee) => {
+                let callee = &kernel.callees[callee];
+                let is_double = kernel.ty.is_float() && c_names::is_in_math_library(&callee.name, callee.arity);
+                return if is_double {
+                    self.call_on_doubles(&callee.name, &operands)
+                } else {
+                    self.call(&callee.name, ty, &operands)
+                };
+            }
+            Action::Load(array) => {
+                let address = self.computed_address(array, step, &operands);
+                return self.value(format!("load {ty}, ptr {address}"));
+            }
+            Action::Store(array) => {
+                let (subscripts, value) = operands.split_at(operands.len() - 1);
+                let address = self.computed_address(array, step, subscripts);
+                self.line(&format!("store {ty} {}, ptr {address}", value[0]));
+            }
+            Action::Output(_) if kernel.result().is_some() => {}
+            Action::Output(output) => {
+                self.line(&format!("store {ty} {}, ptr %{}", operands[0], kernel.outputs[output]))
+            }
+            Action::Part(part) => {
+                let part = &kernel.parts[part];
+                let arrays: Vec<String> = kernel.arrays_of(part).map(|array| format!("ptr %{}", array.name)).collect();
+                self.line(&format!("call void @{}({})", part.name, arrays.join(", ")));
+            }
+        }
+        operands.pop().unwrap_or_default()
+    }
+
+    fn choice(&mut self, step: &Step, condition: &str, values: &[String]) -> String {
+        let zero = self.term(&self.kernel.number(0), values);
+        if !step.is_lazy() {
+            let [a, b] = [1, 2].map(|slot| self.term(&step.operands[slot], values));
+            return self.select(Relation::Ne, [condition, &zero], [&a, &b]);
+        }
+        let (test, number) = (self.compare(Relation::Ne, condition, &zero), self.count);
+        self.line(&format!("br i1 {test}, label %then.{number}, label %else.{number}"));
+        let [a, b] = [("then", 1), ("else", 2)].map(|(label, slot)| {
+            self.code.push_str(&format!("{label}.{number}:\n"));
+            let value = self.term(&step.operands[slot], values);
+            self.line(&format!("br label %end.{number}"));
+            format!("[ {value}, %{label}.{number} ]")
+        });
+        self.code.push_str(&format!("end.{number}:\n"));
+        self.value(format!("phi {} {a}, {b}", self.ty))
+    }
+
     fn term(&mut self, term: &Term, values: &[String]) -> String {
         match term {
             Term::Step(step) => values[*step].clone(),
+            Term::Lazy(step) => self.step(step, values),
             Term::Input(input) => format!("%{}", self.kernel.inputs[*input]),
             Term::Integer(n) => n.to_string(),
             Term::Float(x) if x.abs() < 1e15 && x.fract() == 0.0 => format!("{x:.1}"),

@@ -11,8 +11,9 @@ use super::Language;
 use super::kernel::{Action, Array, Callee, Kernel, Purpose, Step, Term};
 use super::operator::Operator;
 use crate::error::{Diagnostic, shorten};
+use crate::flow::Guarded;
 use crate::ir::eval::{self, Fault};
-use crate::ir::{ArrayUse, Function, Head, Instr, Math, Op, Operand, Role, Var, translate};
+use crate::ir::{ArrayUse, Failure, Function, Head, Instr, Math, Op, Operand, Relation, Role, Var, translate};
 use crate::limits::FOLDED_BITS;
 use crate::number::{Rational, Ty, Value, literal};
 use crate::{EmitOptions, Program};
@@ -29,6 +30,14 @@ enum Known {
     /// Still exact.
     Constant(Value),
     Term(Term),
+    /// A guarded statement that always fails.
+    Undefined,
+}
+
+impl Known {
+    fn constant(&self) -> Option<Value> {
+        if let Known::Constant(value) = self { Some(value.clone()) } else { None }
+    }
 }
 
 /// An element of an array all of whose subscripts are constants. Such an element is as good as a variable.
@@ -39,6 +48,7 @@ struct Cell {
 
 struct Lowering<'a> {
     function: &'a Function,
+    guarded: Guarded,
     language: &'a Language,
     ty: Ty,
     kernel: Kernel,
@@ -88,8 +98,18 @@ pub(super) fn lower(program: &Program, options: &EmitOptions, language: &Languag
         kernel.callees.push(Callee { name: function.symbol(symbol).into(), arity });
     }
     let cells = BTreeMap::new();
-    let mut lowering =
-        Lowering { function, language, ty, kernel, variables, arrays, callees, cells, last_access: None };
+    let mut lowering = Lowering {
+        function,
+        guarded: Guarded::new(function, program.dialect),
+        language,
+        ty,
+        kernel,
+        variables,
+        arrays,
+        callees,
+        cells,
+        last_access: None,
+    };
     let returned = lowering.block()?;
     lowering.finish(interface.outputs.iter().map(|&var| var.into()).chain(returned), options.arrays)
 }
@@ -111,7 +131,7 @@ impl Lowering<'_> {
     #[expect(clippy::wildcard_enum_match_arm, reason = "`compute` takes or refuses the rest")]
     fn block(&mut self) -> Lowered<Option<Operand>> {
         let function = self.function;
-        for instr in &function.code {
+        for (index, instr) in function.code.iter().enumerate() {
             let place = |mut fault: Diagnostic| {
                 fault.span = function.span(instr);
                 fault
@@ -121,7 +141,8 @@ impl Lowering<'_> {
                 Op::Return | Op::Halt => return Ok(function.operands(instr).first().copied()),
                 Op::Store => self.store(instr).map_err(place)?,
                 _ => {
-                    let value = self.compute(instr).map_err(place)?;
+                    let is_undefined = self.guarded.contains(index) && self.always_fails(instr);
+                    let value = if is_undefined { Known::Undefined } else { self.compute(instr).map_err(place)? };
                     if let Some(dest) = instr.dest.some() {
                         self.variables[dest.index()] = Some(value);
                     }
@@ -193,6 +214,8 @@ impl Lowering<'_> {
     fn term(&self, known: &Known) -> Lowered<Term> {
         match known {
             Known::Term(term) => Ok(term.clone()),
+            // Any number will do, since the program fails wherever this one is chosen.
+            Known::Undefined => Ok(self.kernel.number(0)),
             Known::Constant(Value::Int(n)) => Ok(Term::Integer(*n)),
             Known::Constant(value) => {
                 let x = value.to_f64();
@@ -216,6 +239,15 @@ impl Lowering<'_> {
         match head.op {
             Op::Copy => self.operand(operands[0]),
             Op::Load => self.load(instr),
+            Op::Select => {
+                let values = self.operands(operands)?;
+                Ok(match &values[0] {
+                    Known::Constant(condition) => values[1 + usize::from(condition.is_zero())].clone(),
+                    Known::Term(_) | Known::Undefined => {
+                        Known::Term(self.push(Step::new(Action::Choose, self.terms(&values)?)))
+                    }
+                })
+            }
             Op::PureCall => {
                 let callee = self.callees[&head.aux];
                 if self.kernel.callees[callee].arity != operands.len() {
@@ -243,17 +275,38 @@ impl Lowering<'_> {
         }
     }
 
+    /// Whether an instruction has no value for any input, as `1 / 0` and `a[-1]` have none.
+    fn always_fails(&self, instr: &Instr) -> bool {
+        let (op, operands) = (instr.head.op, self.function.operands(instr));
+        let Ok(values) = self.operands(&operands[usize::from(op == Op::Load)..]) else { return false };
+        let constants: Vec<Value> = values.iter().filter_map(Known::constant).collect();
+        let needed = if op == Op::Select { &values[..1] } else { &values[..] };
+        let divides_by_zero = || values[1].constant().is_some_and(|divisor| divisor.is_zero());
+        needed.iter().any(|value| matches!(value, Known::Undefined))
+            || op == Op::Load && constants.iter().any(|index| subscript(index).is_none())
+            || match instr.head.failure() {
+                Failure::ZeroDivisor => divides_by_zero(),
+                Failure::Domain => constants.len() == values.len() && self.fold(op, &constants).is_err(),
+                Failure::Never | Failure::Unknown => false,
+            }
+    }
+
     fn arithmetic(&mut self, op: Op, values: &[Known]) -> Lowered<Known> {
-        let constant = |known: &Known| if let Known::Constant(value) = known { Some(value.clone()) } else { None };
-        if let Some(constants) = values.iter().map(constant).collect::<Option<Vec<_>>>() {
+        if let Some(constants) = values.iter().map(Known::constant).collect::<Option<Vec<_>>>() {
             return self.fold(op, &constants).map(Known::Constant);
         }
-        let (terms, last) = (self.terms(values)?, values.last().and_then(constant));
+        let (terms, last) = (self.terms(values)?, values.last().and_then(Known::constant));
         if op.is_division() && !self.ty.is_float() && last.as_ref().is_some_and(Value::is_zero) {
             return Err(self.refusal("a division by zero"));
         }
         let operator = match (op, Operator::new(op, self.ty)) {
             (Op::Math(Math::Floor | Math::Ceil), None) => return Ok(values[0].clone()),
+            (Op::Math(Math::Sign), None) => {
+                let zero = self.kernel.number(0);
+                let [above, below] =
+                    [Relation::Gt, Relation::Lt].map(|relation| self.apply(Op::Compare(relation), [&terms[0], &zero]));
+                return Ok(Known::Term(self.apply(Op::Sub, [&above, &below])));
+            }
             (Op::Math(function), None) => return Err(self.refusal(&format!("`{}` of an integer", function.name()))),
             (Op::Math(function), _) if self.language.lacks.contains(&function) => {
                 return Err(self.refusal(&format!("`{}`, which its standard library lacks", function.name())));
@@ -313,7 +366,7 @@ impl Lowering<'_> {
             let root = self.apply(Op::Math(Math::Sqrt), [base]);
             product = if whole == 0 { root } else { self.apply(Op::Mul, [&product, &root]) };
         }
-        let one = if self.ty.is_int() { Term::Integer(1) } else { Term::Float(1.0) };
+        let one = self.kernel.number(1);
         Some(if exponent.to_f64() < 0.0 { self.apply(Op::Div, [&one, &product]) } else { product })
     }
 
@@ -325,14 +378,12 @@ impl Lowering<'_> {
         if self.arrays.get(&var).filter(same_rank).is_none() {
             return Err(self.refusal(&format!("`{}` with different numbers of indices", name())));
         }
-        let subscript = |index: &Known| match index {
-            Known::Term(term) => Ok(term.clone()),
-            Known::Constant(value) => match if value.is_zero() { Some(0) } else { value.to_i64() } {
-                Some(n @ 0..=LAST_INDEX) => Ok(Term::Index(n as u64)),
-                _ => Err(self
-                    .refusal(&format!("`{}` as an index of `{}`", shorten(&literal::format(self.ty, value)), name()))
-                    .with_help(format!("an index is a whole number from 0 to {LAST_INDEX}"))),
-            },
+        let subscript = |index: &Known| match index.constant() {
+            None => self.term(index),
+            Some(value) => subscript(&value).map(Term::Index).ok_or_else(|| {
+                self.refusal(&format!("`{}` as an index of `{}`", shorten(&literal::format(self.ty, &value)), name()))
+                    .with_help(format!("an index is a whole number from 0 to {LAST_INDEX}"))
+            }),
         };
         Ok((var, self.operands(indices)?.iter().map(subscript).collect::<Lowered<_>>()?))
     }
@@ -372,6 +423,11 @@ impl Lowering<'_> {
         }
         Ok(())
     }
+}
+
+fn subscript(index: &Value) -> Option<u64> {
+    let whole = if index.is_zero() { Some(0) } else { index.to_i64() };
+    whole.filter(|whole| (0..=LAST_INDEX).contains(whole)).map(|whole| whole as u64)
 }
 
 fn constant_subscripts(subscripts: &[Term]) -> Option<Box<[u64]>> {

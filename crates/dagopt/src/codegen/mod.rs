@@ -8,8 +8,10 @@
 mod c;
 mod c_names;
 mod fortran;
+mod guard;
 mod header;
 mod kernel;
+mod lines;
 mod llvm;
 mod lower;
 mod names;
@@ -19,6 +21,7 @@ mod python;
 mod rust;
 mod split;
 mod text;
+mod truth;
 
 use crate::error::Diagnostic;
 use crate::{EmitOptions, Error, Program, Target};
@@ -34,6 +37,8 @@ pub(crate) struct Language {
     needs_extents: bool,
     /// The mathematical functions that it cannot call.
     lacks: &'static [crate::ir::Math],
+    /// Whether it computes both arms of a choice, as code on whole arrays must.
+    is_elementwise: bool,
     write: fn(&Kernel, &Header, Namer) -> Result<String, Diagnostic>,
 }
 
@@ -52,6 +57,7 @@ pub(crate) fn language(target: Target) -> Option<&'static Language> {
 pub(crate) fn generate(program: &Program, options: &EmitOptions, language: &'static Language) -> Result<String, Error> {
     let placed = |fault| Error::in_source(vec![fault], &program.source);
     let mut kernel = lower::lower(program, options, language).map_err(placed)?;
+    guard::guard(&mut kernel, language).map_err(placed)?;
     kernel.body = order::arrange(std::mem::take(&mut kernel.body));
     split::split(&mut kernel, options.split);
     let mut namer = Namer::new(&language.names);

@@ -1,6 +1,6 @@
 //! The operators that a generated function can have. Each language matches them exhaustively.
 
-use crate::ir::{Math, Op, Relation};
+use crate::ir::{Failure, Math, Op, Relation};
 use crate::number::Ty;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -115,6 +115,24 @@ impl Operator {
             | Op::Halt => (None, None),
         };
         if ty.is_int() { integer.map(Operator::Integer) } else { float.map(Operator::Float) }
+    }
+
+    /// Whether it traps for some operands, or raises an exception of floating point.
+    pub fn may_fail(self) -> bool {
+        use {FloatOp as F, IntegerOp as I};
+        if let Operator::Float(F::Library(Library::Math(function))) = self {
+            return function.failure() != Failure::Never;
+        }
+        matches!(self, Operator::Integer(I::Div | I::Rem | I::Pow) | Operator::Float(F::Div | F::Library(_)))
+    }
+
+    /// The relation, if it is a comparison.
+    pub fn relation(self) -> Option<Relation> {
+        let (Operator::Integer(IntegerOp::Compare(relation)) | Operator::Float(FloatOp::Compare(relation))) = self
+        else {
+            return None;
+        };
+        Some(relation)
     }
 
     /// A word for it, which names its helper function.

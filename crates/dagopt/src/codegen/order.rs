@@ -21,7 +21,7 @@ pub(super) fn arrange(mut steps: Vec<Step>) -> Vec<Step> {
         position[old] = index;
         let renumbered =
             |term: &Term| if let Term::Step(step) = term { Term::Step(position[*step]) } else { term.clone() };
-        Step::new(steps[old].action, steps[old].operands.iter().map(renumbered))
+        steps[old].mapped(&renumbered)
     };
     best.into_iter().flatten().enumerate().map(renumber).collect()
 }

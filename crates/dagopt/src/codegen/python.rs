@@ -3,11 +3,12 @@
 use super::Language;
 use super::header::Header;
 use super::kernel::{Kernel, Part, Purpose};
+use super::lines::listed;
 use super::names::{Namer, Rules, is_listed};
 use super::operator::{FloatOp as F, IntegerOp as I, Library};
-use super::text::{Form, Statement, Syntax, Writer, arguments, listed};
+use super::text::{Form, Statement, Syntax, Writer, arguments};
 use crate::error::Diagnostic;
-use crate::ir::Math;
+use crate::ir::{Math, Relation};
 use crate::number::Ty;
 
 pub(super) const LANGUAGE: Language = Language {
@@ -22,6 +23,7 @@ pub(super) const LANGUAGE: Language = Language {
     },
     needs_extents: false,
     lacks: &[],
+    is_elementwise: true,
     write,
 };
 
@@ -78,7 +80,9 @@ impl Python<'_> {
         let arrays = names(&[Purpose::Inputs, Purpose::Read, Purpose::Written]);
         let callees = kernel.callees.iter().map(|callee| &callee.name);
         let parameters: Vec<String> = kernel.inputs.iter().chain(arrays).chain(callees).cloned().collect();
-        let mut out = if kernel.ty.is_int() { "@np.errstate(over=\"ignore\")\n".into() } else { String::new() };
+        // Integers wrap, and both arms of a choice are computed.
+        let ignored = if kernel.ty.is_int() { Some("over") } else { kernel.has_choice().then_some("all") };
+        let mut out = ignored.map_or(String::new(), |errors| format!("@np.errstate({errors}=\"ignore\")\n"));
         out.push_str(&(listed(&format!("def {}(", kernel.name), &parameters, "):", ",") + "\n"));
         for name in kernel.inputs.iter().chain(names(&[Purpose::Inputs, Purpose::Read])) {
             out.push_str(&format!("    {name} = np.asarray({name}, {})\n", self.dtype));
@@ -98,7 +102,10 @@ impl Python<'_> {
 
     fn body(&self, statements: Vec<Statement>) -> String {
         let line = |statement| match statement {
-            Statement::Declare { name, value, .. } => format!("    {name} = {value}\n"),
+            Statement::Branch { .. } => unreachable!("every choice is an expression"),
+            Statement::Declare { name, value, .. } | Statement::Test { name, value } => {
+                format!("    {name} = {value}\n")
+            }
             Statement::Assign { place, value } => format!("    {place} = {value}\n"),
             Statement::Output { name, value } => format!("    {name} = {value}\n"),
             Statement::Part(part) => format!("    {}({})\n", part.name, self.part_parameters(part).join(", ")),
@@ -178,6 +185,26 @@ impl Syntax for Python<'_> {
             Ty::F32 => format!("np.float32(np.{name}({}))", arguments(arity, "np.float64({})")),
             _ => format!("np.{name}({})", arguments(arity, "{}")),
         })
+    }
+
+    fn comparison(&self, relation: Relation) -> Form {
+        Form::Loose(format!("{{(a)}} {} {{(b)}}", relation.symbol()))
+    }
+
+    fn logic(&self) -> [&'static str; 3] {
+        ["&", "|", "~"]
+    }
+
+    fn choice(&self, is_lazy: bool) -> Option<Form> {
+        // A lazy arm only keeps a load or a call from failing, and another choice picks among the elements.
+        Some(Form::Template(
+            if is_lazy { "({b} if np.any({a}) else {c})" } else { "np.where({a}, {b}, {c})[()]" }.into(),
+        ))
+    }
+
+    fn typed(&self) -> String {
+        // A division by a plain zero would raise an exception.
+        if self.kernel.ty == Ty::F64 { "np.float64({a})" } else { "{a}" }.into()
     }
 
     fn subscript(&self) -> &str {

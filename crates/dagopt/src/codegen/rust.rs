@@ -3,9 +3,10 @@
 use super::Language;
 use super::header::Header;
 use super::kernel::{Array, Callee, Kernel, Purpose};
+use super::lines::{listed, push_line};
 use super::names::{Namer, Rules, Scope, is_listed};
 use super::operator::{FloatOp as F, IntegerOp as I, Library, Operator};
-use super::text::{Form, Statement, Syntax, Writer, arguments, listed, push_line};
+use super::text::{Form, Statement, Syntax, Writer, arguments};
 use crate::error::Diagnostic;
 use crate::ir::{Math, Relation};
 use crate::number::Ty;
@@ -21,6 +22,7 @@ pub(super) const LANGUAGE: Language = Language {
     },
     needs_extents: true,
     lacks: &[Math::Erf, Math::Erfc, Math::Gamma],
+    is_elementwise: false,
     write,
 };
 
@@ -97,7 +99,10 @@ impl Rust<'_> {
         for statement in statements {
             let line = match statement {
                 Statement::Declare { name, value, changes: true } => format!("let mut {name} = {value};"),
-                Statement::Declare { name, value, changes: false } => format!("let {name} = {value};"),
+                Statement::Branch { .. } => unreachable!("every choice is an expression"),
+                Statement::Declare { name, value, changes: false } | Statement::Test { name, value } => {
+                    format!("let {name} = {value};")
+                }
                 Statement::Assign { place, value } => format!("{place} = {value};"),
                 Statement::Output { name, value } => format!("let {name} = {value};"),
                 Statement::Part(part) => {
@@ -111,7 +116,7 @@ impl Rust<'_> {
         out
     }
 
-    fn comparison(&self, relation: Relation) -> Form {
+    fn numeric_comparison(&self, relation: Relation) -> Form {
         self.helper(2, &format!("{}::from(a {} b)", self.ty, relation.symbol()))
     }
 
@@ -146,7 +151,7 @@ impl Syntax for Rust<'_> {
             I::And => return self.helper(2, "a & b"),
             I::Or => return self.helper(2, "a | b"),
             I::Xor => return self.helper(2, "a ^ b"),
-            I::Compare(relation) => return self.comparison(relation),
+            I::Compare(relation) => return self.numeric_comparison(relation),
             I::Pow => {
                 let body = format!(
                     "let (mut power, mut square, mut n) = (1_{ty}, a, b.unsigned_abs());\n\
@@ -166,7 +171,7 @@ impl Syntax for Rust<'_> {
             F::Sub => return Form::Sum("-"),
             F::Mul => return Form::Product("*"),
             F::Div => return Form::Product("/"),
-            F::Compare(relation) => return self.comparison(relation),
+            F::Compare(relation) => return self.numeric_comparison(relation),
             F::Min => return self.helper(2, "if b < a { b } else { a }"),
             F::Max => return self.helper(2, "if b > a { b } else { a }"),
             F::Sign => return self.helper(1, "if a > 0.0 { 1.0 } else if a < 0.0 { -1.0 } else { a }"),
@@ -181,6 +186,22 @@ impl Syntax for Rust<'_> {
             Ty::F32 => format!("f64::{name}({}) as f32", arguments(arity, "f64::from({})")),
             _ => format!("f64::{name}({})", arguments(arity, "{}")),
         })
+    }
+
+    fn comparison(&self, relation: Relation) -> Form {
+        Form::Loose(format!("{{(a)}} {} {{(b)}}", relation.symbol()))
+    }
+
+    fn logic(&self) -> [&'static str; 3] {
+        ["&&", "||", "!"]
+    }
+
+    fn choice(&self, _: bool) -> Option<Form> {
+        Some(Form::Loose("if {a} { {b} } else { {c} }".into()))
+    }
+
+    fn typed(&self) -> String {
+        if self.kernel.ty.is_int() { format!("{{a}}_{}", self.ty) } else { "{a}".into() }
     }
 
     fn subscript(&self) -> &str {

@@ -8,10 +8,15 @@ use super::kernel::{Action, Array, Kernel, Part, Purpose, Step, Term, arrays_use
 pub(super) fn split(kernel: &mut Kernel, most: usize) {
     let mut operations = 0_usize;
     let part_of = |step: &Step| {
-        operations += usize::from(matches!(step.action, Action::Apply(_) | Action::Call(_)));
+        operations += step
+            .actions()
+            .filter(|action| matches!(action, Action::Apply(_) | Action::Choose | Action::Call(_)))
+            .count();
         operations.saturating_sub(1).checked_div(most).unwrap_or(0)
     };
-    let parts: Vec<usize> = kernel.body.iter().map(part_of).collect();
+    let mut parts: Vec<usize> = kernel.body.iter().map(part_of).collect();
+    // A choice with lazy steps stays whole, and so may skip a number.
+    parts.chunk_by_mut(|a, b| a == b).enumerate().for_each(|(number, steps)| steps.fill(number));
     let Some(&last_part @ 1..) = parts.last() else { return };
     let steps = std::mem::take(&mut kernel.body);
     let mut last_reader = parts.clone();
@@ -31,17 +36,17 @@ pub(super) fn split(kernel: &mut Kernel, most: usize) {
         if part > 0 {
             free.append(&mut freed_after[part - 1]);
         }
-        let mut operands = step.operands.iter().map(|term| match *term {
+        let step = step.mapped(&|term| match *term {
             Term::Step(operand) if parts[operand] == part => Term::Step(positions[operand]),
             Term::Step(operand) => element(slots[operand]),
             Term::Input(input) => element(input),
-            Term::Integer(_) | Term::Float(_) | Term::Index(_) | Term::Element(..) => term.clone(),
+            Term::Integer(_) | Term::Float(_) | Term::Index(_) | Term::Element(..) | Term::Lazy(_) => term.clone(),
         });
         let body = &mut bodies[part];
         if let Action::Output(output) = step.action {
-            body.extend(operands.next().map(|value| store(first_output + output, value)));
+            body.push(store(first_output + output, step.operands[0].clone()));
         } else {
-            body.push(Step::new(step.action, operands));
+            body.push(step);
         }
         positions[index] = body.len() - 1;
         if last_reader[index] > part {
@@ -58,8 +63,9 @@ pub(super) fn split(kernel: &mut Kernel, most: usize) {
     kernel.body.extend(outputs.map(|output| Step::new(Action::Output(output), [element(first_output + output)])));
     kernel.arrays.extend((length > 0).then(|| Array::of_length("work", length, Purpose::Work)));
     for steps in bodies {
-        let callee = |step: &Step| if let Action::Call(callee) = step.action { Some(callee) } else { None };
-        let callees = steps.iter().filter_map(callee).collect::<BTreeSet<_>>().into_iter().collect();
+        let callee = |action| if let Action::Call(callee) = action { Some(callee) } else { None };
+        let callees =
+            steps.iter().flat_map(Step::actions).filter_map(callee).collect::<BTreeSet<_>>().into_iter().collect();
         let name = format!("{}_part{}", kernel.name, kernel.parts.len() + 1);
         kernel.parts.push(Part { name, arrays: arrays_used(steps.iter()), callees, steps });
     }

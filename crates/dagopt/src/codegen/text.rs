@@ -4,15 +4,16 @@ use rustc_hash::FxHashMap;
 
 use super::kernel::{Action, Array, Kernel, Part, Step, Term};
 use super::names::{Namer, Scope};
-use super::operator::{FloatOp, IntegerOp, Operator};
+use super::operator::{FloatOp, IntegerOp, Operator, relation_word};
+use super::truth::{Logic, tested_slots, truth_values};
+use crate::ir::Relation;
 
 /// The most steps in one statement.
 const STATEMENT_STEPS: usize = 8;
-/// The width at which lines are broken.
-const WIDTH: usize = 100;
-
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Precedence {
+    /// Of a choice or a condition.
+    Loose,
     Sum,
     Product,
     Signed,
@@ -46,6 +47,9 @@ pub(super) enum Form {
     /// `{a}` and `{b}` stand for the operands; `{A}` and `{B}` bracket them unless they are atoms. It must be an
     /// atom itself, and use each operand once.
     Template(String),
+    /// The same, but it needs brackets wherever it is an operand. A third operand is `{c}`, and `{(a)}` is
+    /// bracketed only if it is loose too.
+    Loose(String),
     /// A call of a function with this definition, in which `{name}` stands for its name.
     Helper(String),
 }
@@ -56,11 +60,22 @@ pub(super) trait Syntax {
     fn float(&self, x: f64) -> String;
     fn integer_form(&self, op: IntegerOp) -> Form;
     fn float_form(&self, op: FloatOp) -> Form;
+    /// A comparison that gives a truth value, which only choices and the logical operators take.
+    fn comparison(&self, relation: Relation) -> Form;
+    /// The logical operators: and, or, and the prefix for not.
+    fn logic(&self) -> [&'static str; 3];
+    /// `None` if no expression leaves a lazy arm alone, so that it takes a [`Statement::Branch`].
+    fn choice(&self, is_lazy: bool) -> Option<Form>;
     /// Makes a subscript of a value.
     fn subscript(&self) -> &str;
 
     fn element(&self, array: &Array, subscripts: &[String]) -> String {
         format!("{}[{}]", array.name, subscripts.join("]["))
+    }
+
+    /// Gives a constant in an arm of a choice its type.
+    fn typed(&self) -> String {
+        "{a}".into()
     }
 
     /// Reads an element that may be overwritten later.
@@ -90,6 +105,18 @@ pub(super) enum Statement<'a> {
         value: String,
         changes: bool,
     },
+    /// The one assignment to a temporary that holds a truth value.
+    Test {
+        name: String,
+        value: String,
+    },
+    /// Gives a temporary one of two values. `is_first` says whether that declares it.
+    Branch {
+        name: String,
+        test: String,
+        values: [String; 2],
+        is_first: bool,
+    },
     /// To a temporary, or to an element.
     Assign {
         place: String,
@@ -106,15 +133,18 @@ pub(super) struct Writer<'a, S> {
     kernel: &'a Kernel,
     syntax: &'a S,
     pub namer: Namer,
-    helper_names: FxHashMap<Operator, String>,
+    helper_names: FxHashMap<String, String>,
     /// The definitions of the helpers that the statements so far call.
     pub helpers: Vec<String>,
 }
 
 fn substitute(template: &str, operands: &[Expression]) -> String {
     let mut text = template.to_owned();
-    for (operand, [plain, tight]) in operands.iter().zip([["{a}", "{A}"], ["{b}", "{B}"]]) {
+    for (operand, [plain, side, tight]) in
+        operands.iter().zip([["{a}", "{(a)}", "{A}"], ["{b}", "{(b)}", "{B}"], ["{c}", "{(c)}", "{C}"]])
+    {
         text = text.replace(plain, &operand.text);
+        text = text.replace(side, &operand.bracketed_if(operand.precedence == Precedence::Loose));
         text = text.replace(tight, &operand.bracketed_if(operand.precedence < Precedence::Atom));
     }
     text
@@ -129,7 +159,7 @@ fn infix(symbol: &str, precedence: Precedence, operands: &[Expression]) -> Expre
 }
 
 /// Which steps are written inside the step that reads them. Only neighbours merge, so the order is kept.
-fn inlined(steps: &[Step], uses: &[usize], most: usize) -> Vec<bool> {
+fn inlined(steps: &[Step], uses: &[usize], most: usize, stands_alone: impl Fn(&Step) -> bool) -> Vec<bool> {
     let mut is_inlined = vec![false; steps.len()];
     let mut starts = Vec::with_capacity(steps.len());
     for (index, step) in steps.iter().enumerate() {
@@ -137,11 +167,22 @@ fn inlined(steps: &[Step], uses: &[usize], most: usize) -> Vec<bool> {
         let mut start = index;
         while let Some(previous) = start.checked_sub(1)
             && uses[previous] == 1
+            && !stands_alone(&steps[previous])
+            && !step.is_lazy()
             && step.reads().any(|operand| operand == previous)
             && index - starts[previous] < room
         {
             is_inlined[previous] = true;
             start = starts[previous];
+        }
+        // Only the condition of a lazy choice is written inside it, which keeps its arms short.
+        if step.is_lazy()
+            && index > 0
+            && step.operands[0] == Term::Step(index - 1)
+            && uses[index - 1] == 1
+            && !stands_alone(&steps[index - 1])
+        {
+            (is_inlined[index - 1], start) = (true, starts[index - 1]);
         }
         starts.push(start);
     }
@@ -157,83 +198,133 @@ impl<'a, S: Syntax> Writer<'a, S> {
         let kernel = self.kernel;
         let mut uses = vec![0; steps.len()];
         steps.iter().flat_map(Step::reads).for_each(|operand| uses[operand] += 1);
+        let is_branch = |step: &Step| step.action == Action::Choose && self.syntax.choice(step.is_lazy()).is_none();
         // Compilers may fuse or widen the operations of one expression.
-        let is_inlined = inlined(steps, &uses, if kernel.is_strict { 1 } else { STATEMENT_STEPS });
+        let is_inlined = inlined(steps, &uses, if kernel.is_strict { 1 } else { STATEMENT_STEPS }, is_branch);
+        let truths = truth_values(steps, kernel);
         let mut values: Vec<Option<Expression>> = vec![None; steps.len()];
         let (mut temporaries, mut free, mut declarations) = (vec![0; steps.len()], Vec::new(), Vec::new());
         let mut statements = Vec::new();
         for (index, step) in steps.iter().enumerate() {
-            let operands: Vec<Expression> = step.operands.iter().map(|term| self.term(term, &values)).collect();
+            let mut operands: Vec<Expression> = step.operands.iter().map(|term| self.term(term, &values)).collect();
+            let tested = tested_slots(step, truths[index]);
+            for &slot in
+                tested.iter().filter(|&&slot| !matches!(step.operands[slot], Term::Step(at) if truths[at].is_some()))
+            {
+                let sides = [operands[slot].clone(), self.term(&kernel.number(0), &values)];
+                operands[slot] = self.write(self.syntax.comparison(Relation::Ne), "is_ne", &sides);
+            }
             for operand in step.reads() {
                 uses[operand] -= 1;
                 if uses[operand] == 0 {
                     values[operand] = None;
-                    free.extend((!is_inlined[operand]).then_some(temporaries[operand]));
+                    free.extend((!is_inlined[operand] && truths[operand].is_none()).then_some(temporaries[operand]));
                 }
             }
-            let value = match step.action {
-                Action::Apply(op) => self.apply(op, &operands),
-                Action::Call(callee) => {
-                    let arguments: Vec<String> = operands.into_iter().map(|value| self.outward(value)).collect();
-                    let call = Expression::atom(format!("{}({})", kernel.callees[callee].name, arguments.join(", ")));
-                    Expression::atom(substitute(&self.syntax.returned(), &[call]))
-                }
-                Action::Load(array) if kernel.arrays[array].is_written() => {
-                    let element = Expression::atom(self.element(array, step, &operands));
-                    self.inward(substitute(&self.syntax.snapshot(), &[element]))
-                }
-                Action::Load(array) => self.inward(self.element(array, step, &operands)),
-                Action::Store(array) => {
-                    let (value, subscripts) = operands.split_last().expect("a store has a value");
-                    statements.push(Statement::Assign {
-                        place: self.element(array, step, subscripts),
-                        value: self.outward(value.clone()),
-                    });
-                    continue;
-                }
-                Action::Output(output) => {
-                    statements.push(Statement::Output {
-                        name: &kernel.outputs[output],
-                        value: self.outward(operands[0].clone()),
-                    });
-                    continue;
-                }
-                Action::Part(part) => {
-                    statements.push(Statement::Part(&kernel.parts[part]));
-                    continue;
-                }
-            };
-            if is_inlined[index] {
-                values[index] = Some(value);
+            if !step.action.has_value() {
+                statements.push(self.effect(step, &operands));
                 continue;
             }
-            temporaries[index] = free.pop().unwrap_or(declarations.len());
+            let value = match truths[index] {
+                Some(logic) => Some(self.truth(logic, &operands)),
+                None => self.value(step, &operands),
+            };
+            if is_inlined[index] {
+                values[index] = value;
+                continue;
+            }
+            temporaries[index] = truths[index].is_none().then(|| free.pop()).flatten().unwrap_or(declarations.len());
             let name = self.namer.temporary(temporaries[index]).to_owned();
             values[index] = Some(Expression::atom(name.clone()));
-            if let Some(Statement::Declare { changes, .. }) =
-                declarations.get(temporaries[index]).map(|&at| &mut statements[at])
-            {
-                *changes = true;
-                statements.push(Statement::Assign { place: name, value: value.text });
-            } else {
+            let is_first = temporaries[index] == declarations.len();
+            if is_first {
                 declarations.push(statements.len());
-                statements.push(Statement::Declare { name, value: value.text, changes: false });
+            } else if let Statement::Declare { changes, .. } = &mut statements[declarations[temporaries[index]]] {
+                *changes = true;
             }
+            statements.push(match value.map(|value| value.text) {
+                Some(value) if truths[index].is_some() => Statement::Test { name, value },
+                Some(value) if is_first => Statement::Declare { name, value, changes: false },
+                Some(value) => Statement::Assign { place: name, value },
+                None => {
+                    let [test, a, b] = [0, 1, 2].map(|slot| operands[slot].text.clone());
+                    Statement::Branch { name, test, values: [a, b], is_first }
+                }
+            });
         }
         statements
+    }
+
+    /// `None` for a step that no expression can say.
+    fn value(&mut self, step: &Step, operands: &[Expression]) -> Option<Expression> {
+        Some(match step.action {
+            Action::Apply(op @ Operator::Integer(integer)) => {
+                self.write(self.syntax.integer_form(integer), op.word(), operands)
+            }
+            Action::Apply(op @ Operator::Float(float)) => {
+                self.write(self.syntax.float_form(float), op.word(), operands)
+            }
+            Action::Choose => {
+                let typed =
+                    |(operand, term): (&Expression, &Term)| match matches!(term, Term::Integer(_) | Term::Float(_)) {
+                        true => Expression::atom(substitute(&self.syntax.typed(), std::slice::from_ref(operand))),
+                        false => operand.clone(),
+                    };
+                let operands: Vec<Expression> = operands.iter().zip(&step.operands).map(typed).collect();
+                self.write(self.syntax.choice(step.is_lazy())?, "choose", &operands)
+            }
+            Action::Call(callee) => {
+                let arguments: Vec<String> = operands.iter().map(|value| self.outward(value)).collect();
+                let call = Expression::atom(format!("{}({})", self.kernel.callees[callee].name, arguments.join(", ")));
+                Expression::atom(substitute(&self.syntax.returned(), &[call]))
+            }
+            Action::Load(array) if self.kernel.arrays[array].is_written() => {
+                let element = Expression::atom(self.element(array, step, operands));
+                self.inward(substitute(&self.syntax.snapshot(), &[element]))
+            }
+            Action::Load(array) => self.inward(self.element(array, step, operands)),
+            Action::Store(_) | Action::Output(_) | Action::Part(_) => return None,
+        })
+    }
+
+    fn truth(&mut self, logic: Logic, operands: &[Expression]) -> Expression {
+        let [and, or, not] = self.syntax.logic();
+        let (form, word) = match logic {
+            Logic::Compare(relation) => (self.syntax.comparison(relation), format!("is_{}", relation_word(relation))),
+            Logic::And => (Form::Loose(format!("{{A}} {and} {{B}}")), String::new()),
+            Logic::Or => (Form::Loose(format!("{{A}} {or} {{C}}")), String::new()),
+            Logic::Not => (Form::Loose(format!("{not}{{A}}")), String::new()),
+        };
+        self.write(form, &word, operands)
+    }
+
+    fn effect(&self, step: &Step, operands: &[Expression]) -> Statement<'a> {
+        let value = operands.last().map(|value| self.outward(value)).unwrap_or_default();
+        match step.action {
+            Action::Store(array) => {
+                Statement::Assign { place: self.element(array, step, &operands[..operands.len() - 1]), value }
+            }
+            Action::Output(output) => Statement::Output { name: &self.kernel.outputs[output], value },
+            Action::Part(part) => Statement::Part(&self.kernel.parts[part]),
+            Action::Apply(_) | Action::Choose | Action::Call(_) | Action::Load(_) => unreachable!("these have values"),
+        }
     }
 
     fn inward(&self, text: String) -> Expression {
         Expression::atom(substitute(&self.syntax.inward(), &[Expression::atom(text)]))
     }
 
-    fn outward(&self, value: Expression) -> String {
-        substitute(&self.syntax.outward(), &[value])
+    fn outward(&self, value: &Expression) -> String {
+        substitute(&self.syntax.outward(), std::slice::from_ref(value))
     }
 
-    fn term(&self, term: &Term, values: &[Option<Expression>]) -> Expression {
+    fn term(&mut self, term: &Term, values: &[Option<Expression>]) -> Expression {
         match term {
             Term::Step(step) => values[*step].clone().expect("a value lives until its last use"),
+            Term::Lazy(step) => {
+                let operands: Vec<Expression> = step.operands.iter().map(|term| self.term(term, values)).collect();
+                self.value(step, &operands).expect("a lazy step is no choice")
+            }
             Term::Input(input) => self.inward(self.kernel.inputs[*input].clone()),
             Term::Integer(n) => Expression::atom(self.syntax.integer(*n)),
             Term::Float(x) => Expression::atom(self.syntax.float(*x)),
@@ -254,26 +345,26 @@ impl<'a, S: Syntax> Writer<'a, S> {
         self.syntax.element(&self.kernel.arrays[array], &subscripts)
     }
 
-    fn apply(&mut self, op: Operator, operands: &[Expression]) -> Expression {
-        if !self.helper_names.contains_key(&op) {
-            let form = match op {
-                Operator::Integer(op) => self.syntax.integer_form(op),
-                Operator::Float(op) => self.syntax.float_form(op),
-            };
-            match form {
-                Form::Minus => return Expression::atom(substitute("-{A}", operands)),
-                Form::Sum(symbol) => return infix(symbol, Precedence::Sum, operands),
-                Form::Product(symbol) => return infix(symbol, Precedence::Product, operands),
-                Form::Template(template) => return Expression::atom(substitute(&template, operands)),
-                Form::Helper(definition) => {
-                    let name = self.namer.claim(&format!("{}_{}", self.kernel.name, op.word()), Scope::Global);
+    /// `word` names the helper function, if the form needs one.
+    fn write(&mut self, form: Form, word: &str, operands: &[Expression]) -> Expression {
+        match form {
+            Form::Minus => Expression::atom(substitute("-{A}", operands)),
+            Form::Sum(symbol) => infix(symbol, Precedence::Sum, operands),
+            Form::Product(symbol) => infix(symbol, Precedence::Product, operands),
+            Form::Template(template) => Expression::atom(substitute(&template, operands)),
+            Form::Loose(template) => {
+                Expression { text: substitute(&template, operands), precedence: Precedence::Loose }
+            }
+            Form::Helper(definition) => {
+                let name = self.helper_names.entry(word.into()).or_insert_with(|| {
+                    let name = self.namer.claim(&format!("{}_{word}", self.kernel.name), Scope::Global);
                     self.helpers.push(definition.replace("{name}", &name));
-                    self.helper_names.insert(op, name);
-                }
+                    name
+                });
+                let arguments: Vec<&str> = operands.iter().map(|operand| operand.text.as_str()).collect();
+                Expression::atom(format!("{name}({})", arguments.join(", ")))
             }
         }
-        let arguments: Vec<&str> = operands.iter().map(|operand| operand.text.as_str()).collect();
-        Expression::atom(format!("{}({})", self.helper_names[&op], arguments.join(", ")))
     }
 }
 
@@ -281,33 +372,4 @@ impl<'a, S: Syntax> Writer<'a, S> {
 pub(super) fn arguments(arity: usize, wrapper: &str) -> String {
     let wrapped: Vec<String> = ["{a}", "{b}"][..arity].iter().map(|operand| wrapper.replace("{}", operand)).collect();
     wrapped.join(", ")
-}
-
-/// Breaks text at spaces into lines of at most `width` bytes, or of one word.
-pub(super) fn fill(text: &str, width: usize) -> Vec<&str> {
-    let (mut lines, mut start, mut end) = (Vec::new(), 0, 0);
-    for (next, _) in text.match_indices(' ').chain([(text.len(), "")]) {
-        if next - start > width && end > start {
-            lines.push(&text[start..end]);
-            start = end + 1;
-        }
-        end = next;
-    }
-    lines.push(&text[start..]);
-    lines
-}
-
-/// Appends a line, broken where it is long. Each piece but the last ends with `continuation`.
-pub(super) fn push_line(out: &mut String, indent: usize, text: &str, continuation: &str) {
-    let separator = format!("{continuation}\n{:1$}", "", indent + 4);
-    out.push_str(&format!("{:indent$}{}\n", "", fill(text, WIDTH - indent).join(&separator)));
-}
-
-/// `open`, the items and `close` on one line if they fit, and else one item a line.
-pub(super) fn listed(open: &str, items: &[String], close: &str, last_comma: &str) -> String {
-    let line = format!("{open}{}{close}", items.join(", "));
-    if line.len() <= WIDTH || items.is_empty() {
-        return line;
-    }
-    format!("{open}\n    {}{last_comma}\n{close}", items.join(",\n    "))
 }

@@ -19,7 +19,7 @@ pub struct Counts {
     pub divisions: usize,
     /// Calls, property reads, and powers whose exponent is not a constant integer.
     pub calls: usize,
-    /// Bitwise operations, shifts, comparisons, casts and addresses.
+    /// Bitwise operations, shifts, comparisons, choices, casts and addresses.
     pub other: usize,
     /// Negations, which are not counted among the operations.
     pub negations: usize,
@@ -72,16 +72,18 @@ impl Counts {
     }
 
     fn add_code(&mut self, function: &Function, dialect: Dialect) {
-        let mut is_literal = vec![false; function.variable_count()];
+        // For each temporary made of literals alone: its block, counted from one.
+        let (mut literal_in, mut block) = (vec![0; function.variable_count()], 1);
         let mut after_branch = false;
         for instr in &function.code {
             let (head, operands) = (instr.head, function.operands(instr));
             let is_free = after_branch && head.op == Op::Goto || dialect.single_assignment && head.op == Op::Copy;
             after_branch = dialect.two_way_branches && matches!(head.op, Op::If(_));
+            block += u32::from(head.op == Op::Label);
             let on_literals = (head.op.is_infix() || matches!(head.op, Op::Neg | Op::Copy))
-                && function.reads(instr).all(|var| is_literal[var.index()]);
+                && function.reads(instr).all(|var| literal_in[var.index()] == block);
             if let Some(dest) = instr.dest.some().filter(|&dest| function.name(dest).is_empty()) {
-                is_literal[dest.index()] = on_literals && dialect.immediates;
+                literal_in[dest.index()] = if on_literals && dialect.immediates && !head.is_kept() { block } else { 0 };
             }
             if on_literals && head.op != Op::Copy {
                 self.instructions += 1;

@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 
 use super::{Dag, NodeId, Rule};
-use crate::ir::{Head, Math, Op};
+use crate::ir::{Head, Math, Op, Relation};
 use crate::number::Value;
 
 /// `x`, if `node` is `-x`.
@@ -35,10 +35,7 @@ pub(super) fn apply(dag: &mut Dag, head: Head, operands: &[NodeId]) -> Option<(R
             Some(x) => Some((Rule::Sign, dag.insert(head, &[x]))),
             None => (head.op == Op::Math(Math::Abs) && is_plain(dag, x, head.op)).then_some((Rule::SameOperands, x)),
         },
-        (Op::Select, &[condition, a, b]) => match dag.value(condition) {
-            Some(value) => Some((Rule::Identity, if value.is_zero() { b } else { a })),
-            None => (a == b).then_some((Rule::SameOperands, a)),
-        },
+        (Op::Select, &[condition, a, b]) => choice(dag, head, condition, a, b),
         (op, &[a, b]) => {
             let commutes = op.mirrored() == Some(op);
             let by_constant = match (dag.op(a), dag.op(b)) {
@@ -57,6 +54,37 @@ pub(super) fn apply(dag: &mut Dag, head: Head, operands: &[NodeId]) -> Option<(R
         }
         _ => None,
     }
+}
+
+fn choice(dag: &mut Dag, head: Head, condition: NodeId, a: NodeId, b: NodeId) -> Option<(Rule, NodeId)> {
+    if a == b {
+        return Some((Rule::SameOperands, a));
+    }
+    let test = dag.head(condition);
+    // A choice within a choice on the same condition is decided.
+    let decided = |arm: NodeId, slot: usize| match dag.operands(arm) {
+        inner @ &[same, ..] if same == condition && is_plain(dag, arm, Op::Select) => inner[slot],
+        _ => arm,
+    };
+    let simpler = match (test.op, dag.operands(condition)) {
+        // Where a comparison gives a number like any other, any number can be a condition.
+        (Op::Compare(relation), &[x, y]) if test.is_plain() && test.ty == test.operand_ty() && test.ty == head.ty => {
+            let is_zero = |node| dag.value(node).is_some_and(Value::is_zero);
+            let tested = if is_zero(y) { Some(x) } else { is_zero(x).then_some(y) };
+            match (relation, tested) {
+                _ if (dag.integer(a), dag.integer(b)) == (Some(1), Some(0)) => return Some((Rule::Choice, condition)),
+                (Relation::Ne, Some(x)) => Some([x, a, b]),
+                (Relation::Eq, Some(x)) => Some([x, b, a]),
+                _ => None,
+            }
+        }
+        _ => None,
+    };
+    let inner = Some([condition, decided(a, 1), decided(b, 2)]).filter(|_| !dag.dialect.undefined_values);
+    let operands = inner.filter(|inner| inner[1..] != [a, b]).or(simpler)?;
+    // One step is taken, so that a long chain of tests does not recurse.
+    let node = if operands[1] == operands[2] { operands[1] } else { dag.share(head, &operands) };
+    Some((Rule::Choice, node))
 }
 
 fn with_constant(dag: &mut Dag, head: Head, x: NodeId, constant: NodeId) -> Option<(Rule, NodeId)> {

@@ -63,6 +63,7 @@ const _: () = assert!(size_of::<Node>() == 16);
 pub(crate) enum Outcome {
     Created,
     Found,
+    /// Also where a constant condition has chosen an operand.
     Folded,
     Rewritten,
 }
@@ -185,6 +186,9 @@ impl Dag {
 
     #[inline]
     fn fold(&mut self, head: Head, operands: &[NodeId]) -> Option<NodeId> {
+        if let (Op::Select, &[condition, a, b]) = (head.op, operands) {
+            return self.value(condition).map(|value| if value.is_zero() { b } else { a });
+        }
         if operands.iter().any(|&operand| self.op(operand) != Op::Const) {
             return None;
         }

@@ -29,6 +29,7 @@ rules! {
     Root "shared root" "公共根式" "x ** 1.5 ==> x * sqrt(x)";
     Bitwise "bitwise laws" "位运算律" "a & b | a & c ==> a & (b | c)";
     KnownBits "known bits" "已知的二进制位" "(x << 4) & 15 ==> 0";
+    Choice "choices" "条件选择的化简" "c ? a + x : a + y ==> a + (c ? x : y)";
     Reassociate "reassociation" "结合律" "a + b + a + b ==> (a + b) + (a + b)";
     LikeTerms "like terms" "合并同类项" "a + 2 * a ==> 3 * a";
     Factor "factoring" "提取公因式" "a * b + a * c ==> a * (b + c)";

@@ -27,6 +27,7 @@ fn formula(graph: &Graph, index: usize) -> String {
     match (node.op, &ids[..]) {
         (_, []) => node.text(),
         (op, [a, b]) if op.is_infix() => format!("{a} {} {b}", node.label),
+        (Op::Select, [condition, a, b]) => format!("{condition} ? {a} : {b}"),
         (Op::Neg, [a]) => format!("-{a}"),
         (Op::LoadPointer, [pointer]) => format!("*{pointer}"),
         (Op::StorePointer, [pointer, value]) => format!("(*{pointer} = {value})"),
@@ -49,7 +50,10 @@ fn tell(act: &Act, graph: &Graph, language: Language) -> (String, Option<usize>)
             );
         }
         Act::Leaf(node) | Act::Created(node) | Act::Found(node) | Act::Killed(node) | Act::Clobbered(node) => node,
-        Act::LookedUp { node, .. } | Act::Forwarded { node, .. } | Act::Attached { node, .. } => node,
+        Act::Chosen { node, .. }
+        | Act::LookedUp { node, .. }
+        | Act::Forwarded { node, .. }
+        | Act::Attached { node, .. } => node,
     };
     let (id, formula, label) = (graph.id(node), formula(graph, node), &graph.nodes[node].label);
     let sentence = match (act, graph.nodes[node].kind) {
@@ -67,6 +71,11 @@ fn tell(act: &Act, graph: &Graph, language: Language) -> (String, Option<usize>)
         (Act::LookedUp { text, .. }, _) => {
             say!(language, "Looked up {text}: it is {id}.", "查找 {text}：已有结点 {id}。")
         }
+        (Act::Chosen { condition, .. }, _) => say!(
+            language,
+            "The condition is the constant {condition}, so the choice is {id}.",
+            "条件是常数 {condition}，所以选择 {id}。"
+        ),
         (Act::Found(_), _) => say!(
             language,
             "Found {id} = {formula}: a common subexpression.",

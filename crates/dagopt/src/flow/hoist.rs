@@ -3,7 +3,7 @@
 //! That block runs at least once whenever the loop is entered, so no path gets longer.
 
 use super::dominators::immediate_dominators;
-use super::{Budget, FlowGraph};
+use super::{Budget, FlowGraph, Guarded};
 use crate::ir::{Dialect, Effect, Function, Op, Role, Var};
 
 /// What one loop does with a variable. It counts only while `header` is the loop in hand.
@@ -18,6 +18,7 @@ struct Usage {
 struct Loops<'a> {
     function: &'a Function,
     graph: &'a FlowGraph,
+    guarded: Guarded,
     usages: Vec<Usage>,
     /// For each block, the last loop that it was found to be in.
     member_of: Vec<usize>,
@@ -61,6 +62,7 @@ impl Loops<'_> {
             function.reads(instr).for_each(|var| self.usage(var, header).is_read = true);
             let is_invariant = instr.head.effect() == Effect::Pure
                 && !instr.head.op.is_division()
+                && !self.guarded.contains(index)
                 && function.reads(instr).all(|var| self.usage(var, header).assignments == 0 && !is_exposed(var));
             if let Some(dest) = instr.dest.some().filter(|&dest| is_invariant && !is_exposed(dest))
                 && let Usage { assignments: assignments @ 1, is_read: false, .. } = self.usage(dest, header)
@@ -78,6 +80,7 @@ pub(crate) fn hoist(mut function: Function, dialect: Dialect) -> Function {
     let mut loops = Loops {
         function: &function,
         graph: &graph,
+        guarded: Guarded::new(&function, dialect),
         usages: vec![Usage { header: 0, assignments: 0, is_read: false }; function.variable_count()],
         member_of: vec![0; graph.blocks.len()],
         budget: Budget::new(&function),

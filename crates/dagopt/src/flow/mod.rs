@@ -1,6 +1,7 @@
 //! Basic blocks, and what can be learned and done across them.
 
 mod dominators;
+mod guarded;
 mod hoist;
 mod jumps;
 mod liveness;
@@ -11,6 +12,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+pub(crate) use guarded::Guarded;
 pub(crate) use hoist::hoist;
 pub(crate) use jumps::tidy_jumps;
 pub(crate) use liveness::{LiveSets, Liveness};

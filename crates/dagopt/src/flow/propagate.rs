@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::dominators::immediate_dominators;
-use super::{Budget, FlowGraph};
+use super::{Budget, FlowGraph, Guarded};
 use crate::dag::{Dag, NodeId, Operands, Outcome};
 use crate::ir::{Dialect, Effect, Function, Head, Instr, Op, Operand, Role, Var, eval};
 
@@ -32,6 +32,7 @@ struct Holder {
 
 struct Walk<'a> {
     graph: &'a FlowGraph,
+    guarded: Guarded,
     out: Function,
     dag: Dag,
     /// Each variable's value, and since when.
@@ -53,6 +54,7 @@ pub(crate) fn propagate(function: Function, dialect: Dialect) -> Function {
     }
     let mut walk = Walk {
         graph: &graph,
+        guarded: Guarded::new(&function, dialect),
         dag: Dag::new(dialect, true, function.code.len()),
         values: vec![(NodeId::NONE, 0); function.variable_count()],
         holders: Vec::new(),
@@ -226,6 +228,10 @@ impl Walk<'_> {
                 *flags = flags.merge(head.flags);
             }
             self.replace(index, Op::Copy, &[holder.var.into()]);
+        }
+        if self.guarded.contains(index) {
+            // It may have no value, so no statement that did not read it may come to.
+            return self.set_value(dest, NodeId::NONE);
         }
         self.assign(dest, node, (self.out.code[index].head.op != Op::Copy).then_some(index));
     }

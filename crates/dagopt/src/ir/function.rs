@@ -121,6 +121,10 @@ impl Constants {
         })
     }
 
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.values.iter().map(|constant| &constant.1)
+    }
+
     pub fn get(&self, index: u32) -> &(Ty, Value) {
         &self.values[index as usize]
     }

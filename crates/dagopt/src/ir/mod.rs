@@ -3,6 +3,7 @@
 mod draft;
 pub(crate) mod eval;
 mod function;
+mod guards;
 mod head;
 mod interface;
 mod math;
@@ -15,6 +16,7 @@ mod translate;
 
 pub(crate) use draft::Draft;
 pub(crate) use function::{Constants, Frame, Function, Instr, Operand, Role, Slots, Var};
+pub(crate) use guards::{Branch, Guard, Guards};
 pub(crate) use head::{Effect, Flags, Head};
 pub use interface::Signature;
 pub(crate) use interface::{ArrayUse, Interface};

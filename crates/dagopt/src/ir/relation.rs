@@ -49,6 +49,22 @@ impl Relation {
         }
     }
 
+    /// The relation that holds where this one does not, if the operands have an order.
+    pub fn negated(self) -> Relation {
+        match self {
+            Self::Lt => Self::Ge,
+            Self::Le => Self::Gt,
+            Self::Gt => Self::Le,
+            Self::Ge => Self::Lt,
+            Self::Eq => Self::Ne,
+            Self::Ne => Self::Eq,
+            Self::UnsignedLt => Self::UnsignedGe,
+            Self::UnsignedLe => Self::UnsignedGt,
+            Self::UnsignedGt => Self::UnsignedLe,
+            Self::UnsignedGe => Self::UnsignedLt,
+        }
+    }
+
     pub fn symbol(self) -> &'static str {
         ["<", "<=", ">", ">=", "==", "!=", "u<", "u<=", "u>", "u>="][self as usize]
     }

@@ -1,5 +1,6 @@
 //! Values and their types.
 
+pub(crate) mod field;
 pub(crate) mod literal;
 pub(crate) mod modular;
 pub(crate) mod random;

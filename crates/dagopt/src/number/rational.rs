@@ -9,6 +9,8 @@ use dashu_base::{BitTest, Gcd, Sign, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
+use super::random::combine;
+
 /// In lowest terms, and `Small` whenever both parts fit in 63 bits, so that equality is structural.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Rational {
@@ -93,6 +95,17 @@ impl Rational {
         (if self.is_negative() && size > 0 { modulus - size } else { size }, denominator)
     }
 
+    /// A hash of all its digits that is the same on every machine.
+    pub fn digest(&self) -> u64 {
+        match self {
+            Small(n, d) => combine(*n as u64, d.get()),
+            Big(x) => {
+                let bytes = x.numerator().to_le_bytes().into_iter().chain(x.denominator().to_le_bytes());
+                bytes.fold(0, |digest, byte| combine(digest, byte.into()))
+            }
+        }
+    }
+
     pub fn is_integer(&self) -> bool {
         match self {
             Small(_, d) => d.get() == 1,
@@ -130,6 +143,24 @@ impl Rational {
             Small(n, d) => 64 - (n.unsigned_abs() | d.get()).leading_zeros() as usize,
             Big(x) => x.numerator().bit_len().max(x.denominator().bit_len()),
         }
+    }
+
+    /// The base-2 logarithm of its size, to within one; minus infinity for zero.
+    pub fn log2(&self) -> f64 {
+        match self {
+            Small(n, d) => libm::log2(n.unsigned_abs() as f64 / d.get() as f64),
+            Big(x) => x.numerator().bit_len() as f64 - x.denominator().bit_len() as f64,
+        }
+    }
+
+    pub fn power_of_two(exponent: i64) -> Rational {
+        let power = RBig::from(UBig::ONE << exponent.unsigned_abs() as usize);
+        Rational::from_big(if exponent < 0 { RBig::ONE / power } else { power })
+    }
+
+    /// The nearest integer.
+    pub fn round(&self) -> Rational {
+        Rational::from_big(self.to_big().round().into())
     }
 
     /// `self` must not be zero.

@@ -14,6 +14,7 @@ pub struct Generator {
     arrays: bool,
     pointers: bool,
     calls: bool,
+    choices: bool,
     /// Expressions that have been written, to be written again.
     written: Vec<String>,
     /// How many labels and counters have been made.
@@ -23,8 +24,18 @@ pub struct Generator {
 impl Generator {
     pub fn new(seed: u64, arith: Arith) -> Generator {
         let mut random = Random::new(seed);
-        let [arrays, pointers, calls] = [50, 25, 35].map(|chance| random.percent(chance));
-        Generator { breadth: 2 + random.below(5), random, arith, arrays, pointers, calls, written: Vec::new(), made: 0 }
+        let [arrays, pointers, calls, choices] = [50, 25, 35, 40].map(|chance| random.percent(chance));
+        Generator {
+            breadth: 2 + random.below(5),
+            random,
+            arith,
+            arrays,
+            pointers,
+            calls,
+            choices,
+            written: Vec::new(),
+            made: 0,
+        }
     }
 
     fn is_integer(&self) -> bool {
@@ -90,9 +101,22 @@ impl Generator {
             57..59 => format!("{}({})", self.random.pick(&["abs", "floor", "cos", "sin"]), self.expression(below)),
             59..61 => format!("{}({}, {})", self.random.pick(&["min", "max"]), self.leaf(), self.expression(below)),
             61..63 if self.is_integer() => format!("({}{})", self.random.pick(&["~", "!"]), self.expression(below)),
+            63..75 if self.choices => self.choice(below),
             _ => format!("({} {} {})", self.expression(below), self.operator(), self.expression(below)),
         };
         self.remember(text)
+    }
+
+    /// Often a guard, whose arm fails wherever it is not chosen.
+    fn choice(&mut self, depth: usize) -> String {
+        let (a, b, c, name) = (self.expression(depth), self.expression(depth), self.expression(depth), self.name());
+        match self.random.below(8) {
+            0 | 1 => format!("({name} != 0 ? {} : {b})", self.remember(format!("({a} / {name})"))),
+            2 => format!("({a} == 0 ? {b} : {c} % {a})"),
+            3 => format!("({a} {} {b})", self.random.pick(&["&&", "||", "and", "or"])),
+            4 => format!("(not {name} {} {a} ? {b} : 0)", self.random.pick(&RELATIONS)),
+            _ => format!("({} ? {b} : {c})", self.remember(format!("({name} > {a})"))),
+        }
     }
 
     fn remember(&mut self, text: String) -> String {
@@ -145,6 +169,12 @@ impl Generator {
             30..32 if depth > 0 => format!("{}({})", self.random.pick(&["abs", "keep"]), self.sum(depth - 1, 3)),
             32..35 if self.is_integer() => format!("({} << {})", self.name(), self.constant()),
             35..39 if self.arrays => format!("u[{}]", self.random.below(3)),
+            54..62 if depth > 0 && self.choices => {
+                let divisor = self.factor(depth - 1);
+                let choice =
+                    format!("({divisor} ? ({}) / {divisor} : {})", self.sum(depth - 1, 3), self.factor(depth - 1));
+                self.remember(choice)
+            }
             39..54 => format!("{}**{}", self.name(), 2 + self.random.below(5)),
             _ => self.name().to_owned(),
         }

@@ -6,9 +6,9 @@ mod bril;
 mod generate;
 mod views;
 
+use crate::check::with_results_of;
 use crate::ir::{Role, Var};
-use crate::number::Value;
-use crate::run::{Machine, World};
+use crate::run::{Ball, Code, Machine, World};
 use crate::{Arith, Level, Options, ParseOptions, Program, Target};
 use generate::Generator;
 
@@ -17,8 +17,9 @@ const WORLDS: u64 = 8;
 const MOST_INSTRUCTIONS: u64 = 2_000;
 
 /// All that can be seen of a run of `program`, given that the results are those of `original`.
-fn observe(program: &Program, original: &Program, world: &World, limit: u64) -> Option<Vec<(String, Vec<Value>)>> {
-    let (mut machine, function) = (Machine::new(program, world), &original.functions[0]);
+fn observe(program: &Program, original: &Program, world: &World, limit: u64) -> Option<Vec<(String, Vec<Ball>)>> {
+    let code = Code::new(program);
+    let (mut machine, function) = (Machine::new(&code, world), &original.functions[0]);
     machine.run(limit, &mut String::new()).ok()?;
     let results = function.variables().filter(|&var| function.role(var).is(Role::RESULT));
     let results =
@@ -35,6 +36,7 @@ fn observe(program: &Program, original: &Program, world: &World, limit: u64) -> 
 
 /// Returns in how many worlds the two could be compared.
 fn compare(before: &Program, after: &Program) -> Result<usize, String> {
+    let after = &with_results_of(before, after);
     let (mut world, mut compared) = (World::new(before, after), 0);
     for seed in 0..WORLDS {
         world.seed = Some(seed);

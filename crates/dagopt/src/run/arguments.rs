@@ -29,9 +29,9 @@ fn apply_one(machine: &mut Machine, argument: &str) -> Result<(), Diagnostic> {
     let indices = parts.map(number).collect::<Result<Vec<Value>, _>>()?;
     if let Some(target) = text.strip_prefix('&') {
         let address = machine.world.pointer_to(machine.function.name(variable(machine, target)?));
-        machine.variables[var.index()] = Some(address);
+        machine.variables[var.index()] = Some(address.into());
     } else if indices.is_empty() && !machine.function.role(var).is(Role::ARRAY) && !text.contains([',', '[']) {
-        machine.variables[var.index()] = Some(number(text)?);
+        machine.variables[var.index()] = Some(number(text)?.into());
     } else if indices.is_empty() {
         for (index, item) in text.trim_matches(['[', ']']).split(',').enumerate() {
             machine.give_element(var, &[Value::of(ty, index as i64)], number(item)?);

@@ -1,13 +1,16 @@
 //! Runs programs.
 
 mod arguments;
+mod ball;
 mod bril;
 mod machine;
+mod memory;
 mod world;
 
 use std::fmt;
 
-pub(crate) use machine::{Machine, Stop};
+pub(crate) use ball::{Ball, Certainty};
+pub(crate) use machine::{Code, Machine, Stop};
 pub(crate) use world::World;
 
 use crate::error::Diagnostic;
@@ -46,10 +49,11 @@ impl Program {
             Notation::Llvm => Err(Error::new("LLVM IR cannot be run here; use `lli`, or compile it")),
             Notation::Tac => {
                 let world = World::given(self);
-                let mut machine = Machine::new(self, &world);
+                let code = Code::new(self);
+                let mut machine = Machine::new(&code, &world);
                 arguments::apply(&mut machine, arguments)?;
                 match machine.run(u64::MAX, output) {
-                    Ok(()) | Err(Stop::Cut) => {
+                    Ok(()) | Err(Stop::Cut | Stop::TooLarge) => {
                         Ok(Run { results: machine.results(), instructions: machine.instructions })
                     }
                     Err(Stop::Fault(fault)) => Err(self.failure(*fault)),

@@ -5,10 +5,18 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use super::ball::Balls;
 use crate::Program;
 use crate::ir::{Names, Op, Role, Var};
+use crate::limits::RUNNING_BITS;
 use crate::number::random::{Random, combine, hash_text};
 use crate::number::{Rational, Ty, Value};
+
+/// The bits to which a test rounds irrational values, and how many more long constants may add.
+const PRECISION: usize = 256;
+const MOST_ADDED_PRECISION: usize = 2_200;
+/// A test gives up on a number longer than this.
+const TESTING_BITS: usize = RUNNING_BITS / 64;
 
 /// What an address points into.
 #[derive(Clone, Copy)]
@@ -26,6 +34,8 @@ pub(crate) struct World {
     pub chosen: BTreeMap<u64, Value>,
     /// While this is set, it collects each unknown that is asked for.
     pub drawn: RefCell<Option<BTreeMap<u64, Value>>>,
+    /// In a test under `real`: the arithmetic of irrational values.
+    pub balls: Balls,
     /// Arrays first, then the variables that pointers can reach.
     objects: Names,
     arrays: usize,
@@ -57,8 +67,12 @@ impl World {
         for var in function.variables().filter(|&var| function.role(var).is(Role::VISIBLE)) {
             objects.intern(function.name(var));
         }
+        // A small term beside a large or tiny constant must not be lost in the precision.
+        let constants = [first, second].into_iter().flat_map(|program| program.functions[0].constants.values());
+        let range = constants.filter_map(|value| value.to_rational()).map(|value| value.bits()).max().unwrap_or(0);
+        let balls = Balls::new(PRECISION + (2 * range).min(MOST_ADDED_PRECISION), TESTING_BITS);
         let (chosen, drawn) = Default::default();
-        World { ty: first.arith.ty(), seed: None, chosen, drawn, objects, arrays, pointers }
+        World { ty: first.arith.ty(), seed: None, chosen, drawn, balls, objects, arrays, pointers }
     }
 
     /// Each object has a stretch of addresses of this length around its own.
@@ -112,6 +126,11 @@ impl World {
             return Some(self.pointer_to(self.objects.text(object as u32)));
         }
         self.draw(key)
+    }
+
+    /// Whether the unknowns are small numbers that a person might try.
+    pub fn is_simple(&self) -> bool {
+        self.seed.is_some_and(|seed| seed % 4 < 2) && self.chosen.is_empty()
     }
 
     /// The value of the unknown `key`.

@@ -1,5 +1,6 @@
 //! One attempt at scheduling a block.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
@@ -46,9 +47,32 @@ pub(super) struct Pass<'a, L> {
     blocked: BTreeSet<Task>,
     /// The nodes that wait for each node.
     waiting: FxHashMap<NodeId, Vec<NodeId>>,
+    /// How many operands of a long call are known to be done, so that they are not looked at again.
+    ready_operands: FxHashMap<NodeId, usize>,
     /// The visible variables that hold a value; kept only while a barrier that sees them is to come.
     exposed: Vec<Var>,
     saves: usize,
+}
+
+/// Operands are searched one by one up to this many, and sorted beyond that.
+const FEW_OPERANDS: usize = 8;
+
+/// The operands in the order that [`occurrences`] needs.
+#[inline]
+fn searchable(operands: &[NodeId]) -> Cow<'_, [NodeId]> {
+    let mut searchable = Cow::Borrowed(operands);
+    if operands.len() > FEW_OPERANDS {
+        searchable.to_mut().sort_unstable();
+    }
+    searchable
+}
+
+#[inline]
+fn occurrences(operands: &[NodeId], node: NodeId) -> usize {
+    if operands.len() > FEW_OPERANDS {
+        return operands.partition_point(|&operand| operand <= node) - operands.partition_point(|&operand| operand < node);
+    }
+    operands.iter().filter(|&&operand| operand == node).count()
 }
 
 fn is_barrier(head: Head) -> bool {
@@ -93,7 +117,7 @@ impl<'a, L: Fn(Var) -> bool> Pass<'a, L> {
         }
         let effects = block.steps.iter().rev().filter(|step| step.is_effect() && !states[step.node.index()].is_done);
         let pinned = effects.map(|step| step.node).collect();
-        let (targets, ready, blocked, waiting, exposed) = Default::default();
+        let (targets, ready, blocked, waiting, ready_operands, exposed) = Default::default();
         Pass {
             block,
             cells,
@@ -106,6 +130,7 @@ impl<'a, L: Fn(Var) -> bool> Pass<'a, L> {
             ready,
             blocked,
             waiting,
+ready_operands,
             exposed,
             cursor: NodeId(0),
             is_observed_later: false,
@@ -202,12 +227,15 @@ impl<'a, L: Fn(Var) -> bool> Pass<'a, L> {
             return;
         }
         let operands = self.block.dag.operands(node);
-        if let Some(&operand) = operands.iter().find(|operand| !self.states[operand.index()].is_done) {
-            return self.waiting.entry(operand).or_default().push(node);
+        let ready = if operands.len() > FEW_OPERANDS { self.ready_operands.get(&node).copied().unwrap_or(0) } else { 0 };
+        if let Some(place) = (ready..operands.len()).find(|&place| !self.states[operands[place].index()].is_done) {
+            self.ready_operands.extend((operands.len() > FEW_OPERANDS).then_some((node, place)));
+            return self.waiting.entry(operands[place]).or_default().push(node);
         }
         if state.is_pinned && self.pinned.last() != Some(&node) {
             return;
         }
+        let operands = &*searchable(operands);
         let dest = match self.free_target(node, operands) {
             Some(dest) => dest,
             None if self.targets_of(node).is_empty() => self.name_for(node, operands),
@@ -220,12 +248,12 @@ impl<'a, L: Fn(Var) -> bool> Pass<'a, L> {
         self.emit(node, dest, &operands);
     }
 
-    /// Whether `var` may be overwritten by an instruction that itself reads `operands`.
+    /// Whether `var` may be overwritten by an instruction that itself reads `operands`, which are [`searchable`].
     #[inline]
     fn is_free(&self, var: Var, operands: &[NodeId]) -> bool {
         self.cells[var.index()].holds.some().is_none_or(|held| {
             let state = &self.states[held.index()];
-            state.home != var || state.uses as usize == operands.iter().filter(|&&operand| operand == held).count()
+            state.home != var || state.uses as usize == occurrences(operands, held)
         })
     }
 
@@ -406,8 +434,8 @@ impl<'a, L: Fn(Var) -> bool> Pass<'a, L> {
     fn enter_barrier(&mut self, barrier: NodeId) -> SmallVec<[Operand; 4]> {
         let dag = &self.block.dag;
         let exposed = if dag.head(barrier).clobbers() { std::mem::take(&mut self.exposed) } else { Vec::new() };
-        for var in exposed {
-            if !self.is_free(var, dag.operands(barrier)) {
+let operands = searchable(dag.operands(barrier));
+for var in exposed { if !self.is_free(var, &operands) {
                 self.save(self.cells[var.index()].holds, true);
             }
             self.cells[var.index()].holds = NodeId::NONE;

@@ -1,9 +1,11 @@
 //! Expressions, by the shunting-yard method, so that no depth of brackets can overflow the stack.
 
+use super::calls::in_library;
+use super::choices::Choice;
 use super::lex::{Kind, Token};
 use super::parse::{Parsed, Parser};
-use crate::error::{Diagnostic, Span, shorten};
-use crate::ir::{Flags, Head, Math, Op, Operand, Relation, Var};
+use crate::error::{Diagnostic, Span};
+use crate::ir::{Flags, Head, Op, Operand, Relation, Var};
 use crate::limits::NESTING;
 use crate::number::{Ty, Value, literal};
 
@@ -18,17 +20,20 @@ pub(super) enum Context {
 }
 
 #[derive(Clone, Copy)]
-enum Pending {
+pub(super) enum Pending {
     Binary(Op),
     Negate,
     Dereference,
     /// `~x` and `!x`: a binary operator with this constant on its right.
     WithConstant(Op, i8),
     Bracket(Bracket),
+    /// The `?` at this place, until its `:` comes.
+    Question(u32),
+    Choice(Choice),
 }
 
 #[derive(Clone, Copy)]
-struct Bracket {
+pub(super) struct Bracket {
     /// The function or array before it.
     name: Option<Span>,
     open: u32,
@@ -39,34 +44,34 @@ struct Bracket {
 
 #[derive(Default)]
 pub(super) struct Stacks {
-    values: Vec<Operand>,
+    pub values: Vec<Operand>,
     /// The values under this height are all temporaries, which nothing can change.
     settled: usize,
-    pending: Vec<Pending>,
+    pub pending: Vec<Pending>,
+    /// The last result of `&&` or `||`, which is 1 or 0.
+    pub truth: Option<Operand>,
     depth: usize,
     kept: usize,
     line_break: Option<u32>,
 }
 
-const UNARY: u8 = 9;
-const LIBRARIES: [&str; 9] = ["std::", "math.", "Math.", "np.", "numpy.", "sympy.", "sp.", "mpmath.", "scipy.special."];
+/// The operators bind more tightly than every [`Choice`], whose precedences lie below this.
+const OPERATORS: u8 = 4;
+const UNARY: u8 = OPERATORS + 9;
 
 fn precedence(op: Op) -> u8 {
-    match op {
-        Op::Or => 1,
-        Op::Xor => 2,
-        Op::And => 3,
-        Op::Compare(Relation::Eq | Relation::Ne) => 4,
-        Op::Compare(_) => 5,
-        Op::Shl | Op::Shr => 6,
-        Op::Add | Op::Sub => 7,
-        Op::Pow => 10,
-        _ => 8,
-    }
-}
-
-fn in_library(path: &str) -> Option<&str> {
-    LIBRARIES.iter().find_map(|library| path.strip_prefix(library))
+    OPERATORS
+        + match op {
+            Op::Or => 1,
+            Op::Xor => 2,
+            Op::And => 3,
+            Op::Compare(Relation::Eq | Relation::Ne) => 4,
+            Op::Compare(_) => 5,
+            Op::Shl | Op::Shr => 6,
+            Op::Add | Op::Sub => 7,
+            Op::Pow => 10,
+            _ => 8,
+        }
 }
 
 impl Parser<'_> {
@@ -76,22 +81,20 @@ impl Parser<'_> {
         stacks.values.clear();
         stacks.pending.clear();
         (stacks.settled, stacks.depth, stacks.kept, stacks.line_break) = (0, 0, 0, None);
+        stacks.truth = None;
         loop {
             while !self.operand()? {}
             if !self.operator(context)? {
                 self.reduce(0);
-                return Ok(self.stacks.values[0]);
+                return self.unanswered().map_or(Ok(self.stacks.values[0]), Err);
             }
         }
     }
 
     /// Replaces the values above `height` with the result of an instruction on them.
-    fn apply(&mut self, mut head: Head, height: usize) {
+    pub(super) fn apply(&mut self, mut head: Head, height: usize) {
+        self.settle(height);
         let mut values = std::mem::take(&mut self.stacks.values);
-        // Operands are read left to right, so whatever waits under this instruction is read before it.
-        for value in &mut values[self.stacks.settled.min(height)..height] {
-            *value = self.snapshot(*value);
-        }
         if self.stacks.kept > 0 {
             head.flags = Flags::KEEP;
         }
@@ -101,18 +104,28 @@ impl Parser<'_> {
         (self.stacks.values, self.stacks.settled) = (values, height + 1);
     }
 
+    /// Operands are read left to right, so whatever waits under `height` is read before what comes next.
+    #[inline]
+    pub(super) fn settle(&mut self, height: usize) {
+        for index in self.stacks.settled..height {
+            self.stacks.values[index] = self.snapshot(self.stacks.values[index]);
+        }
+        self.stacks.settled = height;
+    }
+
     pub(super) fn snapshot(&mut self, value: Operand) -> Operand {
         self.draft.compute(Head { flags: Flags::IMPLICIT, ..self.draft.head(Op::Copy) }, &[value])
     }
 
     #[inline]
-    fn reduce(&mut self, down_to: u8) {
+    pub(super) fn reduce(&mut self, down_to: u8) {
         while let Some(&pending) = self.stacks.pending.last() {
             let top = self.stacks.values.len().wrapping_sub(1);
             match pending {
-                Pending::Bracket(_) => return,
+                Pending::Bracket(_) | Pending::Question(_) => return,
+                Pending::Choice(choice) if choice as u8 >= down_to => self.finish_choice(choice),
                 Pending::Binary(op) if precedence(op) >= down_to => self.apply(self.draft.head(op), top - 1),
-                Pending::Binary(_) => return,
+                Pending::Binary(_) | Pending::Choice(_) => return,
                 _ if UNARY < down_to => return,
                 Pending::Negate => match self.draft.function.value(self.stacks.values[top]) {
                     Some(value) => self.stacks.values[top] = self.draft.constant(value.negated(self.draft.ty)),
@@ -193,7 +206,7 @@ impl Parser<'_> {
     }
 
     /// Pushes what must wait for all that follows it.
-    fn nest(&mut self, pending: Pending, span: Span) -> Parsed<()> {
+    pub(super) fn nest(&mut self, pending: Pending, span: Span) -> Parsed<()> {
         if self.stacks.pending.len() >= NESTING {
             self.gave_up = true;
             let message = format!("brackets and operators nest more than {NESTING} deep, which is the limit");
@@ -232,6 +245,9 @@ impl Parser<'_> {
             && !["xor", "mod", "goto", "then"].iter().any(|word| self.lexer.is_word(word))
         {
             return self.nest(Pending::Negate, token.span).map(|()| false);
+        }
+        if name.eq_ignore_ascii_case("not") && self.at_operand_of_not(token) {
+            return self.nest(Pending::Choice(Choice::Not), token.span).map(|()| false);
         }
         match (token.kind, follows) {
             (Kind::Path, Kind::OpenSquare) => {
@@ -341,6 +357,11 @@ impl Parser<'_> {
                 Kind::Newline => return Ok(false),
                 Kind::Name if self.lexer.is_word("xor") => self.allowed(Op::Xor, token.span)?,
                 Kind::Name if self.lexer.is_word("mod") => Op::Rem,
+                Kind::Question | Kind::Both | Kind::Either => return self.begin_choice().map(|()| true),
+                Kind::Name if self.lexer.is_word("and") || self.lexer.is_word("or") => {
+                    return self.begin_choice().map(|()| true);
+                }
+                Kind::Colon if self.second_arm() => return Ok(true),
                 Kind::Assign if context == Context::Condition => Op::Compare(Relation::Eq),
                 Kind::Arrow
                     if may_assign && self.stacks.pending.iter().all(|op| matches!(op, Pending::Dereference)) =>
@@ -399,6 +420,7 @@ impl Parser<'_> {
     /// Reads a comma or a closing bracket. Returns whether another operand must follow.
     fn close(&mut self) -> Parsed<bool> {
         self.reduce(0);
+        self.unanswered().map_or(Ok(()), Err)?;
         let token = self.lexer.token;
         let bracket = self.innermost().expect("a bracket is open");
         if token.kind == Kind::Comma && bracket.name.is_none() {
@@ -432,56 +454,6 @@ impl Parser<'_> {
             None => {}
         }
         Ok(false)
-    }
-
-    fn arity(&self, name: Span, wanted: usize, height: usize) -> Parsed<()> {
-        let (given, text) = (self.stacks.values.len() - height, shorten(&self.text[name.range()]));
-        if given != wanted {
-            let plural = if wanted == 1 { "" } else { "s" };
-            return Err(
-                Diagnostic::at(name, format!("`{text}` takes {wanted} argument{plural}, but has {given}")).into()
-            );
-        }
-        Ok(())
-    }
-
-    fn call(&mut self, span: Span, height: usize) -> Parsed<()> {
-        let path = &self.text[span.range()];
-        let name = in_library(path).unwrap_or(path);
-        let count = self.stacks.values.len() - height;
-        let builtin = match (name, Math::named(name)) {
-            _ if self.draft.options.impure.iter().any(|impure| impure == path) => None,
-            ("pow" | "powf" | "powl" | "Pow" | "power", _) => Some((Op::Pow, 2)),
-            ("Rational", _) if count == 2 => Some((Op::Div, 2)),
-            ("fmod", _) => Some((Op::Rem, 2)),
-            // No name is a call for some arguments and not for others, since optimizing changes the arguments.
-            ("Float" | "Rational", _) if count == 1 => return Ok(()),
-            ("Integer", _) if count == 1 => return self.require_whole_literal(span, self.stacks.values[height]),
-            (_, Some(function @ (Math::Min | Math::Max))) if count > 2 => {
-                let rest = self.stacks.values.split_off(height + 1);
-                for value in rest {
-                    self.stacks.values.push(value);
-                    self.apply(self.draft.head(Op::Math(function)), height);
-                }
-                return Ok(());
-            }
-            (_, function) => function.map(|function| (Op::Math(function), function.arity())),
-        };
-        let head = match builtin {
-            Some((op, arity)) => self.arity(span, arity, height).map(|()| self.draft.head(op))?,
-            None => self.draft.head(Op::Call).with_aux(self.function_symbol(span)),
-        };
-        self.apply(head, height);
-        Ok(())
-    }
-
-    fn require_whole_literal(&self, span: Span, argument: Operand) -> Parsed<()> {
-        let literal = self.draft.function.value(argument).and_then(|value| value.to_rational());
-        if literal.is_some_and(|literal| literal.is_integer()) {
-            return Ok(());
-        }
-        let fault = Diagnostic::at(span, "`Integer` takes a whole number, as in `Integer(3)`");
-        Err(fault.with_help("round with `floor`, or name a function of your own with `--impure Integer`").into())
     }
 
     /// Gives `value` to `dest`: by naming the instruction that has just computed it, or else by a copy.

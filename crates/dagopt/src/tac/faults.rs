@@ -15,12 +15,8 @@ impl Parser<'_> {
         let at = |message: String| Diagnostic::at(token.span, message);
         Box::new(match (token.kind, found.as_str()) {
             (Kind::UnclosedComment, _) => at("this comment is never closed".into()).with_help("end it with `*/`"),
-            (Kind::Unknown, "&&" | "||") => at(format!("`{found}` is not an operator of three-address code"))
-                .with_help("use a jump for each condition, or `&` and `|` on comparisons"),
             (Kind::Unknown, "{" | "}") => at("braces have no meaning here".into())
                 .with_help("paste the statements without the function around them, and group with `(` and `)`"),
-            (Kind::Unknown, "?") => at("`?` is not an operator of three-address code".into())
-                .with_help("write `if ... goto`, or use `min`, `max` or `abs`"),
             (Kind::Unknown, "√") => {
                 at("it is not clear how far this root extends".into()).with_help("write `sqrt(...)`")
             }
@@ -49,10 +45,6 @@ impl Parser<'_> {
             Kind::Name if self.lexer.ahead().kind() == Kind::Assign => {
                 ("two statements run together here".into(), "put each on a line of its own, or end it with `;`".into())
             }
-            Kind::Name if self.lexer.is_word("and") || self.lexer.is_word("or") => (
-                format!("`{found}` is not an operator of three-address code"),
-                "use a jump for each condition, or `&` and `|` on comparisons".into(),
-            ),
             Kind::Name | Kind::Path | Kind::Number | Kind::Open => (
                 format!("an operator is missing before `{found}`"),
                 format!("for a product, write `*` before `{found}`; begin a title or a remark with `#`"),
@@ -63,6 +55,10 @@ impl Parser<'_> {
             Kind::Assign => (
                 "a statement can have only one assignment".into(),
                 "put each statement on a line of its own; to compare, write `==`".into(),
+            ),
+            Kind::Colon => (
+                "this `:` has no `?` before it".into(),
+                "write a choice as `c ? a : b`, and a label first in its line".into(),
             ),
             Kind::Comma => ("a comma cannot stand here".into(), "write a decimal point as `.`".into()),
             _ => return self.expected("an operator"),

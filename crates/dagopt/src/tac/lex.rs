@@ -14,6 +14,11 @@ pub(super) enum Kind {
     Assign,
     /// `<-`: an assignment after a place, and otherwise `<` and `-`.
     Arrow,
+    Question,
+    /// `&&`.
+    Both,
+    /// `||`.
+    Either,
     Tilde,
     Bang,
     Open,
@@ -176,7 +181,9 @@ impl<'a> Lexer<'a> {
             }
             (b'/', _) => (Kind::Operator(Op::Div), 1),
             (b'%', _) => (Kind::Operator(Op::Rem), 1),
-            (b'&', b'&') | (b'|', b'|') => (Kind::Unknown, 2),
+            (b'&', b'&') => (Kind::Both, 2),
+            (b'|', b'|') => (Kind::Either, 2),
+            (b'?', _) => (Kind::Question, 1),
             (b'&', _) if self.skip_continuation() => return None,
             (b'&', _) => (Kind::Operator(Op::And), 1),
             (b'|', _) => (Kind::Operator(Op::Or), 1),

@@ -1,5 +1,7 @@
 //! Three-address code: statements, formulas and quadruples, as people type them.
 
+mod calls;
+mod choices;
 mod clean;
 mod expression;
 mod faults;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Style;
+use super::choices::has_logic;
 use super::clean::Clean;
 use super::expression::{Context, Stacks};
 use super::lex::{Kind, Lexer};
@@ -241,6 +242,7 @@ impl<'a> Parser<'a> {
         match line.kind() {
             Kind::Operator(Op::Mul) if line_assigns(line) => false,
             Kind::Operator(_) | Kind::Caret => !self.is_quadruple(line),
+            Kind::Question | Kind::Colon | Kind::Both | Kind::Either => true,
             _ => false,
         }
     }
@@ -336,7 +338,7 @@ impl<'a> Parser<'a> {
 
     fn conditional(&mut self, mut negated: bool) -> Parsed<()> {
         if self.lexer.ahead().kind() == Kind::Name && !self.lexer.ahead().is_word("goto") {
-            negated ^= self.lexer.eat_word("false") || self.lexer.eat_word("not");
+            negated ^= self.lexer.eat_word("false") || !has_logic(self.lexer.ahead()) && self.lexer.eat_word("not");
         }
         let value = self.expression(Context::Condition)?;
         self.lexer.eat_word("then");

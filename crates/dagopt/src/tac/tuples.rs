@@ -89,6 +89,7 @@ pub(crate) fn write_quadruples(function: &Function, style: Style) -> String {
         match (op, operands.as_slice()) {
             (Op::Label, _) => drop(rows.labels.insert(instr.head.aux, rows.rows.len())),
             (Op::Load, [_, _, _, ..]) => rows.push(&[&copy, &element(&operands), EMPTY, &dest]),
+            (Op::Select, [condition, a, b]) => rows.push(&[&copy, &format!("{condition} ? {a} : {b}"), EMPTY, &dest]),
             (Op::Store, [array, index, value]) => rows.push(&[&sign, value, index, array]),
             (Op::Store, [place @ .., value]) => rows.push(&[&copy, value, EMPTY, &element(place)]),
             (Op::StorePointer, [pointer, value]) => rows.push(&[&sign, value, EMPTY, pointer]),
@@ -135,6 +136,7 @@ pub(crate) fn write_triples(function: &Function, style: Style) -> String {
                 rows.push(&[&copy, &speller.operand(instr.dest), value]);
                 continue;
             }
+            (Op::Select, [condition, a, b]) => rows.push(&["?:", condition, a, b]),
             (Op::Load, [array @ .., index]) => {
                 rows.push(&[&sign, &if array.len() > 1 { element(array) } else { array[0].clone() }, index]);
             }

@@ -148,6 +148,12 @@ impl<'a> Speller<'a> {
                 });
                 self.push_operand(out, operands[0]);
             }
+            Op::Select => {
+                for (before, &operand) in ["", " ? ", " : "].into_iter().zip(operands) {
+                    out.push_str(before);
+                    self.push_operand(out, operand);
+                }
+            }
             Op::Address => {
                 out.push('&');
                 self.push_name(out, Var(instr.head.aux));
@@ -191,7 +197,6 @@ impl<'a> Speller<'a> {
             Op::Math(_)
             | Op::PureCall
             | Op::Call
-            | Op::Select
             | Op::Input
             | Op::Const
             | Op::UnsignedDiv

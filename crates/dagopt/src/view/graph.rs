@@ -71,6 +71,11 @@ pub(crate) enum Act {
         expression: String,
         value: String,
     },
+    /// A constant condition has chosen an operand.
+    Chosen {
+        condition: String,
+        node: usize,
+    },
     Forwarded {
         store: usize,
         node: usize,

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use crate::error::Span;
 use crate::flow::{FlowGraph, LiveSets};
 use crate::ir::{Function, Instr, Op, Var};
@@ -53,6 +55,8 @@ pub(crate) struct Outline<'a> {
     pub function: &'a Function,
     pub flow: FlowGraph,
     pub blocks: Vec<Part>,
+    /// The statements whose choices have become jumps. They span several blocks, so none can quote them.
+    branching: FxHashSet<u32>,
 }
 
 /// One block.
@@ -119,7 +123,10 @@ impl<'a> Outline<'a> {
                 }
             };
         }
-        Outline { listing, program, function, flow, blocks }
+        let labels =
+            function.code.iter().filter(|instr| instr.head.op == Op::Label && program.notation == Notation::Tac);
+        let branching = labels.map(|label| label.statement).collect();
+        Outline { listing, program, function, flow, blocks, branching }
     }
 
     pub fn code(&self, block: &Part) -> &'a [Instr] {
@@ -170,7 +177,8 @@ impl<'a> Outline<'a> {
         let is_quoted = as_written && self.program.notation != Notation::BrilJson;
         let code: Vec<&Instr> = code.iter().filter(|instr| !matches!(instr.head.op, Op::Label | Op::Nop)).collect();
         let text = |instrs: &[&Instr]| {
-            let quoted = is_quoted.then(|| self.source(instrs[0])).flatten();
+            let quoted =
+                (is_quoted && !self.branching.contains(&instrs[0].statement)).then(|| self.source(instrs[0])).flatten();
             quoted
                 .unwrap_or_else(|| instrs.iter().map(|instr| self.spell(instr, speller)).collect::<Vec<_>>().join("; "))
         };

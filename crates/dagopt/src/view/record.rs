@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::Act;
 use super::{Kind, Name, Node, Outline};
+use crate::Notation;
 use crate::dag::{Builder, Dag, Event, NodeId, Observer, Outcome};
 use crate::ir::{Instr, Op, Role, Var};
 use crate::number::{Ty, literal};
@@ -125,7 +126,7 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
         for act in self.history.iter_mut().flatten() {
             match act {
                 Act::Leaf(node) | Act::Created(node) | Act::Found(node) | Act::Killed(node) => update(node),
-                Act::Clobbered(node) | Act::LookedUp { node, .. } => update(node),
+                Act::Clobbered(node) | Act::LookedUp { node, .. } | Act::Chosen { node, .. } => update(node),
                 Act::Forwarded { store, node } => [store, node].into_iter().for_each(update),
                 Act::Attached { node, from, .. } => from.iter_mut().chain([node]).for_each(update),
                 Act::Folded { .. } => {}
@@ -187,6 +188,7 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
             (_, Some(value)) if head.ty == Ty::BOOL => (!value.is_zero()).to_string(),
             (_, Some(value)) => literal::format(head.ty, value).trim_matches(['(', ')']).to_owned(),
             (Op::Input, _) => self.outline.name(Var(head.aux)),
+            (Op::Select, _) if self.outline.program.notation == Notation::Tac => "?:".to_owned(),
             (Op::Address, _) => format!("&{}", function.name(Var(head.aux))),
             (Op::Call | Op::PureCall, _) => format!("{}()", symbol()),
             (Op::Property | Op::PureProperty, _) => symbol().to_owned(),
@@ -211,6 +213,10 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
     }
 
     fn operate(&mut self, instr: &Instr, operands: &[NodeId], node: usize, outcome: Outcome) {
+        if outcome == Outcome::Folded && instr.head.op == Op::Select {
+            self.show(node);
+            return self.tell(Act::Chosen { condition: self.nodes[operands[0].index()].label.clone(), node });
+        }
         if outcome == Outcome::Folded {
             let values: Vec<&str> = operands.iter().map(|operand| &*self.nodes[operand.index()].label).collect();
             let bracket =

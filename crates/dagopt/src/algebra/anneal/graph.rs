@@ -60,7 +60,7 @@ fn key(value: u64) -> u64 {
 }
 
 impl Graph {
-    /// `None` if the circuit always divides by zero.
+    /// `None` if the circuit always divides by zero, or if the prime cannot tell two of its constants apart.
     pub fn new(part: &Part, circuit: &Circuit, seed: u64) -> Option<Graph> {
         let mut graph = Graph {
             law: circuit.law,
@@ -226,7 +226,11 @@ impl Graph {
 
     fn constant(&mut self, number: &Rational) -> Option<Wire> {
         let value = modular::of(number);
-        self.find(value).or_else(|| self.create_constant(number.clone(), value, modular::inverse(value)))
+        match self.find(value) {
+            // Numbers that differ by a multiple of the prime have the same value here.
+            Some(wire) => (self.is_constant(wire) && self.number(wire) == *number).then_some(wire),
+            None => self.create_constant(number.clone(), value, modular::inverse(value)),
+        }
     }
 
     #[inline]

@@ -197,7 +197,7 @@ impl Graph {
     #[inline]
     fn reuse(&mut self, wire: Wire, dice: &mut Dice) -> Option<Definition> {
         let other = match dice.roll(1) {
-            0 => Wire::to((dice.roll(24) * self.nodes.len()) >> 24),
+            0 => Wire::to(((dice.roll(24) as u64 * self.nodes.len() as u64) >> 24) as usize),
             _ => {
                 let mut below = wire;
                 for _ in 0..1 + dice.roll(1) + dice.roll(1) {

@@ -3,16 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use crate::algebra::lower::{Lowering, Sink};
+use crate::algebra::parts::circuit::Law;
 use crate::dag::{Dag, NodeId};
 use crate::ir::{Head, Op, eval};
+use crate::number::field::{Field, Fraction};
 use crate::number::random::combine;
 use crate::number::{Ty, Value};
-
-/// Not the prime that the search uses, so that a coincidence there is not repeated here.
-const PRIME: u64 = 0xd3c5_b1a7_9f28_edef;
-
-/// A fraction modulo the prime, or a wrapping integer over one.
-type Sample = (u64, u64);
 
 /// A DAG in which each atom of the part is an input.
 struct Scratch {
@@ -30,45 +26,55 @@ impl Sink for Scratch {
     }
 }
 
-fn times(a: u64, b: u64) -> u64 {
-    if b == 1 { a } else { (u128::from(a) * u128::from(b) % u128::from(PRIME)) as u64 }
+/// Where the part's values are sampled.
+#[derive(Clone, Copy)]
+enum Domain {
+    Field(Field),
+    /// Integers of this type. Under `real` the bitwise operators work bit by bit, so 64 bits are as good as any.
+    Wrapping(Ty),
 }
 
-fn minus(a: u64, b: u64) -> u64 {
-    a.checked_sub(b).unwrap_or_else(|| a + (PRIME - b))
-}
-
-fn apply(head: Head, (a, b): Sample, (c, d): Sample) -> Sample {
-    if head.ty.is_int() {
-        let operands = [&Value::Int(a as i64), &Value::Int(c as i64)];
-        let result = eval::apply(head, &operands[usize::from(head.op == Op::Neg)..], 0);
-        return (result.ok().and_then(|value| value.to_i64()).unwrap_or(0) as u64, 1);
+impl Domain {
+    fn apply(self, op: Op, a: Fraction, b: Fraction) -> Fraction {
+        match (self, op) {
+            (Domain::Wrapping(ty), _) => {
+                let operands = [&Value::Int(a.0 as i64), &Value::Int(b.0 as i64)];
+                let result = eval::apply(Head::new(op, ty), &operands[usize::from(op == Op::Neg)..], 0);
+                (result.ok().and_then(|value| value.to_i64()).unwrap_or(0) as u64, 1)
+            }
+            (Domain::Field(field), Op::Neg) => field.negate(a),
+            (Domain::Field(field), Op::Add) => field.add(a, b),
+            (Domain::Field(field), Op::Sub) => field.add(a, field.negate(b)),
+            (Domain::Field(field), Op::Mul) => field.multiply(a, b),
+            (Domain::Field(field), _) => field.multiply(a, (b.1, b.0)),
+        }
     }
-    match head.op {
-        Op::Neg => (minus(0, a), b),
-        Op::Add => (minus(times(a, d), minus(0, times(c, b))), times(b, d)),
-        Op::Sub => (minus(times(a, d), times(c, b)), times(b, d)),
-        Op::Mul => (times(a, c), times(b, d)),
-        _ => (times(a, d), times(c, b)),
+
+    fn constant(self, dag: &Dag, node: NodeId) -> Option<Fraction> {
+        let value = dag.value(node)?.to_rational()?;
+        match self {
+            Domain::Field(field) => Some(field.of(&value)),
+            Domain::Wrapping(_) => Some((value.low_bits()? as u64, 1)),
+        }
     }
-}
 
-/// The value of a constant, or else a random one for the old node `atom`.
-fn leaf(old: &Dag, atom: NodeId, like: Head, trial: u64) -> Sample {
-    let draw = |turn| combine(combine(trial, turn), atom.0.into());
-    // A long product of even numbers, a long `and` and a long `or` would all come out the same.
-    let bits = match like.op {
-        Op::And if trial == 1 => draw(0) | draw(1) | draw(2) | draw(3),
-        Op::Or if trial == 1 => draw(0) & draw(1) & draw(2) & draw(3),
-        _ => draw(0) | trial,
-    };
-    constant(old, atom).unwrap_or((if like.ty.is_int() { like.ty.wrap(bits as i64) as u64 } else { bits % PRIME }, 1))
-}
+    /// The value of a constant, or else a random one for the old node `atom`.
+    fn leaf(self, old: &Dag, atom: NodeId, op: Op, trial: u64) -> Fraction {
+        let draw = |turn| combine(combine(trial, turn), atom.0.into());
+        // A long product of even numbers, a long `and` and a long `or` would all come out the same.
+        let bits = || match op {
+            Op::And if trial == 1 => draw(0) | draw(1) | draw(2) | draw(3),
+            Op::Or if trial == 1 => draw(0) & draw(1) & draw(2) & draw(3),
+            _ => draw(0) | trial,
+        };
+        self.constant(old, atom).unwrap_or_else(|| match self {
+            Domain::Field(field) => field.point(atom.index()),
+            Domain::Wrapping(ty) => (ty.wrap(bits() as i64) as u64, 1),
+        })
+    }
 
-fn constant(dag: &Dag, node: NodeId) -> Option<Sample> {
-    match dag.value(node)? {
-        Value::Int(n) => Some((*n as u64, 1)),
-        value => Some(value.to_rational()?.parts_modulo(PRIME)),
+    fn are_equal(self, old: Fraction, new: Fraction) -> bool {
+        if let Domain::Field(field) = self { field.are_equal(old, new) } else { old == new }
     }
 }
 
@@ -78,27 +84,32 @@ pub(crate) fn agrees(old: &Dag, lowering: &Lowering) -> bool {
     let mut scratch = Scratch { dag: Dag::new(old.dialect, false, part.nodes.len()), atoms: FxHashMap::default() };
     let outputs: Vec<NodeId> =
         (0..part.roots.len()).map(|index| lowering.output(index, &mut trial, &mut scratch)).collect();
-    let (new, like) = (&scratch.dag, old.head(part.nodes[0]));
-    (0..if like.ty.is_int() { 2 } else { 1 }).all(|trial| {
-        let mut before: FxHashMap<NodeId, Sample> =
+    let (new, op) = (&scratch.dag, old.op(part.nodes[0]));
+    let (domain, trials) = match part.written.law {
+        Law::Field => (Domain::Field(part.field()), 1),
+        _ => (Domain::Wrapping(if part.head.ty.is_int() { part.head.ty } else { Ty::I64 }), 2),
+    };
+    (0..trials).all(|trial| {
+        let mut before: FxHashMap<NodeId, Fraction> =
             FxHashMap::with_capacity_and_hasher(part.nodes.len(), Default::default());
         for &node in &part.nodes {
             let operands = old.operands(node);
             let sample =
-                |operand: NodeId| before.get(&operand).copied().unwrap_or_else(|| leaf(old, operand, like, trial));
-            before.insert(node, apply(old.head(node), sample(operands[0]), sample(operands[operands.len() - 1])));
+                |operand: NodeId| before.get(&operand).copied().unwrap_or_else(|| domain.leaf(old, operand, op, trial));
+            before.insert(node, domain.apply(old.op(node), sample(operands[0]), sample(operands[operands.len() - 1])));
         }
-        let mut after: Vec<Sample> = Vec::with_capacity(new.len());
+        let mut after: Vec<Fraction> = Vec::with_capacity(new.len());
         for node in new.ids() {
             after.push(match new.operands(node) {
-                [] => constant(new, node).unwrap_or_else(|| leaf(old, NodeId(new.head(node).aux), like, trial)),
+                [] => domain
+                    .constant(new, node)
+                    .unwrap_or_else(|| domain.leaf(old, NodeId(new.head(node).aux), op, trial)),
                 operands => {
-                    apply(new.head(node), after[operands[0].index()], after[operands[operands.len() - 1].index()])
+                    domain.apply(new.op(node), after[operands[0].index()], after[operands[operands.len() - 1].index()])
                 }
             });
         }
-        let mut pairs = part.roots.iter().zip(&outputs).map(|(root, output)| (before[root], after[output.index()]));
-        pairs.all(|((a, b), (c, d))| times(a, d) == times(c, b) && (d != 0 || b == 0))
+        part.roots.iter().zip(&outputs).all(|(root, output)| domain.are_equal(before[root], after[output.index()]))
     })
 }
 

@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::dag::Rules;
 use crate::ir::Class;
+use crate::number::field::{Field, Fraction};
+use crate::number::random::combine;
 use crate::number::{Rational, modular};
 
 /// The value of a gate, or its negation.
@@ -178,6 +180,29 @@ impl Circuit {
             Kind::Mul => modular::mul(a, b),
             _ => modular::mul(a, modular::inverse(b)),
         })
+    }
+
+    /// The value of every output at one random point of a field.
+    pub fn outputs_in(&self, field: Field) -> Vec<Fraction> {
+        let leaf = |index, constant: Option<&Rational>| constant.map_or_else(|| field.point(index), |x| field.of(x));
+        let values = self.evaluate(
+            leaf,
+            |x| field.negate(x),
+            |kind, a, b| match kind {
+                Kind::Add => field.add(a, b),
+                Kind::Mul => field.multiply(a, b),
+                _ => field.multiply(a, (b.1, b.0)),
+            },
+        );
+        let signed =
+            |wire: &Wire| if wire.is_negated() { field.negate(values[wire.index()]) } else { values[wire.index()] };
+        self.outputs.iter().map(signed).collect()
+    }
+
+    /// A hash of its gates.
+    pub fn digest(&self) -> u64 {
+        let word = |gate: &Gate| (u64::from(gate.a.0) << 32 | u64::from(gate.b.0)).wrapping_add(gate.kind as u64);
+        self.gates.iter().fold(0, |digest, gate| combine(digest, word(gate)))
     }
 
     /// How often each gate is used by the outputs and by what they need. Zero means dead.

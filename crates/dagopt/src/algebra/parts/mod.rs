@@ -5,6 +5,7 @@
 pub(crate) mod circuit;
 mod partition;
 mod price;
+mod scopes;
 pub(crate) mod signs;
 
 use std::sync::OnceLock;
@@ -17,6 +18,7 @@ pub(crate) use partition::Partition;
 use crate::cost::{Cost, CostModel};
 use crate::dag::NodeId;
 use crate::ir::{Dialect, Head};
+use crate::number::field::{Field, Fraction};
 use crate::number::modular;
 
 pub(crate) struct Part {
@@ -38,10 +40,33 @@ pub(crate) struct Part {
     /// The wire of each of `nodes` in `written`.
     wires: Vec<Wire>,
     nodes_by_residue: OnceLock<FxHashMap<u64, NodeId>>,
+    /// The field in which results are checked, and the outputs there.
+    check: OnceLock<(Field, Vec<Fraction>)>,
     pub cost: Cost,
 }
 
 impl Part {
+    fn check(&self) -> &(Field, Vec<Fraction>) {
+        self.check.get_or_init(|| {
+            let field = Field::avoiding(self.written.digest(), self.written.constants().iter());
+            (field, self.written.outputs_in(field))
+        })
+    }
+
+    /// A field whose prime is not the search's, and has nothing to do with the part's constants.
+    pub fn field(&self) -> Field {
+        self.check().0
+    }
+
+    /// Whether a circuit has the part's values. The search knows values only modulo its fixed prime, so a constant
+    /// such as that prime itself can mislead it.
+    pub fn is_computed_by(&self, circuit: &Circuit) -> bool {
+        circuit.law.is_bitwise() || {
+            let (field, written) = self.check();
+            written.iter().zip(circuit.outputs_in(*field)).all(|(&old, new)| field.are_equal(old, new))
+        }
+    }
+
     /// Its operations, by their values at the point of [`Circuit::residues`].
     pub fn nodes_by_residue(&self) -> &FxHashMap<u64, NodeId> {
         self.nodes_by_residue.get_or_init(|| {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Part;
 use super::circuit::{Circuit, Kind, Law, Wire};
+use super::scopes::scopes;
 use crate::cost::CostModel;
 use crate::dag::{Block, Dag, NodeId};
 use crate::ir::{Class, Flags, Head, Op};
@@ -76,7 +77,9 @@ impl Partition {
     pub fn new(block: &Block) -> Partition {
         let (dag, uses) = (&block.dag, block.count_uses());
         let live = || dag.ids().filter(|node| uses[node.index()] > 0);
-        let laws: Vec<_> = dag.ids().map(|node| if uses[node.index()] > 0 { law(dag, node) } else { None }).collect();
+        let scopes = scopes(block);
+        let scoped_law = |node: NodeId| Some((law(dag, node)?, scopes.get(node.index()).copied().unwrap_or(0)));
+        let laws: Vec<_> = dag.ids().map(|node| if uses[node.index()] > 0 { scoped_law(node) } else { None }).collect();
         let (mut is_root, mut is_step) = (vec![false; dag.len()], vec![false; dag.len()]);
         for step in &block.steps {
             is_step[step.node.index()] |= step.is_effect();
@@ -151,6 +154,7 @@ impl Partition {
             shifts: ty.is_int() && dag.dialect.prefers_shifts || nodes.iter().any(|&node| dag.op(node) == Op::Shl),
             wires: nodes.iter().map(|node| wires[node]).collect(),
             nodes_by_residue: OnceLock::new(),
+            check: OnceLock::new(),
             nodes,
             atoms,
             roots,

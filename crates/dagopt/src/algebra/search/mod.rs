@@ -66,6 +66,8 @@ pub(crate) struct Task<'a> {
     pub seed: u64,
     pub jobs: usize,
     pub meter: &'a Meter<'a>,
+    /// Whether the values of each candidate are checked, which only a part that has misled the search needs.
+    pub checks_each: bool,
 }
 
 struct Lane<'a> {
@@ -82,6 +84,15 @@ impl<'a> Lane<'a> {
 impl Task<'_> {
     /// A circuit that costs less than the part as written, and no more than `known`.
     pub fn improve(&self, known: Option<Candidate>) -> Option<Candidate> {
+        let best = self.search(known.clone())?;
+        if self.part.is_computed_by(&best.circuit) {
+            Some(best)
+        } else {
+            Task { checks_each: true, ..*self }.search(known)
+        }
+    }
+
+    fn search(&self, known: Option<Candidate>) -> Option<Candidate> {
         let eighths = |count: Work| self.budget * count / 8;
         let mut pool = Vec::from_iter(known);
         pool.extend(self.judge(self.part.written.clone()));
@@ -98,7 +109,8 @@ impl Task<'_> {
     }
 
     fn judge(&self, circuit: Circuit) -> Option<Candidate> {
-        self.part.admits(&circuit).then(|| Candidate { cost: self.part.cost_of(&circuit), circuit })
+        let is_valid = self.part.admits(&circuit) && (!self.checks_each || self.part.is_computed_by(&circuit));
+        is_valid.then(|| Candidate { cost: self.part.cost_of(&circuit), circuit })
     }
 
     /// Gives each lane `share` of work and random numbers of its own, and notes its best circuit.

@@ -1,5 +1,6 @@
 //! A program under construction, in one arithmetic. Readers of statements and the builder all build through it.
 
+mod branches;
 mod purity;
 mod roles;
 
@@ -23,6 +24,8 @@ pub(crate) struct Draft<'a> {
     pub notes: Vec<String>,
     /// The names on `live:` lines.
     pub live: Option<Vec<(String, Option<Span>)>>,
+    /// Whether the code of each operand of a choice stands right before it, and runs only if it is chosen.
+    pub has_lazy_arms: bool,
     labels: FxHashSet<u32>,
 }
 
@@ -39,7 +42,7 @@ impl<'a> Draft<'a> {
 
     pub fn with_options(options: std::borrow::Cow<'a, ParseOptions>) -> Draft<'a> {
         let (frame, function, notes, labels) = Default::default();
-        Draft { ty: options.arith.ty(), options, frame, function, notes, live: None, labels }
+        Draft { ty: options.arith.ty(), options, frame, function, notes, live: None, has_lazy_arms: false, labels }
     }
 
     pub fn head(&self, op: Op) -> Head {
@@ -119,6 +122,9 @@ impl<'a> Draft<'a> {
         self.review_calls();
         self.mark_accesses_that_reach_variables();
         self.choose_results(&read_since_assigned, plain_name)?;
+        if self.has_lazy_arms {
+            self.branch_around_effects();
+        }
         self.frame.overloaded = self.overloaded();
         self.frame.interface = Interface::of(&self.function, &self.frame);
         self.function.frame = Arc::new(self.frame);
