@@ -46,11 +46,15 @@ def cse(
     effort: int = DEFAULT_EFFORT,
     seed: int = 0,
     jobs: int | None = None,
+    speculate: bool = False,
 ) -> Any:
     """Returns `(replacements, reduced_exprs)` as `sympy.cse` does, with fewer operations.
 
     `level` 1 shares equal subexpressions, 2 adds algebra, and 3 adds a search that `effort`, `seed` and `jobs`
     control. The other arguments are SymPy's; the result is canonical and repeatable for either `order`.
+
+    Only what cannot fail, or is computed anyway, is lifted out of a `Piecewise`. With `speculate` the rest is too, so a
+    temporary may divide by zero where no result needs it. That is harmless in C or NumPy, which give an infinity.
 
     >>> from sympy.abc import a, b, c, d
     >>> cse(a*c + a*d + b*c + b*d)
@@ -58,21 +62,23 @@ def cse(
     """
     if not list:
         options = symbols, optimizations, postprocess, order, ignore
-        return _same_type(exprs, lambda items: cse(items, *options, level=level, effort=effort, seed=seed, jobs=jobs))
+        own: dict[str, Any] = {"level": level, "effort": effort, "seed": seed, "jobs": jobs, "speculate": speculate}
+        return _same_type(exprs, lambda items: cse(items, *options, **own))
     if isinstance(exprs, int | float | str):
         exprs = sympify(exprs)
     items = [exprs] if isinstance(exprs, Basic | MatrixBase) else [*exprs]
     passes = basic_optimizations if optimizations == "basic" else [*(optimizations or ())]
 
-    reader = OpaqueReader()
-    results: builtins.list[str] = []
+    roots: builtins.list[Expression] = []
 
-    def read(expression: Expression) -> Expression:
-        results.append(f"r{len(results)}")
-        reader.builder.assign(results[-1], reader.read(preprocess_for_cse(expression, passes)))
+    def collect(expression: Expression) -> Expression:
+        roots.append(preprocess_for_cse(expression, passes))
         return expression
 
-    _mapped(items, read)
+    _mapped(items, collect)
+    reader, results = OpaqueReader(roots, speculate), [f"r{index}" for index in range(len(roots))]
+    for result, root in zip(results, roots, strict=True):
+        reader.builder.assign(result, reader.read(root))
     statements = reader.builder.finish().optimize(level, effort, seed, jobs).statements()
     writer = Writer(reader, iter(numbered_symbols() if symbols is None else symbols), set(ignore))
     written = iter(writer.write(statements, results))

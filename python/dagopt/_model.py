@@ -5,12 +5,31 @@ from functools import reduce
 from typing import Any
 
 import sympy
-from sympy import Add, Idx, Indexed, MatrixBase, MatrixExpr, MatrixSymbol, Mul, Pow
+from sympy import (
+    ITE,
+    Add,
+    And,
+    Heaviside,
+    Idx,
+    Indexed,
+    MatrixBase,
+    MatrixExpr,
+    MatrixSymbol,
+    Mul,
+    Not,
+    Or,
+    Piecewise,
+    Pow,
+    S,
+    Xor,
+)
 from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import BooleanAtom
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from ._native import Builder, Error, Meaning, Program
-from ._reader import Expression, Reader
+from ._reader import Expression, Reader, pieces
 
 # dagopt knows these functions by the names that SymPy gives them.
 FUNCTIONS = frozenset(
@@ -18,6 +37,7 @@ FUNCTIONS = frozenset(
     | {"sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"}
     | {"Cbrt", "Sqrt", "exp2", "expm1", "hypot", "log2", "log10", "log1p"}
 )
+CONDITIONS = (Relational, BooleanAtom, And, Or, Not, Xor, ITE, Heaviside)
 DOUBLE_BITS = 53
 
 
@@ -32,6 +52,12 @@ class ModelReader(Reader):
             return tuple(expression.args[1:])
         if isinstance(expression, Idx):
             return [expression.label]
+        if isinstance(expression, Piecewise):
+            if expression.args[-1].cond is not S.true:
+                raise Error("a `Piecewise` needs a value where no condition holds; end it with `(value, True)`")
+            return pieces(expression)
+        if isinstance(expression, CONDITIONS):
+            return tuple(expression.args)
         is_function = isinstance(expression, AppliedUndef) or type(expression).__name__ in FUNCTIONS
         if expression.is_commutative and (
             type(expression) in (Add, Mul, Pow) or is_function or expression.is_Symbol or _is_number(expression)
@@ -50,6 +76,10 @@ class ModelReader(Reader):
             return self.arithmetic(expression, operands)
         if isinstance(expression, Idx):
             return operands[0]
+        if isinstance(expression, Piecewise):
+            return self.first_that_holds(operands[:-1], operands[-1])
+        if isinstance(expression, CONDITIONS):
+            return self._condition(expression, operands)
         if expression.is_Symbol:
             return builder.variable(self._name(expression))
         if isinstance(expression, Indexed | MatrixElement):
@@ -62,6 +92,28 @@ class ModelReader(Reader):
         elif function in ("Min", "Max"):
             return reduce(lambda left, right: builder.call(function, [left, right]), operands)
         return builder.call(function.lower() if function in ("Cbrt", "Sqrt") else function, operands)
+
+    def _condition(self, expression: Expression, operands: list[int]) -> int:
+        """What is true is 1, and what is false is 0."""
+        combine, choose, zero, one = self.builder.combine, self.builder.choose, self.read(S.Zero), self.read(S.One)
+        if isinstance(expression, Relational):
+            return combine(expression.rel_op, operands)
+        if isinstance(expression, BooleanAtom):
+            return one if expression else zero
+        if isinstance(expression, Heaviside):
+            sides, at_zero = [operands[0], zero], expression.args[1]
+            if at_zero in (S.Zero, S.One):
+                return combine(">=" if at_zero is S.One else ">", sides)
+            return choose(combine("==", sides), operands[1], combine(">", sides))
+        if isinstance(expression, Not):
+            return combine("==", [operands[0], zero])
+        pairs = zip(expression.args, operands, strict=True)
+        truths = [combine("!=", [value, zero]) if argument.is_Symbol else value for argument, value in pairs]
+        if isinstance(expression, And):
+            return reduce(lambda a, b: choose(a, b, zero), truths)
+        if isinstance(expression, Or):
+            return reduce(lambda a, b: choose(a, one, b), truths)
+        return combine("!=", truths) if isinstance(expression, Xor) else choose(*truths)
 
     def _name(self, owner: Expression) -> str:
         if isinstance(owner, MatrixExpr) and not isinstance(owner, MatrixSymbol):

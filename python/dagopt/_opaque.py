@@ -9,6 +9,7 @@ from functools import partial
 from sympy import (
     AccumBounds,
     Add,
+    And,
     Basic,
     Determinant,
     Expr,
@@ -19,6 +20,8 @@ from sympy import (
     MatMul,
     MatPow,
     Mul,
+    Not,
+    Or,
     Piecewise,
     Pow,
     S,
@@ -28,8 +31,9 @@ from sympy import (
 from sympy.core.function import Application
 from sympy.core.relational import Relational
 
+from ._guards import Guards, Skeleton
 from ._native import Builder, Meaning
-from ._reader import Expression, Reader
+from ._reader import Expression, Reader, pieces
 
 MATRIX_OPERATIONS = (MatAdd, MatMul, MatPow, Inverse, Transpose, HadamardProduct, Trace, Determinant)
 # Longer numbers and higher powers are not worth the optimizer's time.
@@ -38,30 +42,50 @@ HIGHEST_POWER = 1 << 20
 
 
 class OpaqueReader(Reader):
-    def __init__(self) -> None:
+    def __init__(self, roots: Sequence[Expression], speculates: bool) -> None:
+        """With `speculates`, a `Piecewise` is read as choices, and any of its parts may get a temporary."""
         super().__init__(Builder(Meaning("tac", "real", None, [], ["*"], [])))
+        self._roots, self._speculates = roots, speculates
+        self._guards: Guards | None = None
+        self._skeletons: dict[int, Skeleton] = {}
         # What each variable and each function of the program stands for.
         self.leaves: dict[str, Expression] = {}
         self.functions: dict[str, Callable[..., Expression]] = {}
         self._leaf_values: dict[object, int] = {}
-        self._function_names: dict[type, str] = {}
+        self._function_names: dict[type | Skeleton, str] = {}
         # Infinities, series remainders and intervals, and whatever adds or multiplies them: x - x is not 0 there.
         self._lawless: set[int] = set()
         self._lawless_leaves: set[Expression] = set()
 
     def operands(self, expression: Expression) -> Sequence[Expression]:
+        if not isinstance(expression, Piecewise):
+            return self._plain_operands(expression)
+        if not all(isinstance(pair.expr, Expr) and pair.expr.is_commutative for pair in expression.args):
+            return ()
+        if self._speculates:
+            return pieces(expression)
+        self._guards = self._guards or Guards(self._roots, self._plain_operands)
+        self._skeletons[id(expression)], holes = self._guards.split(expression)
+        return holes
+
+    def _plain_operands(self, expression: Expression) -> Sequence[Expression]:
         kind, arguments = type(expression), expression.args
         if kind is Mul and not expression.is_commutative:
             scalars = [factor for factor in arguments if factor.is_commutative]
             return [Mul(*scalars), *(factor for factor in arguments if not factor.is_commutative)]
         if kind is Add or kind is Mul or kind is Pow or kind in MATRIX_OPERATIONS:
             return tuple(arguments)
-        return tuple(arguments) if isinstance(expression, Relational) or _is_ordinary_call(expression) else ()
+        is_condition = isinstance(expression, Relational) or self._speculates and kind in (And, Or, Not)
+        return tuple(arguments) if is_condition or _is_ordinary_call(expression) else ()
 
     def build(self, expression: Expression, operands: list[int]) -> int:
         kind = type(expression)
         if not operands:
             return self._atom(expression)
+        if kind is Piecewise and self._speculates:
+            return self.first_that_holds(operands[:-1], operands[-1])
+        if kind is Piecewise:
+            return self._call(self._skeletons[id(expression)], operands)
         if kind is not Add and kind is not Mul and kind is not Pow:
             return self._call(kind, operands)
         if not self._lawless.isdisjoint(operands):
@@ -94,20 +118,23 @@ class OpaqueReader(Reader):
                 self._lawless_leaves.add(expression)
         return self._leaf_values[key]
 
-    def _call(self, kind: type, operands: list[int]) -> int:
+    def _call(self, kind: type | Skeleton, operands: list[int]) -> int:
         if kind not in self._function_names:
             name = self._function_names[kind] = f"f{len(self.functions)}"
-            self.functions[name] = partial(kind, evaluate=False) if issubclass(kind, Relational) else kind
+            is_relation = isinstance(kind, type) and issubclass(kind, Relational)
+            self.functions[name] = partial(kind, evaluate=False) if is_relation else kind
         return self.builder.call(self._function_names[kind], operands)
 
     def deserves_name(self, leaf: Expression) -> bool:
         """Whether a symbol should stand for the leaf where it occurs twice."""
         is_scalar = isinstance(leaf, Expr) and bool(leaf.is_commutative) and not isinstance(leaf, Lambda)
-        return is_scalar and not (leaf.is_Atom or leaf.is_symbol or leaf in self._lawless_leaves)
+        is_guarded = self._guards is not None and leaf in self._guards.unliftable
+        return is_scalar and not (is_guarded or leaf.is_Atom or leaf.is_symbol or leaf in self._lawless_leaves)
 
     def names(self) -> set[str]:
         """The name of every symbol and function, bound or free."""
-        names = {kind.__name__ for kind in self._function_names}
+        kinds = [*self._function_names, *(self._guards.functions if self._guards else ())]
+        names = {kind.__name__ for kind in kinds if isinstance(kind, type)}
         seen: dict[int, Expression] = {}
         stack = list(self.leaves.values())
         while stack:

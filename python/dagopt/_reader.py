@@ -12,6 +12,12 @@ from ._native import Builder
 Expression: TypeAlias = Any
 
 
+def pieces(piecewise: Expression) -> list[Expression]:
+    """Each value followed by its condition, and last the value where none holds, which may be `nan`."""
+    flat = [item for pair in piecewise.args for item in pair.args]
+    return flat[:-1] if flat[-1] is S.true else [*flat, S.NaN]
+
+
 class Reader(ABC):
     """Knows sums, products and powers. A subclass says what everything else is."""
 
@@ -62,6 +68,12 @@ class Reader(ABC):
             power = operands[0] if exponent is S.NegativeOne else combine("**", [operands[0], self.read(-exponent)])
             return self.reciprocal(power)
         return combine("**", operands)
+
+    def first_that_holds(self, pairs: list[int], otherwise: int) -> int:
+        """A `Piecewise`, given each value followed by its condition."""
+        for place in reversed(range(0, len(pairs), 2)):
+            otherwise = self.builder.choose(pairs[place + 1], pairs[place], otherwise)
+        return otherwise
 
     def reciprocal(self, divisor: int) -> int:
         value = self.builder.combine("/", [self.read(S.One), divisor])

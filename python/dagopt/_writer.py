@@ -8,9 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from sympy import Dummy, Expr, MatrixExpr, MatrixSymbol, Pow, S, Symbol
+from sympy import Dummy, Expr, MatrixExpr, MatrixSymbol, Piecewise, Pow, S, Symbol
 from sympy.core.function import Application
+from sympy.logic.boolalg import Boolean
 
+from ._guards import Skeleton
 from ._opaque import OpaqueReader
 from ._reader import Expression
 from ._terms import Sum, Term, add
@@ -30,6 +32,8 @@ class Node:
     users: int = 0
     value: Term | Sum | None = None
     is_shared: bool = False
+    # Whether a `Piecewise` tests it. Only then does a relation get a temporary.
+    is_tested: bool = False
 
 
 # A node, and whether it is negated. Negations are free, so they get no nodes and no temporaries.
@@ -77,10 +81,14 @@ class Writer:
         if self._ignored:
             self._count_copies(nodes)
         for node in nodes:
+            if node.operator == "?" or isinstance(self._reader.functions.get(node.operator), Skeleton):
+                for operand, _ in node.operands:
+                    operand.is_tested = True
+        for node in nodes:
             if not node.operands:
                 node.value, node.is_shared = self._leaf(node), True
             elif node.users > 1:
-                node.value, node.is_shared = self._named(self._term(self._compute(node))), True
+                node.value, node.is_shared = self._named(self._term(self._compute(node)), node.is_tested), True
             else:
                 node.value = self._compute(node)
         return [self._expression(self._term(self._take(root))) for root in roots]
@@ -118,7 +126,7 @@ class Writer:
 
     def _compute(self, node: Node) -> Term | Sum:
         operator = node.operator
-        if operator in self._reader.functions:
+        if operator == "?" or operator in self._reader.functions:
             return self._call(operator, [self._term(self._take(operand)) for operand in node.operands])
         left = self._take(node.operands[0])
         if node.is_doubled:
@@ -144,7 +152,7 @@ class Writer:
         return base
 
     def _call(self, name: str, arguments: list[Term]) -> Term:
-        function = self._reader.functions.get(name, Pow)
+        function = self._reader.functions.get(name, _choice if name == "?" else Pow)
         arguments = [self._named(argument) if argument.depth >= DEEPEST else argument for argument in arguments]
         result = function(*map(self._expression, arguments))
         if _was_spread(function, result):
@@ -174,11 +182,11 @@ class Writer:
     def _expression(self, term: Term) -> Expression:
         return self._protected(term).expression()
 
-    def _named(self, term: Term) -> Term:
+    def _named(self, term: Term, is_tested: bool = False) -> Term:
         """The same value as one symbol, where it may have one and is more than an atom."""
         expression = self._expression(term)
         is_atomic = expression.is_Atom or isinstance(expression, Expr) and expression.is_symbol
-        if is_atomic or not isinstance(expression, Expr):
+        if is_atomic or not (isinstance(expression, Expr) or is_tested and isinstance(expression, Boolean)):
             return term
         if term.is_ignored:
             return Term(1, {expression: 1}, False, True, term.depth)
@@ -195,10 +203,15 @@ class Writer:
         self._taken.add(name)
         if isinstance(expression, MatrixExpr):
             symbol = MatrixSymbol(name, *expression.shape)
-        elif not expression.is_commutative:
+        elif isinstance(expression, Expr) and not expression.is_commutative:
             symbol = (Dummy if isinstance(symbol, Dummy) else Symbol)(symbol.name, commutative=False)
         self.replacements.append((symbol, expression))
         return symbol
+
+
+def _choice(condition: Expression, value: Expression, otherwise: Expression) -> Expression:
+    rest = otherwise.args if isinstance(otherwise, Piecewise) else [] if otherwise is S.NaN else [(otherwise, True)]
+    return Piecewise((value, condition), *rest, evaluate=False)
 
 
 def _sum(value: Term | Sum) -> Sum:

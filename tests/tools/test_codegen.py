@@ -111,6 +111,30 @@ def special_cases():
     yield Case("y = a + b", meaning=("--live", ""), options=("--arrays",))
 
 
+def choice_cases():
+    guards = [
+        "a != 0 ? b / a : 0",
+        "a == 0 ? 1 : b % a + (b / a) * (b / a)",
+        "a > 0 ? 7 / a : a < 0 ? 7 / a + 1 : b",
+        "a && b / a > 1",
+        "not a or not (b / a > 1)",
+        "(a > 0 and b > 0 or a == b) ? 3 : 4",
+        "a < a ? 1 / 0 : sign(b)",
+        "(b ? a / b : 0) > 1 ? a / b - 2 : (a ? a ** -2 : 5)",
+    ]
+    # The index is far outside the array wherever it is not chosen.
+    elements = "k = i * 1000000; x = i ? 0 : v[k]; y = j || i ? x : v[k] * 2; v[0] = 5; z = k == 0 ? v[k] + u[k] : y"
+    for arith, options in itertools.product(DTYPES, [("-O0",), ("-O1",), ("-O2",), ("--split", "1", "--arrays")]):
+        yield Case(assignments(guards), arith, options=options, grid=[0, 1, -2, 6])
+        yield Case(elements, arith, options=options)
+    for options in [(), ("--split", "1")]:
+        text, reference = (
+            "y = a > 0 ? gap(a, b) : b; z = a > 0 ? gap(a, b) * 2 : 0",
+            "y = a > 0 ? a - b : b; z = a > 0 ? (a - b) * 2 : 0",
+        )
+        yield Case(text, meaning=("--pure", "gap"), options=options, reference=reference)
+
+
 def random_formulas(rng, arith):
     operators = [*"+-*+-*/", *(["%", "&", "|", "xor", "<<", ">>"] if arith[0] == "i" else [])]
     names, lines = list("abcde"), []
@@ -119,6 +143,9 @@ def random_formulas(rng, arith):
         if depth == 0:
             return rng.choice(names) if rng.random() < 0.8 else rng.choice(["2", "3", "(-5)", "(7/2)"])
         operator, left, right = rng.choice(operators), expression(depth - 1), expression(rng.randrange(depth))
+        if rng.random() < 0.15:
+            condition = f"{rng.choice(names)} {rng.choice(['<', '>=', '&&', '||'])} {rng.choice(names)}"
+            return f"({condition} ? {left} : {right})"
         if operator in "/%":
             right = f"({right} | 1)" if arith[0] == "i" else f"({right}**2 + 1)"
         return rng.choice(["", "", "", "-", "abs"]) + f"({left} {operator} {right})"
@@ -133,6 +160,7 @@ def random_formulas(rng, arith):
 def all_cases():
     yield from operator_cases()
     yield from special_cases()
+    yield from choice_cases()
     for path in sorted(EXAMPLES.glob("*.tac")):
         # The others are refused: see crates/dagopt/tests/codegen.
         if not re.search(r"goto|\bf\(", path.read_text()):

@@ -157,7 +157,6 @@ def test_lambdify():
 @pytest.mark.parametrize(
     "whole",
     [
-        sp.Piecewise((sp.log(x + y) / (x + y), x + y > 0), (sp.log(x + y), y > 1), (0, True)),
         sp.Derivative(f(x + y), x),
         sp.Sum(f(x + y) * (x + y) ** i, (x, 0, n), (i, 0, 3)),
         sp.Product(x + y, (x, 1, n)),
@@ -173,7 +172,7 @@ def test_lambdify():
     ],
     ids=lambda whole: type(whole).__name__,
 )
-def test_guards_and_bound_variables_stay_intact(whole, level):
+def test_bound_variables_and_unevaluated_parts_stay_intact(whole, level):
     expressions = [whole * a + 1, g(whole), sp.cos(x + y) + f(x + y)]
     result = dagopt.cse(expressions, level=level)
     assert restored(result) == expressions

@@ -65,6 +65,7 @@ const WORDS = {
   "quadruples.tac": ["Quadruples", "四元式"],
   "chinese.tac": ["Chinese names", "中文变量名"],
   "factor.tac": ["Factoring", "提取公因式"],
+  "choice.tac": ["Choices", "条件选择"],
   "loop.tac": ["A loop", "循环"],
   "squares.bril": ["Bril", "Bril"],
   "polynomial.ll": ["LLVM IR", "LLVM IR"],

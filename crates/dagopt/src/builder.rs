@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::error::{Span, shorten};
-use crate::ir::{Draft, Flags, Head, Math, Op, Operand, Var, is_name, translate};
+use crate::ir::{Draft, Flags, Head, Math, Op, Operand, Speller, Var, is_name, translate};
 use crate::number::{Value as Number, literal};
-use crate::tac::{Speller, plain_name};
+use crate::tac::plain_name;
 use crate::{Error, Notation, ParseOptions, Program};
 
 /// An operator with two operands.

@@ -16,6 +16,8 @@ pub const PICTURE_NODES: usize = 300;
 pub const PICTURE_EDGES: usize = 1_000;
 /// The most blocks times names in a function whose live sets are listed.
 pub const LIVE_SET_SIZE: usize = 50_000_000;
+/// The most bytes of names in the live sets of one function, as they are listed.
+pub const LIVE_SET_BYTES: usize = 16 << 20;
 /// The most statements that are explained step by step.
 pub const EXPLAINED_STATEMENTS: usize = 2_000;
 /// The deepest that calls may nest while a program runs.

@@ -45,7 +45,7 @@ impl Program {
     /// # Errors
     ///
     /// For an SVG picture of more than [`PICTURE_NODES`](crate::limits::PICTURE_NODES) blocks, and for live sets past
-    /// [`LIVE_SET_SIZE`](crate::limits::LIVE_SET_SIZE).
+    /// [`LIVE_SET_SIZE`](crate::limits::LIVE_SET_SIZE) or [`LIVE_SET_BYTES`](crate::limits::LIVE_SET_BYTES).
     pub fn flow_graph(&self, format: GraphFormat, options: &ViewOptions) -> Result<String, Error> {
         let listing = self.shown(options)?;
         let outlines = listing.outlines();

@@ -7,8 +7,22 @@ use pyo3::prelude::*;
 use crate::program::{Meaning, Program};
 use crate::worker;
 
-pub const OPERATORS: [(&str, Binary); 5] =
-    [("+", Binary::Add), ("-", Binary::Sub), ("*", Binary::Mul), ("/", Binary::Div), ("**", Binary::Pow)];
+pub const OPERATORS: [(&str, Binary); 11] = {
+    use Binary::*;
+    [
+        ("+", Add),
+        ("-", Sub),
+        ("*", Mul),
+        ("/", Div),
+        ("**", Pow),
+        ("<", Lt),
+        ("<=", Le),
+        (">", Gt),
+        (">=", Ge),
+        ("==", Eq),
+        ("!=", Ne),
+    ]
+};
 
 #[pyclass(module = "dagopt._native")]
 pub struct Builder {
@@ -58,6 +72,11 @@ impl Builder {
             return Err(PyValueError::new_err("an operator and an operand are needed"));
         };
         Ok(self.add(|block| rest.iter().fold(first, |left, &right| block.binary(operator, left, right))))
+    }
+
+    fn choose(&mut self, condition: usize, a: usize, b: usize) -> PyResult<usize> {
+        let (condition, a, b) = (self.value(condition)?, self.value(a)?, self.value(b)?);
+        Ok(self.add(|block| block.choose(condition, a, b)))
     }
 
     fn call(&mut self, function: &str, arguments: Vec<usize>) -> PyResult<usize> {

@@ -48,6 +48,7 @@ fn row(statement: Statement) -> Option<Row> {
         Operation::Copy => "=".into(),
         Operation::Negate => "neg".into(),
         Operation::Binary(binary) => OPERATORS.iter().find(|known| known.1 == binary)?.0.into(),
+        Operation::Choose => "?".into(),
         Operation::Call(function) => function,
         _ => return None,
     };
@@ -100,6 +101,6 @@ impl Program {
 
     fn statements(&self, py: Python) -> PyResult<Vec<Row>> {
         let rows = py.detach(|| self.0.statements().into_iter().map(row).collect::<Option<_>>());
-        rows.ok_or_else(|| Error::new_err("the program has more than arithmetic and calls"))
+        rows.ok_or_else(|| Error::new_err("the program has more than arithmetic, choices and calls"))
     }
 }

@@ -117,3 +117,43 @@ fn bril_runs_from_a_pipe_with_a_profile() {
     let done = finish(start(&["run", "--from", "bril-json", "--profile", "-3"], json.as_bytes()));
     assert_eq!((done.stdout.as_str(), done.stderr.as_str()), ("36\n", "total_dyn_inst: 3\n"));
 }
+
+#[test]
+fn only_the_chosen_operand_needs_a_value() {
+    for arith in ["real", "i32"] {
+        assert_eq!(dagopt(&["run", "--arith", arith, "-e", "y = x != 0 ? 1/x : 0", "x=0"]).stdout, "y = 0\n");
+        assert_eq!(dagopt(&["run", "--arith", arith, "-e", "y = x ? unknown : 2", "x=0"]).stdout, "y = 2\n");
+        for failing in ["y = x == 0 ? 1/x : 0", "u = 1/x; y = x ? u : 0", "t1 = 1/x; write t1; y = x ? t1 : 0"] {
+            let done = dagopt(&["run", "--arith", arith, "-e", failing, "x=0"]);
+            assert!(done.status == 1 && done.stderr.contains("division by zero"), "{failing}: {}", done.stderr);
+        }
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn output_to_an_open_stream_keeps_what_it_holds() {
+    let folder = tempfile::tempdir().unwrap();
+    for (path, redirection) in [("/dev/stdout", ">>"), ("/dev/stderr", "2>>"), ("/dev/fd/3", "3>>")] {
+        let log = folder.path().join("log");
+        fs::write(&log, "earlier\n").unwrap();
+        let script = format!("\"$0\" opt -e 'y = a' -o {path} {redirection} \"$1\"");
+        assert!(
+            Command::new("sh")
+                .args(["-c", &script, env!("CARGO_BIN_EXE_dagopt")])
+                .arg(&log)
+                .status()
+                .unwrap()
+                .success()
+        );
+        assert_eq!(fs::read_to_string(&log).unwrap(), "earlier\ny = a\n");
+    }
+}
+
+#[test]
+fn live_sets_past_the_limit_are_refused() {
+    let names = (0..2_000).map(|index| format!("a{index} = 1\n"));
+    let text: String = names.chain((0..1_000).map(|index| format!("L{index}: if c goto L{index}\n"))).collect();
+    let done = finish(start(&["dag", "--flow"], text.as_bytes()));
+    assert!(done.status == 2 && done.stderr.contains("too large to list"), "{}", done.stderr);
+}

@@ -1,9 +1,8 @@
 //! Turns a program back into Bril's records.
 
 use super::{BASES, CHAR, Definition, GENERIC, Instruction, Literal, OPERATORS, Type, Types};
-use crate::ir::{Function, Instr, Op};
+use crate::ir::{Function, Instr, Op, Speller};
 use crate::number::{Ty, Value, literal};
-use crate::tac::Speller;
 
 impl Types {
     fn spell(&self, ty: Ty) -> Option<Type> {

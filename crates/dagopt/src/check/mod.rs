@@ -134,8 +134,8 @@ pub(crate) fn with_results_of(original: &Program, program: &Program) -> Program 
     let mut function = program.functions[0].clone();
     let frame = Arc::make_mut(&mut function.frame);
     frame.roles.iter_mut().for_each(|role| role.set(Role::RESULT, false));
-    results
-        .iter()
+    results(&original.functions[0])
+        .into_iter()
         .filter_map(|name| frame.names.find(name))
         .for_each(|var| frame.roles[var as usize].set(Role::RESULT, true));
     program.with_functions(vec![function])

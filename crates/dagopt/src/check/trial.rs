@@ -21,8 +21,9 @@ const INSTRUCTIONS: u64 = 1_000_000;
 const LOOP_INSTRUCTIONS: u64 = 20_000;
 /// How many times as long as that the second program may run, where the first has ended.
 const SECOND_SLACK: u64 = 8;
-/// How many instructions take as long as one on irrational values, and as one mathematical function.
+/// How many instructions take as long as one on irrational values, as a side effect, and as a mathematical function.
 const INEXACT_INSTRUCTION: u64 = 8;
+const EFFECT_INSTRUCTIONS: u64 = 8;
 const FUNCTION_INSTRUCTIONS: u64 = 1_000;
 
 pub(super) struct Tester<'a> {
@@ -54,7 +55,8 @@ pub(super) fn execute<'a>(code: &'a Code, world: &'a World, slack: u64) -> (Mach
 
 /// The fuel that a run has taken, its functions aside.
 pub(super) fn effort(machine: &Machine) -> u64 {
-    1 + machine.instructions * if machine.is_inexact { INEXACT_INSTRUCTION } else { 1 }
+    1 + EFFECT_INSTRUCTIONS * machine.trace.len() as u64
+        + machine.instructions * if machine.is_inexact { INEXACT_INSTRUCTION } else { 1 }
 }
 
 impl<'a> Tester<'a> {

@@ -3,9 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Part;
-use crate::ir::{Instr, Op, Role, Var};
+use crate::ir::{Instr, Op, Role, Speller, Var};
 use crate::message::say;
-use crate::tac::Speller;
 use crate::view::{BlockNames, Outline, Table, list};
 use crate::{Error, Language};
 

@@ -142,16 +142,21 @@ pub(crate) struct LiveSets {
 }
 
 impl LiveSets {
-    pub fn of_blocks(function: &Function, graph: &FlowGraph) -> Vec<LiveSets> {
+    /// `None` if listing them would take more than `most_bytes`.
+    pub fn of_blocks(function: &Function, graph: &FlowGraph, mut most_bytes: usize) -> Option<Vec<LiveSets>> {
         let mut walker = Walker::new(function, graph);
         let mut sets = vec![LiveSets::default(); graph.blocks.len()];
         for var in function.variables().filter(|&var| !function.name(var).is_empty()) {
             walker.walk(var, &mut Budget(usize::MAX));
             for (block, sets) in sets.iter_mut().enumerate() {
-                sets.live_in.extend((walker.live_in[block] == var.0).then_some(var));
-                sets.live_out.extend((walker.live_out[block] == var.0).then_some(var));
+                for (set, marks) in [(&mut sets.live_in, &walker.live_in), (&mut sets.live_out, &walker.live_out)] {
+                    if marks[block] == var.0 {
+                        set.push(var);
+                        most_bytes = most_bytes.checked_sub(function.name(var).len() + ", ".len())?;
+                    }
+                }
             }
         }
-        sets
+        Some(sets)
     }
 }

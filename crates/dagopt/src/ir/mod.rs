@@ -11,6 +11,7 @@ mod names;
 mod op;
 mod program;
 mod relation;
+mod speller;
 mod spelling;
 mod translate;
 
@@ -26,5 +27,6 @@ pub(crate) use op::{Class, Failure, Op};
 pub use program::Program;
 pub(crate) use program::{Dialect, Extra};
 pub(crate) use relation::Relation;
+pub(crate) use speller::Speller;
 pub(crate) use spelling::{is_name, is_temporary, matches, starts_name};
 pub(crate) use translate::translate;

@@ -70,7 +70,8 @@ fn searchable(operands: &[NodeId]) -> Cow<'_, [NodeId]> {
 #[inline]
 fn occurrences(operands: &[NodeId], node: NodeId) -> usize {
     if operands.len() > FEW_OPERANDS {
-        return operands.partition_point(|&operand| operand <= node) - operands.partition_point(|&operand| operand < node);
+        return operands.partition_point(|&operand| operand <= node)
+            - operands.partition_point(|&operand| operand < node);
     }
     operands.iter().filter(|&&operand| operand == node).count()
 }
@@ -130,7 +131,7 @@ impl<'a, L: Fn(Var) -> bool> Pass<'a, L> {
             ready,
             blocked,
             waiting,
-ready_operands,
+            ready_operands,
             exposed,
             cursor: NodeId(0),
             is_observed_later: false,
@@ -227,7 +228,8 @@ ready_operands,
             return;
         }
         let operands = self.block.dag.operands(node);
-        let ready = if operands.len() > FEW_OPERANDS { self.ready_operands.get(&node).copied().unwrap_or(0) } else { 0 };
+        let ready =
+            if operands.len() > FEW_OPERANDS { self.ready_operands.get(&node).copied().unwrap_or(0) } else { 0 };
         if let Some(place) = (ready..operands.len()).find(|&place| !self.states[operands[place].index()].is_done) {
             self.ready_operands.extend((operands.len() > FEW_OPERANDS).then_some((node, place)));
             return self.waiting.entry(operands[place]).or_default().push(node);
@@ -434,8 +436,9 @@ ready_operands,
     fn enter_barrier(&mut self, barrier: NodeId) -> SmallVec<[Operand; 4]> {
         let dag = &self.block.dag;
         let exposed = if dag.head(barrier).clobbers() { std::mem::take(&mut self.exposed) } else { Vec::new() };
-let operands = searchable(dag.operands(barrier));
-for var in exposed { if !self.is_free(var, &operands) {
+        let operands = searchable(dag.operands(barrier));
+        for var in exposed {
+            if !self.is_free(var, &operands) {
                 self.save(self.cells[var.index()].holds, true);
             }
             self.cells[var.index()].holds = NodeId::NONE;

@@ -14,4 +14,4 @@ mod write;
 
 pub(crate) use parse::{parse, plain_name};
 pub(crate) use tuples::{write_quadruples, write_triples};
-pub(crate) use write::{Speller, Style, write};
+pub(crate) use write::{Style, write};

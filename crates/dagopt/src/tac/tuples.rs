@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Style;
 use super::quad::is_empty;
-use super::{Speller, Style};
-use crate::ir::{Function, Instr, Op, Operand, Role, Var};
+use crate::ir::{Function, Instr, Op, Operand, Role, Speller, Var};
 
 const EMPTY: &str = "";
 /// Textbooks number quadruples from here.

@@ -3,9 +3,8 @@
 use super::outline::Edge;
 use super::table::list;
 use super::{Outline, Table};
-use crate::ir::Op;
+use crate::ir::{Op, Speller};
 use crate::message::say;
-use crate::tac::Speller;
 use crate::{Error, Language};
 
 pub(crate) struct Flow {

@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 
 use crate::error::Span;
 use crate::flow::{FlowGraph, LiveSets};
-use crate::ir::{Function, Instr, Op, Var};
-use crate::limits::LIVE_SET_SIZE;
-use crate::tac::{Speller, Style};
+use crate::ir::{Function, Instr, Op, Speller, Var};
+use crate::limits::{LIVE_SET_BYTES, LIVE_SET_SIZE};
+use crate::tac::Style;
 use crate::{Error, Notation, ParseOptions, Program, Target, llvm};
 
 /// A program, made ready to be shown.
@@ -156,11 +156,12 @@ impl<'a> Outline<'a> {
     /// One for each block.
     pub fn live_sets(&self) -> Result<Vec<LiveSets>, Error> {
         let (blocks, names) = (self.flow.blocks.len(), self.function.variable_count());
+        let refusal = |size: String| Error::new(format!("the live sets are too large to list: {size}"));
         if blocks.saturating_mul(names) > LIVE_SET_SIZE {
-            let size = format!("{blocks} blocks times {names} names is more than {LIVE_SET_SIZE}");
-            return Err(Error::new(format!("the live sets are too large to list: {size}")));
+            return Err(refusal(format!("{blocks} blocks times {names} names is more than {LIVE_SET_SIZE}")));
         }
-        let mut sets = LiveSets::of_blocks(self.function, &self.flow);
+        let mut sets = LiveSets::of_blocks(self.function, &self.flow, LIVE_SET_BYTES)
+            .ok_or_else(|| refusal(format!("they take more than {} MiB, which is the limit", LIVE_SET_BYTES >> 20)))?;
         let of_block = |block: &Part| {
             let mut sets = std::mem::take(&mut sets[block.index]);
             sets.live_out.extend(self.passed_on(block));

@@ -119,3 +119,81 @@ fn long_code_is_proved_against_its_optimized_form() {
     let program = parse(&format!("x = {}", terms.join(" + ")), Arith::Real);
     assert_eq!(program.check(&program.optimize(&Level::O2.into()).unwrap()).unwrap(), Comparison::Proved);
 }
+
+#[test]
+fn choices_are_proved_case_by_case() {
+    for (arith, first, second) in [
+        (Arith::Real, "y = x != 0 ? a/x + b/x : 0", "t1 = a + b; t2 = t1 / x; y = x ? t2 : 0"),
+        (Arith::Real, "y = a < b ? p*q : p*r", "y = p * (b <= a ? r : q)"),
+        (Arith::Real, "y = a > 0 && b > 0 ? 1 : 2", "y = not a > 0 ? 2 : b > 0 ? 1 : 2"),
+        (Arith::Real, "live: y; y = x ? 1/x : 0", "u = 1 / x; y = x ? u : 0"),
+        (Arith::I32, "y = x ? a / x : 0", "y = x == 0 ? 0 : a / x"),
+    ] {
+        assert_eq!(check(arith, first, second), Comparison::Proved, "{first}  against  {second}");
+    }
+}
+
+#[test]
+fn a_guard_that_is_lost_or_moved_is_a_difference() {
+    for (arith, first, second, subject) in [
+        (Arith::Real, "y = x != 0 ? x/x : 1", "y = x/x", "the run"),
+        (Arith::Real, "y = x != 1000 ? 1/(x - 1000) : 0", "y = x != 999 ? 1/(x - 1000) : 0", "the run"),
+        (Arith::Real, "y = x > 5000 ? 1 : 0", "y = x >= 5000 ? 1 : 0", "y"),
+        (Arith::Real, "y = c ? f(1) : 0", "t1 = c; t2 = f(1); y = t1 ? t2 : 0", "effect 1"),
+        (Arith::F64, "y = a < b ? 1 : 2", "y = a >= b ? 2 : 1", "y"),
+    ] {
+        assert_eq!(difference(arith, first, second).subject, subject, "{first}  against  {second}");
+    }
+}
+
+#[test]
+fn an_answer_that_never_ends_on_some_inputs_differs() {
+    for (first, second) in [
+        ("y = abs(x)", "y = x; L: if y >= 0 goto E; goto L; E:"),
+        ("y = 0", "y = x; L: if y == 0 goto E; y = y - 1; goto L; E:"),
+        ("y = x", "y = x; t1 = x; L: t1 = t1 + 1; if t1 > 100000 goto L"),
+        ("y = 0", "y = x; L: y = y / 2; if y != 0 goto L"),
+    ] {
+        let found = difference(Arith::Real, first, second);
+        assert!(found.subject == "the run" && found.second.contains("still running"), "{second}: {found:?}");
+    }
+    let slow = "y = 0; t1 = 0; L: if t1 >= abs(floor(n)) goto E; y = y + x; t1 = t1 + 1; goto L; E:";
+    assert!(check(Arith::Real, "y = abs(floor(n)) * x", slow).is_equivalent());
+}
+
+#[test]
+fn a_difference_counts_however_small_it_is() {
+    for (first, second) in [
+        ("y = 1.38e-23*T*sqrt(2)", "y = 0"),
+        ("M = 1.989e30; y = x/sqrt(2)", "M = 1.989e30; y = 5"),
+        ("y = 1e300*sqrt(2) + x", "y = 1e300*sqrt(2) + 2*x"),
+        ("y = exp(-50*x*x - 100)", "y = 2*exp(-50*x*x - 100)"),
+        ("y = sqrt(2)", "y = 1.4142135623730951"),
+        ("y = floor(sqrt(3)*sqrt(3))", "y = 2"),
+        ("y = erf(x)*1e-40", "y = erf(x)*1.0001e-40"),
+    ] {
+        let found = difference(Arith::Real, first, second);
+        assert!(found.subject == "y" && found.first != found.second, "{first}: {found:?}");
+    }
+}
+
+#[test]
+fn rounding_is_no_difference() {
+    for (first, second) in [
+        ("y = floor(sqrt(3)*sqrt(3))", "y = 3"),
+        ("y = sqrt(2)*sqrt(2) == 2", "y = 1"),
+        ("y = sqrt(sqrt(2)*sqrt(2) - 2)", "y = 0"),
+        ("y = sin(4*atan(1)) > 0", "y = 0"),
+        ("y = exp(x)*exp(-x)", "y = 1"),
+        ("y = 1", "y = exp(x)*exp(-x)"),
+        ("y = 1", "y = tanh(x) < 1"),
+        ("y = (1e20 + sin(x)**2) + cos(x)**2 - 1e20", "y = 1"),
+        ("y = a[sqrt(2)*sqrt(8)] + a[sqrt(2)**2 / 6] + a[sqrt(8)]", "y = a[4] + a[1/3] + a[2*sqrt(2)]"),
+        ("y = erf(x) + erfc(x)", "y = 1"),
+        ("y = (x*x + 1)**(1/3)", "y = exp(log(x*x + 1)/3)"),
+        ("y = (sqrt(2)*sqrt(18)) % 3", "y = 0"),
+    ] {
+        let comparison = check(Arith::Real, first, second);
+        assert!(comparison.is_equivalent(), "{first}  against  {second}: {comparison:?}");
+    }
+}

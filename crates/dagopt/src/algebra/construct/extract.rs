@@ -23,6 +23,7 @@ const COUNTED_DEGREE: usize = 64;
 const COUNTED_POWER: u32 = 8;
 /// Two coefficients longer than this have no useful common divisor, so one of them is taken out whole.
 const SHORT_BITS: usize = 16;
+const MOST_EXPONENT_RATIO: u32 = 16;
 const NONE: u32 = u32::MAX;
 
 /// What extraction takes each saving to be worth. These are guesses, which restarts vary; the cost model judges.
@@ -135,6 +136,12 @@ pub(crate) fn extract(old: &Network, weights: Weights) -> (Network, usize) {
     (network, work)
 }
 
+/// Whether two factors with these exponents are worth pairing. Each pair takes the smaller exponent from the larger,
+/// so `a**1000 * b` would take a thousand steps to become what an addition chain gives in ten.
+fn are_close(m: u32, n: u32) -> bool {
+    m.max(n) / m.min(n).max(1) <= MOST_EXPONENT_RATIO
+}
+
 /// The multiplications in a term.
 fn multiplications(is_unit: bool, degree: usize) -> i32 {
     (degree.min(COUNTED_DEGREE) as i32 - i32::from(is_unit)).max(0)
@@ -192,7 +199,7 @@ impl Extraction {
         for (place, &(a, m)) in powers.iter().enumerate() {
             for &(b, n) in &powers[place..(place + PAIRED_FACTORS).min(powers.len())] {
                 // Powers of one base are left to the addition chains.
-                if a != b {
+                if a != b && are_close(m, n) {
                     let key = combine(1, u64::from(a.0) << 32 | u64::from(b.0));
                     let times = if m == n { 1 + m.min(COUNTED_POWER).ilog2() as i32 } else { 1 };
                     self.offer(key, Some([a, b]), [slot; 2], times * self.weights.sharing, self.weights.sharing);
@@ -313,7 +320,8 @@ impl Extraction {
             if *sum == NONE || self.weights.reach == 0 {
                 // No pair of terms is at stake, so the term can stay in its place.
                 self.slots[slot as usize].term.monomial = monomial.clone();
-                for &(other, _) in monomial.0.iter().rev().skip(1).take(PAIRED_FACTORS) {
+                let others = monomial.0.iter().rev().skip(1).take(PAIRED_FACTORS);
+                for &(other, _) in others.filter(|power| are_close(power.1, times)) {
                     let key = combine(1, u64::from(other.0) << 32 | u64::from(name.0));
                     self.offer(key, Some([other, name]), [slot; 2], self.weights.sharing, self.weights.sharing);
                 }

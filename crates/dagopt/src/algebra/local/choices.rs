@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::dag::{Dag, NodeId, Operands, Rebuilder, Rule};
-use crate::ir::{Class, Effect, Op, Relation};
+use crate::ir::{Effect, Op, Relation};
 
 #[derive(Default)]
 pub(super) struct Choices {
@@ -14,7 +14,7 @@ pub(super) struct Choices {
 /// Whether a node is plain arithmetic, whose value its operands alone decide.
 fn is_arithmetic(dag: &Dag, node: NodeId) -> bool {
     let head = dag.head(node);
-    head.is_plain() && head.effect() == Effect::Pure && !dag.operands(node).is_empty() && head.op.class() != Class::Copy
+    head.is_plain() && head.effect() == Effect::Pure && !dag.operands(node).is_empty() && head.op != Op::PureCall
 }
 
 impl Choices {
@@ -61,10 +61,9 @@ impl Choices {
     }
 }
 
-/// `c ? a + x : a + y` ==> `a + (c ? x : y)`
-fn hoist(out: &mut Rebuilder, node: NodeId, [condition, a, b]: [NodeId; 3], uses: &[u32]) -> Option<NodeId> {
-    let (dag, head) = (&out.old.dag, out.old.dag.head(a));
-    let (left, mut right) = (dag.operands(a), Operands::from_slice(dag.operands(b)));
+/// If two arms are the same operation, and differ in one operand only: its place, and that operand of each.
+fn alike(dag: &Dag, [a, b]: [NodeId; 2], uses: &[u32]) -> Option<(usize, [NodeId; 2])> {
+    let (head, left, mut right) = (dag.head(a), dag.operands(a), Operands::from_slice(dag.operands(b)));
     let is_private = |arm: NodeId| uses[arm.index()] == 1 && is_arithmetic(dag, arm);
     if !is_private(a) || !is_private(b) || head != dag.head(b) || left.len() != right.len() {
         return None;
@@ -75,10 +74,23 @@ fn hoist(out: &mut Rebuilder, node: NodeId, [condition, a, b]: [NodeId; 3], uses
     let mut different = (0..left.len()).filter(|&slot| left[slot] != right[slot]);
     // A constant exponent makes a power cheap.
     let slot = different.next().filter(|&slot| different.next().is_none() && (head.op, slot) != (Op::Pow, 1))?;
-    let mut operands: Operands = left.iter().map(|&operand| out.copy(operand)).collect();
-    let choice = [out.copy(condition), operands[slot], out.copy(right[slot])];
-    operands[slot] = out.new.dag.insert(dag.head(node), &choice);
-    Some(out.new.dag.insert(head, &operands))
+    Some((slot, [left[slot], right[slot]]))
+}
+
+/// `c ? a + x : a + y` ==> `a + (c ? x : y)`, and so on into `x` and `y`.
+fn hoist(out: &mut Rebuilder, node: NodeId, [condition, a, b]: [NodeId; 3], uses: &[u32]) -> Option<NodeId> {
+    let (dag, mut arms, mut common) = (&out.old.dag, [a, b], Vec::new());
+    while let Some((slot, inner)) = alike(dag, arms, uses) {
+        common.push((std::mem::replace(&mut arms, inner)[0], slot));
+    }
+    common.first()?;
+    let operands = [condition, arms[0], arms[1]].map(|operand| out.copy(operand));
+    let choice = out.new.dag.insert(dag.head(node), &operands);
+    Some(common.into_iter().rev().fold(choice, |inner, (outer, slot)| {
+        let mut operands: Operands = dag.operands(outer).iter().map(|&operand| out.copy(operand)).collect();
+        operands[slot] = inner;
+        out.new.dag.insert(dag.head(outer), &operands)
+    }))
 }
 
 /// `(c ? a : 0) + (c ? b : 0)` ==> `c ? a + b : 0`, wherever the operation on one pair of arms folds.

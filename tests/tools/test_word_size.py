@@ -1,0 +1,60 @@
+"""The library gives the same bytes with 32-bit words, as WebAssembly has, and with 64-bit ones."""
+
+import json
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+
+WASM = Path(__file__).resolve().parents[2] / "target/wasm32-unknown-unknown/web/dagopt_web.wasm"
+RESPOND = """
+const fs = require("node:fs");
+const code = new WebAssembly.Module(fs.readFileSync(process.argv[1]));
+const { memory, buffer, respond } = new WebAssembly.Instance(code, { page: { progress() {} } }).exports;
+const bytes = (length, address = buffer(length) >>> 0) => new Uint8Array(memory.buffer, address, length);
+const request = fs.readFileSync(0);
+bytes(request.length).set(request);
+process.stdout.write(Buffer.from(bytes(respond())));
+"""
+
+
+def formulas(rng, outputs, terms, variables, degree, divisors):
+    def term():
+        factors = [f"x{rng.randrange(variables)}" for _ in range(rng.randint(1, degree))]
+        divisor = f"/(1 + x{rng.randrange(divisors)})" if divisors and rng.random() < 0.3 else ""
+        return "*".join([str(rng.choice([1, 1, 2, 3, 35, 0.125])), *factors]) + divisor
+
+    sums = ("".join(rng.choice([" + ", " - "]) + term() for _ in range(terms)) for _ in range(outputs))
+    return "".join(f"y{index} ={text}\n" for index, text in enumerate(sums))
+
+
+@pytest.mark.parametrize(
+    ("level", "arith", "shape"),
+    [
+        ("2", "real", (60, 8, 3, 8, 0)),
+        ("2", "real", (1, 20_000, 14, 9, 0)),
+        ("2", "i32", (48, 40, 48, 1, 0)),
+        ("2", "real", (3_000, 4, 200, 3, 20)),
+        ("3", "real", (100, 5, 40, 3, 6)),
+        ("3", "real", (8, 60, 9, 4, 0)),
+    ],
+)
+def test_webassembly_agrees_with_the_command(dagopt, level, arith, shape):
+    source = formulas(random.Random(0), *shape).replace("0.125", "0.125" if arith == "real" else "5")
+    request = {
+        "source": source,
+        "level": level,
+        "arith": arith,
+        "from": "tac",
+        "to": "c",
+        "view": "check",
+        "answer": "?",
+    }
+    request |= {"language": "en", "style": "dragon"}
+    done = subprocess.run(
+        ["node", "-e", RESPOND, WASM], input=json.dumps(request).encode(), capture_output=True, check=True
+    )
+    assert json.loads(done.stdout)["code"]["text"] == dagopt(
+        "opt", f"-O{level}", "--arith", arith, "--to", "c", stdin=source
+    )
