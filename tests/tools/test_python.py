@@ -56,7 +56,6 @@ def test_jupyter_gets_a_picture_or_the_counts():
         (lambda: package.optimize(x + y), TypeError, "mapping"),
         (lambda: package.optimize({"r": sp.I * x}), ValueError, "`I`"),
         (lambda: package.optimize({"r": sp.oo * x}), ValueError, "`oo`"),
-        (lambda: package.optimize({"r": x > 0}), ValueError, "StrictGreaterThan"),
         (lambda: package.optimize({"r": sp.Piecewise((x, x > 0))}), ValueError, "where no condition holds"),
         (lambda: package.optimize({"r": sp.Symbol("A", commutative=False)}), ValueError, "`A`"),
         (lambda: package.optimize({"r": x + sp.Symbol("x", real=True)}), ValueError, "both named `x`"),

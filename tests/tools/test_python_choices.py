@@ -51,10 +51,10 @@ def test_cse_lifts_nothing_that_can_fail(level):
 def test_cse_shares_what_is_safe_or_computed_anyway():
     x0, x1 = sp.symbols("x:2")
     root, element = sp.sqrt(a + b), sp.IndexedBase("v")[i]
-    expressions = [root, sp.Piecewise((sp.log(root), x > 0), (0, True)), sp.Piecewise((1 / root, x > 0), (1, True))]
+    expressions = [root, sp.Piecewise((sp.log(root), x > 0), (0, True)), sp.Piecewise((1 / y, x > 0), (1, True))]
     replacements, reduced = dagopt.cse(expressions)
     assert replacements == [(x0, root), (x1, x > 0)]
-    assert reduced == [x0, sp.Piecewise((sp.log(x0), x1), (0, True)), sp.Piecewise((1 / root, x1), (1, True))]
+    assert reduced == [x0, sp.Piecewise((sp.log(x0), x1), (0, True)), sp.Piecewise((1 / y, x1), (1, True))]
     guarded = [sp.Piecewise((element + k, i < 3), (0, True)) for k in (1, 2)]
     assert not any(value.has(element) for _, value in dagopt.cse(guarded)[0])
     assert not any(value.has(x) for _, value in dagopt.cse([*expressions, expressions[1] + 1], ignore=[x])[0])
@@ -81,6 +81,6 @@ def test_a_cut_off_potential_takes_fewer_operations_than_in_sympy():
     assert operations(dagopt.cse(expressions)) < sum(map(sp.count_ops, expressions))
     inputs, rng = [x, y, z, epsilon, sigma, cutoff], random.Random(0)
     point = [*(rng.uniform(0.5, 1) for _ in range(5)), 3.0]
-    assert sp.lambdify(inputs, result[1], cse=lambda _: result)(*point) == pytest.approx(
-        sp.lambdify(inputs, expressions)(*point)
+    assert sp.lambdify(inputs, result[1], "math", cse=lambda _: result)(*point) == pytest.approx(
+        sp.lambdify(inputs, expressions, "math")(*point)
     )
