@@ -1,10 +1,11 @@
 //! The command line's grammar, and the library options that it stands for.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use dagopt::{
-    Arith, ExplainFormat, GraphFormat, Language, Level, Notation, Options, ParseOptions, PictureStyle, Target,
+    Algebra, Arith, ExplainFormat, GraphFormat, Language, Level, Notation, Options, ParseOptions, PictureStyle, Target,
     ViewOptions,
 };
 
@@ -42,7 +43,7 @@ pub struct Opt {
     /// Write to this file; its extension picks --to
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
-    /// Print the counts before and after on standard error
+    /// Print the counts and the worst rounding errors before and after on standard error
     #[arg(long)]
     pub stats: bool,
     /// The name of a generated function [default: compute]
@@ -129,6 +130,9 @@ pub struct Check {
     /// A program itself, instead of a file
     #[arg(short = 'e', value_name = "TEXT", allow_hyphen_values = true)]
     pub texts: Vec<String>,
+    /// Also compare their rounding errors in double precision; fail if the answer is much less accurate
+    #[arg(long)]
+    pub rounding: bool,
     /// The language: en or zh
     #[arg(long, default_value = "en", value_parser = named::<Language>)]
     pub lang: Language,
@@ -170,6 +174,9 @@ pub struct Meaning {
     /// Functions or operators with side effects
     #[arg(long, value_name = "F,+", allow_hyphen_values = true)]
     impure: Vec<String>,
+    /// Where inputs lie, as in T=200..400; patterns are allowed. Results stay accurate only there
+    #[arg(long, value_name = "NAME=LOW..HIGH", value_parser = range)]
+    range: Vec<(String, RangeInclusive<f64>)>,
     /// The encoding of the file, such as gbk; a byte order mark wins
     #[arg(long, value_name = "LABEL", default_value = "utf-8")]
     pub encoding: String,
@@ -184,6 +191,9 @@ pub struct Effort {
     /// 0 translates, 1 is the textbook's, 2 adds algebra, 3 adds search [default: 2 for opt and check, else 1]
     #[arg(short = 'O', value_name = "LEVEL", value_parser = named::<Level>)]
     level: Option<Level>,
+    /// stable keeps results as accurate in floating point as they were written; exact allows every law
+    #[arg(long, default_value = "stable", value_parser = named::<Algebra>)]
+    pub algebra: Algebra,
     /// How much work -O3 does, in proportion
     #[arg(long, value_name = "N", default_value_t = Options::DEFAULT_EFFORT)]
     effort: u32,
@@ -200,6 +210,16 @@ pub fn named<T: std::str::FromStr<Err = dagopt::Error>>(text: &str) -> Result<T,
     text.parse().map_err(|error: dagopt::Error| error.diagnostics()[0].message().to_owned())
 }
 
+/// An end that is left out is infinite.
+fn range(text: &str) -> Result<(String, RangeInclusive<f64>), String> {
+    let end = |end: &str, missing: f64| if end.trim().is_empty() { Some(missing) } else { end.trim().parse().ok() };
+    let parsed = text.split_once('=').and_then(|(names, range)| {
+        let (low, high) = range.rsplit_once("..").filter(|_| !range.contains("..."))?;
+        Some((names.to_owned(), end(low, f64::NEG_INFINITY)?..=end(high, f64::INFINITY)?))
+    });
+    parsed.ok_or_else(|| "write a range as `T=200..400`, or with one end as `x=0..`".into())
+}
+
 fn names(lists: &[String]) -> impl Iterator<Item = &str> {
     lists.iter().flat_map(|list| list.split([',', '，', '、', ' '])).filter(|name| !name.is_empty())
 }
@@ -207,12 +227,17 @@ fn names(lists: &[String]) -> impl Iterator<Item = &str> {
 impl Meaning {
     /// The same for a program that is checked against another, whose live names it need not mention.
     pub fn of_answer(&self) -> Meaning {
-        Meaning { live: None, dead: Vec::new(), quiet: true, ..self.clone() }
+        Meaning { live: None, dead: Vec::new(), range: Vec::new(), quiet: true, ..self.clone() }
     }
 
     pub fn options(&self, notation: Notation) -> ParseOptions {
         let options = ParseOptions::default().notation(notation).arith(self.arith);
         let options = options.dead(names(&self.dead)).pure(names(&self.pure)).impure(names(&self.impure));
+        let ranges = self
+            .range
+            .iter()
+            .flat_map(|(list, range)| names(std::slice::from_ref(list)).map(move |name| (name, range)));
+        let options = ranges.fold(options, |options, (name, range)| options.range(name, range.clone()));
         match &self.live {
             Some(live) => options.live(names(live)),
             None => options,
@@ -235,7 +260,11 @@ impl Effort {
     pub fn options(&self, default: Level, quiet: bool) -> Options {
         let level = self.level.unwrap_or(default);
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let options = Options::from(level).effort(self.effort).seed(self.seed).jobs(self.jobs.unwrap_or_else(cores));
+        let options = Options::from(level)
+            .algebra(self.algebra)
+            .effort(self.effort)
+            .seed(self.seed)
+            .jobs(self.jobs.unwrap_or_else(cores));
         if level == Level::O3 { options.progress(crate::progress::reporter(quiet)) } else { options }
     }
 }

@@ -33,10 +33,19 @@ pub fn check(args: &Check, matches: &ArgMatches) -> Outcome<ExitCode> {
     let counts = [&first.program, &second.program, &optimized].map(|program| program.counts());
     let [a, b, c] = counts.map(|counts| counts.operations());
     let [x, y, z] = counts.map(|counts| counts.instructions);
-    let table = format!(
+    let mut table = format!(
         "{:<12}{:>10}{:>10}{:>10}\n{:<12}{a:>10}{b:>10}{c:>10}\n{:<12}{x:>10}{y:>10}{z:>10}",
         "", "first", "second", "dagopt", "operations", "instructions"
     );
-    output::write(None, &format!("{}\n\n{table}\n", comparison.describe(args.lang)))?;
-    Ok(ExitCode::from(u8::from(!comparison.is_equivalent())))
+    let (mut verdict, mut passes) = (comparison.describe(args.lang), comparison.is_equivalent());
+    if args.rounding && passes {
+        let rounding = first.checked(first.program.rounding(&second.program))?;
+        let errors = [rounding.first, rounding.second].map(output::multiple);
+        let ours = output::multiple(first.checked(first.program.rounding(&optimized))?.second);
+        table += &format!("\n{:<12}{:>10}{:>10}{ours:>10}", "rounding", errors[0], errors[1]);
+        verdict += &format!("\n{}", rounding.describe(args.lang));
+        passes = rounding.loss.is_none();
+    }
+    output::write(None, &format!("{verdict}\n\n{table}\n"))?;
+    Ok(ExitCode::from(u8::from(!passes)))
 }

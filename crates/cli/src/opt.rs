@@ -1,11 +1,11 @@
 //! `dagopt opt`.
 
-use dagopt::{Counts, EmitOptions, Level, Target};
+use dagopt::{Algebra, Counts, EmitOptions, Language, Level, Target};
 
 use crate::args::Opt;
 use crate::failure::Outcome;
 use crate::input::Input;
-use crate::output::{self, extension, tell};
+use crate::output::{self, extension, multiple, tell};
 use crate::progress;
 
 pub fn opt(args: &Opt) -> Outcome {
@@ -32,8 +32,21 @@ pub fn opt(args: &Opt) -> Outcome {
     if progress::was_interrupted() && !args.meaning.quiet {
         tell("note: the search was interrupted; this is its best result so far");
     }
+    let is_at_risk = args.effort.algebra == Algebra::Exact
+        && !matches!(target, Target::Same | Target::Tac | Target::Quad | Target::Triple);
+    let rounding = (args.stats || is_at_risk).then(|| input.program.rounding(&optimized).ok()).flatten();
+    if let Some(loss) = rounding.as_ref().and_then(|rounding| rounding.loss.as_ref()).filter(|_| is_at_risk) {
+        tell(&format!(
+            "warning: in floating point this code is much less accurate than the input: {}",
+            loss.describe(Language::English)
+        ));
+        tell("help: `--algebra stable` keeps the accuracy, and `--range` says where the inputs lie");
+    }
     if args.stats {
         tell(&table(input.program.counts(), optimized.counts()));
+        if let Some(rounding) = rounding {
+            tell(&format!("{:<16}{:>10}{:>10}", "rounding", multiple(rounding.first), multiple(rounding.second)));
+        }
     }
     Ok(())
 }

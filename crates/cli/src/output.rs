@@ -14,6 +14,11 @@ pub fn extension(path: Option<&Path>) -> String {
     path.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// A rounding error, as a multiple of its bound.
+pub fn multiple(error: f64) -> String {
+    if error < 1000.0 { format!("{error:.2}") } else { format!("{error:.1e}") }
+}
+
 /// Prints a line on standard error, if anyone still listens.
 pub fn tell(message: &str) {
     let _ = writeln!(io::stderr(), "{message}");

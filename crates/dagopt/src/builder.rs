@@ -84,12 +84,20 @@ pub struct Value(Operand);
 pub struct Builder {
     draft: Draft<'static>,
     fault: Option<Error>,
+    /// The instruction that computes each temporary, among the first `indexed`. Only `keep` needs it.
+    computed_at: Vec<Option<usize>>,
+    indexed: usize,
 }
 
 impl Builder {
     /// The options give the arithmetic, the live names and the pure functions.
     pub fn new(options: &ParseOptions) -> Builder {
-        Builder { draft: Draft::with_options(Cow::Owned(options.clone())), fault: None }
+        Builder {
+            draft: Draft::with_options(Cow::Owned(options.clone())),
+            fault: None,
+            computed_at: Vec::new(),
+            indexed: 0,
+        }
     }
 
     fn fail(&mut self, message: String) {
@@ -172,6 +180,40 @@ impl Builder {
     /// ```
     pub fn choose(&mut self, condition: Value, a: Value, b: Value) -> Value {
         self.compute(self.draft.head(Op::Select), &[condition, a, b])
+    }
+
+    /// `keep(x)`: the same value, but every operation on the way to it stays as it was built.
+    ///
+    /// ```
+    /// use dagopt::Binary;
+    ///
+    /// let mut block = dagopt::Builder::new(&Default::default());
+    /// let (a, b) = (block.variable("a"), block.variable("b"));
+    /// let sum = block.binary(Binary::Add, a, b);
+    /// let kept = block.keep(sum);
+    /// let rest = block.binary(Binary::Sub, kept, a);
+    /// block.assign("y", rest);
+    /// assert_eq!(block.finish()?.optimize(&Default::default())?.counts().additions, 2);
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    pub fn keep(&mut self, x: Value) -> Value {
+        let function = &mut self.draft.function;
+        self.computed_at.resize(self.draft.frame.names.len(), None);
+        for (index, instr) in function.code.iter().enumerate().skip(self.indexed) {
+            let temporary = instr.dest.some().filter(|dest| self.draft.frame.names.text(dest.0).is_empty());
+            temporary.into_iter().for_each(|dest| self.computed_at[dest.index()] = Some(index));
+        }
+        self.indexed = function.code.len();
+        let mut pending = Vec::from_iter(x.0.var());
+        while let Some(var) = pending.pop() {
+            let Some(&Some(index)) = self.computed_at.get(var.index()) else { continue };
+            let instr = function.code[index];
+            if !instr.head.is_implicit() && !instr.head.is_kept() {
+                function.code[index].head.flags = Flags::KEEP;
+                pending.extend(function.reads(&instr));
+            }
+        }
+        self.compute(Head { flags: Flags::KEEP, ..self.draft.head(Op::Copy) }, &[x])
     }
 
     /// A call. It is pure if the function is mathematical, or if the options say so.

@@ -15,6 +15,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod accuracy;
 mod algebra;
 mod bril;
 mod builder;
@@ -37,12 +38,14 @@ mod options;
 mod parallel;
 #[cfg(test)]
 mod properties;
+mod rounding;
 mod run;
 mod schedule;
 mod show;
 mod tac;
 mod view;
 
+pub use accuracy::{Loss, Rounding};
 pub use builder::{Argument, Binary, Builder, Operation, Statement, Value};
 pub use check::{Comparison, Difference};
 pub use cost::Counts;
@@ -50,7 +53,7 @@ pub use error::{Diagnostic, Error, ErrorKind};
 pub use ir::{Program, Signature};
 pub use notation::parse;
 pub use options::{
-    Arith, EmitOptions, ExplainFormat, GraphFormat, Language, Level, Notation, Options, ParseOptions, PictureStyle,
-    Target, ViewOptions,
+    Algebra, Arith, EmitOptions, ExplainFormat, GraphFormat, Language, Level, Notation, Options, ParseOptions,
+    PictureStyle, Target, ViewOptions,
 };
 pub use run::Run;

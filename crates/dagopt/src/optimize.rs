@@ -1,12 +1,12 @@
 //! The pipeline: which passes run at each level, and in what order.
 
-use crate::algebra::{self, Search};
+use crate::algebra::{self, Ranges, Search};
 use crate::cost::CostModel;
 use crate::dag::{Block, Builder, Rules};
 use crate::flow::{FlowGraph, Liveness, hoist, propagate, prune, tidy_jumps};
 use crate::ir::{Dialect, Function, Op, translate};
 use crate::schedule::Scheduler;
-use crate::{Error, Level, Options, Program};
+use crate::{Algebra, Error, Level, Options, Program};
 
 /// How often the passes across blocks are repeated while they still shorten the code.
 const GLOBAL_ROUNDS: usize = 4;
@@ -32,10 +32,11 @@ impl Program {
 
     /// Also says which rules of algebra applied.
     pub(crate) fn optimize_with_rules(&self, options: &Options) -> Result<(Program, Rules), Error> {
+        let dialect = Dialect { keeps_accuracy: options.algebra == Algebra::Stable, ..self.dialect };
         let size = self.functions.iter().map(|function| function.code.len()).sum();
         let (mut search, mut rules) = (Search::new(options, CostModel::new(self.dialect), size), Rules::default());
         let functions =
-            self.functions.iter().map(|function| optimize_function(function, self.dialect, &mut search, &mut rules));
+            self.functions.iter().map(|function| optimize_function(function, dialect, &mut search, &mut rules));
         let functions = functions.collect::<Result<_, _>>()?;
         if options.level == Level::O3 {
             options.report(1.0);
@@ -86,12 +87,19 @@ fn optimize_function(
 }
 
 /// The algebra of the highest level that brings in no operator with side effects.
-fn simplify(block: Block, overloaded: &[Op], level: Level, search: &mut Search) -> Result<Block, Error> {
+fn simplify(
+    block: Block,
+    function: &Function,
+    ranges: Ranges,
+    level: Level,
+    search: &mut Search,
+) -> Result<Block, Error> {
+    let overloaded = &function.frame.overloaded;
     if overloaded.is_empty() {
-        return algebra::optimize(block, level, search);
+        return algebra::optimize(block, ranges, level, search);
     }
     for level in [Level::O3, Level::O2].into_iter().filter(|&lower| lower <= level) {
-        let simpler = algebra::optimize(block.clone(), level, search)?;
+        let simpler = algebra::optimize(block.clone(), ranges, level, search)?;
         let uses = simpler.count_uses();
         let mut heads = simpler.dag.ids().filter(|node| uses[node.index()] > 0).map(|node| simpler.dag.head(node));
         if heads.all(|head| head.clobbers() || !overloaded.contains(&head.op)) {
@@ -122,7 +130,7 @@ fn optimize_blocks(
         if level > Level::O1 {
             let reads_pointers = block.steps.iter().any(|step| block.dag.op(step.node) == Op::LoadPointer);
             search.enter_block(code.len());
-            block = simplify(block, &function.frame.overloaded, level, search)?;
+            block = simplify(block, function, &|var| function.range(var, graph.is_straight()), level, search)?;
             rules.extend(block.dag.rules);
             if reads_pointers {
                 block.drop_unseen_assignments(function, is_live);

@@ -1,6 +1,7 @@
 //! The choices that callers make.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -123,6 +124,17 @@ named! {
 }
 
 named! {
+    /// Which laws the algebra may use on real numbers, and on LLVM's fast floats.
+    Algebra "an algebra" {
+        /// Only so far as the result stays as accurate in floating point as the code that was written.
+        #[default]
+        Stable = "stable",
+        /// Every law of a field, for code that runs in exact or modular arithmetic.
+        Exact = "exact",
+    }
+}
+
+named! {
     /// A way to show a DAG or a flow graph.
     GraphFormat "a format for a graph" {
         /// A table of value numbers.
@@ -194,6 +206,7 @@ pub struct ParseOptions {
     pub(crate) dead: Vec<String>,
     pub(crate) pure: Vec<String>,
     pub(crate) impure: Vec<String>,
+    pub(crate) ranges: Vec<(String, RangeInclusive<f64>)>,
 }
 
 impl ParseOptions {
@@ -227,14 +240,34 @@ impl ParseOptions {
     pub fn impure(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { impure: strings(names), ..self }
     }
+
+    /// Says where the inputs with this name or pattern lie, or the elements of such arrays. [`Algebra::Stable`] then
+    /// keeps results accurate only there. A later range replaces an earlier one for the same name.
+    ///
+    /// ```
+    /// use dagopt::ParseOptions;
+    ///
+    /// let operations = |options| {
+    ///     let program = dagopt::parse("y = a/(a+b)*c; z = b/(a+b)*c", &options)?;
+    ///     Ok::<_, dagopt::Error>(program.optimize(&Default::default())?.counts().operations())
+    /// };
+    /// assert_eq!(operations(ParseOptions::default().range("?", 1.0..=2.0))?, 4);
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    #[must_use]
+    pub fn range(mut self, names: impl Into<String>, range: RangeInclusive<f64>) -> Self {
+        self.ranges.push((names.into(), range));
+        self
+    }
 }
 
 type Progress = Arc<dyn Fn(f64) -> bool + Send + Sync>;
 
-/// How to optimize. The result depends on the level, the effort and the seed alone.
+/// How to optimize. The result depends on the level, the algebra, the effort and the seed alone.
 #[derive(Clone)]
 pub struct Options {
     pub(crate) level: Level,
+    pub(crate) algebra: Algebra,
     pub(crate) effort: u32,
     pub(crate) seed: u64,
     pub(crate) jobs: usize,
@@ -243,7 +276,14 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Options {
-        Options { level: Level::O2, effort: Options::DEFAULT_EFFORT, seed: 0, jobs: 1, progress: None }
+        Options {
+            level: Level::O2,
+            algebra: Algebra::Stable,
+            effort: Options::DEFAULT_EFFORT,
+            seed: 0,
+            jobs: 1,
+            progress: None,
+        }
     }
 }
 
@@ -260,6 +300,8 @@ impl Options {
     setters! {
         /// The level; [`Level::O2`] by default.
         level: Level,
+        /// Which laws apply to real numbers; [`Algebra::Stable`] by default.
+        algebra: Algebra,
         /// How much work the search does, in proportion.
         effort: u32,
         /// The seed of the search.
@@ -282,8 +324,11 @@ impl Options {
 
 impl fmt::Debug for Options {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Options { level, effort, seed, jobs, .. } = self;
-        write!(out, "Options {{ level: {level:?}, effort: {effort}, seed: {seed}, jobs: {jobs}, .. }}")
+        let Options { level, algebra, effort, seed, jobs, .. } = self;
+        write!(
+            out,
+            "Options {{ level: {level:?}, algebra: {algebra:?}, effort: {effort}, seed: {seed}, jobs: {jobs}, .. }}"
+        )
     }
 }
 

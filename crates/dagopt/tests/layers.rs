@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// From the lowest up, as in docs/architecture.md.
-const LAYERS: [&[&str]; 13] = [
+const LAYERS: [&[&str]; 14] = [
     &["limits", "parallel"],
     &["error"],
     &["number"],
@@ -12,9 +12,10 @@ const LAYERS: [&[&str]; 13] = [
     &["ir", "message"],
     &["cost"],
     &["dag"],
+    &["rounding"],
     &["algebra", "schedule", "flow"],
     &["tac", "bril", "llvm", "codegen"],
-    &["optimize", "notation", "run", "builder"],
+    &["optimize", "notation", "run", "builder", "accuracy"],
     &["view", "check"],
     &["draw"],
     &["show", "explain"],

@@ -7,6 +7,7 @@ mod local;
 mod lower;
 mod parts;
 mod search;
+mod stable;
 #[cfg(test)]
 mod testing;
 
@@ -14,13 +15,19 @@ use lower::{Lowering, verify};
 use parts::Partition;
 pub(crate) use search::Search;
 use search::{Meter, Task};
+use stable::{Care, Probes};
 
 use crate::dag::{Block, NodeId, Rebuilt, rebuild};
+use crate::ir::{Interval, Var};
+use crate::rounding::Survey;
 use crate::{Error, ErrorKind, Level, parallel};
 
 /// Work is counted, never timed, so that results repeat. A unit is one move of the annealer, about 100 ns. It has
 /// 64 bits on every machine.
 type Work = u64;
+
+/// Where each input of a block lies, or the elements of each array.
+pub(crate) type Ranges<'a> = &'a dyn Fn(Var) -> Interval;
 
 /// One part's result can show two atoms of another to be equal. How often the parts are then done again.
 const MOST_ROUNDS: usize = 4;
@@ -32,14 +39,14 @@ const THREADED_NODES: usize = 20_000;
 const FEWEST_SCATTERED_PARTS: usize = 4;
 
 /// The same block at no higher cost. `dag.rules` of the result names the rules that applied.
-pub(crate) fn optimize(block: Block, level: Level, search: &mut Search) -> Result<Block, Error> {
+pub(crate) fn optimize(block: Block, ranges: Ranges, level: Level, search: &mut Search) -> Result<Block, Error> {
     let (simple, model) = (local::simplify(&block), search.model);
     let cost = |block: &Block| block.cost(model);
-    let with_radicals = local::share_radicals(&simple).map(|shared| settle(shared, search)).transpose()?;
-    let settled = with_radicals.into_iter().chain([settle(simple, search)?]);
+    let with_radicals = local::share_radicals(&simple).map(|shared| settle(shared, ranges, search)).transpose()?;
+    let settled = with_radicals.into_iter().chain([settle(simple, ranges, search)?]);
     let (start, mut best) = settled.min_by_key(|(_, result)| cost(result).total).expect("there is one");
     if level == Level::O3 {
-        let searched = improve_parts(&start, level, search)?.block;
+        let searched = improve_parts(&start, ranges, level, search)?.block;
         best = std::cmp::min_by_key(best, searched, cost);
         search.leave_block();
     }
@@ -47,19 +54,19 @@ pub(crate) fn optimize(block: Block, level: Level, search: &mut Search) -> Resul
 }
 
 /// The block with which the last round at -O2 began, and its result.
-fn settle(mut start: Block, search: &Search) -> Result<(Block, Block), Error> {
-    let mut result = improve_parts(&start, Level::O2, search)?;
+fn settle(mut start: Block, ranges: Ranges, search: &Search) -> Result<(Block, Block), Error> {
+    let mut result = improve_parts(&start, ranges, Level::O2, search)?;
     for _ in 1..MOST_ROUNDS {
         if result.merges * NODES_PER_MERGE < start.dag.len().max(1) {
             break;
         }
         start = result.block;
-        result = improve_parts(&start, Level::O2, search)?;
+        result = improve_parts(&start, ranges, Level::O2, search)?;
     }
     Ok((start, result.block))
 }
 
-fn improve_parts(block: &Block, level: Level, search: &Search) -> Result<Rebuilt, Error> {
+fn improve_parts(block: &Block, ranges: Ranges, level: Level, search: &Search) -> Result<Rebuilt, Error> {
     let (partition, options) = (Partition::new(block), search.options);
     let all: usize = partition.members.iter().map(Vec::len).sum();
     let budget = |level, index: usize| search.budget(level, partition.members[index].len(), all);
@@ -68,19 +75,20 @@ fn improve_parts(block: &Block, level: Level, search: &Search) -> Result<Rebuilt
     let is_scattered =
         all >= THREADED_NODES && partition.members.iter().all(|nodes| FEWEST_SCATTERED_PARTS * nodes.len() < all);
     let (outer_jobs, jobs) = if is_scattered { (options.jobs, 1) } else { (1, options.jobs) };
+    let has_real_numbers = partition.members.iter().any(|nodes| !block.dag.head(nodes[0]).ty.is_int());
+    let survey = (block.dag.dialect.keeps_accuracy && has_real_numbers).then(|| Survey::new(&block.dag, ranges));
     let lowerings = parallel::map(outer_jobs, 0..partition.members.len(), |index| {
         let part = partition.part(block, index, search.model);
-        let quick = Task {
-            part: &part,
-            budget: budget(Level::O2, index),
-            seed: 0,
-            jobs,
-            meter: &Meter::default(),
-            checks_each: false,
+        let care = survey.as_ref().and_then(|survey| Care::new(&part, survey));
+        let improve = |level, seed, meter, known| {
+            let (care, budget) = (care.as_ref(), budget(level, index));
+            let probes = care.map(|care| Probes::new(&part, care, budget));
+            Task { part: &part, probes: probes.as_ref(), budget, seed, jobs, meter, checks_each: false }.improve(known)
         };
-        let mut best = quick.improve(None);
+        let quiet = Meter::default();
+        let mut best = improve(Level::O2, 0, &quiet, None);
         if level == Level::O3 {
-            best = Task { budget: budget(level, index), seed: options.seed, meter: &meter, ..quick }.improve(best);
+            best = improve(level, options.seed, &meter, best);
         }
         let lowering = best.map(|best| Lowering::new(part, best.circuit));
         lowering.map(|lowering| verify::agrees(&block.dag, &lowering).then_some(Box::new(lowering)))

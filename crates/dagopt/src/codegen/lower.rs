@@ -13,7 +13,9 @@ use super::operator::Operator;
 use crate::error::{Diagnostic, shorten};
 use crate::flow::Guarded;
 use crate::ir::eval::{self, Fault};
-use crate::ir::{ArrayUse, Failure, Function, Head, Instr, Math, Op, Operand, Relation, Role, Var, translate};
+use crate::ir::{
+    ACCURATE_POWER, ArrayUse, Failure, Function, Head, Instr, Math, Op, Operand, Relation, Role, Var, translate,
+};
 use crate::limits::FOLDED_BITS;
 use crate::number::{Rational, Ty, Value, literal};
 use crate::{EmitOptions, Program};
@@ -22,8 +24,6 @@ type Lowered<T> = Result<T, Diagnostic>;
 
 /// The largest constant subscript, so that it fits the default integer of every language.
 const LAST_INDEX: i64 = i32::MAX as i64 - 1;
-/// Under `real`, a power with a larger exponent is left to the library, which loses fewer digits.
-const LONGEST_POWER: u64 = 1024;
 
 #[derive(Clone)]
 enum Known {
@@ -352,7 +352,7 @@ impl Lowering<'_> {
             Value::Float(_) => (exponent.to_i64().filter(|n| matches!(n, -1..=2))?.unsigned_abs(), false),
             Value::Real(x) => {
                 let halves = (x * &Rational::from(2)).to_i64()?.unsigned_abs();
-                (halves <= 2 * LONGEST_POWER).then_some((halves / 2, halves % 2 == 1))?
+                (halves <= 2 * ACCURATE_POWER).then_some((halves / 2, halves % 2 == 1))?
             }
         };
         let mut product = base.clone();

@@ -6,8 +6,8 @@
 use std::cmp::Ordering;
 
 use super::{Dag, NodeId, Rule};
-use crate::ir::{Head, Math, Op, Relation};
-use crate::number::Value;
+use crate::ir::{ACCURATE_POWER, Head, Math, Op, Relation};
+use crate::number::{Ty, Value};
 
 /// `x`, if `node` is `-x`.
 fn negated(dag: &Dag, node: NodeId) -> Option<NodeId> {
@@ -113,6 +113,8 @@ fn with_constant(dag: &mut Dag, head: Head, x: NodeId, constant: NodeId) -> Opti
         }
         // A power of a constant that was too large to fold is better left alone.
         (Op::Pow, Some(n)) if (exact || n == 2 || n == -1) && dag.value(x).is_none() => {
+            let is_rounded = dag.dialect.keeps_accuracy && ty == Ty::REAL;
+            (!is_rounded || n.unsigned_abs() <= ACCURATE_POWER).then_some(())?;
             (Rule::Power, power(dag, head, x, n))
         }
         _ => return None,

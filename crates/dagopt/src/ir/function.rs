@@ -177,6 +177,8 @@ pub(crate) struct Frame {
     /// The labels that each [`Op::OpaqueJump`] can reach, by its `aux`.
     pub successors: FxHashMap<u32, Vec<u32>>,
     pub interface: super::Interface,
+    /// Where inputs lie, and the elements of arrays as they come in.
+    pub ranges: FxHashMap<Var, super::Interval>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -219,6 +221,14 @@ impl Function {
 
     pub fn role(&self, var: Var) -> Role {
         self.frame.roles.get(var.index()).copied().unwrap_or_default()
+    }
+
+    /// Where a variable lies whenever it is read, or the elements of an array. With `is_first`, no assignment has
+    /// run yet.
+    pub fn range(&self, var: Var, is_first: bool) -> super::Interval {
+        let is_stored = || self.frame.interface.arrays.iter().any(|array| array.var == var && array.is_written);
+        let holds = |_: &&super::Interval| (is_first || !self.role(var).is(Role::ASSIGNED)) && !is_stored();
+        self.frame.ranges.get(&var).filter(holds).copied().unwrap_or(super::Interval::ALL)
     }
 
     pub fn type_of(&self, var: Var) -> Option<Ty> {

@@ -1,6 +1,13 @@
 //! The mathematical functions, which are pure without being declared so.
 
+use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, LN_10};
+
 use super::op::Failure;
+
+/// The highest power that multiplications give about as accurately as `pow` does. Their error grows with the exponent.
+pub(crate) const ACCURATE_POWER: u64 = 64;
+/// The relative step by which the slope of `gamma` is found.
+const GAMMA_STEP: f64 = 1e-6;
 
 macro_rules! functions {
     ($($variant:ident $name:literal $arity:literal $failure:ident $evaluate:expr;)*) => {
@@ -66,6 +73,48 @@ functions! {
 }
 
 impl Math {
+    /// The derivative in each argument, at a point where the function has this value.
+    pub fn slopes(self, x: f64, y: f64, value: f64) -> [f64; 2] {
+        use Math::*;
+        let slope = match self {
+            Min => return if y < x { [0.0, 1.0] } else { [1.0, 0.0] },
+            Max => return if y > x { [0.0, 1.0] } else { [1.0, 0.0] },
+            Hypot => return [x / value, y / value],
+            Atan2 => return [y, -x].map(|side| side / (x * x + y * y)),
+            Abs => x.signum(),
+            Floor | Ceil | Sign => 0.0,
+            Sqrt => 0.5 / value,
+            Cbrt => value / (3.0 * x),
+            Exp => value,
+            Exp2 => value * LN_2,
+            Expm1 => value + 1.0,
+            Log => 1.0 / x,
+            Log2 => 1.0 / (x * LN_2),
+            Log10 => 1.0 / (x * LN_10),
+            Log1p => 1.0 / (1.0 + x),
+            Sin => libm::cos(x),
+            Cos => -libm::sin(x),
+            Tan => 1.0 + value * value,
+            Asin => 1.0 / libm::sqrt((1.0 - x) * (1.0 + x)),
+            Acos => -1.0 / libm::sqrt((1.0 - x) * (1.0 + x)),
+            Atan => 1.0 / (1.0 + x * x),
+            Sinh => libm::cosh(x),
+            Cosh => libm::sinh(x),
+            Tanh => 1.0 / (libm::cosh(x) * libm::cosh(x)),
+            Asinh => 1.0 / libm::hypot(x, 1.0),
+            Acosh => 1.0 / libm::sqrt((x - 1.0) * (x + 1.0)),
+            Atanh => 1.0 / ((1.0 - x) * (1.0 + x)),
+            Erf => FRAC_2_SQRT_PI * libm::exp(-x * x),
+            Erfc => -FRAC_2_SQRT_PI * libm::exp(-x * x),
+            // The library has no digamma function, so this is a central difference.
+            Gamma => {
+                value * (libm::lgamma(x * (1.0 + GAMMA_STEP)) - libm::lgamma(x * (1.0 - GAMMA_STEP)))
+                    / (2.0 * GAMMA_STEP * x)
+            }
+        };
+        [slope, 0.0]
+    }
+
     /// Also knows the spellings of SymPy, NumPy, FORM, MATLAB and C.
     pub fn named(name: &str) -> Option<Math> {
         let exact = |name: &str| {

@@ -24,6 +24,8 @@ pub(crate) struct Dialect {
     pub undefined_values: bool,
     /// Whether a float operation with [`Flags::FIELD`](super::Flags::FIELD) obeys the laws of a field.
     pub fast_math: bool,
+    /// Whether real numbers will be computed in floating point, and must stay as accurate as they were written.
+    pub keeps_accuracy: bool,
     /// Whether a constant is written last and with its sign, as in `x * 3` and `x + -1`.
     pub constants_last: bool,
     /// Whether an integer product with a power of two is always written as a shift.
@@ -47,6 +49,7 @@ impl Dialect {
             poison: false,
             undefined_values: false,
             fast_math: false,
+            keeps_accuracy: false,
             constants_last: false,
             prefers_shifts: false,
             division_traps: false,

@@ -9,6 +9,7 @@ use dashu_base::{BitTest, Gcd, Sign, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
+use super::Ty;
 use super::random::combine;
 
 /// In lowest terms, and `Small` whenever both parts fit in 63 bits, so that equality is structural.
@@ -61,7 +62,22 @@ impl Rational {
     pub fn to_f64(&self) -> f64 {
         match self {
             Small(n, NonZeroU64::MIN) => *n as f64,
+            // Both parts are exact as doubles, so the one division rounds correctly.
+            Small(n, d) if (n.unsigned_abs() | d.get()) >> f64::MANTISSA_DIGITS == 0 => *n as f64 / d.get() as f64,
             _ => self.to_big().to_f64().value(),
+        }
+    }
+
+    /// Whether floating point holds it exactly. Every type but `f32` stands for a double here.
+    pub fn fits(&self, ty: Ty) -> bool {
+        let digits = if ty == Ty::F32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };
+        match self {
+            Small(0, _) => true,
+            Small(n, d) => d.is_power_of_two() && (n.unsigned_abs() >> n.trailing_zeros()) >> digits == 0,
+            Big(_) => {
+                Rational::from_f64(if ty == Ty::F32 { self.to_f32().into() } else { self.to_f64() }).as_ref()
+                    == Some(self)
+            }
         }
     }
 

@@ -6,8 +6,10 @@
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
+use super::ledger::Ledger;
 use crate::algebra::parts::Part;
 use crate::algebra::parts::circuit::{Circuit, Kind, Law, Wire};
+use crate::algebra::stable::Care;
 use crate::number::{Rational, modular};
 
 /// How many nodes may be put earlier in the order to make room for a move.
@@ -20,7 +22,7 @@ const ON_TRIAL: u64 = u64::MAX;
 
 #[derive(Clone, Copy)]
 pub(super) struct Node {
-    value: u64,
+    pub value: u64,
     /// Zero unless the value is known never to be zero, so that it may be divided by.
     inverse: u64,
     /// Greater than that of either operand, which proves that there is no cycle.
@@ -38,13 +40,13 @@ pub(super) struct Node {
     pub kind: Kind,
 }
 
-pub(super) struct Graph {
+pub(super) struct Graph<'a> {
     pub law: Law,
     pub nodes: Vec<Node>,
-    constants: Vec<Rational>,
+    pub constants: Vec<Rational>,
     table: HashTable<u32>,
     free: Vec<u32>,
-    on_trial: SmallVec<[u32; 8]>,
+    pub on_trial: SmallVec<[u32; 8]>,
     dying: Vec<u32>,
     outputs: Vec<Wire>,
     atoms: usize,
@@ -53,15 +55,17 @@ pub(super) struct Graph {
     pub prices: [i32; 5],
     pub one: Wire,
     two: Wire,
+    /// Under stable algebra.
+    pub ledger: Option<Ledger<'a>>,
 }
 
 fn key(value: u64) -> u64 {
     value.min(modular::neg(value)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32)
 }
 
-impl Graph {
+impl<'a> Graph<'a> {
     /// `None` if the circuit always divides by zero, or if the prime cannot tell two of its constants apart.
-    pub fn new(part: &Part, circuit: &Circuit, seed: u64) -> Option<Graph> {
+    pub fn new(part: &Part, care: Option<&'a Care>, circuit: &Circuit, seed: u64) -> Option<Graph<'a>> {
         let mut graph = Graph {
             law: circuit.law,
             nodes: Vec::with_capacity(circuit.gates.len() + 16),
@@ -76,6 +80,7 @@ impl Graph {
             prices: [0; 5],
             one: Wire::default(),
             two: Wire::default(),
+            ledger: None,
         };
         let mut wires = Vec::with_capacity(circuit.gates.len());
         for atom in 0..circuit.atoms {
@@ -108,6 +113,10 @@ impl Graph {
         }
         graph.enter_trials();
         graph.outputs = circuit.outputs.iter().map(|output| output.through(&wires)).collect();
+        graph.ledger = care.map(|care| {
+            let closed = care.closed_gates(circuit, &uses).into_iter().zip(&wires);
+            Ledger::new(care, &graph, closed.filter_map(|(is_closed, &wire)| is_closed.then_some(wire)), &graph.outputs)
+        });
         for wire in graph.outputs.clone().into_iter().chain(pinned).chain((0..circuit.atoms).map(Wire::to)) {
             graph.hold(wire);
         }
@@ -390,7 +399,7 @@ impl Graph {
             return;
         }
         change += self.hold(a) + self.hold(b) - self.release(old.a) - self.release(old.b);
-        if change > allowance {
+        if change > allowance || !self.stays_stable(index, (kind, a, b)) {
             self.dying.clear();
             let _ = self.hold(old.a) + self.hold(old.b) + self.release(a) + self.release(b);
             return self.dying.clear();

@@ -4,6 +4,7 @@
 //! turns out to exist already. Now and then a move may add an operation, the less often the longer it runs.
 
 mod graph;
+mod ledger;
 mod moves;
 
 use graph::Graph;
@@ -11,6 +12,7 @@ use moves::Dice;
 
 use crate::algebra::parts::Part;
 use crate::algebra::parts::circuit::{Circuit, Kind};
+use crate::algebra::stable::Care;
 use crate::dag::Rule;
 use crate::number::random::Random;
 
@@ -42,12 +44,13 @@ const SWEEPS_PER_LOAD: usize = 512;
 /// `goes_on` hears how many moves were tried, and can end the run early.
 pub(crate) fn anneal(
     part: &Part,
+    care: Option<&Care>,
     circuit: &Circuit,
     schedule: Schedule,
     goes_on: impl Fn(usize) -> bool,
 ) -> Option<Circuit> {
     let mut random = Random::new(schedule.seed);
-    let mut graph = Graph::new(part, circuit, random.bits())?;
+    let mut graph = Graph::new(part, care, circuit, random.bits())?;
     let costs = Kind::ALL.map(|kind| part.model.of_class(kind.class()));
     let settling = (schedule.sweeps / SETTLING_SHARE).clamp(1, MOST_SETTLING_SWEEPS);
     let warm = (schedule.sweeps as u64 * 3 / 4) as usize;
@@ -55,7 +58,7 @@ pub(crate) fn anneal(
     let (mut done, (first, last)) = (0, schedule.heat);
     for sweep in 0..schedule.sweeps {
         if sweep % SWEEPS_PER_LOAD == SWEEPS_PER_LOAD - 1 {
-            graph = Graph::new(part, &graph.circuit(), random.bits())?;
+            graph = Graph::new(part, care, &graph.circuit(), random.bits())?;
         }
         let is_settling = sweep + settling >= schedule.sweeps;
         let bias = i32::from(is_settling);
@@ -102,7 +105,7 @@ mod tests {
     fn annealed(text: &str, arith: Arith, heat: (f64, f64), seed: u64) -> (usize, usize) {
         let sample = Sample::new(text, arith);
         let part = sample.part();
-        let circuit = anneal(&part, &part.written, Schedule { sweeps: 400, heat, seed }, |_| true).unwrap();
+        let circuit = anneal(&part, None, &part.written, Schedule { sweeps: 400, heat, seed }, |_| true).unwrap();
         (part.cost.total, sample.cost_of(circuit))
     }
 

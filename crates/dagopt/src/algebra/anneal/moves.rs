@@ -6,7 +6,7 @@ use super::graph::{Graph, Node};
 use crate::algebra::parts::circuit::{Kind, Law, Wire};
 use crate::number::modular;
 
-type Definition = (Kind, Wire, Wire);
+pub(super) type Definition = (Kind, Wire, Wire);
 
 /// A factor, and whether it divides.
 type Power = (Wire, bool);
@@ -28,7 +28,7 @@ impl Dice {
     }
 }
 
-impl Graph {
+impl Graph<'_> {
     #[inline]
     pub fn propose(&mut self, index: usize, dice: &mut Dice) -> Option<Definition> {
         let Node { kind, a, b, .. } = self.nodes[index];

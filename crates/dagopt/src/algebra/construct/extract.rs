@@ -401,7 +401,7 @@ mod tests {
 
     fn cost_after_extraction(text: &str, arith: Arith) -> usize {
         let sample = Sample::new(text, arith);
-        let network = flatten(&sample.part().written, true).unwrap();
+        let network = flatten(&sample.part().written, true, &[]).unwrap();
         sample.cost_of(assemble(&extract(&network, Weights { factoring: 8, sharing: UNIT, reach: 32, ties: 0 }).0))
     }
 

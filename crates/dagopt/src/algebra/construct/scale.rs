@@ -65,7 +65,14 @@ pub(crate) fn place_scales(network: &mut Network) {
                     if exponent == 1 { term.coefficient.abs().reciprocal() } else { term.coefficient.abs() }
                 },
             );
-        let best = own.chain(theirs).filter_map(|scale| Some((count(&scale)?, scale))).min_by_key(|best| best.0);
+        // Only a power of two leaves the terms of a sealed pair exact.
+        let is_sealed = network.is_sealed(sum);
+        let is_exact = |scale: &Rational| !is_sealed || *scale == Rational::power_of_two(scale.log2() as i64);
+        let best = own
+            .chain(theirs)
+            .filter(is_exact)
+            .filter_map(|scale| Some((count(&scale)?, scale)))
+            .min_by_key(|best| best.0);
         let Some((_, scale)) = best.filter(|best| Some(best.0) < count(&Rational::ONE)) else { continue };
         sums[place].iter_mut().for_each(|term| term.coefficient = &term.coefficient / &scale);
         for &((place, index), exponent) in users {

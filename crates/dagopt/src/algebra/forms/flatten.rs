@@ -1,5 +1,7 @@
 //! From a circuit to a network: forgets how sums and products were bracketed.
 
+use std::sync::Arc;
+
 use super::network::{Factor, Network, Sum, Term, collect, product};
 use crate::algebra::parts::circuit::{Circuit, Gate, Kind, Law, Wire};
 use crate::dag::Rule;
@@ -15,14 +17,16 @@ fn is_too_large(term: &Term) -> bool {
 }
 
 /// `None` if the circuit always divides by zero. With `opens_shared`, a product forgets even those of its
-/// factors that are used elsewhere.
-pub(crate) fn flatten(circuit: &Circuit, opens_shared: bool) -> Option<Network> {
+/// factors that are used elsewhere. `is_sealed` marks the gates whose sums stay whole, and may be empty.
+pub(crate) fn flatten(circuit: &Circuit, opens_shared: bool, is_sealed: &[bool]) -> Option<Network> {
+    let is_sealed = |index: usize| is_sealed.get(index) == Some(&true);
     let uses = circuit.count_uses();
     // The gates that melt into the sum which is their only user.
     let mut is_inner = vec![false; circuit.gates.len()];
     for (_, &Gate { kind, a, b }) in circuit.gates.iter().enumerate().filter(|&(index, _)| uses[index] > 0) {
         for operand in [a, b].into_iter().filter(|_| kind == Kind::Add) {
-            is_inner[operand.index()] = uses[operand.index()] == 1 && circuit.gate(operand).kind == Kind::Add;
+            is_inner[operand.index()] =
+                uses[operand.index()] == 1 && circuit.gate(operand).kind == Kind::Add && !is_sealed(operand.index());
         }
     }
     let mut network = Network::new(circuit.law, circuit.atoms, circuit.rules);
@@ -55,7 +59,12 @@ pub(crate) fn flatten(circuit: &Circuit, opens_shared: bool) -> Option<Network> 
                         false => sum.push(signed(&terms, wire)),
                     }
                 }
-                name_sum(&mut network, sum)
+                let name = name_sum(&mut network, sum);
+                if let (true, &[(factor, 1)]) = (is_sealed(index), &name.monomial.0[..]) {
+                    let pair = factor.symbol().checked_sub(network.atoms).map(|place| network.sums[place].clone());
+                    Arc::make_mut(&mut network.sealed).extend(pair);
+                }
+                name
             }
         };
         let stays_whole = !opens_shared && uses[index] > 1 && kind != Kind::Add && term.monomial.degree() > 1;
@@ -114,7 +123,7 @@ pub(crate) fn expand(old: &Network, depth: Depth, mut budget: usize) -> Option<N
         }
     }
     let is_open = |symbol: usize| match depth {
-        _ if symbol < old.atoms => false,
+        _ if symbol < old.atoms || old.is_sealed(&old.sums[symbol - old.atoms]) => false,
         Depth::Private | Depth::Unshared => uses[symbol] == 1,
         Depth::Compound => {
             let mut factors = old.sums[symbol - old.atoms].iter().flat_map(|term| &term.monomial.0);

@@ -23,13 +23,36 @@ const TERMS_PER_OPERATION: usize = 16;
 const SPARE_TERMS: usize = 200;
 /// The work of writing sums out where they are terms of others, for each term.
 const LINEAR_GROWTH: usize = 4;
+/// A form that opens sealed sums is tried only if it has at most this many times the terms of the shortest other one.
+const OPEN_GROWTH: usize = 2;
 /// More work than this finds no more forms. It keeps every count within 32 bits.
 const MOST_WORK: Work = 1 << 28;
 
 /// The most promising first; none if the circuit always divides by zero. Also returns the work that it took.
-pub(crate) fn forms(written: &Circuit, budget: Work) -> (Vec<Network>, usize) {
+///
+/// The first keep the sums whole that `is_sealed` marks. Those that open them follow, since terms may cancel there.
+pub(crate) fn forms(written: &Circuit, is_sealed: &[bool], budget: Work) -> (Vec<Network>, usize) {
     let budget = budget.min(MOST_WORK) as usize;
-    let Some(flat) = flatten(written, true) else { return (Vec::new(), 0) };
+    let (mut forms, mut work) = forms_with(written, is_sealed, budget);
+    if is_sealed.contains(&true) && work < budget {
+        let (open, more) = forms_with(written, &[], budget - work);
+        let fewest = forms.iter().map(Network::terms).min().unwrap_or(0);
+        forms.extend(
+            open.into_iter()
+                .filter(|form| form.terms() <= OPEN_GROWTH * fewest && !is_among(form, &forms))
+                .collect::<Vec<_>>(),
+        );
+        work += more;
+    }
+    (forms, work)
+}
+
+fn is_among(form: &Network, forms: &[Network]) -> bool {
+    forms.iter().any(|known| known.sums == form.sums)
+}
+
+fn forms_with(written: &Circuit, is_sealed: &[bool], budget: usize) -> (Vec<Network>, usize) {
+    let Some(flat) = flatten(written, true, is_sealed) else { return (Vec::new(), 0) };
     let mut work = written.size() + TERM * flat.terms();
     let nests = flat.sums.iter().flatten().chain(flat.outputs.iter().filter(|output| output.monomial.degree() > 1));
     let is_nested = nests.flat_map(|term| &term.monomial.0).any(|power| power.0.symbol() >= flat.atoms);
@@ -40,7 +63,7 @@ pub(crate) fn forms(written: &Circuit, budget: Work) -> (Vec<Network>, usize) {
     }
     let mut forms = Vec::from_iter(matrix);
     let add = |forms: &mut Vec<Network>, form: Network| {
-        let is_new = forms.iter().all(|known| known.sums != form.sums);
+        let is_new = !is_among(&form, forms);
         forms.extend(is_new.then_some(form));
         is_new
     };
@@ -83,7 +106,7 @@ pub(crate) fn forms(written: &Circuit, budget: Work) -> (Vec<Network>, usize) {
     forms.splice(place..place, recovered);
     forms.extend(rest);
     if work < budget {
-        flatten(written, false).map(|form| add(&mut forms, form));
+        flatten(written, false, is_sealed).map(|form| add(&mut forms, form));
     }
     (forms, work)
 }

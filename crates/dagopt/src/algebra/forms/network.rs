@@ -4,9 +4,10 @@
 
 use std::cmp::Ordering;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::algebra::parts::circuit::Law;
@@ -173,9 +174,10 @@ const CONTENT_BITS: usize = 24;
 pub(crate) fn take_content(sum: &mut [Term], law: Law) -> Term {
     let Some(first) = sum.first() else { return Term::constant(Rational::ZERO) };
     let mut content = Term { coefficient: first.coefficient.abs(), monomial: first.monomial.clone() };
+    let is_short = |content: &Rational| law == Law::Ring || content.is_integer() || content.bits() <= CONTENT_BITS;
     let mut is_whole = true;
     for term in &sum[1..] {
-        is_whole &= law == Law::Ring || content.coefficient.is_integer() || content.coefficient.bits() <= CONTENT_BITS;
+        is_whole &= is_short(&content.coefficient);
         if is_whole && !(content.coefficient.is_one() && term.coefficient.is_integer()) {
             content.coefficient = content.coefficient.gcd(&term.coefficient);
         }
@@ -183,7 +185,7 @@ pub(crate) fn take_content(sum: &mut [Term], law: Law) -> Term {
             content.monomial = content.monomial.gcd(&term.monomial);
         }
     }
-    if !is_whole {
+    if !is_whole || !is_short(&content.coefficient) {
         content.coefficient = Rational::ONE;
     }
     if first.coefficient.is_negative() {
@@ -208,17 +210,31 @@ pub(crate) struct Network {
     pub sums: Vec<Sum>,
     pub outputs: Vec<Term>,
     pub rules: Rules,
+    /// The pairs of terms that must be added as they stand, before anything else is done with them.
+    pub sealed: Arc<FxHashSet<Sum>>,
     /// The hash and the place of each sum that `intern` has made.
     table: HashTable<(u64, u32)>,
 }
 
 impl Network {
     pub fn new(law: Law, atoms: usize, rules: Rules) -> Network {
-        Network { law, atoms, sums: Vec::new(), outputs: Vec::new(), rules, table: HashTable::new() }
+        Network {
+            law,
+            atoms,
+            sums: Vec::new(),
+            outputs: Vec::new(),
+            rules,
+            sealed: Arc::default(),
+            table: HashTable::new(),
+        }
     }
 
     pub fn emptied(&self) -> Network {
-        Network::new(self.law, self.atoms, self.rules)
+        Network { sealed: self.sealed.clone(), ..Network::new(self.law, self.atoms, self.rules) }
+    }
+
+    pub fn is_sealed(&self, sum: &Sum) -> bool {
+        sum.len() == 2 && self.sealed.contains(sum)
     }
 
     pub fn symbols(&self) -> usize {

@@ -174,7 +174,12 @@ impl Circuit {
 
     /// The value of every gate at one random point.
     pub fn residues(&self) -> Vec<u64> {
-        let leaf = |index, constant: Option<&Rational>| constant.map_or_else(|| modular::point(0, index), modular::of);
+        self.residues_at(0)
+    }
+
+    pub fn residues_at(&self, seed: u64) -> Vec<u64> {
+        let leaf =
+            |index, constant: Option<&Rational>| constant.map_or_else(|| modular::point(seed, index), modular::of);
         self.evaluate(leaf, modular::neg, |kind, a, b| match kind {
             Kind::Add => modular::add(a, b),
             Kind::Mul => modular::mul(a, b),
@@ -205,10 +210,48 @@ impl Circuit {
         self.gates.iter().fold(0, |digest, gate| combine(digest, word(gate)))
     }
 
+    /// Whether each gate is a factor or a divisor of a gate that is in use.
+    pub fn find_factors(&self, uses: &[u32]) -> Vec<bool> {
+        let mut is_factor = vec![false; self.gates.len()];
+        for (gate, _) in
+            self.gates.iter().zip(uses).filter(|(gate, uses)| **uses > 0 && matches!(gate.kind, Kind::Mul | Kind::Div))
+        {
+            (is_factor[gate.a.index()], is_factor[gate.b.index()]) = (true, true);
+        }
+        is_factor
+    }
+
+    /// The same circuit, but that the chosen outputs are computed as in `other`. Equal gates are shared.
+    pub fn spliced(&self, other: &Circuit, is_chosen: &[bool]) -> Circuit {
+        let (mut wiring, mut outputs) = (Wiring::new(self.law, self.atoms), self.outputs.clone());
+        for (circuit, is_other) in [(self, false), (other, true)] {
+            let own = || (0..is_chosen.len()).filter(|&output| is_chosen[output] == is_other);
+            let uses = circuit.count_uses_by(own().map(|output| circuit.outputs[output]));
+            let mut wires = Vec::with_capacity(uses.len());
+            for (index, gate) in circuit.gates.iter().enumerate() {
+                let operands = || (gate.a.through(&wires), gate.b.through(&wires));
+                wires.push(match gate.kind {
+                    Kind::Atom => Wire::to(index),
+                    _ if uses[index] == 0 => Wire::default(),
+                    Kind::Const => wiring.constant(&circuit.constants[gate.a.index()]),
+                    Kind::Add => wiring.add(operands().0, operands().1),
+                    Kind::Mul => wiring.mul(operands().0, operands().1),
+                    Kind::Div => wiring.div(operands().0, operands().1),
+                });
+            }
+            own().for_each(|output| outputs[output] = circuit.outputs[output].through(&wires));
+        }
+        wiring.finish(outputs, self.rules)
+    }
+
     /// How often each gate is used by the outputs and by what they need. Zero means dead.
     pub fn count_uses(&self) -> Vec<u32> {
+        self.count_uses_by(self.outputs.iter().copied())
+    }
+
+    fn count_uses_by(&self, outputs: impl Iterator<Item = Wire>) -> Vec<u32> {
         let mut uses = vec![0; self.gates.len()];
-        self.outputs.iter().for_each(|output| uses[output.index()] += 1);
+        outputs.for_each(|output| uses[output.index()] += 1);
         for (index, gate) in self.gates.iter().enumerate().rev() {
             if uses[index] > 0 && gate.kind.is_operation() {
                 uses[gate.a.index()] += 1;

@@ -34,6 +34,8 @@ pub(crate) struct Part {
     /// For each atom, the first node that may read it.
     pub ranks: Vec<u32>,
     pub roots: Vec<NodeId>,
+    /// For each root, whether a logarithm, a root or a power reads it, which may be steep where it is small.
+    pub is_steep: Vec<bool>,
     /// Whether to multiply by a power of two with a shift.
     pub shifts: bool,
     pub written: Circuit,

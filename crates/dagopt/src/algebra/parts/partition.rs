@@ -9,7 +9,7 @@ use super::circuit::{Circuit, Kind, Law, Wire};
 use super::scopes::scopes;
 use crate::cost::CostModel;
 use crate::dag::{Block, Dag, NodeId};
-use crate::ir::{Class, Flags, Head, Op};
+use crate::ir::{Class, Flags, Head, Math, Op, Relation};
 use crate::number::{Rational, Ty};
 
 /// A part ends once it has this many outputs and bracketed sums, which keeps the work on a huge block within the
@@ -35,6 +35,23 @@ fn law(dag: &Dag, node: NodeId) -> Option<(Ty, Law)> {
         _ => return None,
     };
     Some((head.ty, law))
+}
+
+/// The divisions whose values are rounded to integers, used as indices, or tested for equality. There the last digit
+/// matters: in doubles `floor(49 / 49)` is 1, and `floor(49 * (1/49))` is 0.
+fn exact_quotients(dag: &Dag) -> impl Iterator<Item = NodeId> {
+    let mut needs_every_digit = vec![false; dag.len()];
+    dag.ids().rev().filter(move |&node| {
+        let (op, is_needed) = (dag.op(node), needs_every_digit[node.index()]);
+        let has_steps = matches!(
+            op,
+            Op::Math(Math::Floor | Math::Ceil) | Op::Rem | Op::Compare(Relation::Eq | Relation::Ne) | Op::Load
+        );
+        let count = dag.operands(node).len();
+        let needing = if op == Op::Store { count - 1 } else { count * usize::from(is_needed || has_steps) };
+        dag.operands(node)[..needing].iter().for_each(|operand| needs_every_digit[operand.index()] = true);
+        is_needed && op == Op::Div
+    })
 }
 
 /// Whether a node can be made at the start of the block, wherever it stands now.
@@ -71,6 +88,7 @@ pub(crate) struct Partition {
     pub members: Vec<Vec<NodeId>>,
     is_root: Vec<bool>,
     is_step: Vec<bool>,
+    is_steep: Vec<bool>,
 }
 
 impl Partition {
@@ -79,7 +97,11 @@ impl Partition {
         let live = || dag.ids().filter(|node| uses[node.index()] > 0);
         let scopes = scopes(block);
         let scoped_law = |node: NodeId| Some((law(dag, node)?, scopes.get(node.index()).copied().unwrap_or(0)));
-        let laws: Vec<_> = dag.ids().map(|node| if uses[node.index()] > 0 { scoped_law(node) } else { None }).collect();
+        let mut laws: Vec<_> =
+            dag.ids().map(|node| if uses[node.index()] > 0 { scoped_law(node) } else { None }).collect();
+        if dag.dialect.keeps_accuracy {
+            exact_quotients(dag).for_each(|node| laws[node.index()] = None);
+        }
         let (mut is_root, mut is_step) = (vec![false; dag.len()], vec![false; dag.len()]);
         for step in &block.steps {
             is_step[step.node.index()] |= step.is_effect();
@@ -89,6 +111,11 @@ impl Partition {
             let outside = dag.operands(node).iter().filter(|operand| laws[operand.index()] != laws[node.index()]);
             outside.for_each(|operand| is_root[operand.index()] = true);
         }
+        let mut is_steep = vec![false; dag.len()];
+        let has_pole = |&node: &NodeId| {
+            matches!(dag.op(node), Op::Pow | Op::Math(Math::Sqrt | Math::Cbrt | Math::Log | Math::Log2 | Math::Log10))
+        };
+        live().filter(has_pole).for_each(|node| is_steep[dag.operands(node)[0].index()] = true);
         let mut sets = Sets((0..dag.len() as u32).collect());
         let (mut start, mut pieces) = (NodeId(0), 0);
         // The first reader of each atom under each law, so that parts which share atoms are one.
@@ -121,7 +148,7 @@ impl Partition {
             members[places[first] as usize].push(node);
         }
         members.retain(|nodes| nodes.len() > 1 || dag.op(nodes[0]) == Op::Div);
-        Partition { members, is_root, is_step }
+        Partition { members, is_root, is_step, is_steep }
     }
 
     pub fn part(&self, block: &Block, index: usize, model: CostModel) -> Part {
@@ -151,6 +178,7 @@ impl Partition {
             model,
             literal_atoms: atoms.partition_point(|&atom| dag.op(atom) == Op::Const),
             ranks: atoms.iter().map(rank).collect(),
+            is_steep: roots.iter().map(|root| self.is_steep[root.index()]).collect(),
             shifts: ty.is_int() && dag.dialect.prefers_shifts || nodes.iter().any(|&node| dag.op(node) == Op::Shl),
             wires: nodes.iter().map(|node| wires[node]).collect(),
             nodes_by_residue: OnceLock::new(),

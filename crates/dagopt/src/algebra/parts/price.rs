@@ -8,6 +8,11 @@ use crate::ir::{Class, Op};
 use crate::limits::FOLDED_BITS;
 use crate::number::{Rational, Value};
 
+/// A fraction with shorter parts than this is certainly a normal double.
+const NORMAL_BITS: usize = 1000;
+/// How far the float that is written may lie from its constant: the rounding of a normal `f32`.
+const FLOAT_TOLERANCE: f64 = 1e-7;
+
 /// For each output, the union of `of_atom` over the atoms that it reads.
 fn gather<T: Copy + Default>(circuit: &Circuit, of_atom: impl Fn(usize) -> T, union: impl Fn(T, T) -> T) -> Vec<T> {
     let values = circuit.evaluate(
@@ -22,11 +27,19 @@ impl Part {
     /// Whether a circuit with the right values can be written in this part's place.
     pub fn admits(&self, circuit: &Circuit) -> bool {
         let longest = self.written.constants().iter().map(Rational::bits).fold(FOLDED_BITS, usize::max);
+        // Generated code computes in doubles, and refuses a constant that they cannot hold.
+        let is_normal =
+            |constant: &Rational| constant.is_zero() || constant.bits() < NORMAL_BITS || constant.to_f64().is_normal();
+        let is_lost = |constant: &Rational| !is_normal(constant) && !constant.to_f64().is_subnormal();
+        let is_beyond_doubles = || self.written.constants().iter().any(is_lost);
         let is_writable = |constant: &Rational| match Value::from_rational(self.head.ty, constant) {
             Some(value @ Value::Float(_)) => {
-                constant.is_zero() || (value.to_f64() / constant.to_f64() - 1.0).abs() < 1e-7
+                constant.is_zero() || (value.to_f64() / constant.to_f64() - 1.0).abs() < FLOAT_TOLERANCE
             }
-            Some(Value::Real(_)) => constant.bits() <= longest,
+            Some(Value::Real(_)) => {
+                constant.bits() <= longest
+                    && (is_normal(constant) || is_beyond_doubles() || self.written.constants().contains(constant))
+            }
             value => value.is_some(),
         };
         // Through cancellation an output may read an atom that it does not depend on, which may come later or be poison.

@@ -214,7 +214,7 @@ impl Method for Annealing<'_> {
         let sweeps = budget / self.least_work();
         let heat = HEATS[self.turn % HEATS.iter().filter(|heat| heat.1 <= sweeps).count()].0;
         let schedule = Schedule { sweeps: sweeps as usize, heat, seed: random.bits() };
-        let candidate = annealed(task, self.start, schedule, |moves| task.meter.spend(moves as Work));
+        let candidate = task.judge(annealed(task, self.start, schedule, |moves| task.meter.spend(moves as Work)));
         Found { candidates: Vec::from_iter(candidate), samples: Vec::new(), work: budget }
     }
 
@@ -223,9 +223,9 @@ impl Method for Annealing<'_> {
     }
 }
 
-fn annealed(task: &Task, circuit: &Circuit, schedule: Schedule, goes_on: impl Fn(usize) -> bool) -> Option<Candidate> {
+fn annealed(task: &Task, circuit: &Circuit, schedule: Schedule, goes_on: impl Fn(usize) -> bool) -> Option<Circuit> {
     let applies = schedule.sweeps > 0 && !circuit.law.is_bitwise();
-    task.judge(applies.then(|| anneal(task.part, circuit, schedule, goes_on))??)
+    applies.then(|| anneal(task.part, task.probes.map(|probes| probes.care), circuit, schedule, goes_on))?
 }
 
 /// Extracts, brackets and briefly anneals. Also returns the work that it took.
@@ -243,5 +243,5 @@ fn build(
     let work = BUILD + EXTRACTION_STEP * steps as Work + (GATE + sweeps) * circuit.size() as Work;
     let schedule = Schedule { sweeps: sweeps as usize, heat: (0.0, 0.0), seed: random.bits() };
     let annealed = annealed(task, &circuit, schedule, |_| true);
-    (task.judge(circuit).into_iter().chain(annealed).min_by_key(|candidate| candidate.cost), work)
+    (task.judge([circuit].into_iter().chain(annealed)), work)
 }

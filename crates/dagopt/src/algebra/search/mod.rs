@@ -16,6 +16,7 @@ use super::forms::network::Network;
 use super::forms::packed::Packed;
 use super::parts::Part;
 use super::parts::circuit::Circuit;
+use super::stable::{Mending, Probes};
 use crate::cost::Cost;
 use crate::number::random::{Random, combine};
 use crate::parallel;
@@ -53,6 +54,9 @@ const SWEEPS_PER_ROUND: Work = 100;
 /// Its rounds are numbered from here, so that their random numbers are not those of construction.
 const FIRST_ANNEALING_ROUND: u64 = 1000;
 
+/// Outputs are tried in their written form only if that takes at most one in this many of the budget.
+const RESTORING_SHARE: Work = 8;
+
 /// A circuit that may stand for the part.
 #[derive(Clone)]
 pub(crate) struct Candidate {
@@ -62,6 +66,8 @@ pub(crate) struct Candidate {
 
 pub(crate) struct Task<'a> {
     pub part: &'a Part,
+    /// What tests accuracy, under stable algebra.
+    pub probes: Option<&'a Probes<'a>>,
     pub budget: Work,
     pub seed: u64,
     pub jobs: usize,
@@ -84,7 +90,7 @@ impl<'a> Lane<'a> {
 impl Task<'_> {
     /// A circuit that costs less than the part as written, and no more than `known`.
     pub fn improve(&self, known: Option<Candidate>) -> Option<Candidate> {
-        let best = self.search(known.clone())?;
+        let best = self.restore(self.search(known.clone())?);
         if self.part.is_computed_by(&best.circuit) {
             Some(best)
         } else {
@@ -95,9 +101,13 @@ impl Task<'_> {
     fn search(&self, known: Option<Candidate>) -> Option<Candidate> {
         let eighths = |count: Work| self.budget * count / 8;
         let mut pool = Vec::from_iter(known);
-        pool.extend(self.judge(self.part.written.clone()));
+        pool.extend(self.price(self.part.written.clone()));
         if self.budget > 0 && self.meter.goes_on() {
-            let (forms, work) = forms(&self.part.written, eighths(FORM_EIGHTHS));
+            let (forms, work) = forms(
+                &self.part.written,
+                self.probes.map_or(&[], |probes| &probes.care.is_sealed),
+                eighths(FORM_EIGHTHS),
+            );
             let work = work as Work + self.construct(&forms, eighths(CONSTRUCTION_EIGHTHS), &mut pool);
             pool.sort_by_key(|candidate| candidate.cost);
             let built = pool.first().cloned();
@@ -108,7 +118,39 @@ impl Task<'_> {
         pool.into_iter().min_by_key(|candidate| candidate.cost).filter(|best| best.cost < self.part.cost)
     }
 
-    fn judge(&self, circuit: Circuit) -> Option<Candidate> {
+    /// Gives each output its written form back if that costs no more, so that none is put at risk for nothing.
+    fn restore(&self, mut best: Candidate) -> Candidate {
+        let (written, count) = (&self.part.written, self.part.roots.len());
+        let is_affordable =
+            count as Work * (written.size() + best.circuit.size()) as Work <= self.budget / RESTORING_SHARE;
+        for output in (0..count).filter(|_| self.probes.is_some() && count > 1 && is_affordable) {
+            let is_chosen: Vec<bool> = (0..count).map(|other| other == output).collect();
+            let restored = self.price(best.circuit.spliced(written, &is_chosen));
+            best = restored.filter(|restored| restored.cost <= best.cost).unwrap_or(best);
+        }
+        best
+    }
+
+    /// The cheapest of these that may stand for the part, once its spoilt outputs are mended.
+    fn judge(&self, circuits: impl IntoIterator<Item = Circuit>) -> Option<Candidate> {
+        let mut candidates: Vec<Candidate> = circuits.into_iter().filter_map(|circuit| self.price(circuit)).collect();
+        candidates.sort_by_key(|candidate| candidate.cost);
+        let Some(probes) = self.probes else { return candidates.into_iter().next() };
+        let mut best: Option<Candidate> = None;
+        for candidate in candidates {
+            if best.as_ref().is_none_or(|best| candidate.cost < best.cost) {
+                let mended = match probes.mend(&candidate.circuit) {
+                    Mending::Sound => Some(candidate),
+                    Mending::Mended(circuit) => self.price(circuit),
+                    Mending::Spoilt => None,
+                };
+                best = best.into_iter().chain(mended).min_by_key(|candidate| candidate.cost);
+            }
+        }
+        best
+    }
+
+    fn price(&self, circuit: Circuit) -> Option<Candidate> {
         let is_valid = self.part.admits(&circuit) && (!self.checks_each || self.part.is_computed_by(&circuit));
         is_valid.then(|| Candidate { cost: self.part.cost_of(&circuit), circuit })
     }

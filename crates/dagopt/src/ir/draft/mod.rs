@@ -122,6 +122,7 @@ impl<'a> Draft<'a> {
         self.review_calls();
         self.mark_accesses_that_reach_variables();
         self.choose_results(&read_since_assigned, plain_name)?;
+        self.apply_ranges(plain_name).map_err(|fault| vec![fault])?;
         if self.has_lazy_arms {
             self.branch_around_effects();
         }

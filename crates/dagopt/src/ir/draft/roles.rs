@@ -2,7 +2,7 @@
 
 use super::{Draft, LISTED, listing};
 use crate::error::{Diagnostic, Span, nearest, shorten};
-use crate::ir::{Head, Op, Role, Var, is_temporary, matches};
+use crate::ir::{Head, Interval, Op, Role, Var, is_temporary, matches};
 
 impl Draft<'_> {
     /// The variable that a property or a method belongs to.
@@ -81,6 +81,20 @@ impl Draft<'_> {
                 None => fault.with_help("names are case-sensitive; part them with commas"),
             }
         })
+    }
+
+    pub(super) fn apply_ranges(&mut self, plain_name: fn(&str) -> String) -> Result<(), Diagnostic> {
+        for (pattern, range) in &self.options.ranges {
+            let (low, high) = (*range.start(), *range.end());
+            if range.is_empty() || low == f64::INFINITY || high == f64::NEG_INFINITY {
+                let fault =
+                    Diagnostic::new(format!("no number lies in {low}..{high}, the range of `{}`", shorten(pattern)));
+                return Err(fault.with_help("write the lower end first"));
+            }
+            let selected = self.select(pattern, None, "ranged", plain_name)?;
+            self.frame.ranges.extend(selected.into_iter().map(|var| (Var(var as u32), Interval { low, high })));
+        }
+        Ok(())
     }
 
     pub(super) fn choose_results(

@@ -219,7 +219,7 @@ mod tests {
 
     fn cost_of_products(text: &str, peels: bool) -> Option<usize> {
         let sample = Sample::new(text, Arith::Real);
-        let (network, _) = recover_products(&flatten(&sample.part().written, true).unwrap(), peels, 1_000_000);
+        let (network, _) = recover_products(&flatten(&sample.part().written, true, &[]).unwrap(), peels, 1_000_000);
         Some(sample.cost_of(assemble(&network?)))
     }
 

@@ -1,0 +1,112 @@
+//! Under stable algebra, refuses the moves that could cost accuracy.
+//!
+//! Multiplied out with every sign made positive, a node is the sum of the sizes of its terms, and its rounding error
+//! is in proportion to that. Regrouping, factoring and sharing leave this sum as it is, while `(a + t) - t` adds to it.
+//! So each node is also known by that sum at the random point, and a move must keep it. A closed bracket counts as a
+//! variable of its own there, so no move can multiply it out.
+
+use super::graph::Graph;
+use super::moves::Definition;
+use crate::algebra::parts::circuit::{Kind, Wire};
+use crate::algebra::stable::{Care, reach};
+use crate::number::modular;
+use crate::rounding::{Limit, Reach};
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// The sum of the sizes of its terms, which its own definition must keep.
+    terms: u64,
+    /// What it counts for in its users, and the inverse of that once it is needed.
+    size: u64,
+    inverse: u64,
+    reach: Reach,
+    /// The least limit of the outputs that it serves.
+    limit: Limit,
+}
+
+pub(super) struct Ledger<'a> {
+    care: &'a Care,
+    entries: Vec<Entry>,
+}
+
+impl<'a> Ledger<'a> {
+    /// For a graph that has just been loaded, so that operands come before their users.
+    pub fn new(care: &'a Care, graph: &Graph, closed: impl Iterator<Item = Wire>, outputs: &[Wire]) -> Ledger<'a> {
+        let (mut ledger, mut is_closed) = (Ledger { care, entries: Vec::new() }, vec![false; graph.nodes.len()]);
+        closed.for_each(|wire| is_closed[wire.index()] = graph.node(wire).kind == Kind::Add);
+        for (index, is_closed) in is_closed.into_iter().enumerate() {
+            let entry = ledger.entry(graph, index, Limit::NONE);
+            ledger.entries.push(if is_closed {
+                Entry { size: modular::point(entry.terms, index), ..entry }
+            } else {
+                entry
+            });
+        }
+        outputs.iter().zip(&care.limits).for_each(|(&output, &limit)| ledger.tighten(output, limit));
+        for (index, node) in graph.nodes.iter().enumerate().rev().filter(|(_, node)| node.kind.is_operation()) {
+            [node.a, node.b].into_iter().for_each(|operand| ledger.tighten(operand, ledger.entries[index].limit));
+        }
+        ledger
+    }
+
+    #[inline]
+    fn tighten(&mut self, wire: Wire, limit: Limit) {
+        let entry = &mut self.entries[wire.index()];
+        entry.limit = entry.limit.min(limit);
+    }
+
+    #[inline]
+    fn entry(&mut self, graph: &Graph, index: usize, limit: Limit) -> Entry {
+        let node = &graph.nodes[index];
+        let (terms, reach) = match node.kind {
+            Kind::Atom => (node.value, self.care.leaf_reach(index, None)),
+            Kind::Const => {
+                let constant = &graph.constants[index];
+                (modular::negated_if(node.value, constant.is_negative()), self.care.leaf_reach(index, Some(constant)))
+            }
+            kind => self.apply((kind, node.a, node.b)),
+        };
+        Entry { terms, size: terms, inverse: 0, reach, limit }
+    }
+
+    #[inline]
+    fn apply(&mut self, (kind, a, b): Definition) -> (u64, Reach) {
+        let second = &mut self.entries[b.index()];
+        if kind == Kind::Div && second.inverse == 0 {
+            second.inverse = modular::inverse(second.size);
+        }
+        let (a, b) = (&self.entries[a.index()], &self.entries[b.index()]);
+        let terms = match kind {
+            Kind::Add => modular::add(a.size, b.size),
+            Kind::Div => modular::mul(a.size, b.inverse),
+            _ => modular::mul(a.size, b.size),
+        };
+        (terms, reach(kind, a.reach, b.reach))
+    }
+
+    fn admits(&mut self, graph: &Graph, index: usize, definition: Definition) -> bool {
+        let old = self.entries[index];
+        self.entries.resize(graph.nodes.len(), old);
+        for &new in &graph.on_trial {
+            self.entries[new as usize] = self.entry(graph, new as usize, old.limit);
+        }
+        let (terms, reach) = self.apply(definition);
+        let is_stable = terms == old.terms && reach.is_within(old.limit);
+        if is_stable {
+            self.entries[index].reach = reach;
+            [definition.1, definition.2].into_iter().for_each(|operand| self.tighten(operand, old.limit));
+        }
+        is_stable
+    }
+}
+
+impl Graph<'_> {
+    /// Whether a node may get this definition, whose new operands are on trial.
+    #[inline]
+    pub fn stays_stable(&mut self, index: usize, definition: Definition) -> bool {
+        let Some(mut ledger) = self.ledger.take() else { return true };
+        let is_stable = ledger.admits(self, index, definition);
+        self.ledger = Some(ledger);
+        is_stable
+    }
+}
