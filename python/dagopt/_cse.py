@@ -10,6 +10,7 @@ from sympy.simplify.cse_main import basic_optimizations, postprocess_for_cse, pr
 
 from ._native import DEFAULT_EFFORT
 from ._opaque import OpaqueReader
+from ._optimize import Algebra
 from ._reader import Expression
 from ._writer import Writer
 
@@ -47,11 +48,14 @@ def cse(
     seed: int = 0,
     jobs: int | None = None,
     speculate: bool = False,
+    algebra: Algebra = "stable",
 ) -> Any:
     """Returns `(replacements, reduced_exprs)` as `sympy.cse` does, with fewer operations.
 
     `level` 1 shares equal subexpressions, 2 adds algebra, and 3 adds a search that `effort`, `seed` and `jobs`
     control. The other arguments are SymPy's; the result is canonical and repeatable for either `order`.
+
+    The result is as accurate in floating point as the input. `algebra="exact"` gives that up for fewer operations.
 
     Only what cannot fail, or is computed anyway, is lifted out of a `Piecewise`. With `speculate` the rest is too, so a
     temporary may divide by zero where no result needs it. That is harmless in C or NumPy, which give an infinity.
@@ -62,7 +66,7 @@ def cse(
     """
     if not list:
         options = symbols, optimizations, postprocess, order, ignore
-        own: dict[str, Any] = {"level": level, "effort": effort, "seed": seed, "jobs": jobs, "speculate": speculate}
+        own: dict[str, Any] = {"level": level, "effort": effort, "seed": seed, "jobs": jobs, "speculate": speculate, "algebra": algebra}
         return _same_type(exprs, lambda items: cse(items, *options, **own))
     if isinstance(exprs, int | float | str):
         exprs = sympify(exprs)
@@ -76,10 +80,10 @@ def cse(
         return expression
 
     _mapped(items, collect)
-    reader, results = OpaqueReader(roots, speculate), [f"r{index}" for index in range(len(roots))]
+    reader, results = OpaqueReader(roots, speculate, algebra == "stable"), [f"r{index}" for index in range(len(roots))]
     for result, root in zip(results, roots, strict=True):
         reader.builder.assign(result, reader.read(root))
-    statements = reader.builder.finish().optimize(level, effort, seed, jobs).statements()
+    statements = reader.builder.finish().optimize(level, algebra, effort, seed, jobs).statements()
     writer = Writer(reader, iter(numbered_symbols() if symbols is None else symbols), set(ignore))
     written = iter(writer.write(statements, results))
     replacements = [(symbol, postprocess_for_cse(value, passes)) for symbol, value in writer.replacements]

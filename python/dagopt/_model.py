@@ -21,6 +21,7 @@ from sympy import (
     Piecewise,
     Pow,
     S,
+    UnevaluatedExpr,
     Xor,
 )
 from sympy.core.function import AppliedUndef
@@ -59,9 +60,8 @@ class ModelReader(Reader):
         if isinstance(expression, CONDITIONS):
             return tuple(expression.args)
         is_function = isinstance(expression, AppliedUndef) or type(expression).__name__ in FUNCTIONS
-        if expression.is_commutative and (
-            type(expression) in (Add, Mul, Pow) or is_function or expression.is_Symbol or _is_number(expression)
-        ):
+        is_operation = is_function or type(expression) in (Add, Mul, Pow, UnevaluatedExpr)
+        if is_operation or expression.is_commutative and (expression.is_Symbol or _is_number(expression)):
             return tuple(expression.args)
         what = expression if expression.is_Atom else type(expression).__name__
         raise Error(f"generated code cannot have `{what}`; replace it with a symbol, or use `dagopt.cse`")
@@ -74,6 +74,8 @@ class ModelReader(Reader):
             return self.reciprocal(builder.call("sqrt", operands[:1]))
         if type(expression) in (Add, Mul, Pow):
             return self.arithmetic(expression, operands)
+        if isinstance(expression, UnevaluatedExpr):
+            return builder.keep(operands[0])
         if isinstance(expression, Idx):
             return operands[0]
         if isinstance(expression, Piecewise):

@@ -14,6 +14,7 @@ from sympy import (
     Determinant,
     Expr,
     HadamardProduct,
+    Id,
     Inverse,
     Lambda,
     MatAdd,
@@ -39,13 +40,20 @@ MATRIX_OPERATIONS = (MatAdd, MatMul, MatPow, Inverse, Transpose, HadamardProduct
 # Longer numbers and higher powers are not worth the optimizer's time.
 LONGEST_NUMBER_BITS = 4000
 HIGHEST_POWER = 1 << 20
+# A longer sum of quotients is taken for a mean only if it is linear. Otherwise it is a polynomial, which is worth factoring.
+SHORT_SUM = 4
+# A term of a mean has at most a number, a symbol and a divisor.
+MEAN_FACTORS = 3
 
 
 class OpaqueReader(Reader):
-    def __init__(self, roots: Sequence[Expression], speculates: bool) -> None:
+    def __init__(self, roots: Sequence[Expression], speculates: bool, is_stable: bool) -> None:
         """With `speculates`, a `Piecewise` is read as choices, and any of its parts may get a temporary."""
-        super().__init__(Builder(Meaning("tac", "real", None, [], ["*"], [])))
+        super().__init__(Builder(Meaning("tac", "real", None, [], ["*"], [], [])))
         self._roots, self._speculates = roots, speculates
+        self._is_stable = is_stable
+        # The written sums of two values, each as the set of those of them that are not rational numbers.
+        self.pairs: set[frozenset[Expression]] = set()
         self._guards: Guards | None = None
         self._skeletons: dict[int, Skeleton] = {}
         # What each variable and each function of the program stands for.
@@ -96,7 +104,27 @@ class OpaqueReader(Reader):
             if expression.exp.is_Rational and expression.exp.p < 0:
                 return self.reciprocal(self._call(Pow, [operands[0], self.read(-expression.exp)]))
             return self._call(Pow, operands)
+        if kind is Add and self._is_stable:
+            operands = self._guard_sum(expression.args, operands)
         return self.arithmetic(expression, operands)
+
+    def _guard_sum(self, terms: Sequence[Expression], operands: list[int]) -> list[int]:
+        """Notes a pair, and hides the divisions of a mean, since `(x + y)/2` overflows on integer arrays."""
+        if len(terms) == 2:
+            values = [term.as_coeff_Mul()[1] if term.is_Mul else term for term in terms if not term.is_Rational]
+            self.pairs.add(frozenset(-value if value.is_Float and value < 0 else value for value in values))
+        if len(terms) > SHORT_SUM and any(len(term.args) > MEAN_FACTORS for term in terms):
+            return operands
+        degrees = [_quotient_degree(term) for term in terms]
+        if sum(map(bool, degrees)) < 2 or len(terms) > SHORT_SUM and max(degrees) > 1:
+            return operands
+        return [self._whole(value) if degree else value for value, degree in zip(operands, degrees, strict=True)]
+
+    def _whole(self, value: int) -> int:
+        """The same value, but the optimizer cannot look into it."""
+        if value in self._negations:
+            return self.negation(self._call(Id, [self._negations[value]]))
+        return self._call(Id, [value])
 
     def _atom(self, expression: Expression) -> int:
         if expression.is_Rational and max(abs(expression.p), expression.q).bit_length() <= LONGEST_NUMBER_BITS:
@@ -145,6 +173,20 @@ class OpaqueReader(Reader):
                 names.add(str(getattr(expression, "name", "")).partition("[")[0])
                 stack += expression.args
         return names
+
+
+def _quotient_degree(term: Expression) -> int:
+    """The degree of a product of symbols that is divided by something or scaled by a float; otherwise zero."""
+    degree, is_divided = 0, False
+    for factor in term.args if term.is_Mul else ():
+        base, exponent = factor.args if factor.is_Pow else (factor, S.One)
+        if factor.is_Number or exponent.is_Integer and exponent.p < 0:
+            is_divided |= not factor.is_Integer
+        elif base.is_symbol and exponent.is_Integer:
+            degree += exponent.p
+        else:
+            return 0
+    return degree if is_divided else 0
 
 
 def _is_ordinary_call(expression: Expression) -> bool:

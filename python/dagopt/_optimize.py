@@ -8,6 +8,7 @@ from typing import Any, Literal
 from ._model import build_model
 from ._native import DEFAULT_EFFORT, Error, Meaning, Program
 
+Algebra = Literal["stable", "exact"]
 Arith = Literal["real", "i32", "i64", "f32", "f64"]
 Notation = Literal["tac", "bril", "bril-json", "llvm"]
 Target = Literal["same", "tac", "quad", "triple", "bril", "bril-json", "llvm", "c", "rust", "python", "fortran"]
@@ -94,6 +95,8 @@ def optimize(
     dead: str | Iterable[object] = (),
     pure: str | Iterable[object] = (),
     impure: str | Iterable[object] = (),
+    algebra: Algebra = "stable",
+    ranges: Mapping[Any, tuple[float, float]] | None = None,
     effort: int = DEFAULT_EFFORT,
     seed: int = 0,
     jobs: int | None = None,
@@ -101,11 +104,13 @@ def optimize(
     """Optimizes a program, or a mapping from names to SymPy expressions, lists of them and matrices.
 
     The options are those of the `dagopt opt` command. A list of names may also be one string, such as "x, y".
-    Raises `Error` for a fault in the input.
+    `ranges` says where inputs lie, as in `{"T": (200, 400)}`. Raises `Error` for a fault in the input.
     """
     if not isinstance(text, str | Mapping):
         raise TypeError(f"expected a string, or a mapping from names to expressions, not {type(text).__name__}")
     pure = _names(pure) if isinstance(text, str) else ["*"]
-    meaning = Meaning(notation, arith, None if live is None else _names(live), _names(dead), pure, _names(impure))
+    ends = [(name, float(low), float(high)) for key, (low, high) in (ranges or {}).items() for name in _names(str(key))]
+    live = None if live is None else _names(live)
+    meaning = Meaning(notation, arith, live, _names(dead), pure, _names(impure), ends)
     program = Program(text, meaning) if isinstance(text, str) else build_model(text, meaning)
-    return Optimized(program, program.optimize(level, effort, seed, jobs))
+    return Optimized(program, program.optimize(level, algebra, effort, seed, jobs))

@@ -133,6 +133,7 @@ class Writer:
             return self._term(left).times(Term(2, {})) if operator == "+" else self._power(self._term(left), 2)
         right = self._take(node.operands[1])
         if operator in ("+", "-"):
+            left, right = self._closed(left), self._closed(right)
             return _sum(left).plus(_sum(right if operator == "+" else right.negate()))
         left, right = self._term(left), self._term(right)
         if operator == "**":
@@ -140,6 +141,13 @@ class Writer:
                 return self._power(left, right.coefficient)
             return self._call(operator, [left, right])
         return left.times(right if operator == "*" else right.invert())
+
+    def _closed(self, value: Term | Sum) -> Term | Sum:
+        """Names a written pair. SymPy would add `(x - y) + z` in an order of its own, and lose what `x - y` keeps."""
+        if isinstance(value, Term) or len(value.terms) != 2 or any(len(term.powers) > 1 for term in value.terms):
+            return value
+        bases = frozenset(base for term in value.terms for base in term.powers)
+        return self._named(self._term(value)) if bases in self._reader.pairs else value
 
     def _power(self, base: Term, exponent: int) -> Term:
         # SymPy would raise each factor.

@@ -2,7 +2,7 @@
 
 const VERSION = "1";
 /** @type {Choice[]} */
-const CHOICES = ["from", "level", "arith", "to", "style", "language", "view"];
+const CHOICES = ["from", "level", "arith", "algebra", "to", "style", "language", "view"];
 const FIELDS = /** @type {const} */ ([...CHOICES, "source", "answer"]);
 
 /** @param {string} name */
@@ -51,5 +51,5 @@ export function fromFragment(fragment) {
   const fields = new URLSearchParams(fragment.slice(1));
   if (fields.get("v") !== VERSION) return undefined;
   const [live, dead] = ["live", "dead"].map((key) => (fields.get(key) ?? "").split(",").filter(Boolean));
-  return { source: "", answer: "", ...Object.fromEntries(fields), live, dead };
+  return { source: "", answer: "", algebra: "stable", ...Object.fromEntries(fields), live, dead };
 }

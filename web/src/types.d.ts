@@ -3,7 +3,7 @@ declare const WASM_GZIP_BASE64: string;
 declare const WORKER_SOURCE: string;
 declare const EXAMPLES: Record<string, string>;
 
-type Choice = "from" | "level" | "arith" | "to" | "style" | "language" | "view";
+type Choice = "from" | "level" | "arith" | "algebra" | "to" | "style" | "language" | "view";
 
 /** All that a link holds, and all that an answer depends on. */
 interface State extends Record<Choice | "source" | "answer", string> {

@@ -65,6 +65,11 @@ impl Builder {
         Ok(self.add(|block| block.negate(operand)))
     }
 
+    fn keep(&mut self, operand: usize) -> PyResult<usize> {
+        let operand = self.value(operand)?;
+        Ok(self.add(|block| block.keep(operand)))
+    }
+
     /// Combines the operands from left to right.
     fn combine(&mut self, operator: &str, operands: Vec<usize>) -> PyResult<usize> {
         let (known, operands) = (OPERATORS.iter().find(|known| known.0 == operator), self.values(&operands)?);

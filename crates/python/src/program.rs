@@ -24,9 +24,11 @@ impl Meaning {
         dead: Vec<String>,
         pure: Vec<String>,
         impure: Vec<String>,
+        ranges: Vec<(String, f64, f64)>,
     ) -> PyResult<Meaning> {
         let options = ParseOptions::default().notation(named(notation)?).arith(named(arith)?);
         let options = options.dead(dead).pure(pure).impure(impure);
+        let options = ranges.into_iter().fold(options, |options, (names, low, high)| options.range(names, low..=high));
         Ok(Meaning(live.into_iter().fold(options, ParseOptions::live)))
     }
 }
@@ -65,10 +67,19 @@ impl Program {
         worker::run(py, move |_| dagopt::parse(text, &options)).map(Program::from)
     }
 
-    fn optimize(&self, py: Python, level: i64, effort: u32, seed: u64, jobs: Option<usize>) -> PyResult<Program> {
+    fn optimize(
+        &self,
+        py: Python,
+        level: i64,
+        algebra: &str,
+        effort: u32,
+        seed: u64,
+        jobs: Option<usize>,
+    ) -> PyResult<Program> {
         let level: Level = named(&level.to_string())?;
         let jobs = jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        let (program, options) = (self.0.clone(), Options::from(level).effort(effort).seed(seed).jobs(jobs));
+        let (program, options) =
+            (self.0.clone(), Options::from(level).algebra(named(algebra)?).effort(effort).seed(seed).jobs(jobs));
         let optimized =
             worker::run(py, move |is_wanted| program.optimize(&options.progress(move |_| is_wanted.load(Relaxed))));
         optimized.map(Program::from)

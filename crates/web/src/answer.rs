@@ -42,7 +42,8 @@ fn program(request: &Value) -> Result<Program, Error> {
 
 fn results(request: &Value) -> Result<Value, Error> {
     let (program, level) = (program(request)?, choice::<Level>(request, "level")?);
-    let options = Options::from(level).progress(|share| {
+    let algebra = request["algebra"].as_str().map(str::parse).transpose()?.unwrap_or_default();
+    let options = Options::from(level).algebra(algebra).progress(|share| {
         crate::progress(share);
         true
     });

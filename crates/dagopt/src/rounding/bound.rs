@@ -95,6 +95,22 @@ impl<'a> Sweep<'a> {
         }
     }
 
+    /// For every step and lane, whether it or a step that it needs has overflowed or underflowed.
+    pub fn out_of_range(&self) -> Vec<[bool; LANES]> {
+        let mut is_out: Vec<[bool; LANES]> = Vec::with_capacity(self.values.len());
+        for (step, value) in self.tape.steps.iter().zip(&self.values) {
+            let [a, b] = step.operands.map(|operand| operand as usize);
+            is_out.push(std::array::from_fn(|lane| {
+                let vanishes = || {
+                    matches!(step.op, Op::Mul | Op::Div) && self.values[a][lane] != 0.0 && self.values[b][lane] != 0.0
+                };
+                let is_lost = if value[lane] == 0.0 { vanishes() } else { !value[lane].is_normal() };
+                is_lost || !step.is_leaf() && (is_out[a][lane] || is_out[b][lane])
+            }));
+        }
+        is_out
+    }
+
     /// Carries the bounds forward.
     pub fn carry(&mut self) {
         self.carried.clear();

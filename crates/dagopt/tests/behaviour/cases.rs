@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `input` | the program |
 //! | `means` | the same in plain notation; both must be read as the same code |
-//! | `from`, `arith`, `live`, `dead`, `pure`, `impure` | as the flags |
+//! | `from`, `arith`, `algebra`, `live`, `dead`, `pure`, `impure` | as the flags |
 //! | `level` | 0 to 3; without it the case runs at 1, 2 and 3 |
 //! | `statements`, `operations` | at most so many in the result |
 //! | `nodes`, `edges` | exactly so many in the textbook's DAG |
@@ -20,7 +20,7 @@ use std::fs;
 use dagopt::{Error, GraphFormat, Level, Notation, Options, ParseOptions, Program, Target};
 use toml::{Table, Value};
 
-const KEYS: &str = "input means from arith live dead pure impure level statements operations nodes edges to output \
+const KEYS: &str = "input means from arith algebra live dead pure impure level statements operations nodes edges to output \
     has lacks note errors";
 
 type Verdict = Result<(), Box<dyn std::error::Error>>;
@@ -79,7 +79,8 @@ impl Case<'_> {
     }
 
     fn optimize(&self, program: &Program, level: Level) -> Verdict {
-        let optimized = program.optimize(&Options::from(level).effort(1))?;
+        let optimized = program
+            .optimize(&Options::from(level).algebra(self.text("algebra").unwrap_or("stable").parse()?).effort(1))?;
         let output = optimized.emit(&self.text("to").unwrap_or("same").parse::<Target>()?.into())?;
         let require = |holds, fault: &str| require(holds, || format!("-O{level}: {fault} in\n{output}"));
         if program.notation() == Notation::Tac {

@@ -1,5 +1,7 @@
 //! What the library does, seen through its public interface.
 
+mod accuracy;
 mod cases;
+mod fragile;
 mod search;
 mod size;

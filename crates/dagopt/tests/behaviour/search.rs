@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use dagopt::{Level, Options, Program, Target};
+use dagopt::{Algebra, Level, Options, Program, Target};
 
 fn parse(text: impl Into<String>) -> Program {
     dagopt::parse(text, &Default::default()).unwrap()
@@ -87,6 +87,7 @@ fn a_fast_transform_is_found_in_any_order_of_terms() {
             let terms: String = columns.iter().map(|&column| format!(" {} x{column}", sign(column))).collect();
             format!("y{row} = 0{terms}\n")
         });
-        assert_eq!(parse(code(&parse(rows.collect::<String>()), &Level::O2.into())).counts().operations(), 64 * 6);
+        let options = Options::default().algebra(Algebra::Exact);
+        assert_eq!(parse(code(&parse(rows.collect::<String>()), &options)).counts().operations(), 64 * 6);
     }
 }

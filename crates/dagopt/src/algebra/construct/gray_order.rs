@@ -19,7 +19,15 @@ impl GrayOrder {
     /// `order` holds the places of the sums that are in use.
     pub fn new(network: &Network, order: &[usize]) -> GrayOrder {
         let mut columns = vec![Column::new(); network.symbols()];
-        for (row, &place) in order.iter().enumerate() {
+        // The sums with a sealed pair decide last, so that the other symbols pair off as that pair does.
+        let is_sealed = |symbol: usize| {
+            symbol.checked_sub(network.atoms).is_some_and(|place| network.is_sealed(&network.sums[place]))
+        };
+        let mut rows = order.to_vec();
+        if !network.sealed.is_empty() {
+            rows.sort_by_cached_key(|&place| network.sums[place].iter().filter_map(lone_symbol).any(is_sealed));
+        }
+        for (row, place) in rows.into_iter().enumerate() {
             for term in &network.sums[place] {
                 if let Some(symbol) = lone_symbol(term) {
                     columns[symbol].push((row as u32, term.coefficient.clone()));

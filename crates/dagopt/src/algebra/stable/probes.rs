@@ -39,8 +39,8 @@ pub(crate) enum Mending {
 
 struct Reference {
     points: Points,
-    /// For each block of points and each output, the written code's bound; infinite where nothing is asked.
-    bounds: Vec<Vec<Lanes>>,
+    /// For each block of points and each output, the written code's value and bound. The bound is infinite where nothing is asked.
+    bounds: Vec<Vec<(Lanes, Lanes)>>,
 }
 
 impl<'a> Probes<'a> {
@@ -85,8 +85,16 @@ impl<'a> Probes<'a> {
         let cones: Vec<Cone> = tape.outputs.iter().map(|&output| cones.of(output, self.longest_cone())).collect();
         let bounds_at = |inputs: &Vec<Lanes>| {
             sweep.run(inputs);
-            let asked = |bound: f64| if BOUNDS.contains(&bound) { bound } else { f64::INFINITY };
-            cones.iter().map(|cone| sweep.bound(cone).map(asked)).collect()
+            let is_out = sweep.out_of_range();
+            let asked = |cone: &Cone| {
+                let (step, bound) = (cone.steps[0] as usize, sweep.bound(cone));
+                let is_asked = |lane: usize| BOUNDS.contains(&bound[lane]) && !is_out[step][lane];
+                (
+                    sweep.values[step],
+                    std::array::from_fn(|lane| if is_asked(lane) { bound[lane] } else { f64::INFINITY }),
+                )
+            };
+            cones.iter().map(asked).collect()
         };
         Reference { bounds: points.0.iter().map(bounds_at).collect(), points }
     }
@@ -106,7 +114,7 @@ impl<'a> Probes<'a> {
             }
             sweep.run(inputs);
             sweep.carry();
-            for (output, bound) in bounds.iter().enumerate() {
+            for (output, (written, bound)) in bounds.iter().enumerate() {
                 let is_small = |loss: &dyn Fn(usize) -> f64| {
                     (0..LANES).all(|lane| loss(lane) <= MOST_LOSS || bound[lane].is_infinite())
                 };
@@ -114,7 +122,12 @@ impl<'a> Probes<'a> {
                 if !is_spoilt[output] && !is_small(&|lane| carried[lane] / bound[lane]) {
                     let cone = cones[output].get_or_insert_with(|| search.of(step, self.longest_cone()));
                     let losses = sweep.typical_error(cone, bound);
-                    is_spoilt[output] = !is_small(&|lane| losses[lane]);
+                    // A slope can overflow where no value does. Then only the error that was really made counts.
+                    let made = |lane: usize| {
+                        (sweep.values[step as usize][lane] - written[lane]).abs() / f64::EPSILON / bound[lane]
+                    };
+                    is_spoilt[output] =
+                        !is_small(&|lane| if losses[lane].is_finite() { losses[lane] } else { made(lane) });
                 }
             }
         }
