@@ -22,11 +22,14 @@ from formulas import Expression
 from sympy.printing.c import C99CodePrinter
 
 MOST_OPERATIONS = 30_000
-POINTS = 8
+# Of each kind of point.
+POINTS = 4
+# An error is never counted as less than that of rounding the exact result.
+ROUNDING = 2.0**-53
 ROUNDS = 15
 ROUND_SECONDS = 0.005
 # Far more than any set loses to cancellation.
-EXACT_DIGITS = 100
+EXACT_DIGITS = 200
 
 # In a file of its own, so that the calls cannot be optimized away.
 TIMER = """
@@ -74,10 +77,21 @@ class Compiled:
     def time(self, point: list[float], calls: int) -> float:
         return float(self.library.seconds_per_call((ctypes.c_double * len(point))(*point), self.outputs, calls))
 
-    def error(self, point: list[float], exact: list[Any]) -> float:
-        """The largest error of an output, over the largest output."""
+    def errors(self, point: list[float], exact: list[Any]) -> list[float]:
+        """The relative error of each output, up to 1, at which no digit is right."""
         self.time(point, 1)
-        return float(max(abs(a - b) for a, b in zip(self.outputs, exact, strict=True)) / max(map(abs, exact)))
+        pairs = zip(self.outputs, exact, strict=True)
+        return [min(1.0, max(ROUNDING, float(abs(a / b - 1)))) if b else ROUNDING for a, b in pairs]
+
+
+def hard_points(count: int) -> Iterator[list[float]]:
+    """Ordinary inputs, inputs of very different sizes, and inputs that lie close together far from zero."""
+    rng = random.Random(0)
+    for _ in range(POINTS):
+        centre = 10 ** rng.uniform(0, 3)
+        yield [rng.choice((-1, 1)) * rng.uniform(0.5, 1.5) for _ in range(count)]
+        yield [10 ** rng.uniform(-5, 5) for _ in range(count)]
+        yield [centre * (1 + 1e-7 * rng.random()) for _ in range(count)]
 
 
 def exact_values(inputs: list[str], point: list[float], replacements: list[Any], reduced: list[Any]) -> list[Any]:
@@ -99,17 +113,18 @@ def exact_values(inputs: list[str], point: list[float], replacements: list[Any],
 
 
 def compare(path: Path) -> tuple[list[float], list[float]]:
-    """The times and the median errors of SymPy's code, of that with products, and of dagopt's."""
+    """The times of SymPy's code, of that with products, and of dagopt's; then the errors of the first and the last."""
     ours = dagopt.optimize(path.read_text(), level=3)
     formulas = sets.read(path)
     replacements, reduced = sp.cse([formulas[name] for name in ours.outputs], sp.numbered_symbols("cse"))
     sources = [sympy_c(ours.inputs, replacements, reduced, multiplies) for multiplies in (False, True)]
     with ThreadPoolExecutor(2) as pool:
         codes = list(pool.map(lambda source: Compiled(source, len(reduced)), [*sources, ours.emit("c", arrays=True)]))
-    rng = random.Random(0)
-    points = [[rng.uniform(0.5, 1.5) for _ in ours.inputs] for _ in range(POINTS)]
+    points = list(hard_points(len(ours.inputs)))
     exact = [exact_values(ours.inputs, point, replacements, reduced) for point in points]
-    errors = [statistics.median(map(code.error, points, exact)) for code in codes]
+    # For each code and each output, its worst error at any point.
+    worst = [[max(column) for column in zip(*map(code.errors, points, exact), strict=True)] for code in codes[::2]]
+    errors = [*map(statistics.geometric_mean, worst), max(after / before for before, after in zip(*worst, strict=True))]
     calls = 1 + int(ROUND_SECONDS / codes[0].time(points[0], 100))
     # The three take turns, so that a busy moment hits all alike.
     rounds = [[code.time(points[0], calls) for code in codes] for _ in range(ROUNDS)]
@@ -122,13 +137,12 @@ def rows() -> Iterator[list[object]]:
         if dagopt.optimize(path.read_text(), level=0).before.operations < MOST_OPERATIONS:
             times, errors = compare(path)
             speedups.append([times[0] / times[2], times[1] / times[2]])
-            # An error is never counted as less than that of rounding the exact result.
-            all_errors.append([max(error, 2**-54) for error in errors[::2]])
+            all_errors.append(errors)
             yield [
                 path.stem,
                 *(f"{time * 1e9:,.0f}" for time in times),
                 *(f"{speedup:.2f}" for speedup in speedups[-1]),
-                *(f"{error:.1e}" for error in errors[::2]),
+                *(f"{error:.1e}" for error in errors),
             ]
     mean_speedups = (f"{statistics.geometric_mean(column):.2f}" for column in zip(*speedups, strict=True))
     mean_errors = (f"{statistics.geometric_mean(column):.1e}" for column in zip(*all_errors, strict=True))
@@ -138,4 +152,4 @@ def rows() -> Iterator[list[object]]:
 if __name__ == "__main__":
     mpmath.mp.dps = EXACT_DIGITS
     times = ["SymPy, ns", "without pow, ns", "dagopt, ns", "times as fast", "than without pow"]
-    print_table(["set", *times, "SymPy's error", "dagopt's error"], rows())
+    print_table(["set", *times, "SymPy's error", "dagopt's error", "worst ratio"], rows())

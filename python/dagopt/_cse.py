@@ -66,7 +66,14 @@ def cse(
     """
     if not list:
         options = symbols, optimizations, postprocess, order, ignore
-        own: dict[str, Any] = {"level": level, "effort": effort, "seed": seed, "jobs": jobs, "speculate": speculate, "algebra": algebra}
+        own: dict[str, Any] = {
+            "level": level,
+            "effort": effort,
+            "seed": seed,
+            "jobs": jobs,
+            "speculate": speculate,
+            "algebra": algebra,
+        }
         return _same_type(exprs, lambda items: cse(items, *options, **own))
     if isinstance(exprs, int | float | str):
         exprs = sympify(exprs)

@@ -8,7 +8,14 @@ class Error(ValueError): ...
 @final
 class Meaning:
     def __new__(
-        cls, notation: str, arith: str, live: list[str] | None, dead: list[str], pure: list[str], impure: list[str], ranges: list[tuple[str, float, float]]
+        cls,
+        notation: str,
+        arith: str,
+        live: list[str] | None,
+        dead: list[str],
+        pure: list[str],
+        impure: list[str],
+        ranges: list[tuple[str, float, float]],
     ) -> Meaning: ...
 
 @final

@@ -39,7 +39,7 @@ pub(crate) enum Mending {
 
 struct Reference {
     points: Points,
-    /// For each block of points and each output, the written code's value and bound. The bound is infinite where nothing is asked.
+    /// For each block of points and each output, the written code's value, or its negation, and bound. The bound is infinite where nothing is asked.
     bounds: Vec<Vec<(Lanes, Lanes)>>,
 }
 
@@ -124,7 +124,9 @@ impl<'a> Probes<'a> {
                     let losses = sweep.typical_error(cone, bound);
                     // A slope can overflow where no value does. Then only the error that was really made counts.
                     let made = |lane: usize| {
-                        (sweep.values[step as usize][lane] - written[lane]).abs() / f64::EPSILON / bound[lane]
+                        (sweep.values[step as usize][lane].abs() - written[lane].abs()).abs()
+                            / f64::EPSILON
+                            / bound[lane]
                     };
                     is_spoilt[output] =
                         !is_small(&|lane| if losses[lane].is_finite() { losses[lane] } else { made(lane) });
