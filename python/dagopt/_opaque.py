@@ -40,7 +40,7 @@ MATRIX_OPERATIONS = (MatAdd, MatMul, MatPow, Inverse, Transpose, HadamardProduct
 # Longer numbers and higher powers are not worth the optimizer's time.
 LONGEST_NUMBER_BITS = 4000
 HIGHEST_POWER = 1 << 20
-# A longer sum of quotients is taken for a mean only if it is linear. Otherwise it is a polynomial, which is worth factoring.
+# A longer sum of quotients is taken for a mean only if it is linear. Otherwise it is worth factoring.
 SHORT_SUM = 4
 # A term of a mean has at most a number, a symbol and a divisor.
 MEAN_FACTORS = 3

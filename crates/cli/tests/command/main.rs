@@ -157,3 +157,28 @@ fn live_sets_past_the_limit_are_refused() {
     let done = finish(start(&["dag", "--flow"], text.as_bytes()));
     assert!(done.status == 2 && done.stderr.contains("too large to list"), "{}", done.stderr);
 }
+
+#[test]
+fn a_loss_of_accuracy_is_reported_with_its_input() {
+    let careful = "t1 = x - 1000; y = 1 + t1*(2 + t1*(3 + t1*(4 + 5*t1)))";
+    let exact = dagopt(&[
+        "opt",
+        "-q",
+        "--algebra",
+        "exact",
+        "--to",
+        "c",
+        "-e",
+        "y = a/(a + b); z = b/(a + b); w = (a/b)*(c/d)",
+    ]);
+    assert!(exact.stderr.contains("much less accurate") && exact.stderr.contains(" b="), "{}", exact.stderr);
+    let stable = dagopt(&["opt", "-q", "--stats", "--to", "c", "-e", careful]);
+    let errors = stable.stderr.lines().find_map(|line| line.strip_prefix("rounding")).unwrap().split_whitespace();
+    assert_eq!(errors.filter(|error| error.parse::<f64>().unwrap() < 2.0).count(), 2, "{}", stable.stderr);
+
+    let check = |more: &[&str]| dagopt(&[&["check", "-e", "y = (1 - x)*(1 + x)", "-e", "y = 1 - x*x"], more].concat());
+    assert_eq!(check(&[]).status, 0);
+    assert_eq!(check(&["--rounding"]).status, 1);
+    assert_eq!(check(&["--rounding", "--range", "x=0..0.5"]).status, 0);
+    assert_eq!(check(&["--rounding", "--range", "x=1"]).status, 2);
+}

@@ -2,11 +2,12 @@
 //!
 //! Multiplied out with every sign made positive, a node is the sum of the sizes of its terms, and its rounding error
 //! is in proportion to that. Regrouping, factoring and sharing leave this sum as it is, while `(a + t) - t` adds to it.
-//! So each node is also known by that sum at the random point, and a move must keep it. A closed bracket counts as a
-//! variable of its own there, so no move can multiply it out.
+//! So each node is also known by that sum at the random point, and a move must keep it, or else keep the node's
+//! [`Outline`]. A closed bracket counts as a variable of its own in both, so that no move multiplies it out.
 
 use super::graph::Graph;
 use super::moves::Definition;
+use super::outline::Outline;
 use crate::algebra::parts::circuit::{Kind, Wire};
 use crate::algebra::stable::{Care, reach};
 use crate::number::modular;
@@ -20,6 +21,8 @@ struct Entry {
     size: u64,
     inverse: u64,
     reach: Reach,
+    /// That of its first definition, so that it cannot creep.
+    outline: Outline,
     /// The least limit of the outputs that it serves.
     limit: Limit,
 }
@@ -37,7 +40,7 @@ impl<'a> Ledger<'a> {
         for (index, is_closed) in is_closed.into_iter().enumerate() {
             let entry = ledger.entry(graph, index, Limit::NONE);
             ledger.entries.push(if is_closed {
-                Entry { size: modular::point(entry.terms, index), ..entry }
+                Entry { size: modular::point(entry.terms, index), outline: Outline::variable(index), ..entry }
             } else {
                 entry
             });
@@ -66,7 +69,17 @@ impl<'a> Ledger<'a> {
             }
             kind => self.apply((kind, node.a, node.b)),
         };
-        Entry { terms, size: terms, inverse: 0, reach, limit }
+        let outline = match node.kind {
+            Kind::Atom => Outline::variable(index),
+            Kind::Const => Outline::constant(graph.constants[index].log2()),
+            kind => self.outline((kind, node.a, node.b)),
+        };
+        Entry { terms, size: terms, inverse: 0, reach, outline, limit }
+    }
+
+    #[inline]
+    fn outline(&self, (kind, a, b): Definition) -> Outline {
+        Outline::apply(kind, &self.entries[a.index()].outline, &self.entries[b.index()].outline)
     }
 
     #[inline]
@@ -91,9 +104,10 @@ impl<'a> Ledger<'a> {
             self.entries[new as usize] = self.entry(graph, new as usize, old.limit);
         }
         let (terms, reach) = self.apply(definition);
-        let is_stable = terms == old.terms && reach.is_within(old.limit);
+        let is_stable =
+            reach.is_within(old.limit) && (terms == old.terms || self.outline(definition).is_within(&old.outline));
         if is_stable {
-            self.entries[index].reach = reach;
+            (self.entries[index].terms, self.entries[index].reach) = (terms, reach);
             [definition.1, definition.2].into_iter().for_each(|operand| self.tighten(operand, old.limit));
         }
         is_stable

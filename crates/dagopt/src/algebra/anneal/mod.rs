@@ -6,6 +6,7 @@
 mod graph;
 mod ledger;
 mod moves;
+mod outline;
 
 use graph::Graph;
 use moves::Dice;
