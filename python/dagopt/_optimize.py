@@ -1,5 +1,6 @@
 """`optimize` and its result."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -113,4 +114,6 @@ def optimize(
     live = None if live is None else _names(live)
     meaning = Meaning(notation, arith, live, _names(dead), pure, _names(impure), ends)
     program = Program(text, meaning) if isinstance(text, str) else build_model(text, meaning)
+    for warning in program.warnings():
+        warnings.warn(warning.removeprefix("warning: "), SyntaxWarning, stacklevel=2)
     return Optimized(program, program.optimize(level, algebra, effort, seed, jobs))

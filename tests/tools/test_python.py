@@ -134,3 +134,8 @@ def test_a_search_releases_the_gil_and_ends_on_ctrl_c():
         timer.cancel()
         signal.signal(signal.SIGINT, previous)
     assert package.optimize("y = 1 + 1").code == "y = 2\n"
+
+
+def test_text_that_means_something_else_in_python_is_warned_of():
+    with pytest.warns(SyntaxWarning, match="rounds down"):
+        assert optimize("q = (n + 1) // 2").code == "q = n + 1\n"

@@ -34,6 +34,7 @@ impl Input {
             _ => Notation::Tac,
         });
         let program = dagopt::parse(text, &meaning.options(notation)).map_err(|error| Failure::of(&error, &name))?;
+        program.render_warnings(&name).iter().for_each(|warning| tell(warning));
         program.notes().iter().filter(|_| !meaning.quiet).for_each(|note| tell(&format!("note: {note}")));
         Ok(Input { program, name: name.into_owned() })
     }

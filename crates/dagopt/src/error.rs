@@ -35,7 +35,7 @@ pub enum ErrorKind {
     Internal,
 }
 
-/// One fault in the input.
+/// One fault in the input, or one warning about it.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     message: String,
@@ -114,15 +114,21 @@ impl Error {
 
     /// Shows each fault under its line, with a caret. `file` names the source.
     pub fn render(&self, file: &str) -> String {
-        let rendered: Vec<String> = self.diagnostics.iter().map(|fault| self.render_one(fault, file)).collect();
+        let rendered: Vec<String> =
+            self.diagnostics.iter().map(|fault| fault.render(Level::ERROR, &self.source, file)).collect();
         rendered.join("\n\n")
     }
+}
 
-    fn render_one(&self, fault: &Diagnostic, file: &str) -> String {
-        let mut group = Group::with_title(Level::ERROR.primary_title(&fault.message));
+impl Diagnostic {
+    pub(crate) fn render_warning(&self, text: &str, file: &str) -> String {
+        self.render(Level::WARNING, text, file)
+    }
+
+    fn render(&self, level: Level, text: &str, file: &str) -> String {
+        let mut group = Group::with_title(level.primary_title(&self.message));
         let mut place = String::new();
-        if let Some(span) = fault.span {
-            let text = self.source.as_str();
+        if let Some(span) = self.span {
             let boundary = |at: usize| (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
             let start = boundary(span.start as usize);
             let line_start = text[..start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
@@ -135,7 +141,7 @@ impl Error {
             let caret = AnnotationKind::Primary.span(start - from..end - from);
             group = group.element(Snippet::source(shown).line_start(line).annotation(caret));
         }
-        if let Some(help) = &fault.help {
+        if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(help));
         }
         let rendered = Renderer::plain().term_width(4 * CONTEXT).render(&[group]);

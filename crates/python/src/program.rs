@@ -104,6 +104,10 @@ impl Program {
         self.0.notes().to_vec()
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.0.render_warnings("input")
+    }
+
     /// The inputs, the arrays, the outputs and the functions.
     fn signature(&self) -> [Vec<String>; 4] {
         let signature = self.0.signature();

@@ -205,5 +205,6 @@ pub(super) fn lower(definitions: &[Definition], source: &Arc<String>, notation: 
         source: source.clone(),
         extra: Some(Arc::new(types)),
         notes: Vec::new(),
+        warnings: Vec::new(),
     })
 }

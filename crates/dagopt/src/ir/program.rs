@@ -6,6 +6,7 @@ use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use super::Function;
+use crate::error::Diagnostic;
 use crate::number::Ty;
 use crate::{Arith, Notation};
 
@@ -72,6 +73,7 @@ pub struct Program {
     pub(crate) source: Arc<String>,
     pub(crate) extra: Option<Arc<dyn Extra>>,
     pub(crate) notes: Vec<String>,
+    pub(crate) warnings: Vec<Diagnostic>,
 }
 
 /// What a notation needs to write a program back, beyond its functions. Only that notation knows the type.
@@ -80,7 +82,7 @@ pub(crate) trait Extra: Any + Debug + Send + Sync + RefUnwindSafe {}
 impl Program {
     pub(crate) fn with_functions(&self, functions: Vec<Function>) -> Program {
         let (source, extra, notes) = (self.source.clone(), self.extra.clone(), self.notes.clone());
-        Program { functions, source, extra, notes, ..*self }
+        Program { functions, source, extra, notes, warnings: self.warnings.clone(), ..*self }
     }
 
     pub(crate) fn extra<T: Extra>(&self) -> Option<&T> {
@@ -91,6 +93,23 @@ impl Program {
     /// What dagopt assumed while it read the program, such as which names are dead. One sentence each.
     pub fn notes(&self) -> &[String] {
         &self.notes
+    }
+
+    /// Where the text was read in one way, but means something else in another language.
+    ///
+    /// ```
+    /// let program = dagopt::parse("q = (n + 1) // 2", &Default::default())?;
+    /// assert_eq!(program.warnings()[0].span(), Some(12..16));
+    /// assert!(program.render_warnings("half.tac")[0].contains("half.tac:1:13"));
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// Shows each warning under its line, with a caret. `file` names the source.
+    pub fn render_warnings(&self, file: &str) -> Vec<String> {
+        self.warnings.iter().map(|warning| warning.render_warning(&self.source, file)).collect()
     }
 
     /// The notation that the program was read from.

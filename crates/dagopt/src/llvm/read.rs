@@ -103,5 +103,6 @@ pub(crate) fn parse(source: &Arc<String>) -> Result<Program, Error> {
         source: source.clone(),
         extra: Some(Arc::new(Module { bodies, use_orders })),
         notes: Vec::new(),
+        warnings: Vec::new(),
     })
 }

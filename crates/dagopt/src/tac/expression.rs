@@ -2,6 +2,7 @@
 
 use super::calls::in_library;
 use super::choices::Choice;
+use super::foreign::Doubt;
 use super::lex::{Kind, Token};
 use super::parse::{Parsed, Parser};
 use crate::error::{Diagnostic, Span};
@@ -151,7 +152,13 @@ impl Parser<'_> {
             Kind::Number => return self.number(token).map(|()| true),
             Kind::Open if self.cast()? => return Ok(false),
             Kind::Open => return self.open(None, token).map(|()| false),
-            Kind::Operator(Op::Add) => return Ok(false),
+            Kind::Operator(sign @ (Op::Add | Op::Sub)) => {
+                self.doubt_sign(token);
+                if sign == Op::Add {
+                    return Ok(false);
+                }
+                Pending::Negate
+            }
             Kind::Newline if !self.follows_increment(before.previous_end) => {
                 self.stacks.line_break.get_or_insert(token.span.start);
                 return Ok(false);
@@ -166,12 +173,15 @@ impl Parser<'_> {
                 self.apply(self.draft.head(Op::Address).with_aux(var.0), self.stacks.values.len());
                 return Ok(true);
             }
-            Kind::Operator(Op::Sub) | Kind::At => Pending::Negate,
+            Kind::At => Pending::Negate,
             Kind::Operator(Op::Mul) => {
                 let is_apart = self.lexer.token.span.start > token.span.end;
                 if is_apart && matches!(self.stacks.pending.last(), Some(Pending::Binary(_))) {
                     let fault = Diagnostic::at(token.span, "two operators stand in a row");
                     return Err(fault.with_help("write a power as `**`, and what `p` points to as `*p`").into());
+                }
+                if self.text[before.previous_end as usize..token.span.start as usize].contains('&') {
+                    self.doubts.add(Doubt::SplitPower, token.span);
                 }
                 Pending::Dereference
             }
@@ -267,7 +277,11 @@ impl Parser<'_> {
                 return self.call_statement();
             }
             (Kind::Path, _) => match in_library(name).filter(|constant| crate::ir::is_name(constant)) {
-                Some(constant) => self.stacks.values.push(self.draft.variable(constant).into()),
+                Some(constant) => {
+                    let var = self.draft.variable(constant);
+                    self.doubts.constants.entry(var).or_insert(token.span);
+                    self.stacks.values.push(var.into());
+                }
                 None => {
                     let head = self.draft.head(Op::Property).with_aux(self.draft.frame.symbols.intern(name));
                     self.apply(head, self.stacks.values.len());
@@ -389,6 +403,7 @@ impl Parser<'_> {
                 _ => return Ok(false),
             };
             self.lexer.advance();
+            self.doubt_chain(op, token.span);
             self.reduce(precedence(op) + u8::from(op == Op::Pow));
             if op == Op::Pow {
                 return self.nest(Pending::Binary(op), token.span).map(|()| true);
@@ -398,6 +413,26 @@ impl Parser<'_> {
                 self.stacks.pending.push(Pending::Negate);
             }
             return Ok(true);
+        }
+    }
+
+    /// Looks at an operator that may follow one of its own kind without brackets, which languages group differently.
+    #[inline]
+    fn doubt_chain(&mut self, op: Op, span: Span) {
+        match op {
+            Op::Compare(_) => {
+                self.reduce(precedence(Op::Shl));
+                if matches!(self.stacks.pending.last(), Some(Pending::Binary(Op::Compare(_)))) {
+                    self.doubts.add(Doubt::ChainOfComparisons, span);
+                }
+            }
+            Op::Pow if self.text[..span.start as usize].ends_with('.') => {
+                let before = self.stacks.pending.iter().rfind(|pending| !matches!(pending, Pending::Negate));
+                if matches!(before, Some(Pending::Binary(Op::Pow))) {
+                    self.doubts.add(Doubt::ChainOfPowers, span);
+                }
+            }
+            _ => {}
         }
     }
 
@@ -441,6 +476,7 @@ impl Parser<'_> {
         let height = bracket.height as usize;
         match bracket.name {
             Some(name) if bracket.square => {
+                self.doubt_array(name);
                 let base = self.draft.variable(&self.text[name.range()]);
                 self.stacks.values.insert(height, base.into());
                 self.apply(self.draft.head(Op::Load), height);

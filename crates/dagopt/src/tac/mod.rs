@@ -5,6 +5,7 @@ mod choices;
 mod clean;
 mod expression;
 mod faults;
+mod foreign;
 mod lex;
 mod numbering;
 mod parse;

@@ -6,6 +6,7 @@ use super::Style;
 use super::choices::has_logic;
 use super::clean::Clean;
 use super::expression::{Context, Stacks};
+use super::foreign::Doubts;
 use super::lex::{Kind, Lexer};
 use super::numbering::Numbering;
 use crate::error::{Diagnostic, Span, shorten};
@@ -44,6 +45,7 @@ pub(super) struct Parser<'a> {
     pub style: Style,
     pub stacks: Stacks,
     pub numbering: Numbering,
+    pub doubts: Doubts,
     /// Set past a limit, where reading on would only waste time.
     pub gave_up: bool,
     /// Each function's symbol, and where it is first called.
@@ -65,6 +67,7 @@ pub(crate) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Prog
         style: Style::default(),
         stacks: Stacks::default(),
         numbering: Numbering::default(),
+        doubts: Doubts::default(),
         gave_up: false,
         calls: Vec::new(),
         bare: Vec::new(),
@@ -75,6 +78,8 @@ pub(crate) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Prog
     let mut faults = parser.statements();
     faults.extend(parser.names_in_two_roles().take(MOST_ERRORS));
     parser.name_bare_expressions();
+    let mut warnings = parser.warnings();
+    warnings.iter_mut().for_each(|warning| warning.span = warning.span.map(|span| clean.original(source, span)));
     let Parser { mut draft, numbering, style, .. } = parser;
     if faults.is_empty() {
         faults.extend(numbering.apply(&mut draft).err().map(|fault| *fault));
@@ -83,7 +88,7 @@ pub(crate) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Prog
         draft.frame.statements.iter_mut().for_each(|span| *span = clean.original(source, *span));
     }
     let finished = if faults.is_empty() { draft.finish(source, plain_name) } else { Err(faults) };
-    finished.map(|program| Program { extra: Some(Arc::new(style)), ..program }).map_err(|mut faults| {
+    finished.map(|program| Program { extra: Some(Arc::new(style)), warnings, ..program }).map_err(|mut faults| {
         faults.sort_by_key(|fault| fault.span.map(|span| span.start));
         faults.iter_mut().for_each(|fault| fault.span = fault.span.map(|span| clean.original(source, span)));
         Error::in_source(faults, source)
@@ -265,6 +270,7 @@ impl<'a> Parser<'a> {
 
     /// Passes over a word of a C type, and over the whole declaration if it assigns nothing.
     fn declaration(&mut self, after: Lexer<'a>) {
+        self.doubts.has_declarations = true;
         self.lexer = after;
         if TYPE_WORDS.contains(&after.word()) && after.ahead().kind() == Kind::Name {
             return;
@@ -401,6 +407,7 @@ impl<'a> Parser<'a> {
             _ => match self.draft.last_for(value).map(|last| last.head) {
                 Some(head) if self.draft.is_impure_call(head) => self.draft.redirect_last(Var::NONE),
                 _ => {
+                    self.doubt_bare_expression(span);
                     let holder = Var(self.draft.frame.names.add_nameless());
                     self.assign(holder, value);
                     self.bare.push(holder);

@@ -11,6 +11,7 @@
 //! | `to`, `output` | the result, exactly |
 //! | `has`, `lacks` | lists of text that is, or is not, in the result |
 //! | `note` | text that is in a note |
+//! | `warnings` | the source text that each warning points at |
 //! | `errors` | for each fault in order: the source text that it points at, then text in its message or help |
 //!
 //! The result of three-address code must also be read again, and pass [`Program::check`].
@@ -21,7 +22,7 @@ use dagopt::{Error, GraphFormat, Level, Notation, Options, ParseOptions, Program
 use toml::{Table, Value};
 
 const KEYS: &str = "input means from arith algebra live dead pure impure level statements operations nodes edges to output \
-    has lacks note errors";
+    has lacks note warnings errors";
 
 type Verdict = Result<(), Box<dyn std::error::Error>>;
 
@@ -68,6 +69,9 @@ impl Case<'_> {
         if let Some(note) = self.text("note") {
             require(program.notes().concat().contains(note), || format!("the notes are {:?}", program.notes()))?;
         }
+        let warned: Vec<&str> = program.warnings().iter().map(|warning| &input[warning.span().unwrap()]).collect();
+        let expected = self.list("warnings").map(|text| text.as_str().unwrap());
+        require(expected.eq(warned.iter().copied()), || format!("it warns of {warned:?}"))?;
         if let Some(expected) = self.number("nodes").zip(self.number("edges")) {
             let dag: serde_json::Value = serde_json::from_str(&program.dag(GraphFormat::Json, &Default::default())?)?;
             let nodes = dag["nodes"].as_array().unwrap();

@@ -137,6 +137,7 @@ impl<'a> Draft<'a> {
             source: source.clone(),
             extra: None,
             notes: self.notes,
+            warnings: Vec::new(),
         })
     }
 }
