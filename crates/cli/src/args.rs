@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use dagopt::{
-    Algebra, Arith, ExplainFormat, GraphFormat, Language, Level, Notation, Options, ParseOptions, PictureStyle, Target,
-    ViewOptions,
+    Algebra, Arith, ExplainFormat, GraphFormat, Language, Level, Notation, Options, ParseOptions, PictureStyle,
+    RegisterMachine, Target, ViewOptions,
 };
 
 /// Turns straight-line code into the smallest correct DAG, shows it, and writes it back as code.
@@ -15,6 +15,9 @@ use dagopt::{
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+    /// The language of messages, tables and explanations: en or zh
+    #[arg(long, global = true, default_value = "en", value_parser = named::<Language>)]
+    pub lang: Language,
 }
 
 #[derive(Subcommand)]
@@ -37,7 +40,7 @@ pub struct Opt {
     pub source: Source,
     #[command(flatten)]
     pub effort: Effort,
-    /// tac, quad, triple, bril, bril-json, llvm, c, rust, python or fortran [default: the input's notation]
+    /// tac, quad, triple, bril, bril-json, llvm, c, rust, python, fortran or asm [default: the input's notation]
     #[arg(long, value_name = "FORMAT", value_parser = named::<Target>)]
     pub to: Option<Target>,
     /// Write to this file; its extension picks --to
@@ -55,6 +58,8 @@ pub struct Opt {
     /// Split the function into parts of at most N operations
     #[arg(long, value_name = "N", help_heading = "Generated functions")]
     pub split: Option<usize>,
+    #[command(flatten)]
+    pub machine: Machine,
     #[command(flatten)]
     pub meaning: Meaning,
 }
@@ -86,6 +91,8 @@ pub struct Explain {
     #[arg(long, value_name = "FORMAT", value_parser = named::<ExplainFormat>)]
     pub to: Option<ExplainFormat>,
     #[command(flatten)]
+    pub machine: Machine,
+    #[command(flatten)]
     pub view: View,
     #[command(flatten)]
     pub meaning: Meaning,
@@ -100,9 +107,6 @@ pub struct View {
     /// The look of pictures: dragon or chinese [default: follows --lang]
     #[arg(long, value_parser = named::<PictureStyle>)]
     style: Option<PictureStyle>,
-    /// The language: en or zh
-    #[arg(long, default_value = "en", value_parser = named::<Language>)]
-    lang: Language,
     #[command(flatten)]
     effort: Effort,
 }
@@ -124,7 +128,7 @@ pub struct Run {
 
 #[derive(Args)]
 pub struct Check {
-    /// The program, whose live names count, and then the answer; `-` for standard input
+    /// The program, whose live names count, and then one or more answers; `-` for standard input
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// A program itself, instead of a file
@@ -133,13 +137,44 @@ pub struct Check {
     /// Also compare their rounding errors in double precision; fail if the answer is much less accurate
     #[arg(long)]
     pub rounding: bool,
-    /// The language: en or zh
-    #[arg(long, default_value = "en", value_parser = named::<Language>)]
-    pub lang: Language,
+    /// Fail an answer that is correct, but has more operations than dagopt's
+    #[arg(long)]
+    pub shortest: bool,
+    /// Write one row for each answer [default: table, if there are several answers]
+    #[arg(long, value_name = "FORMAT")]
+    pub to: Option<Marks>,
+    /// Write to this file; the extension .csv picks --to csv
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
     #[command(flatten)]
     pub effort: Effort,
     #[command(flatten)]
     pub meaning: Meaning,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Marks {
+    Table,
+    Csv,
+}
+
+/// The textbooks' register machine.
+#[derive(Args)]
+pub struct Machine {
+    /// Go on to code for a machine with N registers
+    #[arg(long, value_name = "N", help_heading = "Register machine")]
+    registers: Option<usize>,
+    /// On that machine, multiply by a whole number with shifts and additions
+    #[arg(long, help_heading = "Register machine")]
+    shifts: bool,
+}
+
+impl Machine {
+    /// `None` unless a flag asks for it.
+    pub fn options(&self) -> Option<RegisterMachine> {
+        let machine = RegisterMachine::default().shifts(self.shifts);
+        self.registers.map(|count| machine.registers(count)).or(self.shifts.then_some(machine))
+    }
 }
 
 /// Where the program is.
@@ -177,6 +212,9 @@ pub struct Meaning {
     /// Where inputs lie, as in T=200..400; patterns are allowed. Results stay accurate only there
     #[arg(long, value_name = "NAME=LOW..HIGH", value_parser = range)]
     range: Vec<(String, RangeInclusive<f64>)>,
+    /// Read the quadruple ([]=, a, i, x) as a[i] = x; by default the array stands last
+    #[arg(long)]
+    array_first: bool,
     /// The encoding of the file, such as gbk; a byte order mark wins
     #[arg(long, value_name = "LABEL", default_value = "utf-8")]
     pub encoding: String,
@@ -194,6 +232,9 @@ pub struct Effort {
     /// stable keeps results as accurate in floating point as they were written; exact allows every law
     #[arg(long, default_value = "stable", value_parser = named::<Algebra>)]
     pub algebra: Algebra,
+    /// At -O1, also apply the textbooks' identities, such as x * 1 = x, and commutativity
+    #[arg(long)]
+    identities: bool,
     /// How much work -O3 does, in proportion
     #[arg(long, value_name = "N", default_value_t = Options::DEFAULT_EFFORT)]
     effort: u32,
@@ -231,7 +272,7 @@ impl Meaning {
     }
 
     pub fn options(&self, notation: Notation) -> ParseOptions {
-        let options = ParseOptions::default().notation(notation).arith(self.arith);
+        let options = ParseOptions::default().notation(notation).arith(self.arith).stores_array_first(self.array_first);
         let options = options.dead(names(&self.dead)).pure(names(&self.pure)).impure(names(&self.impure));
         let ranges = self
             .range
@@ -247,7 +288,8 @@ impl Meaning {
 
 impl View {
     pub fn options(&self, default: Level, quiet: bool) -> ViewOptions {
-        let options = ViewOptions::default().optimize(self.effort.options(default, quiet)).language(self.lang);
+        let options =
+            ViewOptions::default().optimize(self.effort.options(default, quiet)).language(crate::output::language());
         match self.style {
             Some(style) => options.style(style),
             None => options,
@@ -262,6 +304,7 @@ impl Effort {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let options = Options::from(level)
             .algebra(self.algebra)
+            .identities(self.identities)
             .effort(self.effort)
             .seed(self.seed)
             .jobs(self.jobs.unwrap_or_else(cores));

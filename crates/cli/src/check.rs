@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use clap::ArgMatches;
-use dagopt::Level;
+use dagopt::{Comparison, Counts, Level, Program, Rounding};
 
-use crate::args::{Check, Source};
+use crate::args::{Check, Marks, Source};
 use crate::failure::{Failure, Outcome};
 use crate::input::Input;
-use crate::output;
+use crate::marks;
+use crate::output::{self, row};
 
 /// The files and the texts, in the order of the command line.
 fn sources(args: &Check, matches: &ArgMatches) -> Vec<Source> {
@@ -20,32 +21,86 @@ fn sources(args: &Check, matches: &ArgMatches) -> Vec<Source> {
     placed.into_values().collect()
 }
 
+const LABEL_WIDTH: usize = 12;
+
+/// An exercise, and dagopt's own answer to it.
+pub struct Exercise<'a> {
+    args: &'a Check,
+    input: Input,
+    pub optimized: Program,
+}
+
+/// What was found of one answer.
+pub struct Mark {
+    pub comparison: Comparison,
+    pub counts: Counts,
+    pub is_as_short: bool,
+    /// Only if it was asked for, and the answer is equivalent.
+    pub rounding: Option<Rounding>,
+    pub passes: bool,
+}
+
+impl Exercise<'_> {
+    pub fn mark(&self, source: &Source) -> Outcome<Mark> {
+        let (program, answer) = (&self.input.program, Input::read(source, &self.args.meaning.of_answer())?.program);
+        let comparison = self.input.checked(program.check(&answer))?;
+        let rounding = (self.args.rounding && comparison.is_equivalent()).then(|| program.rounding(&answer));
+        let (rounding, counts) = (self.input.checked(rounding.transpose())?, answer.counts());
+        let is_as_short = counts.operations() <= self.optimized.counts().operations();
+        let is_accurate = rounding.as_ref().is_none_or(|rounding| rounding.loss.is_none());
+        let passes = comparison.is_equivalent() && is_accurate && (is_as_short || !self.args.shortest);
+        Ok(Mark { comparison, counts, is_as_short, rounding, passes })
+    }
+
+    /// The verdict on one answer, and the counts beside those of the exercise.
+    fn report(&self, mark: &Mark, answer: &Source) -> Outcome<String> {
+        let (language, [a, b, c]) =
+            (output::language(), [self.input.program.counts(), mark.counts, self.optimized.counts()]);
+        let mut verdict = vec![mark.comparison.describe(language)];
+        let mut table = vec![
+            row("", LABEL_WIDTH, &[&"first", &"second", &"dagopt"]),
+            row("operations", LABEL_WIDTH, &[&a.operations(), &b.operations(), &c.operations()]),
+            row("instructions", LABEL_WIDTH, &[&a.instructions, &b.instructions, &c.instructions]),
+        ];
+        if let Some(rounding) = &mark.rounding {
+            let ours = self.input.checked(self.input.program.rounding(&self.optimized))?.second;
+            let [a, b, c] = [rounding.first, rounding.second, ours].map(output::multiple);
+            table.push(row("rounding", LABEL_WIDTH, &[&a, &b, &c]));
+            verdict.push(rounding.describe(language));
+        }
+        if self.args.shortest && mark.comparison.is_equivalent() && !mark.is_as_short {
+            verdict.push(language.translate("too long: the second has more operations than dagopt needs"));
+        }
+        if !mark.passes && !self.args.meaning.quiet {
+            let (first, second) = (&self.input.name, answer.name());
+            output::tell(&format!(
+                "note: the first program is the exercise, {first}, and the second is the answer, {second}"
+            ));
+        }
+        Ok(format!("{}\n\n{}\n", verdict.join("\n"), table.join("\n")))
+    }
+}
+
 pub fn check(args: &Check, matches: &ArgMatches) -> Outcome<ExitCode> {
-    let [first, second] = &sources(args, matches)[..] else {
-        return Err(Failure::usage("`check` needs two programs: each a file, `-`, or `-e TEXT`"));
-    };
+    let sources = sources(args, matches);
+    let [first, answers @ ..] = &sources[..] else { return Err(too_few()) };
+    let answer = answers.first().ok_or_else(too_few)?;
     if args.files.iter().filter(|file| file.as_os_str() == "-").count() > 1 {
-        return Err(Failure::usage("only one of the two programs can come from standard input"));
+        return Err(Failure::usage("only one of the programs can come from standard input"));
     }
-    let (first, second) = (Input::read(first, &args.meaning)?, Input::read(second, &args.meaning.of_answer())?);
-    let comparison = first.checked(first.program.check(&second.program))?;
-    let optimized = first.checked(first.program.optimize(&args.effort.options(Level::O2, args.meaning.quiet)))?;
-    let counts = [&first.program, &second.program, &optimized].map(|program| program.counts());
-    let [a, b, c] = counts.map(|counts| counts.operations());
-    let [x, y, z] = counts.map(|counts| counts.instructions);
-    let mut table = format!(
-        "{:<12}{:>10}{:>10}{:>10}\n{:<12}{a:>10}{b:>10}{c:>10}\n{:<12}{x:>10}{y:>10}{z:>10}",
-        "", "first", "second", "dagopt", "operations", "instructions"
-    );
-    let (mut verdict, mut passes) = (comparison.describe(args.lang), comparison.is_equivalent());
-    if args.rounding && passes {
-        let rounding = first.checked(first.program.rounding(&second.program))?;
-        let errors = [rounding.first, rounding.second].map(output::multiple);
-        let ours = output::multiple(first.checked(first.program.rounding(&optimized))?.second);
-        table += &format!("\n{:<12}{:>10}{:>10}{ours:>10}", "rounding", errors[0], errors[1]);
-        verdict += &format!("\n{}", rounding.describe(args.lang));
-        passes = rounding.loss.is_none();
-    }
-    output::write(None, &format!("{verdict}\n\n{table}\n"))?;
+    let (input, path) = (Input::read(first, &args.meaning)?, args.output.as_deref());
+    let optimized = input.checked(input.program.optimize(&args.effort.options(Level::O2, args.meaning.quiet)))?;
+    let exercise = Exercise { args, input, optimized };
+    let by_default =
+        if output::extension(path) == "csv" { Some(Marks::Csv) } else { (answers.len() > 1).then_some(Marks::Table) };
+    let (text, passes) = match args.to.or(by_default) {
+        Some(format) => marks::write(&exercise, answers, format, path.is_some()),
+        None => exercise.mark(answer).and_then(|mark| Ok((exercise.report(&mark, answer)?, mark.passes)))?,
+    };
+    output::write(path, &text)?;
     Ok(ExitCode::from(u8::from(!passes)))
+}
+
+fn too_few() -> Failure {
+    Failure::usage("`check` needs two programs: each a file, `-`, or `-e TEXT`")
 }

@@ -19,10 +19,18 @@ pub struct Input {
     pub name: String,
 }
 
+impl Source {
+    /// What messages call it.
+    pub fn name(&self) -> String {
+        let file = self.file.as_deref().filter(|file| file.as_os_str() != "-");
+        file.map_or(if self.text.is_some() { "<text>" } else { "<stdin>" }.into(), Path::to_string_lossy).into_owned()
+    }
+}
+
 impl Input {
     pub fn read(source: &Source, meaning: &Meaning) -> Outcome<Input> {
         let file = source.file.as_deref().filter(|file| file.as_os_str() != "-");
-        let name = file.map_or(if source.text.is_some() { "<text>" } else { "<stdin>" }.into(), Path::to_string_lossy);
+        let name = source.name();
         let text = match &source.text {
             Some(text) => text.clone(),
             None => decode(bytes(file, &name)?, &meaning.encoding, &name)?,
@@ -36,7 +44,7 @@ impl Input {
         let program = dagopt::parse(text, &meaning.options(notation)).map_err(|error| Failure::of(&error, &name))?;
         program.render_warnings(&name).iter().for_each(|warning| tell(warning));
         program.notes().iter().filter(|_| !meaning.quiet).for_each(|note| tell(&format!("note: {note}")));
-        Ok(Input { program, name: name.into_owned() })
+        Ok(Input { program, name })
     }
 
     /// Turns an error about this program into a failure of the command.
@@ -69,7 +77,7 @@ fn decode(bytes: Vec<u8>, label: &str, name: &str) -> Outcome<String> {
     if is_malformed {
         let line = 1 + text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER).filter(|&c| c == '\n').count();
         let cause = format!("{name}:{line}: this is not {} text", encoding.name());
-        return Err(Failure::usage(format!("{cause}\nhelp: name the file's encoding, as in `--encoding gbk`")));
+        return Err(Failure::usage([&cause, "help: name the file's encoding, as in `--encoding gbk`"].join("\n")));
     }
     Ok(Cow::into_owned(text))
 }

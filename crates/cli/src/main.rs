@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod failure;
 mod input;
+mod marks;
 mod opt;
 mod output;
 mod progress;
@@ -24,7 +25,9 @@ fn main() -> ExitCode {
 }
 
 fn execute(matches: &ArgMatches) -> failure::Outcome<ExitCode> {
-    match Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit()).command {
+    let cli = Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
+    output::set_language(cli.lang);
+    match cli.command {
         Command::Opt(args) => opt::opt(&args)?,
         Command::Dag(args) => show::dag(&args)?,
         Command::Explain(args) => show::explain(&args)?,

@@ -1,12 +1,14 @@
 //! `dagopt opt`.
 
-use dagopt::{Algebra, Counts, EmitOptions, Language, Level, Target};
+use dagopt::{Algebra, Counts, EmitOptions, Level, Target};
 
 use crate::args::Opt;
 use crate::failure::Outcome;
 use crate::input::Input;
-use crate::output::{self, extension, multiple, tell};
+use crate::output::{self, extension, multiple, row, tell};
 use crate::progress;
+
+const LABEL_WIDTH: usize = 16;
 
 pub fn opt(args: &Opt) -> Outcome {
     let input = Input::read(&args.source, &args.meaning)?;
@@ -21,9 +23,14 @@ pub fn opt(args: &Opt) -> Outcome {
         "rs" => Target::Rust,
         "py" => Target::Python,
         "f90" => Target::Fortran,
+        "asm" => Target::Asm,
+        _ if args.machine.options().is_some() => Target::Asm,
         _ => Target::Same,
     });
-    let mut emit = EmitOptions::from(target).arrays(args.arrays).split(args.split.unwrap_or(0));
+    let mut emit = EmitOptions::from(target)
+        .arrays(args.arrays)
+        .split(args.split.unwrap_or(0))
+        .machine(args.machine.options().unwrap_or_default());
     if let Some(name) = &args.name {
         emit = emit.name(name);
     }
@@ -33,19 +40,19 @@ pub fn opt(args: &Opt) -> Outcome {
         tell("note: the search was interrupted; this is its best result so far");
     }
     let is_at_risk = args.effort.algebra == Algebra::Exact
-        && !matches!(target, Target::Same | Target::Tac | Target::Quad | Target::Triple);
+        && !matches!(target, Target::Same | Target::Tac | Target::Quad | Target::Triple | Target::Asm);
     let rounding = (args.stats || is_at_risk).then(|| input.program.rounding(&optimized).ok()).flatten();
     if let Some(loss) = rounding.as_ref().and_then(|rounding| rounding.loss.as_ref()).filter(|_| is_at_risk) {
         tell(&format!(
             "warning: in floating point this code is much less accurate than the input: {}",
-            loss.describe(Language::English)
+            loss.describe(output::language())
         ));
         tell("help: `--algebra stable` keeps the accuracy, and `--range` says where the inputs lie");
     }
     if args.stats {
         tell(&table(input.program.counts(), optimized.counts()));
         if let Some(rounding) = rounding {
-            tell(&format!("{:<16}{:>10}{:>10}", "rounding", multiple(rounding.first), multiple(rounding.second)));
+            tell(&row("rounding", LABEL_WIDTH, &[&multiple(rounding.first), &multiple(rounding.second)]));
         }
     }
     Ok(())
@@ -53,6 +60,6 @@ pub fn opt(args: &Opt) -> Outcome {
 
 fn table(before: Counts, after: Counts) -> String {
     let pairs = before.named().into_iter().zip(after.named());
-    let rows = pairs.map(|((kind, before), (_, after))| format!("\n{kind:<16}{before:>10}{after:>10}"));
-    format!("{:<16}{:>10}{:>10}{}", "", "before", "after", rows.collect::<String>())
+    let rows = pairs.map(|((kind, before), (_, after))| row(kind, LABEL_WIDTH, &[&before, &after]));
+    rows.fold(row("", LABEL_WIDTH, &[&"before", &"after"]), |table, row| table + "\n" + &row)
 }

@@ -1,13 +1,37 @@
 //! Writes results to standard output or a file, and messages to standard error.
 
 use std::ffi::{OsStr, OsString};
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use console::{Alignment, pad_str};
+use dagopt::Language;
 
 use crate::failure::{Failure, Outcome};
 
 /// The most symbolic links that are followed in a row, as in Linux.
 const MOST_LINKS: usize = 40;
+const FIGURE_WIDTH: usize = 10;
+
+static LANGUAGE: OnceLock<Language> = OnceLock::new();
+
+pub fn set_language(language: Language) {
+    LANGUAGE.get_or_init(|| language);
+}
+
+pub fn language() -> Language {
+    LANGUAGE.get().copied().unwrap_or_default()
+}
+
+/// A row of a table of figures. Its words are translated, and padded by their width on a terminal.
+pub fn row(label: &str, width: usize, cells: &[&dyn Display]) -> String {
+    let padded = |text: &str, width, side| pad_str(&language().translate(text), width, side, None).into_owned();
+    cells.iter().fold(padded(label, width, Alignment::Left), |row, cell| {
+        row + &padded(&cell.to_string(), FIGURE_WIDTH, Alignment::Right)
+    })
+}
 
 /// In lower case; empty if there is none.
 pub fn extension(path: Option<&Path>) -> String {
@@ -19,9 +43,9 @@ pub fn multiple(error: f64) -> String {
     if error < 1000.0 { format!("{error:.2}") } else { format!("{error:.1e}") }
 }
 
-/// Prints a line on standard error, if anyone still listens.
+/// Prints a message on standard error in the user's language, if anyone still listens.
 pub fn tell(message: &str) {
-    let _ = writeln!(io::stderr(), "{message}");
+    let _ = writeln!(io::stderr(), "{}", language().translate(message));
 }
 
 /// A closed pipe means that the reader has seen enough, and is no failure.

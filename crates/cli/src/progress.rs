@@ -18,7 +18,9 @@ pub fn reporter(quiet: bool) -> impl Fn(f64) -> bool + Send + Sync {
             std::process::exit(INTERRUPTED_STATUS);
         }
     });
-    let style = ProgressStyle::with_template("searching {bar:40} {percent:>3}%  Ctrl-C writes the best so far");
+    let [doing, hint] =
+        ["searching", "Ctrl-C writes the best so far"].map(|text| crate::output::language().translate(text));
+    let style = ProgressStyle::with_template(&format!("{doing} {{bar:40}} {{percent:>3}}%  {hint}"));
     let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(STEPS) };
     let bar = bar.with_style(style.expect("the template is valid")).with_finish(ProgressFinish::AndClear);
     move |share| {

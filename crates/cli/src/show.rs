@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dagopt::{ExplainFormat, GraphFormat, Level};
+use dagopt::{ExplainFormat, GraphFormat, Level, ViewOptions};
 
 use crate::args::{Dag, Explain};
 use crate::failure::Outcome;
@@ -34,5 +34,6 @@ pub fn explain(args: &Explain) -> Outcome {
     });
     let file = args.source.file.as_deref().and_then(Path::file_name).filter(|name| *name != "-");
     let options = args.view.options(Level::O1, args.meaning.quiet).title(file.unwrap_or_default().to_string_lossy());
+    let options = args.machine.options().into_iter().fold(options, ViewOptions::machine);
     output::write(path, &input.checked(input.program.explain(format, &options))?)
 }

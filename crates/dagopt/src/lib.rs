@@ -38,6 +38,7 @@ mod options;
 mod parallel;
 #[cfg(test)]
 mod properties;
+mod registers;
 mod rounding;
 mod run;
 mod schedule;
@@ -54,6 +55,6 @@ pub use ir::{Program, Signature};
 pub use notation::parse;
 pub use options::{
     Algebra, Arith, EmitOptions, ExplainFormat, GraphFormat, Language, Level, Notation, Options, ParseOptions,
-    PictureStyle, Target, ViewOptions,
+    PictureStyle, RegisterMachine, Target, ViewOptions,
 };
 pub use run::Run;

@@ -22,3 +22,6 @@ pub const LIVE_SET_BYTES: usize = 16 << 20;
 pub const EXPLAINED_STATEMENTS: usize = 2_000;
 /// The deepest that calls may nest while a program runs.
 pub const CALL_DEPTH: usize = 1_000_000;
+
+/// The most registers of the [`RegisterMachine`](crate::RegisterMachine).
+pub const REGISTERS: usize = 64;

@@ -6,7 +6,7 @@ use crate::error::{Diagnostic, Span};
 use crate::ir::translate;
 use crate::limits::INPUT_BYTES;
 use crate::tac::Style;
-use crate::{EmitOptions, Error, Notation, ParseOptions, Program, Target, bril, codegen, llvm, tac};
+use crate::{EmitOptions, Error, Notation, ParseOptions, Program, Target, bril, codegen, llvm, registers, tac};
 
 /// Reads a program.
 ///
@@ -66,6 +66,7 @@ impl Program {
             (Target::Same, Notation::Tac, ..) if !style.quadruples => Ok(tac::write(&block(), style)),
             (Target::Tac, Notation::Tac, ..) => Ok(tac::write(&block(), Style::default())),
             (Target::Same | Target::Quad, Notation::Tac, ..) => Ok(tac::write_quadruples(&block(), style)),
+            (Target::Asm, ..) => registers::write(self, options.machine),
             (Target::Triple, Notation::Tac, ..) => Ok(tac::write_triples(&block(), style)),
             (Target::Same, Notation::Bril, Some(types), _) | (Target::Bril, _, Some(types), _) => {
                 Ok(bril::write_text(&self.functions, types))

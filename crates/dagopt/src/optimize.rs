@@ -2,7 +2,7 @@
 
 use crate::algebra::{self, Ranges, Search};
 use crate::cost::CostModel;
-use crate::dag::{Block, Builder, Rules};
+use crate::dag::{Block, Builder};
 use crate::flow::{FlowGraph, Liveness, hoist, propagate, prune, tidy_jumps};
 use crate::ir::{Dialect, Function, Op, translate};
 use crate::schedule::Scheduler;
@@ -10,6 +10,19 @@ use crate::{Algebra, Error, Level, Options, Program};
 
 /// How often the passes across blocks are repeated while they still shorten the code.
 const GLOBAL_ROUNDS: usize = 4;
+
+/// What has just been done to a function with several blocks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pass {
+    Start,
+    Pruning,
+    Blocks,
+    Hoisting,
+    Propagation,
+    Jumps,
+}
+
+pub(crate) type Watcher<'a> = &'a mut dyn FnMut(Pass, &Function);
 
 impl Program {
     /// The same program with fewer operations.
@@ -27,21 +40,24 @@ impl Program {
     ///
     /// Only [`ErrorKind::Internal`](crate::ErrorKind::Internal), if a result of the search fails its check.
     pub fn optimize(&self, options: &Options) -> Result<Program, Error> {
-        Ok(self.optimize_with_rules(options)?.0)
+        self.optimize_watched(options, &mut |_, _| {})
     }
 
-    /// Also says which rules of algebra applied.
-    pub(crate) fn optimize_with_rules(&self, options: &Options) -> Result<(Program, Rules), Error> {
-        let dialect = Dialect { keeps_accuracy: options.algebra == Algebra::Stable, ..self.dialect };
+    /// `watch` sees a function with several blocks after each pass.
+    pub(crate) fn optimize_watched(&self, options: &Options, watch: Watcher) -> Result<Program, Error> {
+        let dialect = self.dialect_under(options);
         let size = self.functions.iter().map(|function| function.code.len()).sum();
-        let (mut search, mut rules) = (Search::new(options, CostModel::new(self.dialect), size), Rules::default());
-        let functions =
-            self.functions.iter().map(|function| optimize_function(function, dialect, &mut search, &mut rules));
+        let mut search = Search::new(options, CostModel::new(self.dialect), size);
+        let functions = self.functions.iter().map(|function| optimize_function(function, dialect, &mut search, watch));
         let functions = functions.collect::<Result<_, _>>()?;
         if options.level == Level::O3 {
             options.report(1.0);
         }
-        Ok((self.with_functions(functions), rules))
+        Ok(self.with_functions(functions))
+    }
+
+    pub(crate) fn dialect_under(&self, options: &Options) -> Dialect {
+        Dialect { keeps_accuracy: options.algebra == Algebra::Stable, ..self.dialect }
     }
 }
 
@@ -49,7 +65,7 @@ fn optimize_function(
     function: &Function,
     dialect: Dialect,
     search: &mut Search,
-    rules: &mut Rules,
+    watch: Watcher,
 ) -> Result<Function, Error> {
     let level = search.options.level;
     if level == Level::O0 {
@@ -57,33 +73,39 @@ fn optimize_function(
     }
     let graph = FlowGraph::new(function);
     if graph.is_straight() && !function.code.last().is_some_and(|last| level > Level::O1 && last.head.op.has_target()) {
-        return optimize_blocks(function, &graph, dialect, level, search, rules);
+        return optimize_blocks(function, &graph, dialect, level, search);
     }
-    let mut locally = |mut function: Function, level| {
+    let mut locally = |mut function: Function, level, watch: Watcher| {
         prune(&mut function);
-        optimize_blocks(&function, &FlowGraph::new(&function), dialect, level, search, rules)
+        watch(Pass::Pruning, &function);
+        optimize_blocks(&function, &FlowGraph::new(&function), dialect, level, search)
+            .inspect(|function| watch(Pass::Blocks, function))
     };
     // Each level starts from the result of the one below, and so cannot end with more operations.
     let mut best = function.clone();
+    watch(Pass::Start, &best);
     for stage in [Level::O1, Level::O2].into_iter().filter(|&stage| stage <= level) {
         for _ in 0..GLOBAL_ROUNDS {
             let length = best.code.len();
             if stage == Level::O2 {
                 if !dialect.single_assignment {
                     best = hoist(best, dialect);
+                    watch(Pass::Hoisting, &best);
                 }
                 best = propagate(best, dialect);
+                watch(Pass::Propagation, &best);
                 if !dialect.single_assignment {
                     best = tidy_jumps(&best, dialect);
+                    watch(Pass::Jumps, &best);
                 }
             }
-            best = locally(best, stage)?;
+            best = locally(best, stage, watch)?;
             if best.code.len() >= length || dialect.single_assignment && stage == Level::O1 {
                 break;
             }
         }
     }
-    if level == Level::O3 { locally(best, level) } else { Ok(best) }
+    if level == Level::O3 { locally(best, level, watch) } else { Ok(best) }
 }
 
 /// The algebra of the highest level that brings in no operator with side effects.
@@ -116,10 +138,10 @@ fn optimize_blocks(
     dialect: Dialect,
     level: Level,
     search: &mut Search,
-    rules: &mut Rules,
 ) -> Result<Function, Error> {
     let mut liveness = Liveness::new(function, graph, dialect);
     let mut builder = Builder::new(function, dialect, level > Level::O1);
+    builder.applies_identities = search.options.has_textbook_identities();
     let mut scheduler = Scheduler::new(function);
     let mut out = function.emptied();
     for index in 0..graph.blocks.len() {
@@ -131,7 +153,6 @@ fn optimize_blocks(
             let reads_pointers = block.steps.iter().any(|step| block.dag.op(step.node) == Op::LoadPointer);
             search.enter_block(code.len());
             block = simplify(block, function, &|var| function.range(var, graph.is_straight()), level, search)?;
-            rules.extend(block.dag.rules);
             if reads_pointers {
                 block.drop_unseen_assignments(function, is_live);
             }

@@ -105,6 +105,8 @@ named! {
         Python = "python",
         /// A Fortran 2008 module.
         Fortran = "fortran",
+        /// Code for the textbooks' [`RegisterMachine`].
+        Asm = "asm",
     }
 }
 
@@ -206,6 +208,7 @@ pub struct ParseOptions {
     pub(crate) dead: Vec<String>,
     pub(crate) pure: Vec<String>,
     pub(crate) impure: Vec<String>,
+    pub(crate) stores_array_first: bool,
     pub(crate) ranges: Vec<(String, RangeInclusive<f64>)>,
 }
 
@@ -241,6 +244,12 @@ impl ParseOptions {
         Self { impure: strings(names), ..self }
     }
 
+    /// Whether the quadruple `([]=, a, i, x)` means `a[i] = x`. By default the array stands last.
+    #[must_use]
+    pub fn stores_array_first(self, stores_array_first: bool) -> Self {
+        Self { stores_array_first, ..self }
+    }
+
     /// Says where the inputs with this name or pattern lie, or the elements of such arrays. [`Algebra::Stable`] then
     /// keeps results accurate only there. A later range replaces an earlier one for the same name.
     ///
@@ -268,6 +277,7 @@ type Progress = Arc<dyn Fn(f64) -> bool + Send + Sync>;
 pub struct Options {
     pub(crate) level: Level,
     pub(crate) algebra: Algebra,
+    identities: bool,
     pub(crate) effort: u32,
     pub(crate) seed: u64,
     pub(crate) jobs: usize,
@@ -279,6 +289,7 @@ impl Default for Options {
         Options {
             level: Level::O2,
             algebra: Algebra::Stable,
+            identities: false,
             effort: Options::DEFAULT_EFFORT,
             seed: 0,
             jobs: 1,
@@ -294,6 +305,10 @@ impl From<Level> for Options {
 }
 
 impl Options {
+    pub(crate) fn has_textbook_identities(&self) -> bool {
+        self.identities && self.level == Level::O1
+    }
+
     /// The effort of [`Level::O3`] unless another is set.
     pub const DEFAULT_EFFORT: u32 = 10;
 
@@ -302,6 +317,8 @@ impl Options {
         level: Level,
         /// Which laws apply to real numbers; [`Algebra::Stable`] by default.
         algebra: Algebra,
+        /// Whether [`Level::O1`] also applies the textbooks' identities, such as `x * 1 = x`, and commutativity.
+        identities: bool,
         /// How much work the search does, in proportion.
         effort: u32,
         /// The seed of the search.
@@ -339,6 +356,7 @@ pub struct EmitOptions {
     pub(crate) name: Option<String>,
     pub(crate) arrays: bool,
     pub(crate) split: usize,
+    pub(crate) machine: RegisterMachine,
 }
 
 impl From<Target> for EmitOptions {
@@ -355,6 +373,8 @@ impl EmitOptions {
         arrays: bool,
         /// Splits the function into parts of at most this many operations; zero does not.
         split: usize,
+        /// The machine that [`Target::Asm`] writes for.
+        machine: RegisterMachine,
     }
 
     /// The name of the function; `compute` by default.
@@ -371,11 +391,18 @@ pub struct ViewOptions {
     pub(crate) style: Option<PictureStyle>,
     pub(crate) language: Language,
     pub(crate) title: String,
+    pub(crate) machine: Option<RegisterMachine>,
 }
 
 impl Default for ViewOptions {
     fn default() -> ViewOptions {
-        ViewOptions { optimize: Level::O1.into(), style: None, language: Language::English, title: String::new() }
+        ViewOptions {
+            optimize: Level::O1.into(),
+            style: None,
+            language: Language::English,
+            title: String::new(),
+            machine: None,
+        }
     }
 }
 
@@ -394,6 +421,12 @@ impl ViewOptions {
         Self { style: Some(style), ..self }
     }
 
+    /// Makes an explanation go on to code for this machine.
+    #[must_use]
+    pub fn machine(self, machine: RegisterMachine) -> Self {
+        Self { machine: Some(machine), ..self }
+    }
+
     /// The title of an HTML page.
     #[must_use]
     pub fn title(self, title: impl Into<String>) -> Self {
@@ -406,5 +439,35 @@ impl ViewOptions {
         } else {
             PictureStyle::Dragon
         })
+    }
+}
+
+/// The textbooks' machine with two addresses, as in `ADD R0, x`.
+///
+/// ```
+/// use dagopt::{EmitOptions, RegisterMachine, Target};
+///
+/// let options = EmitOptions::from(Target::Asm).machine(RegisterMachine::default().registers(1));
+/// assert_eq!(dagopt::parse("x = a + b", &Default::default())?.emit(&options)?, "LD R0, a\nADD R0, b\nST x, R0\n");
+/// # Ok::<(), dagopt::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct RegisterMachine {
+    pub(crate) registers: usize,
+    pub(crate) shifts: bool,
+}
+
+impl Default for RegisterMachine {
+    fn default() -> RegisterMachine {
+        RegisterMachine { registers: 2, shifts: false }
+    }
+}
+
+impl RegisterMachine {
+    setters! {
+        /// How many registers it has; two by default.
+        registers: usize,
+        /// Whether a product with a whole number becomes shifts and additions.
+        shifts: bool,
     }
 }

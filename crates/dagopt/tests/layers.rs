@@ -14,7 +14,7 @@ const LAYERS: [&[&str]; 14] = [
     &["dag"],
     &["rounding"],
     &["algebra", "schedule", "flow"],
-    &["tac", "bril", "llvm", "codegen"],
+    &["tac", "bril", "llvm", "codegen", "registers"],
     &["optimize", "notation", "run", "builder", "accuracy"],
     &["view", "check"],
     &["draw"],

@@ -47,3 +47,67 @@ fn the_live_names_are_those_of_the_program_that_stands_first() {
     assert_eq!(status(&["check", "-e", "x = 1; y = 2", "-"]), 1);
     assert_eq!(status(&["check", "-e", "x = 1; y = 2", "-", "--dead", "y"]), 0);
 }
+
+#[test]
+fn many_answers_are_marked_one_by_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let answers = [
+        ("=short.tac", "t1 = a + b; y = t1 * c"),
+        ("long.tac", "y = c*a + c*b"),
+        ("wrong.tac", "y = a*c"),
+        ("torn.tac", "y = (a"),
+    ];
+    answers.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    let mark = |more: &[&str]| {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_dagopt"));
+        let done = command.current_dir(folder.path()).args(["check", "-e", "a*c + b*c"]).args(more).output().unwrap();
+        (done.status.code().unwrap(), String::from_utf8(done.stdout).unwrap())
+    };
+    let (status, csv) = mark(&["--to", "csv", "=short.tac", "torn.tac", "long.tac", "wrong.tac", "absent.tac"]);
+    let starts = [
+        "answer,verdict,",
+        "'=short.tac,proved,2,2,2,yes,yes,",
+        "torn.tac,unreadable,",
+        "long.tac,proved,3,3,2,no,yes,",
+        "wrong.tac,different,",
+        "absent.tac,unreadable,",
+    ];
+    assert!(
+        status == 1 && csv.lines().count() == 6 && csv.lines().zip(starts).all(|(line, start)| line.starts_with(start)),
+        "{csv}"
+    );
+    assert_eq!(mark(&["=short.tac", "long.tac"]).0, 0);
+    assert_eq!(mark(&["--shortest", "=short.tac", "long.tac"]).0, 1);
+    assert!(mark(&["--shortest", "long.tac"]).1.contains("too long"));
+}
+
+#[test]
+fn a_verdict_says_what_was_asked_and_assumed() {
+    let changed = dagopt(&["check", "-e", "y = a + b", "-e", "a = a + b; y = a"]);
+    assert!(changed.stdout.contains("must leave it unchanged") && changed.stderr.contains("the second is the answer"));
+    let called = dagopt(&["check", "--lang", "zh", "-e", "x = a; f(); y = a", "-e", "x = a; f(); y = x"]).stdout;
+    assert!(called.contains("假定调用 `f`") && !called.contains("first"), "{called}");
+    assert!(dagopt(&["check", "-e", "a[i] = x", "-e", "t4[i] = x; t4 = 1"]).stdout.contains(": a["));
+}
+
+#[test]
+fn messages_follow_the_language() {
+    let failed = dagopt(&["opt", "--lang", "zh", "-e", "x = (a + b"]).stderr;
+    assert!(
+        failed.starts_with("错误：这个括号没有闭合")
+            && failed.contains("提示：请补上 `)`")
+            && failed.contains("x = (a + b"),
+        "{failed}"
+    );
+    assert!(
+        dagopt(&["run", "--lang", "zh", "-e", "t1 = 1 / x; y = t1", "x=0"])
+            .stderr
+            .starts_with("说明：假定出口处不活跃：t1（")
+    );
+}
+
+#[test]
+fn a_store_can_name_its_array_first() {
+    assert_eq!(dagopt(&["opt", "--array-first", "--to", "tac", "-e", "([]=, a, i, x)"]).stdout, "a[i] = x\n");
+    assert_eq!(dagopt(&["opt", "--array-first", "-e", "([]=, a, i, x)"]).stdout, "([]=, a, i, x)\n");
+}

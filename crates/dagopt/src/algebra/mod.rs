@@ -38,7 +38,7 @@ const THREADED_NODES: usize = 20_000;
 /// Threads take whole parts only if each is less than one in this many of the block, so that none works alone for long.
 const FEWEST_SCATTERED_PARTS: usize = 4;
 
-/// The same block at no higher cost. `dag.rules` of the result names the rules that applied.
+/// The same block at no higher cost.
 pub(crate) fn optimize(block: Block, ranges: Ranges, level: Level, search: &mut Search) -> Result<Block, Error> {
     let (simple, model) = (local::simplify(&block), search.model);
     let cost = |block: &Block| block.cost(model);
@@ -103,7 +103,7 @@ fn improve_parts(block: &Block, ranges: Ranges, level: Level, search: &Search) -
         lowering.part.nodes.iter().for_each(|node| owners[node.index()] = index as u32);
     }
     let mut states: Vec<_> = lowerings.iter().map(|lowering| (lowering.start(), 0)).collect();
-    let mut rebuilt = rebuild(block, |out, node| {
+    let rebuilt = rebuild(block, |out, node| {
         let owner = owners[node.index()] as usize;
         let (lowering, (made, done)) = (lowerings.get(owner)?, &mut states[owner]);
         if lowering.part.roots.get(*done) != Some(&node) {
@@ -112,6 +112,5 @@ fn improve_parts(block: &Block, ranges: Ranges, level: Level, search: &Search) -
         *done += 1;
         Some(lowering.output(*done - 1, made, out))
     });
-    lowerings.iter().for_each(|lowering| rebuilt.block.dag.rules.extend(lowering.circuit.rules));
     Ok(rebuilt)
 }

@@ -191,6 +191,7 @@ pub(super) fn lower(definitions: &[Definition], source: &Arc<String>, notation: 
     let functions = definitions.iter().map(lower_one).collect::<Checked<_>>()?;
     let dialect = Dialect {
         immediates: false,
+        largest_integer: 1 << f64::MANTISSA_DIGITS,
         division_traps: true,
         has_negation: false,
         bare_calls: false,

@@ -5,6 +5,7 @@
 
 mod aim;
 mod fraction;
+mod numbering;
 mod progress;
 mod prove;
 mod symbolic;
@@ -13,10 +14,11 @@ mod trial;
 
 use std::sync::Arc;
 
+pub(crate) use numbering::{Numbered, number_values};
 pub(crate) use prove::is_proved;
 use trial::Tester;
 
-use crate::ir::{Function, Role, Var, is_temporary};
+use crate::ir::{Function, Head, Instr, Op, Role, Var, is_name, is_temporary};
 use crate::message::say;
 use crate::run::Code;
 use crate::{Error, Language, Notation, Program};
@@ -49,6 +51,8 @@ pub struct Difference {
     pub first: String,
     /// What the second program gives.
     pub second: String,
+    /// What was asked or assumed that may explain it.
+    pub notes: Vec<String>,
 }
 
 impl Comparison {
@@ -78,12 +82,16 @@ impl Comparison {
                 "equivalent: tested on {inputs} inputs, not proved",
                 "等价：已用 {inputs} 组输入测试，未经证明"
             ),
-            Comparison::Different(Difference { input, subject, first, second }) => {
+            Comparison::Different(Difference { input, subject, first, second, notes }) => {
+                // A variable's name stays as it is, even if it is a word.
+                let subject = if is_name(subject) { subject.clone() } else { language.translate(subject) };
+                let [first, second] = [first, second].map(|text| language.translate(text));
+                let notes: String = notes.iter().map(|note| language.translate(&format!("\n  note: {note}"))).collect();
                 let input = if input.is_empty() { say!(language, "(any)", "（任意）") } else { input.join(" ") };
                 say!(
                     language,
-                    "not equivalent: {subject} differs\n  input:   {input}\n  first:   {first}\n  second:  {second}",
-                    "不等价：{subject} 不同\n  输入：{input}\n  前者：{first}\n  后者：{second}"
+                    "not equivalent: {subject} differs\n  input:   {input}\n  first:   {first}\n  second:  {second}{notes}",
+                    "不等价：{subject} 不同\n  输入：{input}\n  前者：{first}\n  后者：{second}{notes}"
                 )
             }
         }
@@ -114,7 +122,7 @@ impl Program {
             return Err(Error::new(format!("one program computes in {} and the other in {}", self.arith, other.arith)));
         }
         let results = results(&self.functions[0]);
-        let other = &with_results_of(self, other);
+        let other = &with_results_of(self, &with_answer_to(self, other));
         let programs = [self, other].map(Code::new);
         let mut tester = Tester::new(programs.each_ref(), &results);
         let found = tester.at_random();
@@ -122,11 +130,43 @@ impl Program {
             return Ok(Comparison::Proved);
         }
         match found.or_else(|| aim::search(&mut tester)) {
-            Some(difference) => Ok(Comparison::Different(difference)),
+            Some(difference) => {
+                Ok(Comparison::Different(Difference { notes: notes([self, other], &difference.subject), ..difference }))
+            }
             None if tester.agreements > 0 => Ok(Comparison::Tested { inputs: tester.agreements }),
             None => Err(Error::new(format!("nothing could be compared: on every input tried, {}", tester.obstacle))),
         }
     }
+}
+
+/// The rules of the comparison that a reader may not expect, as far as they bear on these programs.
+fn notes(programs: [&Program; 2], subject: &str) -> Vec<String> {
+    let [first, second] = programs.map(|program| &program.functions[0]);
+    let is_input = first.frame.names.find(subject).is_some_and(|var| !first.role(Var(var)).is(Role::ASSIGNED));
+    let input = is_input.then(|| format!("`{subject}` is an input of the first program, so the second must leave it unchanged (--live names what is needed)"));
+    let call = [first, second].into_iter().find_map(|function| {
+        let call = function.code.iter().find(|instr| matches!(instr.head.op, Op::Call | Op::CallParams))?;
+        let name = function.symbol(call.head.aux);
+        Some(format!("a call of `{name}` is taken to read and change any array, and any variable but a temporary (--pure {name} says that it does not)"))
+    });
+    input.into_iter().chain(call).collect()
+}
+
+/// Where the exercise is a bare expression, the answer gives its value with its last statement, under any name.
+fn with_answer_to(exercise: &Program, answer: &Program) -> Program {
+    const RESULT: &str = "result";
+    let (has_result, mut function) =
+        (|program: &Program| program.functions[0].frame.names.find(RESULT).is_some(), answer.functions[0].clone());
+    let is_wanted =
+        has_result(exercise) && !exercise.source.is_empty() && !exercise.source.contains(RESULT) && !has_result(answer);
+    let last = function.code.last().and_then(|last| last.dest.some());
+    if let Some(last) = last.filter(|_| is_wanted && function.variable_count() == function.frame.names.len()) {
+        let frame = Arc::make_mut(&mut function.frame);
+        let result = Var(frame.names.intern(RESULT));
+        frame.roles.push(Role::ASSIGNED);
+        function.push(Head::new(Op::Copy, answer.arith.ty()), result, &[last.into()], Instr::GENERATED);
+    }
+    answer.with_functions(vec![function])
 }
 
 /// The same program with only the results of `original`, so that a choice may pass by any other value that fails.

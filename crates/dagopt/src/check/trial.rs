@@ -195,7 +195,7 @@ impl Pair<'_> {
             let mut difference = compare(name, self.machines.map(|machine| machine.variable(name)), "")?;
             let function = self.machines[1].function;
             if function.frame.names.find(name).is_none_or(|var| !function.role(Var(var)).is(Role::ASSIGNED)) {
-                difference.second += " (it is never assigned)";
+                difference.second = format!("{} (it is never assigned)", difference.second);
             }
             Some(difference)
         };
@@ -206,7 +206,10 @@ impl Pair<'_> {
                     cells.entry(cell).or_default()[side] = Some(value);
                 }
             }
-            cells.into_iter().find_map(|(cell, values)| compare(&cell, values, "unchanged"))
+            // An element of an array with a name tells more than one that only an address leads to.
+            let (nameless, named): (Vec<_>, Vec<_>) = cells.into_iter().partition(|(cell, _)| cell.starts_with('['));
+            let nameless = nameless.into_iter().map(|(cell, values)| (format!("memory{cell}"), values));
+            named.into_iter().chain(nameless).find_map(|(cell, values)| compare(&cell, values, "unchanged"))
         };
         let returned = || compare("return", self.machines.map(|machine| machine.returned.clone()), "nothing");
         names.iter().find_map(variable).or_else(element).or_else(returned)
@@ -228,6 +231,6 @@ impl Pair<'_> {
             read.map(|(_, value)| machine.show(value)).collect::<Vec<_>>()
         });
         let read = if these.len() < those.len() { those } else { these };
-        Difference { input: named.chain(read).collect(), subject, first, second }
+        Difference { input: named.chain(read).collect(), subject, first, second, notes: Vec::new() }
     }
 }

@@ -50,7 +50,9 @@ pub(crate) fn language(target: Target) -> Option<&'static Language> {
         Target::Python => Some(&python::LANGUAGE),
         Target::Fortran => Some(&fortran::LANGUAGE),
         Target::Llvm => Some(&llvm::LANGUAGE),
-        Target::Same | Target::Tac | Target::Quad | Target::Triple | Target::Bril | Target::BrilJson => None,
+        Target::Same | Target::Asm | Target::Tac | Target::Quad | Target::Triple | Target::Bril | Target::BrilJson => {
+            None
+        }
     }
 }
 

@@ -52,6 +52,8 @@ pub(crate) struct Builder<'a> {
     dialect: Dialect,
     /// Whether a load takes its value from a store at any index, and not only at a constant one.
     forwards_all: bool,
+    /// Whether the local identities and commutativity apply as the DAG is built.
+    pub applies_identities: bool,
     pub block: Block,
     /// Each variable's value; all `NONE` between blocks.
     current: Vec<NodeId>,
@@ -69,6 +71,7 @@ impl<'a> Builder<'a> {
             function,
             dialect,
             forwards_all,
+            applies_identities: false,
             block: Block::new(Dag::new(dialect, false, 0)),
             current: vec![NodeId::NONE; function.variable_count()],
             visible: Vec::new(),
@@ -87,7 +90,7 @@ impl<'a> Builder<'a> {
         is_last: bool,
         observer: &mut O,
     ) -> Block {
-        self.block.dag = Dag::new(self.dialect, false, code.len() * 7 / 8);
+        self.block.dag = Dag::new(self.dialect, self.applies_identities, code.len() * 7 / 8);
         let is_observed = code.iter().any(|instr| instr.head.observes());
         for instr in code.iter().filter(|instr| !matches!(instr.head.op, Op::Label | Op::Nop)) {
             let node = self.instruction(instr, observer);

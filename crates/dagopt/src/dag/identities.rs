@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Dag, NodeId, Rule};
+use super::{Dag, NodeId};
 use crate::ir::{ACCURATE_POWER, Head, Math, Op, Relation};
 use crate::number::{Ty, Value};
 
@@ -26,14 +26,14 @@ fn is_plain(dag: &Dag, node: NodeId, op: Op) -> bool {
 }
 
 #[inline]
-pub(super) fn apply(dag: &mut Dag, head: Head, operands: &[NodeId]) -> Option<(Rule, NodeId)> {
+pub(super) fn apply(dag: &mut Dag, head: Head, operands: &[NodeId]) -> Option<NodeId> {
     match (head.op, operands) {
-        (Op::Neg, &[x]) => negated(dag, x).map(|x| (Rule::Sign, x)),
-        (Op::Not, &[x]) if is_plain(dag, x, Op::Not) => Some((Rule::Bitwise, dag.operands(x)[0])),
+        (Op::Neg, &[x]) => negated(dag, x),
+        (Op::Not, &[x]) if is_plain(dag, x, Op::Not) => Some(dag.operands(x)[0]),
         // |-x| ==> |x|, cos(-x) ==> cos(x)
         (Op::Math(Math::Abs | Math::Cos | Math::Cosh), &[x]) => match negated(dag, x) {
-            Some(x) => Some((Rule::Sign, dag.insert(head, &[x]))),
-            None => (head.op == Op::Math(Math::Abs) && is_plain(dag, x, head.op)).then_some((Rule::SameOperands, x)),
+            Some(x) => Some(dag.insert(head, &[x])),
+            None => (head.op == Op::Math(Math::Abs) && is_plain(dag, x, head.op)).then_some(x),
         },
         (Op::Select, &[condition, a, b]) => choice(dag, head, condition, a, b),
         (op, &[a, b]) => {
@@ -44,7 +44,7 @@ pub(super) fn apply(dag: &mut Dag, head: Head, operands: &[NodeId]) -> Option<(R
                 // 0 - x ==> -x
                 (Op::Const, _) if op == Op::Sub && !head.ty.is_float() && dag.integer(a) == Some(0) => {
                     let simpler = dag.dialect.has_negation || negated(dag, b).is_some();
-                    simpler.then(|| (Rule::Sign, dag.derive(head, Op::Neg, &[b])))
+                    simpler.then(|| dag.derive(head, Op::Neg, &[b]))
                 }
                 _ => None,
             };
@@ -56,9 +56,9 @@ pub(super) fn apply(dag: &mut Dag, head: Head, operands: &[NodeId]) -> Option<(R
     }
 }
 
-fn choice(dag: &mut Dag, head: Head, condition: NodeId, a: NodeId, b: NodeId) -> Option<(Rule, NodeId)> {
+fn choice(dag: &mut Dag, head: Head, condition: NodeId, a: NodeId, b: NodeId) -> Option<NodeId> {
     if a == b {
-        return Some((Rule::SameOperands, a));
+        return Some(a);
     }
     let test = dag.head(condition);
     // A choice within a choice on the same condition is decided.
@@ -72,7 +72,7 @@ fn choice(dag: &mut Dag, head: Head, condition: NodeId, a: NodeId, b: NodeId) ->
             let is_zero = |node| dag.value(node).is_some_and(Value::is_zero);
             let tested = if is_zero(y) { Some(x) } else { is_zero(x).then_some(y) };
             match (relation, tested) {
-                _ if (dag.integer(a), dag.integer(b)) == (Some(1), Some(0)) => return Some((Rule::Choice, condition)),
+                _ if (dag.integer(a), dag.integer(b)) == (Some(1), Some(0)) => return Some(condition),
                 (Relation::Ne, Some(x)) => Some([x, a, b]),
                 (Relation::Eq, Some(x)) => Some([x, b, a]),
                 _ => None,
@@ -84,38 +84,38 @@ fn choice(dag: &mut Dag, head: Head, condition: NodeId, a: NodeId, b: NodeId) ->
     let operands = inner.filter(|inner| inner[1..] != [a, b]).or(simpler)?;
     // One step is taken, so that a long chain of tests does not recurse.
     let node = if operands[1] == operands[2] { operands[1] } else { dag.share(head, &operands) };
-    Some((Rule::Choice, node))
+    Some(node)
 }
 
-fn with_constant(dag: &mut Dag, head: Head, x: NodeId, constant: NodeId) -> Option<(Rule, NodeId)> {
+fn with_constant(dag: &mut Dag, head: Head, x: NodeId, constant: NodeId) -> Option<NodeId> {
     let (ty, exact, value) = (head.ty, !head.ty.is_float(), dag.value(constant)?);
     let n = value.to_i64();
     Some(match (head.op, n) {
-        (Op::Add, Some(0)) if exact => (Rule::Identity, x),
+        (Op::Add, Some(0)) if exact => x,
         // x + -0.0 ==> x
-        (Op::Add, None) if value.is_zero() => (Rule::Identity, x),
+        (Op::Add, None) if value.is_zero() => x,
         (Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::Shr | Op::UnsignedShr, Some(0))
         | (Op::Mul | Op::Div | Op::UnsignedDiv | Op::Pow, Some(1))
-        | (Op::And, Some(-1)) => (Rule::Identity, x),
-        (Op::Offset, Some(0)) => (Rule::Identity, x),
-        (Op::Mul | Op::And, Some(0)) | (Op::Or, Some(-1)) if exact => (Rule::Absorb, constant),
-        (Op::Rem, Some(1 | -1)) | (Op::UnsignedRem, Some(1)) if ty.is_int() => (Rule::Absorb, dag.number(ty, 0)),
-        (Op::Pow, Some(0)) => (Rule::Absorb, dag.number(ty, 1)),
-        (Op::Mul | Op::Div, Some(-1)) if dag.dialect.has_negation => (Rule::Sign, dag.derive(head, Op::Neg, &[x])),
-        (Op::Mul, Some(2)) if !dag.dialect.undefined_values => (Rule::Strength, dag.derive(head, Op::Add, &[x, x])),
+        | (Op::And, Some(-1)) => x,
+        (Op::Offset, Some(0)) => x,
+        (Op::Mul | Op::And, Some(0)) | (Op::Or, Some(-1)) if exact => constant,
+        (Op::Rem, Some(1 | -1)) | (Op::UnsignedRem, Some(1)) if ty.is_int() => dag.number(ty, 0),
+        (Op::Pow, Some(0)) => dag.number(ty, 1),
+        (Op::Mul | Op::Div, Some(-1)) if dag.dialect.has_negation => dag.derive(head, Op::Neg, &[x]),
+        (Op::Mul, Some(2)) if !dag.dialect.undefined_values => dag.derive(head, Op::Add, &[x, x]),
         // x / 4.0 ==> x * 0.25
         (Op::Div, _) if !exact && dag.dialect.immediates => {
             let reciprocal = value.to_rational().filter(|divisor| !divisor.is_zero())?.reciprocal();
             let rounded =
                 Value::from_rational(ty, &reciprocal).filter(|rounded| rounded.to_rational() == Some(reciprocal))?;
             let factor = dag.constant(ty, rounded);
-            (Rule::Strength, dag.derive(head, Op::Mul, &[x, factor]))
+            dag.derive(head, Op::Mul, &[x, factor])
         }
         // A power of a constant that was too large to fold is better left alone.
         (Op::Pow, Some(n)) if (exact || n == 2 || n == -1) && dag.value(x).is_none() => {
             let is_rounded = dag.dialect.keeps_accuracy && ty == Ty::REAL;
             (!is_rounded || n.unsigned_abs() <= ACCURATE_POWER).then_some(())?;
-            (Rule::Power, power(dag, head, x, n))
+            power(dag, head, x, n)
         }
         _ => return None,
     })
@@ -138,7 +138,7 @@ fn power(dag: &mut Dag, head: Head, x: NodeId, exponent: i64) -> NodeId {
     dag.derive(head, Op::Div, &[one, product])
 }
 
-fn same_operands(dag: &mut Dag, head: Head, x: NodeId) -> Option<(Rule, NodeId)> {
+fn same_operands(dag: &mut Dag, head: Head, x: NodeId) -> Option<NodeId> {
     let exact = !head.operand_ty().is_float();
     let node = match head.op {
         Op::And | Op::Or | Op::Math(Math::Min | Math::Max) => x,
@@ -148,10 +148,10 @@ fn same_operands(dag: &mut Dag, head: Head, x: NodeId) -> Option<(Rule, NodeId)>
         Op::Compare(relation) => dag.number(head.ty, relation.accepts(Ordering::Equal).into()),
         _ => return None,
     };
-    Some((Rule::SameOperands, node))
+    Some(node)
 }
 
-fn signs(dag: &mut Dag, head: Head, a: NodeId, b: NodeId) -> Option<(Rule, NodeId)> {
+fn signs(dag: &mut Dag, head: Head, a: NodeId, b: NodeId) -> Option<NodeId> {
     let (op, operands) = match (head.op, negated(dag, a), negated(dag, b)) {
         // a + -b ==> a - b
         (Op::Add, _, Some(b)) => (Op::Sub, [a, b]),
@@ -163,10 +163,10 @@ fn signs(dag: &mut Dag, head: Head, a: NodeId, b: NodeId) -> Option<(Rule, NodeI
         (Op::And | Op::Or, ..) => return absorption(dag, head.op, a, b).or_else(|| absorption(dag, head.op, b, a)),
         _ => return None,
     };
-    Some((Rule::Sign, dag.derive(head, op, &operands)))
+    Some(dag.derive(head, op, &operands))
 }
 
-fn absorption(dag: &mut Dag, op: Op, x: NodeId, other: NodeId) -> Option<(Rule, NodeId)> {
+fn absorption(dag: &mut Dag, op: Op, x: NodeId, other: NodeId) -> Option<NodeId> {
     let (inner, ty) = (dag.operands(other), dag.head(other).ty);
     let node = match op {
         _ if !inner.contains(&x) => return None,
@@ -181,5 +181,5 @@ fn absorption(dag: &mut Dag, op: Op, x: NodeId, other: NodeId) -> Option<(Rule, 
         }
         _ => return None,
     };
-    Some((Rule::Bitwise, node))
+    Some(node)
 }

@@ -6,14 +6,12 @@ mod identities;
 mod index;
 mod memory;
 mod rebuild;
-mod rule;
 
 use smallvec::SmallVec;
 
 pub(crate) use block::{Block, Step};
 pub(crate) use build::{Builder, Event, Observer};
 pub(crate) use rebuild::{Rebuilder, Rebuilt, rebuild};
-pub(crate) use rule::{Rule, Rules};
 
 use index::Index;
 
@@ -79,7 +77,6 @@ pub(crate) struct Dag {
     /// Whether identities and commutativity apply.
     algebra: bool,
     pub outcome: Outcome,
-    pub rules: Rules,
 }
 
 impl Dag {
@@ -93,7 +90,6 @@ impl Dag {
             dialect,
             algebra,
             outcome: Outcome::Created,
-            rules: Rules::default(),
         }
     }
 
@@ -161,9 +157,8 @@ impl Dag {
                 return folded;
             }
             if self.algebra
-                && let Some((rule, node)) = identities::apply(self, head, operands)
+                && let Some(node) = identities::apply(self, head, operands)
             {
-                self.rules.add(rule);
                 self.outcome = Outcome::Rewritten;
                 return node;
             }
@@ -195,6 +190,9 @@ impl Dag {
         let values: SmallVec<[&Value; 4]> = operands.iter().filter_map(|&operand| self.value(operand)).collect();
         // No notation has literals for the infinities and NaN.
         let result = eval::apply(head, &values, FOLDED_BITS).ok().filter(Value::is_finite)?;
+        if matches!(result, Value::Int(n) if n.unsigned_abs() > self.dialect.largest_integer) {
+            return None;
+        }
         drop(values);
         Some(self.constant(head.ty, result))
     }
@@ -211,9 +209,6 @@ impl Dag {
                     || Some(node.head.op) == mirrored && theirs.iter().rev().eq(operands))
         };
         if let Some(found) = self.index.find_or_add(head, operands, NodeId(nodes.len() as u32), is_same) {
-            if self.algebra && self.operands(found) != operands {
-                self.rules.add(Rule::Commute);
-            }
             let flags = &mut self.nodes[found.index()].head.flags;
             *flags = flags.merge(head.flags);
             self.outcome = Outcome::Found;

@@ -19,8 +19,7 @@ pub(crate) struct Rebuilt {
 
 /// `replace` sees every live node in order. It answers `None` to have it copied, and `NONE` to drop it.
 pub(crate) fn rebuild(old: &Block, mut replace: impl FnMut(&mut Rebuilder, NodeId) -> Option<NodeId>) -> Rebuilt {
-    let mut dag = Dag::new(old.dag.dialect, true, old.dag.len());
-    dag.rules = old.dag.rules;
+    let dag = Dag::new(old.dag.dialect, true, old.dag.len());
     let mut out = Rebuilder { old, new: Block::new(dag), copies: vec![NodeId::NONE; old.dag.len()], merges: 0 };
     let (uses, mut is_new) = (old.count_uses(), vec![false; old.dag.len()]);
     for node in old.dag.ids().filter(|&node| uses[node.index()] > 0 || old.dag.op(node) == Op::Input) {

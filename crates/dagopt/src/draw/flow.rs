@@ -21,6 +21,11 @@ const BLOCK_GAP: f64 = 34.0;
 /// From the column to the first lane, and from lane to lane.
 const LANES: (f64, f64) = (38.0, 13.0);
 const BEND: f64 = 7.0;
+/// Half of the narrowest block, which has room for its name and its dominator.
+const LEAST_HALF_WIDTH: f64 = 58.0;
+const BACK_EDGE_WIDTH: f64 = 2.4;
+/// The most loops that are listed under a graph.
+const MOST_LOOPS: usize = 12;
 const CODE_FONT: &str = r#"font-family="'DejaVu Sans Mono', Menlo, Consolas, 'Noto Sans Mono CJK SC', monospace""#;
 
 struct Arrow {
@@ -37,6 +42,8 @@ struct Column<'a> {
     lines: Vec<Vec<String>>,
     boxes: Vec<Shape>,
     arrows: Vec<Arrow>,
+    /// The lines under the graph.
+    legend: Vec<String>,
     extent: Shape,
 }
 
@@ -79,10 +86,10 @@ fn arrows(flow: &Flow) -> Vec<Arrow> {
 }
 
 impl Column<'_> {
-    fn new(flow: &Flow) -> Column<'_> {
+    fn new(flow: &Flow, language: Language) -> Column<'_> {
         let lines: Vec<Vec<String>> = flow.blocks.iter().map(|block| abridged(block.lines().collect())).collect();
         let longest = lines.iter().flatten().map(|line| line.width()).max().unwrap_or(0);
-        let half = (COLUMN_WIDTH * longest as f64 / 2.0 + PADDING).max(40.0);
+        let half = (COLUMN_WIDTH * longest as f64 / 2.0 + PADDING).max(LEAST_HALF_WIDTH);
         let heights = lines.iter().map(|lines| LINE_HEIGHT * (lines.len() + 1) as f64 + 1.5 * PADDING);
         let mut y = if flow.function.is_empty() { 0.0 } else { LINE_HEIGHT + PADDING };
         let mut boxes = Vec::new();
@@ -92,13 +99,21 @@ impl Column<'_> {
             y += 2.0 * half.y + BLOCK_GAP;
         }
         let arrows = arrows(flow);
+        let describe = |[edge, blocks]: [String; 2]| {
+            let edge = edge.replace("->", "→");
+            say!(language, "back edge {edge}, loop: {blocks}", "回边 {edge}，循环：{blocks}")
+        };
+        let loops = flow.loops.iter().take(MOST_LOOPS).map(|natural| describe(flow.describe(natural)));
+        let legend = abridged(loops.chain((flow.loops.len() > MOST_LOOPS).then(|| "…".into())).collect());
+        let legend_half = legend.iter().map(|line| text_width(line, SMALL_FONT_SIZE) / 2.0).fold(0.0, f64::max);
+        y += if legend.is_empty() { 0.0 } else { PADDING + LINE_HEIGHT * legend.len() as f64 };
         let reach = |side: i32| {
             let lanes = arrows.iter().map(|arrow| side * arrow.lane).max().unwrap_or(0);
             let title = BOLD_WIDTH * text_width(&flow.function, FONT_SIZE) / 2.0;
-            title.max(half + if lanes > 0 { LANES.0 + LANES.1 * f64::from(lanes - 1) } else { 0.0 })
+            title.max(legend_half).max(half + if lanes > 0 { LANES.0 + LANES.1 * f64::from(lanes - 1) } else { 0.0 })
         };
         let extent = Shape::between(at(-reach(-1), 0.0), at(reach(1), y - BLOCK_GAP));
-        Column { flow, lines, boxes, arrows, extent }
+        Column { flow, lines, boxes, arrows, legend, extent }
     }
 
     fn draw(&self, origin: Point, language: Language) -> String {
@@ -118,6 +133,17 @@ impl Column<'_> {
             if let Some(block) = index.checked_sub(1).filter(|&block| block < self.lines.len()) {
                 let row = |row: usize| shape.min() + at(PADDING, 0.75 * PADDING + LINE_HEIGHT * (row as f64 + 0.5));
                 out += &canvas::text(row(0), FONT_SIZE, r#"font-weight="bold""#, &self.flow.blocks[block].name);
+                if let Some(dominator) = self.flow.dominators[block].map(|dominator| &self.flow.blocks[dominator].name)
+                {
+                    let (place, note) =
+                        (at(shape.max().x - PADDING, row(0).y), say!(language, "idom {dominator}", "必经 {dominator}"));
+                    out += &canvas::text(
+                        place,
+                        SMALL_FONT_SIZE,
+                        &format!(r#"class="legend" text-anchor="end" fill="{FAINT_INK}""#),
+                        &note,
+                    );
+                }
                 for (number, line) in self.lines[block].iter().enumerate() {
                     out += &canvas::text(row(number + 1), CODE_SIZE, CODE_FONT, &escape(line));
                 }
@@ -125,6 +151,11 @@ impl Column<'_> {
                 out += &canvas::text(shape.centre, CODE_SIZE, centred, if index == 0 { "ENTRY" } else { "EXIT" });
             }
             out += "</g>\n";
+        }
+        for (row, line) in self.legend.iter().rev().enumerate() {
+            let place = origin + at(0.0, self.extent.max().y - LINE_HEIGHT * (row as f64 + 0.5));
+            out +=
+                &canvas::text(place, SMALL_FONT_SIZE, &format!(r#"class="legend" {centred} fill="{FAINT_INK}""#), line);
         }
         self.arrows.iter().fold(out, |out, arrow| out + &self.draw_arrow(arrow, origin, language))
     }
@@ -157,12 +188,14 @@ impl Column<'_> {
             (heading, note, anchor) =
                 (at(-side, 0.0), start + at(side * 4.0, -7.0), if side > 0.0 { "start" } else { "end" });
         }
+        let is_back_edge = arrow.from > 0 && self.flow.is_back_edge(arrow.from - 1, Some(arrow.to - 1));
+        let width = if is_back_edge { format!(r#" stroke-width="{BACK_EDGE_WIDTH}""#) } else { String::new() };
         let (base, across) = (tip - heading * 9.0, at(heading.y, heading.x) * 3.5);
         let word =
             arrow.when.map(|when| if when { say!(language, "true", "真") } else { say!(language, "false", "假") });
         let attributes = format!(r#"class="legend" text-anchor="{anchor}" fill="{FAINT_INK}""#);
         format!(
-            r#"<path class="edge" d="{data}" fill="none" stroke="{INK}"/><path class="slot" d="M{tip}L{}L{}Z"/>{}{}"#,
+            r#"<path class="edge" d="{data}" fill="none" stroke="{INK}"{width}/><path class="slot" d="M{tip}L{}L{}Z"/>{}{}"#,
             base + across,
             base - across,
             word.map_or(String::new(), |word| canvas::text(note, SMALL_FONT_SIZE, &attributes, &word)),
@@ -174,7 +207,7 @@ impl Column<'_> {
 pub(crate) fn picture(flows: &[Flow], language: Language) -> Result<String, Error> {
     let count = flows.iter().map(|flow| flow.blocks.len()).sum();
     super::check_size(count, PICTURE_NODES, "blocks")?;
-    let columns: Vec<Column> = flows.iter().map(Column::new).collect();
+    let columns: Vec<Column> = flows.iter().map(|flow| Column::new(flow, language)).collect();
     let sizes: Vec<Point> = columns.iter().map(|column| column.extent.half * 2.0).collect();
     let ((corners, size), margin) = (pack(&sizes, BLOCK_GAP, 0.0), at(MARGIN, MARGIN));
     let drawn = columns

@@ -15,6 +15,8 @@ use crate::view::{Graph, Node};
 use crate::{Error, Language, Level, PictureStyle, ViewOptions};
 
 const PIECE_GAP: f64 = 26.0;
+/// How far apart the points lie at which an edge's extent is measured.
+const BOUNDS_STEP: f64 = 8.0;
 /// Chinese textbooks set all leaves in one row. In a larger DAG that makes too many long edges.
 const GROUNDED_NODES: usize = 16;
 
@@ -69,18 +71,25 @@ impl Panel<'_> {
             let grounded = look.style == PictureStyle::Chinese && !look.is_tree && members.len() <= GROUNDED_NODES;
             let layers = Layers::new(&graph.nodes, members, grounded);
             let placement = place(&layers, &glyphs);
-            (layers, placement)
+            let router = Router::new(&layers, &glyphs, &placement);
+            let nodes = layers.items.iter().enumerate().filter_map(|(index, item)| Some((index, item.node?)));
+            let routes = |item, node: usize| {
+                Vec::from_iter((0..glyphs[node].slots.len()).map(|slot| router.route(item, node, slot)))
+            };
+            let placed = Vec::from_iter(nodes.map(|(item, node)| (node, placement.centres[item], routes(item, node))));
+            // An edge may bow out beyond every node.
+            let points =
+                placed.iter().flat_map(|(.., ways)| ways).flatten().flat_map(|curve| curve.samples(BOUNDS_STEP));
+            (points.fold(placement.extent, |extent, point| extent.union(Shape::between(point, point))), placed)
         };
         let pieces: Vec<_> = pieces(&graph.nodes).iter().map(lay_out).collect();
-        let sizes: Vec<Point> = pieces.iter().map(|(_, placement)| placement.extent.half * 2.0).collect();
+        let sizes: Vec<Point> = pieces.iter().map(|(extent, _)| extent.half * 2.0).collect();
         let (corners, size) = pack(&sizes, PIECE_GAP, if look.is_tree { 0.0 } else { 1.0 });
         let (mut centres, mut edges) = (vec![Point::default(); count], vec![Default::default(); count]);
-        for ((layers, placement), corner) in pieces.iter().zip(corners) {
-            let (router, origin) = (Router::new(layers, &glyphs, placement), corner - placement.extent.min());
-            for (item, node) in layers.items.iter().enumerate().filter_map(|(index, item)| Some((index, item.node?))) {
-                centres[node] = origin + placement.centres[item];
-                edges[node] =
-                    (origin, (0..glyphs[node].slots.len()).map(|slot| router.route(item, node, slot)).collect());
+        for ((extent, placed), corner) in pieces.into_iter().zip(corners) {
+            let origin = corner - extent.min();
+            for (node, centre, ways) in placed {
+                (centres[node], edges[node]) = (origin + centre, (origin, ways));
             }
         }
         Panel { graph, glyphs, centres, edges, size }

@@ -1,17 +1,24 @@
 //! The construction of the DAG, told step by step. One outline of [`Part`]s is written as text or as a page.
 
+mod derivation;
+mod formula;
 mod next_use;
 mod page;
+mod passes;
+mod registers;
 mod steps;
 mod text;
 
 use crate::draw::Look;
 use crate::error::Diagnostic;
+use crate::flow::FlowGraph;
 use crate::ir::Op;
 use crate::limits::EXPLAINED_STATEMENTS;
 use crate::message::say;
+use crate::tac::Style;
 use crate::view::{Flow, Graph, Listing, Outline, Table, list};
 use crate::{Error, ExplainFormat, Language, Level, Notation, Program, Target, ViewOptions};
+use passes::Passes;
 use steps::Chapter;
 
 enum Part<'a> {
@@ -52,7 +59,14 @@ impl Program {
         let blocks = flows.iter().flat_map(|flow| &flow.blocks);
         let chapters: Vec<Chapter> =
             graphs.iter().zip(blocks).map(|(graph, block)| Chapter::new(graph, block, language)).collect();
-        let (optimized, rules) = self.optimize_with_rules(&options.optimize)?;
+        let mut passes = Passes::new(Style::of(self), language);
+        // Only its own writer can spell LLVM IR.
+        let mut watch = |pass, function: &_| {
+            if self.notation != Notation::Llvm {
+                passes.see(pass, function)
+            }
+        };
+        let optimized = self.optimize_watched(&options.optimize, &mut watch)?;
         let result = Listing::optimized(optimized.clone())?;
         let rebuilt = result.outlines();
         let after = (options.optimize.level > Level::O1).then(|| Graph::of_blocks(&rebuilt, options, false));
@@ -61,10 +75,8 @@ impl Program {
             flows.iter().filter(|flow| flow.blocks.len() > 1).flat_map(|flow| leaders(flow, language)).collect();
         parts.extend([Part::Heading(say!(language, "Building the DAG", "构造 DAG")), Part::Steps(&chapters)]);
         if let Some(after) = &after {
-            let rules: Vec<String> = rules.iter().map(|rule| rule.describe(language)).collect();
+            parts.extend(self.algebra_parts(&optimized, language));
             parts.extend([
-                Part::Heading(say!(language, "Rules of algebra that applied", "用到的代数规则")),
-                if rules.is_empty() { Part::Sentence(say!(language, "None.", "无。")) } else { Part::List(rules) },
                 Part::Heading(say!(language, "The DAG before", "化简前的 DAG")),
                 Part::Graphs(&graphs),
                 Part::Heading(say!(language, "The DAG after", "化简后的 DAG")),
@@ -72,6 +84,10 @@ impl Program {
             ]);
         } else if format == ExplainFormat::Text {
             parts.extend([Part::Heading(say!(language, "The DAG", "最终的 DAG")), Part::Graphs(&graphs)]);
+        }
+        if !passes.parts.is_empty() {
+            parts.push(Part::Heading(say!(language, "Across blocks", "基本块之间的优化")));
+            parts.extend(passes.parts);
         }
         let target = if self.notation == Notation::BrilJson { Target::Bril } else { Target::Same };
         let (before, now) = (self.counts().operations(), optimized.counts().operations());
@@ -85,10 +101,48 @@ impl Program {
             )),
         ]);
         parts.extend(next_use::parts(&rebuilt, language)?);
+        if let Some(machine) = options.machine {
+            parts.extend(registers::parts(&optimized, machine, language)?);
+        }
         match format {
             ExplainFormat::Text => Ok(text::write(&parts, language)),
             ExplainFormat::Html => page::write(&parts, &options.title, Look::new(options)),
         }
+    }
+
+    /// What algebra did to a program that is one block.
+    fn algebra_parts<'p>(&self, optimized: &Program, language: Language) -> Vec<Part<'p>> {
+        if self.notation != Notation::Tac || !FlowGraph::new(&self.functions[0]).is_straight() {
+            return Vec::new();
+        }
+        let (lines, shared) = (derivation::derivations(self, optimized), derivation::shared(optimized));
+        let mut parts = Vec::new();
+        if !lines.is_empty() {
+            let guide = say!(
+                language,
+                "Each result as it is written, and last as it is computed now. A name stands for its value just before that statement, and with ₀ for its value on entry.",
+                "每个结果先按原式写出，最后是现在的算法。名字表示它在该语句之前的值，带下标 ₀ 的表示入口处的值。"
+            );
+            parts.extend([
+                Part::Heading(say!(language, "Algebra", "代数化简")),
+                Part::Sentence(guide),
+                Part::List(lines),
+            ]);
+        }
+        if !shared.is_empty() {
+            let line = |(text, count)| {
+                say!(
+                    language,
+                    "{text} is computed once, and {count} statements use it.",
+                    "{text} 只计算一次，被 {count} 条语句引用。"
+                )
+            };
+            parts.extend([
+                Part::Heading(say!(language, "What is then shared", "化简后共用的值")),
+                Part::List(shared.into_iter().map(line).collect()),
+            ]);
+        }
+        parts
     }
 
     fn check_length(&self) -> Result<(), Error> {
@@ -115,7 +169,7 @@ fn flows(outlines: &[Outline]) -> Result<Vec<Flow>, Error> {
 }
 
 /// How a function falls into blocks, and what is live between them.
-fn leaders(flow: &Flow, language: Language) -> [Part<'_>; 4] {
+fn leaders(flow: &Flow, language: Language) -> Vec<Part<'_>> {
     let rows = flow.blocks.iter().enumerate().map(|(index, block)| {
         let reasons = [
             (index == 0).then(|| say!(language, "the first statement", "第一条语句")),
@@ -128,10 +182,13 @@ fn leaders(flow: &Flow, language: Language) -> [Part<'_>; 4] {
         vec![block.name.clone(), statement, list(&reasons, language)]
     });
     let heading = format!("{} {}", say!(language, "Basic blocks", "划分基本块"), flow.function);
-    [
+    let mut parts = vec![
         Part::Heading(heading.trim_end().to_owned()),
         Part::Table(Table::new(&say!(language, "block|leader|why", "基本块|入口语句|原因"), rows)),
         Part::Table(flow.table(language)),
         Part::FlowPicture(flow),
-    ]
+        Part::Table(flow.dominator_table(language)),
+    ];
+    parts.extend((!flow.loops.is_empty()).then(|| Part::Table(flow.loop_table(language))));
+    parts
 }

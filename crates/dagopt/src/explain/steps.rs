@@ -5,7 +5,7 @@ use crate::ir::Op;
 use crate::message::say;
 use crate::view::{Act, FlowBlock, Graph, Kind};
 
-/// The steps of one block: one for each statement, then one for each dead root.
+/// The steps of one block: one for each operator or copy, then one for each dead root.
 pub(super) struct Chapter<'a> {
     pub graph: &'a Graph,
     pub steps: Vec<Step>,
@@ -49,7 +49,12 @@ fn tell(act: &Act, graph: &Graph, language: Language) -> (String, Option<usize>)
                 None,
             );
         }
-        Act::Leaf(node) | Act::Created(node) | Act::Found(node) | Act::Killed(node) | Act::Clobbered(node) => node,
+        Act::Leaf(node)
+        | Act::Created(node)
+        | Act::Found(node)
+        | Act::Killed(node)
+        | Act::Clobbered(node)
+        | Act::Rewritten(node) => node,
         Act::Chosen { node, .. }
         | Act::LookedUp { node, .. }
         | Act::Forwarded { node, .. }
@@ -80,6 +85,11 @@ fn tell(act: &Act, graph: &Graph, language: Language) -> (String, Option<usize>)
             language,
             "Found {id} = {formula}: a common subexpression.",
             "找到 {id} = {formula}：这是公共子表达式，不再建立新结点。"
+        ),
+        (Act::Rewritten(_), _) => say!(
+            language,
+            "By an identity, the value is that of {id} = {formula}.",
+            "由代数恒等式，其值就是 {id} = {formula}。"
         ),
         (Act::Forwarded { store, .. }, _) => {
             let store = graph.id(*store);
@@ -137,12 +147,21 @@ fn removal(graph: &Graph, node: usize, language: Language) -> Step {
 
 impl<'a> Chapter<'a> {
     pub fn new(graph: &'a Graph, block: &FlowBlock, language: Language) -> Chapter<'a> {
-        let statements = block.statements.iter().enumerate().map(|(index, statement)| {
-            let told = graph.history.get(index).into_iter().flatten().map(|act| tell(act, graph, language));
+        let statements = graph.history.iter().enumerate().map(|(index, moment)| {
+            let told = moment.acts.iter().map(|act| tell(act, graph, language));
             let (mut sentences, nodes): (Vec<String>, Vec<Option<usize>>) = told.unzip();
             sentences.dedup();
-            let nodes = nodes.into_iter().flatten().collect();
-            Step { number: Some(block.leader + index), title: statement.clone(), sentences, nodes }
+            let part =
+                graph.history[..index].iter().rev().take_while(|before| before.statement == moment.statement).count()
+                    + 1;
+            let text = block.statements.get(moment.statement).filter(|_| part == 1).cloned();
+            let title = text.unwrap_or_else(|| say!(language, "... its operator {part}", "……第 {part} 个运算"));
+            Step {
+                number: Some(block.leader + moment.statement),
+                title,
+                sentences,
+                nodes: nodes.into_iter().flatten().collect(),
+            }
         });
         // Users come after their operands, so from the back each dead node is a root by the time that it is reached.
         let dead = (0..graph.nodes.len()).rev().filter(|&node| graph.nodes[node].is_dead);

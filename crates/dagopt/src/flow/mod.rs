@@ -5,6 +5,7 @@ mod guarded;
 mod hoist;
 mod jumps;
 mod liveness;
+mod loops;
 mod propagate;
 mod prune;
 
@@ -16,6 +17,7 @@ pub(crate) use guarded::Guarded;
 pub(crate) use hoist::hoist;
 pub(crate) use jumps::tidy_jumps;
 pub(crate) use liveness::{LiveSets, Liveness};
+pub(crate) use loops::{Loop, find_loops};
 pub(crate) use propagate::propagate;
 pub(crate) use prune::prune;
 

@@ -17,6 +17,8 @@ pub(crate) struct Dialect {
     pub ty: Ty,
     /// Whether a constant can be an operand. If not, it costs an instruction.
     pub immediates: bool,
+    /// The size of the largest integer constant that may be made. Bril's interpreter reads larger ones as doubles.
+    pub largest_integer: u64,
     /// Whether each variable is assigned once, copies are free, and the jumps must stay as they are.
     pub single_assignment: bool,
     /// Whether a value can be poison, so that no result may come to depend on a value that it did not.
@@ -46,6 +48,7 @@ impl Dialect {
         Dialect {
             ty,
             immediates: true,
+            largest_integer: u64::MAX,
             single_assignment: false,
             poison: false,
             undefined_values: false,

@@ -5,12 +5,12 @@ pub(crate) fn starts_name(c: char) -> bool {
 }
 
 pub(crate) fn is_name(text: &str) -> bool {
-    text.starts_with(starts_name) && text.chars().all(unicode_ident::is_xid_continue)
+    text.starts_with(starts_name) && text.trim_end_matches('\'').chars().all(unicode_ident::is_xid_continue)
 }
 
-/// `t` or `T`, then digits.
+/// `t` or `T`, then digits, and perhaps primes.
 pub(crate) fn is_temporary(name: &str) -> bool {
-    matches!(name.as_bytes(), [b't' | b'T', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
+    matches!(name.trim_end_matches('\'').as_bytes(), [b't' | b'T', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
 }
 
 /// Matches a pattern in which `*` is any text and `?` any character.

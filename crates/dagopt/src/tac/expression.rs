@@ -359,6 +359,10 @@ impl Parser<'_> {
             let may_assign = context == Context::Place && !nested;
             let op = match token.kind {
                 Kind::Operator(_) if may_assign && self.lexer.ahead().kind() == Kind::Assign => return Ok(false),
+                Kind::Operator(Op::Sub) if self.text[token.span.end as usize..].starts_with('>') => {
+                    self.field()?;
+                    continue;
+                }
                 Kind::Operator(op) => self.allowed(op, token.span)?,
                 Kind::Caret => self.caret(token.span)?,
                 Kind::Newline if nested || self.line_continues() => {
@@ -371,6 +375,13 @@ impl Parser<'_> {
                 Kind::Newline => return Ok(false),
                 Kind::Name if self.lexer.is_word("xor") => self.allowed(Op::Xor, token.span)?,
                 Kind::Name if self.lexer.is_word("mod") => Op::Rem,
+                Kind::Name
+                    if self.lexer.is_word("x")
+                        && matches!(self.lexer.ahead().kind(), Kind::Name | Kind::Number | Kind::Open)
+                        && !self.follows_line_break() =>
+                {
+                    Op::Mul
+                }
                 Kind::Question | Kind::Both | Kind::Either => return self.begin_choice().map(|()| true),
                 Kind::Name if self.lexer.is_word("and") || self.lexer.is_word("or") => {
                     return self.begin_choice().map(|()| true);
@@ -390,8 +401,7 @@ impl Parser<'_> {
                     continue;
                 }
                 _ if nested => {
-                    let ran_on = self.stacks.line_break.is_some()
-                        && self.text[..token.span.start as usize].trim_end_matches([' ', '\t']).ends_with(['\n', '\r']);
+                    let ran_on = self.stacks.line_break.is_some() && self.follows_line_break();
                     let is_over = ran_on
                         || token.ends_statement()
                         || token.kind == Kind::Assign
@@ -414,6 +424,25 @@ impl Parser<'_> {
             }
             return Ok(true);
         }
+    }
+
+    fn follows_line_break(&self) -> bool {
+        self.text[..self.lexer.token.span.start as usize].trim_end_matches([' ', '\t']).ends_with(['\n', '\r'])
+    }
+
+    /// Reads `-> f` as an element of an array that holds this field of every record. So `p->f` and `q->f` may be one
+    /// place, and `p->f` and `p->g` never are.
+    fn field(&mut self) -> Parsed<()> {
+        self.lexer = self.lexer.ahead().ahead();
+        if self.lexer.kind() != Kind::Name {
+            return Err(self.expected("the name of a field"));
+        }
+        let (array, top) = (self.draft.variable(&format!("field_{}", self.lexer.word())), self.stacks.values.len() - 1);
+        self.lexer.advance();
+        self.stacks.values.insert(top, array.into());
+        self.apply(self.draft.head(Op::Load), top);
+        self.draft.note("`p->f` is read as `field_f[p]`: each field is an array, and the pointer is its index");
+        Ok(())
     }
 
     /// Looks at an operator that may follow one of its own kind without brackets, which languages group differently.

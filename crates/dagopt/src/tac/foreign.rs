@@ -3,7 +3,7 @@
 //! None of it is refused, since stored inputs must keep their meaning.
 
 use memchr::memmem::find_iter;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lex::{Kind, Lexer, Token};
 use super::parse::Parser;
@@ -26,6 +26,7 @@ pub(super) enum Doubt {
     MathematicaCall,
     LabelledExpression,
     LibraryConstant,
+    Transpose,
 }
 
 /// A remark is taken for a word, and not for a name, from this many letters on.
@@ -83,6 +84,10 @@ impl Doubt {
             LabelledExpression => {
                 ("this is read as a label and a formula, and assigns nothing", "write an assignment with `:=` or `=`")
             }
+            Transpose => (
+                "this is read as an input of its own, but in MATLAB `'` transposes",
+                "remove the `'` from a number, or rename the input",
+            ),
             LibraryConstant => (
                 "this is read as the variable with the same last name, which the program assigns",
                 "rename the variable, or write the constant as a number",
@@ -250,6 +255,16 @@ impl Parser<'_> {
             let assigned =
                 self.draft.function.code.iter().find_map(|instr| self.doubts.constants.get(&instr.dest).copied());
             assigned.into_iter().for_each(|span| self.doubts.add(Doubt::LibraryConstant, span));
+        }
+        if self.text.contains('\'') {
+            let (code, names) = (&self.draft.function.code, &self.draft.frame.names);
+            let assigned: FxHashSet<Var> = code.iter().map(|instr| instr.dest).collect();
+            let inputs =
+                (0..names.len() as u32).filter(|&var| !assigned.contains(&Var(var))).map(|var| names.text(var));
+            let primed = inputs
+                .filter(|name| name.ends_with('\''))
+                .find_map(|name| self.text.find(name).map(|at| Span::new(at, at + name.len())));
+            primed.into_iter().for_each(|span| self.doubts.add(Doubt::Transpose, span));
         }
         self.doubts.found.sort_by_key(|found| found.1.start);
         self.doubts.found.iter().map(|&(doubt, span)| doubt.warning(span)).collect()

@@ -227,6 +227,10 @@ impl<'a> Lexer<'a> {
                 self.at += 1;
             }
             let separator = match self.byte(0) {
+                b'\'' if kind == Kind::Name => {
+                    self.skip_while(|&byte| byte == b'\'');
+                    return kind;
+                }
                 b'.' => 1,
                 b':' if self.byte(1) == b':' => 2,
                 0x80.. => match self.rest().chars().next() {

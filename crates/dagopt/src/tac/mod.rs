@@ -10,6 +10,7 @@ mod lex;
 mod numbering;
 mod parse;
 mod quad;
+mod triples;
 mod tuples;
 mod write;
 

@@ -9,6 +9,7 @@ use super::expression::{Context, Stacks};
 use super::foreign::Doubts;
 use super::lex::{Kind, Lexer};
 use super::numbering::Numbering;
+use super::triples::triples;
 use crate::error::{Diagnostic, Span, shorten};
 use crate::ir::{Draft, Head, Op, Operand, Var};
 use crate::number::Value;
@@ -60,7 +61,7 @@ pub(super) struct Parser<'a> {
 
 pub(crate) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Program, Error> {
     let clean = Clean::new(source);
-    let mut parser = Parser {
+    let start = || Parser {
         text: &clean.text,
         lexer: Lexer::new(&clean.text, 0),
         draft: Draft::new(options),
@@ -75,7 +76,12 @@ pub(crate) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Prog
         saw_assignment: false,
         saw_operator: false,
     };
+    let mut parser = start();
     let mut faults = parser.statements();
+    if let Some(triples) = (!faults.is_empty()).then(|| triples(&clean.text)).flatten() {
+        parser = start();
+        faults = Vec::from_iter(parser.read_triples(&triples).err().map(|fault| *fault));
+    }
     faults.extend(parser.names_in_two_roles().take(MOST_ERRORS));
     parser.name_bare_expressions();
     let mut warnings = parser.warnings();
@@ -147,6 +153,9 @@ impl<'a> Parser<'a> {
         } else if let Some((number, after)) = self.statement_number(self.lexer) {
             let span = Span { start, end: after.previous_end };
             self.numbering.begin(number, span, self.draft.function.code.len());
+            self.lexer = after;
+            return Ok(());
+        } else if let Some(after) = self.margin_mark() {
             self.lexer = after;
             return Ok(());
         } else if let Some(after) = live_heading(self.lexer) {
@@ -222,6 +231,24 @@ impl<'a> Parser<'a> {
             _ => after.token.ends_statement() && (closed && (!bracketed || self.numbering.has_begun()) || colon),
         };
         is_number.then_some((number, after))
+    }
+
+    /// What follows the name of a block before a statement's number, as in `B1 1)`, or the letter of an item, `a)`.
+    fn margin_mark(&self) -> Option<Lexer<'a>> {
+        let mut at = self.lexer;
+        let is_bracketed = at.eat(Kind::Open);
+        let (word, mut after) = (at.word().as_bytes(), at.ahead());
+        let begins_statement = |at: Lexer| at.kind() == Kind::Name && (line_assigns(at) || is_keyword(at));
+        let is_mark = match word {
+            [b'B', digits @ ..] if !is_bracketed && !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
+                self.statement_number(after).is_some_and(|(_, rest)| begins_statement(rest) || self.is_quadruple(rest))
+            }
+            [letter] => {
+                letter.is_ascii_alphabetic() && after.eat(Kind::Close) && (!is_bracketed || begins_statement(after))
+            }
+            _ => false,
+        };
+        is_mark.then_some(after)
     }
 
     /// Whether a numbered statement ends here because the next column begins.
@@ -406,6 +433,10 @@ impl<'a> Parser<'a> {
             }
             _ => match self.draft.last_for(value).map(|last| last.head) {
                 Some(head) if self.draft.is_impure_call(head) => self.draft.redirect_last(Var::NONE),
+                _ if self.text[span.range()].contains("->") => {
+                    let fault = Diagnostic::at(span, "`->` reads a field here, and assigns nothing");
+                    return Err(fault.with_help("write an assignment with `:=` or `=`").into());
+                }
                 _ => {
                     self.doubt_bare_expression(span);
                     let holder = Var(self.draft.frame.names.add_nameless());

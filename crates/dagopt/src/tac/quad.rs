@@ -9,7 +9,7 @@ use crate::ir::{Math, Op, Operand, Relation, Var};
 /// A line longer than this is a formula.
 const LONGEST: usize = 24_000;
 const LONGEST_OPERATOR: usize = 40;
-const STORE_NOTE: &str = "the quadruple ([]=, x, i, a) is read as a[i] = x";
+const STORE_NOTE: &str = "the quadruple ([]=, x, i, a) is read as a[i] = x (--array-first reads the other order)";
 
 struct Quadruple {
     /// `None` if only its brackets and commas show it to be one.
@@ -35,7 +35,7 @@ fn relation(word: &str) -> Option<Relation> {
     })
 }
 
-fn operator(word: &str) -> Option<Op> {
+pub(super) fn operator(word: &str) -> Option<Op> {
     if word.len() > 10 {
         return None;
     }
@@ -69,6 +69,7 @@ fn operator(word: &str) -> Option<Op> {
         "return" | "ret" => Op::Return,
         "halt" => Op::Halt,
         "label" => Op::Label,
+        "program" | "end" | "sys" => Op::Nop,
         word => match (word.strip_prefix('j').and_then(relation), word.strip_prefix("jf").and_then(relation)) {
             (Some(relation), _) => Op::If(Some(relation)),
             (_, Some(relation)) => Op::IfFalse(Some(relation)),
@@ -83,10 +84,16 @@ pub(super) fn is_empty(slot: &str) -> bool {
     slot.bytes().all(|byte| b"_-/".contains(&byte)) || ["null", "None", "nil"].contains(&slot)
 }
 
+/// A quote that only follows a name is a prime.
+pub(super) fn unquoted(slot: &str) -> &str {
+    let slot = slot.trim();
+    if slot.starts_with(['\'', '"']) { slot.trim_matches(['\'', '"']).trim() } else { slot.trim_end_matches('"') }
+}
+
 /// Whether a slot that only spaces set off holds one operand.
 fn is_simple(slot: &str) -> bool {
     let unsigned = slot.strip_prefix('-').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(slot);
-    is_empty(slot) || unsigned.chars().all(|c| c.is_alphanumeric() || "_.[]".contains(c))
+    is_empty(slot) || unsigned.chars().all(|c| c.is_alphanumeric() || "_.[]'".contains(c))
 }
 
 /// Finds the slots of the quadruple that begins at `start`, if one does.
@@ -121,7 +128,7 @@ fn split(text: &str, start: usize) -> Option<Quadruple> {
         let starts = std::iter::once(first).chain(commas.iter().map(|comma| comma + 1));
         starts.zip(commas.iter().chain([&end])).map(|(from, &to)| &text[from..to]).collect()
     };
-    let pieces: Vec<&str> = pieces.iter().map(|piece| piece.trim().trim_matches(['\'', '"']).trim()).collect();
+    let pieces: Vec<&str> = pieces.iter().map(|piece| unquoted(piece)).collect();
     let span = |piece: &str| {
         let inner = piece.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
         let piece = inner.filter(|name| is_empty(name)).unwrap_or(piece);
@@ -219,7 +226,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads what `slot` holds, all of it, with `read`.
-    fn within<T>(&mut self, slot: Span, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub(super) fn within<T>(&mut self, slot: Span, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.lexer = Lexer::new(&self.text[..slot.end as usize], slot.start as usize);
         let result = read(self)?;
         if self.lexer.kind() == Kind::End { Ok(result) } else { Err(self.expected_operator()) }
@@ -229,7 +236,7 @@ impl<'a> Parser<'a> {
         slots.iter().map(|&slot| self.within(slot, |parser| parser.expression(Context::Value))).collect()
     }
 
-    fn variable_in(&mut self, slot: Span) -> Parsed<Var> {
+    pub(super) fn variable_in(&mut self, slot: Span) -> Parsed<Var> {
         let name = &self.text[slot.range()];
         if crate::ir::is_name(name) {
             Ok(self.draft.variable(name))
@@ -263,6 +270,21 @@ impl<'a> Parser<'a> {
         let op = if sign == "^" { self.caret(found.sign)? } else { self.allowed(op, found.sign)? };
         self.style.colon_equals |= sign == ":=";
         let value = match (op, sources.as_slice(), result) {
+            // Course compilers put these around a program. Only an end that more code follows does anything.
+            (Op::Nop, ..) => {
+                let mut rest = Lexer::new(self.text, found.end);
+                while rest.eat(Kind::Newline) || rest.eat(Kind::Semicolon) {}
+                if !sign.eq_ignore_ascii_case("program") && rest.kind() != Kind::End {
+                    self.effect(Op::Halt, &[]);
+                }
+                return Ok(());
+            }
+            (Op::Store, &[array, index], Some(value)) if self.draft.options.stores_array_first => {
+                let (base, values) = (self.variable_in(array)?, self.values(&[index, value])?);
+                self.style.stores_array_first = true;
+                self.draft.effect(op, 0, &[base.into(), values[0], values[1]]);
+                return Ok(());
+            }
             (Op::Label, ..) if filled.len() == 1 => {
                 return self.draft.define_label(&self.text[filled[0].range()], filled[0]);
             }
@@ -283,9 +305,7 @@ impl<'a> Parser<'a> {
             (Op::Store, &[value, index], Some(array)) => {
                 let (values, base) = (self.values(&[value, index])?, self.variable_in(array)?);
                 self.draft.effect(op, 0, &[base.into(), values[1], values[0]]);
-                if !self.draft.notes.iter().any(|note| note == STORE_NOTE) {
-                    self.draft.notes.push(STORE_NOTE.into());
-                }
+                self.draft.note(STORE_NOTE);
                 return Ok(());
             }
             (Op::StorePointer, &[value], Some(pointer)) => {

@@ -90,6 +90,7 @@ pub(crate) fn write_quadruples(function: &Function, style: Style) -> String {
             (Op::Label, _) => drop(rows.labels.insert(instr.head.aux, rows.rows.len())),
             (Op::Load, [_, _, _, ..]) => rows.push(&[&copy, &element(&operands), EMPTY, &dest]),
             (Op::Select, [condition, a, b]) => rows.push(&[&copy, &format!("{condition} ? {a} : {b}"), EMPTY, &dest]),
+            (Op::Store, [array, index, value]) if style.stores_array_first => rows.push(&[&sign, array, index, value]),
             (Op::Store, [array, index, value]) => rows.push(&[&sign, value, index, array]),
             (Op::Store, [place @ .., value]) => rows.push(&[&copy, value, EMPTY, &element(place)]),
             (Op::StorePointer, [pointer, value]) => rows.push(&[&sign, value, EMPTY, pointer]),

@@ -9,6 +9,8 @@ use crate::ir::{Extra, Function, Instr, Op, Operand, Speller, Var};
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Style {
     pub colon_equals: bool,
+    /// Whether a quadruple that stores names the array first.
+    pub stores_array_first: bool,
     /// Whether operators stood without spaces, as in `A:=T1*T2`.
     pub tight: bool,
     pub quadruples: bool,

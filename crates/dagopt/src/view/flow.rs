@@ -3,13 +3,21 @@
 use super::outline::Edge;
 use super::table::list;
 use super::{Outline, Table};
+use crate::flow::{Loop, find_loops};
 use crate::ir::{Op, Speller};
 use crate::message::say;
 use crate::{Error, Language};
 
+/// A longer list of dominators is cut short.
+const LISTED_DOMINATORS: usize = 24;
+
 pub(crate) struct Flow {
     pub function: String,
     pub blocks: Vec<FlowBlock>,
+    /// The immediate dominator of each block.
+    pub dominators: Vec<Option<usize>>,
+    /// In the order of their tails.
+    pub loops: Vec<Loop>,
 }
 
 pub(crate) struct FlowBlock {
@@ -62,7 +70,48 @@ impl Flow {
             (leader, follows_jump) = (leader + count, jumps);
         }
         targets.into_iter().for_each(|target| blocks[target].is_jumped_to = true);
-        Flow { function: function.frame.name.clone(), blocks }
+        let successors: Vec<Vec<usize>> =
+            blocks.iter().map(|block| block.edges.iter().filter_map(|edge| edge.to).collect()).collect();
+        let (dominators, loops) = find_loops(&successors);
+        Flow { function: function.frame.name.clone(), blocks, dominators, loops }
+    }
+
+    pub fn is_back_edge(&self, from: usize, to: Option<usize>) -> bool {
+        let own = &self.loops[self.loops.partition_point(|natural| natural.tail < from)..];
+        own.iter().take_while(|natural| natural.tail == from).any(|natural| Some(natural.header) == to)
+    }
+
+    /// The back edge of a loop, and its blocks.
+    pub fn describe(&self, natural: &Loop) -> [String; 2] {
+        let name = |block: usize| self.blocks[block].name.as_str();
+        let members: Vec<&str> = natural.blocks.iter().copied().map(name).collect();
+        [
+            format!("{} -> {}", name(natural.tail), name(natural.header)),
+            if members.is_empty() { "...".into() } else { members.join(", ") },
+        ]
+    }
+
+    pub fn loop_table(&self, language: Language) -> Table {
+        Table::new(
+            &say!(language, "back edge|natural loop", "回边|自然循环"),
+            self.loops.iter().map(|natural| self.describe(natural).into()),
+        )
+    }
+
+    pub fn dominator_table(&self, language: Language) -> Table {
+        let row = |(index, block): (usize, &FlowBlock)| {
+            let chain = std::iter::successors(Some(index), |&block| self.dominators[block])
+                .map(|block| self.blocks[block].name.as_str());
+            let mut names: Vec<&str> = chain.take(LISTED_DOMINATORS + 1).collect();
+            names.get_mut(LISTED_DOMINATORS).into_iter().for_each(|last| *last = "...");
+            names.reverse();
+            let is_reached = index == 0 || self.dominators[index].is_some();
+            vec![
+                block.name.clone(),
+                if is_reached { names.join(", ") } else { say!(language, "(never reached)", "（不可达）") },
+            ]
+        };
+        Table::new(&say!(language, "block|dominators", "基本块|必经结点集"), self.blocks.iter().enumerate().map(row))
     }
 
     pub fn find_live_sets(&mut self, outline: &Outline) -> Result<(), Error> {
@@ -102,6 +151,10 @@ impl FlowBlock {
 }
 
 pub(crate) fn tables(flows: &[Flow], language: Language) -> String {
-    let table = |flow: &Flow| format!("{}\n{}", flow.function, flow.table(language)).trim_start().to_owned();
+    let table = |flow: &Flow| {
+        let loops = (!flow.loops.is_empty())
+            .then(|| format!("\n{}\n{}", flow.dominator_table(language), flow.loop_table(language)));
+        format!("{}\n{}{}", flow.function, flow.table(language), loops.unwrap_or_default()).trim_start().to_owned()
+    };
     flows.iter().map(table).collect::<Vec<_>>().join("\n")
 }

@@ -20,8 +20,14 @@ pub(crate) struct Graph {
     pub defines: Vec<String>,
     /// The names of `defines` that are needed after the block.
     pub live: Vec<String>,
-    /// What each statement did, if that was kept. A "step" is an index into this.
-    pub history: Vec<Vec<Act>>,
+    /// What each operator did, if that was kept. A "step" is an index into this.
+    pub history: Vec<Moment>,
+}
+
+pub(crate) struct Moment {
+    /// The place of its statement in the block.
+    pub statement: usize,
+    pub acts: Vec<Act>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,6 +73,8 @@ pub(crate) enum Act {
     },
     Created(usize),
     Found(usize),
+    /// An identity has given this node for the operation.
+    Rewritten(usize),
     Folded {
         expression: String,
         value: String,
@@ -132,9 +140,10 @@ impl Graph {
     pub fn of_blocks(outlines: &[Outline], options: &ViewOptions, keeps_history: bool) -> Vec<Graph> {
         let (mut graphs, mut first) = (Vec::new(), 1);
         for outline in outlines {
-            let (function, dialect) = (outline.function, outline.program.dialect);
+            let (function, dialect) = (outline.function, outline.program.dialect_under(&options.optimize));
             let mut liveness = Liveness::new(function, &outline.flow, dialect);
             let mut builder = Builder::new(function, dialect, false);
+            builder.applies_identities = options.optimize.has_textbook_identities();
             for block in &outline.blocks {
                 let (code, is_used) = (outline.flow.code(function, block.index), liveness.after(block.index));
                 let passed_on: FxHashSet<Var> = outline.passed_on(block).collect();

@@ -42,7 +42,10 @@ pub(crate) fn of_graphs(graphs: &[Graph]) -> String {
 
 pub(crate) fn of_flows(flows: &[Flow]) -> String {
     let blocks = flows.iter().flat_map(|flow| {
-        flow.blocks.iter().map(move |block| {
+        flow.blocks.iter().enumerate().map(move |(index, block)| {
+let name = |&block: &usize| flow.blocks[block].name.as_str();
+let own = flow.loops[flow.loops.partition_point(|natural| natural.tail < index)..].iter().take_while(|natural| natural.tail == index);
+let loops = own.map(|natural| json!({ "header": name(&natural.header), "blocks": natural.blocks.iter().map(name).collect::<Value>() }));
             let successors = block.edges.iter().map(|&edge| json!({ "name": flow.target(edge), "when": edge.when }));
             json!({
                 "function": flow.function,
@@ -53,6 +56,8 @@ pub(crate) fn of_flows(flows: &[Flow]) -> String {
                 "successors": successors.collect::<Value>(),
                 "live_in": block.live_in,
                 "live_out": block.live_out,
+                "dominator": flow.dominators[index].as_ref().map(name),
+                "back_edges": loops.collect::<Value>(),
             })
         })
     });

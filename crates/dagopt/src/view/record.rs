@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::Act;
+use super::graph::{Act, Moment};
 use super::{Kind, Name, Node, Outline};
 use crate::Notation;
 use crate::dag::{Builder, Dag, Event, NodeId, Observer, Outcome};
@@ -17,11 +17,20 @@ pub(super) struct Recorder<'a, const SHARES: bool> {
     nodes: Vec<Node>,
     /// A constant is hidden until it has a user or a name.
     is_shown: Vec<bool>,
-    history: Vec<Vec<Act>>,
+    history: Vec<Moment>,
+    /// A step has at most one operator. This one is in hand, and that one began its statement.
     step: usize,
-    statement: Option<u32>,
+    first_step: usize,
+    /// How many statements came before, the last instruction that was seen, and whether this step has its operator.
+    statements: usize,
+    last: Option<(*const Instr, u32)>,
+    has_operated: bool,
+    /// How many nodes there were before the instruction's own.
+    known: usize,
     /// The node that each variable is attached to, and its place among that node's names.
     holders: FxHashMap<Var, (usize, usize)>,
+    /// The same for those that a call may have changed since.
+    former_holders: FxHashMap<Var, (usize, usize)>,
     /// The variables that a call can reach and that were attached since the last call.
     visible: Vec<Var>,
     /// How many leaves each variable has had after calls.
@@ -34,9 +43,21 @@ impl<const SHARES: bool> Observer for Recorder<'_, SHARES> {
     const SHARES: bool = SHARES;
 
     fn see(&mut self, instr: &Instr, event: Event, builder: &Builder) {
-        if self.statement.replace(instr.statement).is_some_and(|before| before != instr.statement) {
-            self.step += 1;
+        match self.last.replace((instr, instr.statement)) {
+            Some((_, statement)) if statement != instr.statement => {
+                (self.step, self.first_step, self.has_operated) = (self.step + 1, self.step + 1, false);
+                self.statements += 1;
+            }
+            Some((before, _)) if self.has_operated && !std::ptr::eq(before, instr) => {
+                (self.step, self.has_operated) = (self.step + 1, false)
+            }
+            _ => {}
         }
+        if self.keeps_history {
+            self.history.resize_with(self.step + 1, || Moment { statement: self.statements, acts: Vec::new() });
+        }
+        self.has_operated |= matches!(event, Event::Operation { .. });
+        self.known = self.nodes.len();
         let dag = &builder.block.dag;
         while self.nodes.len() < dag.len() {
             self.add_node(instr, builder);
@@ -53,7 +74,7 @@ impl<const SHARES: bool> Observer for Recorder<'_, SHARES> {
             Event::Operation { operands, node, outcome } => self.operate(instr, operands, node.index(), outcome),
             Event::Forwarded { store, node } => self.tell(Act::Forwarded { store: store.index(), node: node.index() }),
             Event::Changed { by, variables } if variables => {
-                self.visible.drain(..).for_each(|var| _ = self.holders.remove(&var));
+                self.former_holders.extend(self.visible.drain(..).filter_map(|var| self.holders.remove_entry(&var)));
                 self.tell(Act::Clobbered(by.index()));
             }
             Event::Changed { .. } => {}
@@ -74,7 +95,7 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
     pub fn new(outline: &'a Outline, code: &'a [Instr], keeps_history: bool) -> Self {
         let code = &code[..code.iter().rposition(|instr| instr.head.op != Op::Nop).map_or(0, |last| last + 1)];
         let (nodes, is_shown, history, holders, visible, late_leaves, loads) = Default::default();
-        let (step, statement) = (0, None);
+        let (step, first_step, statements, last, has_operated, known, former_holders) = Default::default();
         Self {
             outline,
             code,
@@ -83,7 +104,12 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
             is_shown,
             history,
             step,
-            statement,
+            first_step,
+            statements,
+            last,
+            has_operated,
+            known,
+            former_holders,
             holders,
             visible,
             late_leaves,
@@ -96,7 +122,7 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
         builder: &mut Builder,
         is_live: impl Fn(Var) -> bool + Copy,
         is_last: bool,
-    ) -> (Vec<Node>, Vec<Vec<Act>>) {
+    ) -> (Vec<Node>, Vec<Moment>) {
         let block = builder.build(self.code, is_live, is_last, &mut self);
         if SHARES {
             self.nodes.iter_mut().zip(block.count_uses()).for_each(|(node, uses)| node.is_dead = uses == 0);
@@ -117,16 +143,18 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
     }
 
     /// Leaves out the hidden nodes, and orders the others as they appeared.
-    fn renumber(mut self) -> (Vec<Node>, Vec<Vec<Act>>) {
+    fn renumber(mut self) -> (Vec<Node>, Vec<Moment>) {
         let mut new = vec![0; self.nodes.len()];
         let mut shown: Vec<_> = self.nodes.into_iter().enumerate().filter(|&(old, _)| self.is_shown[old]).collect();
         shown.sort_by_key(|(_, node)| node.step);
         shown.iter().enumerate().for_each(|(index, &(old, _))| new[old] = index);
         let update = |node: &mut usize| *node = new[*node];
-        for act in self.history.iter_mut().flatten() {
+        for act in self.history.iter_mut().flat_map(|moment| &mut moment.acts) {
             match act {
                 Act::Leaf(node) | Act::Created(node) | Act::Found(node) | Act::Killed(node) => update(node),
-                Act::Clobbered(node) | Act::LookedUp { node, .. } | Act::Chosen { node, .. } => update(node),
+                Act::Clobbered(node) | Act::LookedUp { node, .. } | Act::Chosen { node, .. } | Act::Rewritten(node) => {
+                    update(node)
+                }
                 Act::Forwarded { store, node } => [store, node].into_iter().for_each(update),
                 Act::Attached { node, from, .. } => from.iter_mut().chain([node]).for_each(update),
                 Act::Folded { .. } => {}
@@ -138,15 +166,20 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
 
     fn tell(&mut self, act: Act) {
         if self.keeps_history {
-            self.history.resize_with(self.step + 1, Vec::new);
-            self.history[self.step].push(act);
+            self.history[self.step].acts.push(act);
         }
     }
 
+    /// A constant is shown late, but is told where its number puts it.
     fn show(&mut self, node: usize) {
         if !std::mem::replace(&mut self.is_shown[node], true) {
-            self.nodes[node].step = self.step;
-            self.tell(Act::Leaf(node));
+            let step = self.nodes[node].step.max(self.first_step);
+            self.nodes[node].step = step;
+            if let Some(Moment { acts, .. }) = self.history.get_mut(step) {
+                let later =
+                    acts.iter().position(|act| matches!(*act, Act::Leaf(other) | Act::Created(other) if other > node));
+                acts.insert(later.unwrap_or(acts.len()), Act::Leaf(node));
+            }
         }
     }
 
@@ -213,6 +246,17 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
     }
 
     fn operate(&mut self, instr: &Instr, operands: &[NodeId], node: usize, outcome: Outcome) {
+        if outcome == Outcome::Rewritten {
+            for new in self.known..self.nodes.len() {
+                self.nodes[new].operands.clone().into_iter().for_each(|operand| self.show(operand));
+                if self.nodes[new].kind == Kind::Operation {
+                    self.tell(Act::Created(new));
+                }
+            }
+            self.show(node);
+            self.credit(instr, node);
+            return self.tell(Act::Rewritten(node));
+        }
         if outcome == Outcome::Folded && instr.head.op == Op::Select {
             self.show(node);
             return self.tell(Act::Chosen { condition: self.nodes[operands[0].index()].label.clone(), node });
@@ -241,6 +285,10 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
         self.show(node);
         self.credit(instr, node);
         // In a forest each tree keeps the name that it was assigned to.
+        if let Some(former) = self.former_holders.remove(&var) {
+            self.holders.insert(var, former);
+            self.visible.push(var);
+        }
         let before = self.holders.get(&var).copied().filter(|_| SHARES);
         if before.is_none_or(|(holder, _)| holder != node) {
             if let Some((holder, place)) = before {

@@ -65,7 +65,13 @@ pub(crate) fn of_graphs(graphs: &[Graph], language: Language) -> String {
             "reads:    {reads}\ndefines:  {defines}\nlive:     {live}",
             "引用：{reads}\n定值：{defines}\n活跃：{live}"
         );
-        format!("{title}{}\n{names}\n", Table::of_graph(graph, language))
+        let (nodes, edges) = (graph.nodes.len(), graph.nodes.iter().map(|node| node.operands.len()).sum::<usize>());
+        let counted = |count: usize, thing: &str| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
+        let totals = match language {
+            Language::Chinese => format!("合计：{nodes} 个结点，{edges} 条边"),
+            _ => format!("total:    {}, {}", counted(nodes, "node"), counted(edges, "edge")),
+        };
+        format!("{title}{}\n{names}\n{totals}\n", Table::of_graph(graph, language))
     };
     graphs.iter().map(block).collect::<Vec<_>>().join("\n")
 }

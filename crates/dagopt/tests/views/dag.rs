@@ -105,3 +105,41 @@ fn the_pictures_in_the_docs_are_current() {
         assert!(saved.lines().eq(drawn.lines()), "docs/{file} is out of date");
     }
 }
+
+#[test]
+fn every_edge_lies_inside_the_picture() {
+    let numbers = |text: &str| {
+        Vec::from_iter(
+            text.split(|c: char| !c.is_ascii_digit() && c != '.' && c != '-')
+                .filter_map(|word| word.parse::<f64>().ok()),
+        )
+    };
+    let values = |svg: &str, before: &str| {
+        Vec::from_iter(svg.split(before).skip(1).map(|rest| numbers(rest.split('"').next().unwrap())))
+    };
+    let blocks = (0..400).map(|seed| super::blocks::random_block(seed, seed % 4 == 0).join("; "));
+    for text in blocks.chain(["a = b + c; c = a + d; d = b + c; e = d - b; a = e + b".to_owned()]) {
+        for style in [dagopt::PictureStyle::Dragon, dagopt::PictureStyle::Chinese] {
+            let svg = parse(&text).dag(GraphFormat::Svg, &ViewOptions::default().style(style)).unwrap();
+            let size = &values(&svg, "viewBox=\"")[0][2..];
+            // A path is a start and then cubic curves, or else one straight line.
+            for (path, axis) in values(&svg, " d=\"").iter().flat_map(|path| [(path, 0), (path, 1)]) {
+                let along: Vec<f64> = path.iter().copied().skip(axis).step_by(2).collect();
+                for (p, t) in along.windows(4).step_by(3).flat_map(|p| (0..=20).map(move |t| (p, f64::from(t) / 20.0)))
+                {
+                    let at = (1.0 - t).powi(3) * p[0]
+                        + 3.0 * t * (1.0 - t) * ((1.0 - t) * p[1] + t * p[2])
+                        + t.powi(3) * p[3];
+                    assert!((1.0..size[axis] - 1.0).contains(&at), "{text}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_table_ends_with_totals() {
+    let table =
+        parse("a = b + c; c = a + d; d = b + c; e = d - b; a = e + b").dag(GraphFormat::Table, &Default::default());
+    assert!(table.unwrap().ends_with("8 nodes, 10 edges\n"));
+}

@@ -1,6 +1,7 @@
 use dagopt::limits::EXPLAINED_STATEMENTS;
-use dagopt::{ExplainFormat, Language, Level, Program, ViewOptions};
+use dagopt::{ExplainFormat, Language, Level, Options, Program, ViewOptions};
 
+use super::blocks::{NAMES, random_block};
 use super::{assert_has, example, parse};
 
 fn explain(program: &Program, options: ViewOptions) -> String {
@@ -54,24 +55,82 @@ fn chinese_has_the_terms_of_the_textbooks() {
 }
 
 #[test]
-fn algebra_names_its_rules_and_shows_both_dags() {
+fn algebra_tells_its_steps_and_shows_both_dags() {
     let text = explain(&parse("x = a * 1 + b"), ViewOptions::default().optimize(Level::O2.into()));
-    assert_has(&text, "- identity element");
+    assert_has(&text, "- x = a * 1 + b = a + b");
     assert_has(&text, "n5 + n3, n4 x; The DAG after");
     assert_has(&text, "n1 a; n2 b; n3 + n1, n2 x;");
 }
 
 #[test]
-fn the_rules_named_are_those_that_did_the_work() {
+fn a_derivation_is_in_the_names_of_the_input() {
     for (text, expected) in [
-        ("y = a*b + a*c", ["factoring"].as_slice()),
-        ("y = a + b + c; z = a + c + d", &["reassociation", "shared pair"]),
-        ("y = a + b + 2*a", &["reassociation", "like terms"]),
+        ("a = b + c; c = a + d; d = b + c; e = d - b; a = e + b", "- e = d - b = (b + c) - b = c"),
+        ("y = p + q - q", "- y = p + q - q = p"),
+        ("y = a*b + a*c; z = (b + c)*d", "= b + c is computed once, and 2 statements use it."),
+        ("s = x; x = x + 1; s = 0; y = x - 1", "- y = x - 1 = (x₀ + 1) - 1 = x₀"),
     ] {
-        let text = explain(&parse(text), ViewOptions::default().optimize(Level::O2.into()));
-        let rules = text.lines().filter_map(|line| Some(line.strip_prefix("- ")?.split_once(':')?.0));
-        assert_eq!(rules.filter(|&rule| rule != "strength reduction").collect::<Vec<_>>(), expected);
+        assert_has(&explain(&parse(text), ViewOptions::default().optimize(Level::O2.into())), expected);
     }
+}
+
+#[test]
+fn every_printed_step_is_an_equality() {
+    let (entry, mut checked) = (NAMES.map(|name| format!("{name}0 = {name}\n")).concat(), 0);
+    for block in (0..300).map(|seed| random_block(seed, false)) {
+        let text = explain(&parse(&block.join("\n")), ViewOptions::default().optimize(Level::O2.into()));
+        for line in
+            text.lines().filter_map(|line| line.strip_prefix("- ")).filter(|line| !line.contains("computed once"))
+        {
+            let (name, steps) = line.split_once(" = ").unwrap();
+            let last = block.iter().rposition(|statement| statement.starts_with(name)).unwrap();
+            let ending_with = |value: &str| parse(&format!("{entry}{}\ny = {value}", block[..last].join("\n")));
+            for step in steps.split(" = ") {
+                let comparison = ending_with(&block[last][4..]).check(&ending_with(step)).unwrap();
+                assert!(comparison.is_equivalent(), "{line} in {block:?}");
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 200, "{checked}");
+}
+
+#[test]
+fn each_pass_across_blocks_shows_what_it_changed() {
+    let program = parse("k = 2; L: s = s + k * n; i = i + 1; if i < n goto L");
+    let text = explain(&program, ViewOptions::default().optimize(Level::O2.into()));
+    assert_has(&text, "back edge natural loop; B2 -> B2 B2");
+    assert_has(&text, "What a loop does not change is moved out of it:");
+    assert_has(&text, "carried from block to block:");
+}
+
+#[test]
+fn a_long_expression_is_told_in_the_order_of_its_nodes() {
+    let text = explain(&parse("y = 2 + a * (3 - b)"), ViewOptions::default());
+    let created = text
+        .lines()
+        .filter(|line| line.contains("Created"))
+        .map(|line| line.split(' ').find(|word| word.starts_with('n')).unwrap());
+    assert_eq!(created.collect::<Vec<_>>(), ["n1", "n2", "n3", "n4", "n5", "n6", "n7"]);
+    assert_has(&text, "(1) ... its operator 3; Created n7 = n1 + n6.; Attached y to n7.");
+}
+
+#[test]
+fn the_identities_can_be_switched_on() {
+    let (program, options) =
+        (parse("x = a * 1; y = x + b; z = b + a; w = y * c + z * d"), Options::from(Level::O1).identities(true));
+    assert_eq!(program.optimize(&options).unwrap().counts().operations(), 4);
+    let text = explain(&program, ViewOptions::default().optimize(options));
+    assert_has(&text, "By an identity, the value is that of n1 = a.");
+    assert_has(&text, "Found n3 = n1 + n2: a common subexpression.; Attached z to n3.");
+}
+
+#[test]
+fn a_name_leaves_its_node_after_a_call_too() {
+    assert_has(
+        &explain(&parse("x = a+b; y = f(x); x = c*d"), ViewOptions::default()),
+        "Relabelled: x moves from n3 to n7.",
+    );
 }
 
 #[test]

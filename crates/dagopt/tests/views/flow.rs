@@ -47,3 +47,20 @@ fn explain_says_why_each_leader_is_one() {
         "B1 (1) prod := 0 the first statement; B2 (3) t1 := 4 * i the target of a jump; B3 (13) write prod follows a jump",
     );
 }
+
+#[test]
+fn a_label_that_nothing_jumps_to_is_no_leader() {
+    let program = parse("L1: i = 0\nL2: s = s + i\nL3: i = i + 1\nL4: if i < n goto L2\nL5: r = s");
+    let table = program.flow_graph(GraphFormat::Table, &Default::default()).unwrap();
+    assert!(table.contains("B3") && !table.contains("B4"), "{table}");
+}
+
+#[test]
+fn loops_are_those_of_the_back_edges() {
+    let table = |text| parse(text).flow_graph(GraphFormat::Table, &Default::default()).unwrap();
+    let nested = table("i = 0; A: j = 0; B: j = j + 1; if j < n goto B; i = i + 1; if i < n goto A; r = i");
+    super::assert_has(&nested, "B4 B1, B2, B3, B4; B5 B1, B2, B3, B4, B5");
+    super::assert_has(&nested, "B3 -> B3 B3; B4 -> B2 B2, B3, B4");
+    // This cycle has two ways in, so neither of its blocks dominates the other.
+    assert!(!table("if c goto B; A: x = x + 1; B: if x < n goto A").contains("back edge"));
+}

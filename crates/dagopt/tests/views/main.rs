@@ -1,8 +1,10 @@
 //! `Program::dag`, `Program::flow_graph` and `Program::explain`. tests/tools looks at the pictures themselves.
 
+mod blocks;
 mod dag;
 mod explain;
 mod flow;
+mod registers;
 
 use dagopt::{Notation, ParseOptions, Program};
 

@@ -14,7 +14,6 @@ use moves::Dice;
 use crate::algebra::parts::Part;
 use crate::algebra::parts::circuit::{Circuit, Kind};
 use crate::algebra::stable::Care;
-use crate::dag::Rule;
 use crate::number::random::Random;
 
 /// The price of one unit of cost. It is larger than what breaks ties, so that a tie never outweighs an operation.
@@ -91,8 +90,7 @@ pub(crate) fn anneal(
     }
     goes_on(done);
     let mut result = graph.circuit();
-    result.rules = circuit.rules;
-    result.rules.add(Rule::Regroup);
+    result.may_cancel = true;
     Some(result)
 }
 

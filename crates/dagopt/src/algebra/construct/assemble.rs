@@ -36,7 +36,7 @@ pub(crate) fn assemble(network: &Network) -> Circuit {
         }
     }
     let outputs = network.outputs.iter().map(|output| assembly.upright(output, &output.coefficient)).collect();
-    assembly.wiring.finish(outputs, network.rules)
+    assembly.wiring.finish(outputs, network.may_cancel)
 }
 
 impl Assembly {

@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 use super::gray_order::GrayOrder;
 use crate::algebra::forms::network::{Factor, Monomial, Network, Term, take_content};
 use crate::algebra::parts::circuit::Law;
-use crate::dag::Rule;
 use crate::number::modular;
 use crate::number::random::combine;
 
@@ -310,7 +309,6 @@ impl Extraction {
     }
 
     fn name_factors(&mut self, factors: [Factor; 2], chosen: &[[u32; 2]]) {
-        self.network.rules.add(Rule::SharedPair);
         let pair = |exponent| Monomial(factors.map(|factor| (factor, exponent)).into_iter().collect());
         let name = self.new_sum([]);
         for &[slot, _] in chosen {
@@ -371,14 +369,8 @@ impl Extraction {
             Some((_, sum, sign)) => Term::symbol(self.network.atoms + *sum as usize).scaled(sign),
             None => Monomial::power(self.new_sum([]), 1).into(),
         };
-        if chosen.len() > 1 {
-            self.network.rules.add(Rule::SharedPair);
-        }
         for (slots, (content, theirs)) in divided {
             if theirs == pair && owner.as_ref().is_none_or(|owner| owner.0 != slots) {
-                if !content.monomial.0.is_empty() || !content.coefficient.is_unit() {
-                    self.network.rules.add(Rule::Factor);
-                }
                 slots.iter().for_each(|&slot| self.slots[slot as usize].is_live = false);
                 self.add(self.slots[slots[0] as usize].sum, content.times(&name));
             }

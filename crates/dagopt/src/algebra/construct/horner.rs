@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::algebra::forms::network::{Factor, Network, Sum, Term};
-use crate::dag::Rule;
 use crate::number::random::combine;
 
 /// Past this degree in one factor, a sum is split by all its powers at once, so that the work stays near-linear.
@@ -24,7 +23,6 @@ pub(crate) fn split_long_sums(old: &Network, longest: usize, seed: u64) -> (Netw
         work += 4 * network.sums[place].len();
         let (groups, mut sum) = partition(std::mem::take(&mut network.sums[place]), seed);
         for (factor, mut group) in groups {
-            network.rules.add(Rule::Horner);
             let known = network.sums.len();
             group.sort_by_key(|term| term.monomial.exponent(factor));
             let is_steep = group[group.len() - 1].monomial.exponent(factor) > STEEP;

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::network::{Factor, Network, Sum, Term, collect, product};
 use crate::algebra::parts::circuit::{Circuit, Gate, Kind, Law, Wire};
-use crate::dag::Rule;
 use crate::number::Rational;
 
 /// A product that grows past one of these gets a name, so that the work on each stays bounded.
@@ -29,12 +28,7 @@ pub(crate) fn flatten(circuit: &Circuit, opens_shared: bool, is_sealed: &[bool])
                 uses[operand.index()] == 1 && circuit.gate(operand).kind == Kind::Add && !is_sealed(operand.index());
         }
     }
-    let mut network = Network::new(circuit.law, circuit.atoms, circuit.rules);
-    let is_product = |wire: Wire| matches!(circuit.gate(wire).kind, Kind::Mul | Kind::Div);
-    let nests = |gate: &Gate| matches!(gate.kind, Kind::Mul | Kind::Div) && (is_product(gate.a) || is_product(gate.b));
-    if is_inner.contains(&true) || circuit.gates.iter().any(nests) {
-        network.rules.add(Rule::Reassociate);
-    }
+    let mut network = Network::new(circuit.law, circuit.atoms, circuit.may_cancel);
     let mut terms: Vec<Term> = Vec::with_capacity(circuit.gates.len());
     let signed = |terms: &[Term], wire: Wire| terms[wire.index()].clone().negated_if(wire.is_negated());
     for (index, &Gate { kind, a, b }) in circuit.gates.iter().enumerate() {
@@ -80,11 +74,7 @@ pub(crate) fn flatten(circuit: &Circuit, opens_shared: bool, is_sealed: &[bool])
 
 /// Collects like terms by the network's law.
 fn name_sum(network: &mut Network, sum: Sum) -> Term {
-    let length = sum.len();
     let mut sum = collect(sum);
-    if sum.len() < length {
-        network.rules.add(if network.law.is_bitwise() { Rule::Bitwise } else { Rule::LikeTerms });
-    }
     if network.law.is_bitwise() {
         sum.retain(|term| network.law != Law::Xor || term.coefficient.low_bits().is_some_and(|count| count & 1 == 1));
         sum.iter_mut().for_each(|term| term.coefficient = Rational::ONE);

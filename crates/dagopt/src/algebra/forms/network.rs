@@ -11,7 +11,6 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::algebra::parts::circuit::Law;
-use crate::dag::{Rule, Rules};
 use crate::number::Rational;
 
 /// An atom or a sum, or the reciprocal of one.
@@ -209,7 +208,7 @@ pub(crate) struct Network {
     /// No sum depends on itself. Unless a pass says otherwise, each comes after those that it uses.
     pub sums: Vec<Sum>,
     pub outputs: Vec<Term>,
-    pub rules: Rules,
+    pub may_cancel: bool,
     /// The pairs of terms that must be added as they stand, before anything else is done with them.
     pub sealed: Arc<FxHashSet<Sum>>,
     /// The hash and the place of each sum that `intern` has made.
@@ -217,20 +216,20 @@ pub(crate) struct Network {
 }
 
 impl Network {
-    pub fn new(law: Law, atoms: usize, rules: Rules) -> Network {
+    pub fn new(law: Law, atoms: usize, may_cancel: bool) -> Network {
         Network {
             law,
             atoms,
             sums: Vec::new(),
             outputs: Vec::new(),
-            rules,
+            may_cancel,
             sealed: Arc::default(),
             table: HashTable::new(),
         }
     }
 
     pub fn emptied(&self) -> Network {
-        Network { sealed: self.sealed.clone(), ..Network::new(self.law, self.atoms, self.rules) }
+        Network { sealed: self.sealed.clone(), ..Network::new(self.law, self.atoms, self.may_cancel) }
     }
 
     pub fn is_sealed(&self, sum: &Sum) -> bool {
@@ -258,9 +257,6 @@ impl Network {
             return sum.pop().unwrap_or(Term::constant(Rational::ZERO));
         }
         let content = take_content(&mut sum, self.law);
-        if !content.monomial.0.is_empty() || !content.coefficient.is_unit() {
-            self.rules.add(Rule::Factor);
-        }
         let hash = FxBuildHasher.hash_one(&sum);
         let known = self.table.find(hash, |&(theirs, place)| theirs == hash && self.sums[place as usize] == sum);
         let place = known.map_or(self.sums.len(), |&(_, place)| place as usize);

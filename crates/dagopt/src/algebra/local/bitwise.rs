@@ -1,7 +1,7 @@
 //! The bitwise laws that mix two operators. Each turns three operations into two.
 
+use crate::dag::NodeId;
 use crate::dag::Rebuilder;
-use crate::dag::{NodeId, Rule};
 use crate::ir::Op;
 
 /// The new node for an old one, if a law applies. `uses` are those of the old nodes.
@@ -31,7 +31,6 @@ pub(crate) fn distribute(out: &mut Rebuilder, node: NodeId, uses: &[u32]) -> Opt
     };
     let [common, x, y] = [common, x, y].map(|operand| out.copy(operand));
     let dag = &mut out.new.dag;
-    dag.rules.add(Rule::Bitwise);
     let joined = dag.derive(head, joined, &[x, y]);
     Some(dag.derive(head, inner, &[joined, common]))
 }

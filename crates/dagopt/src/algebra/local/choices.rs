@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::dag::{Dag, NodeId, Operands, Rebuilder, Rule};
+use crate::dag::{Dag, NodeId, Operands, Rebuilder};
 use crate::ir::{Effect, Op, Relation};
 
 #[derive(Default)]
@@ -44,7 +44,6 @@ impl Choices {
             }
             _ => None,
         }?;
-        out.new.dag.rules.add(Rule::Choice);
         Some(simpler)
     }
 

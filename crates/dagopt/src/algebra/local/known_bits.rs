@@ -1,7 +1,7 @@
 //! Which bits of each integer are the same for every input, and the operations that this makes needless.
 
 use crate::dag::Rebuilder;
-use crate::dag::{Dag, NodeId, Rule};
+use crate::dag::{Dag, NodeId};
 use crate::ir::{Head, Op, eval};
 use crate::number::{Ty, Value};
 
@@ -48,7 +48,6 @@ impl KnownBits {
             }
             _ => return None,
         };
-        out.new.dag.rules.add(Rule::KnownBits);
         Some(simpler)
     }
 

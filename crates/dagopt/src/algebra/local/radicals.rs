@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::dag::rebuild;
-use crate::dag::{Block, Dag, NodeId, Rule};
+use crate::dag::{Block, Dag, NodeId};
 use crate::ir::{Math, Op};
 use crate::number::{Rational, Ty, Value};
 
@@ -44,7 +44,6 @@ pub(crate) fn share_radicals(block: &Block) -> Option<Block> {
             let (base, exponent) = radical(dag, node)?;
             let (server, head) = (&served_by[&class(base, &exponent)], dag.head(node));
             let (base, dag) = (out.copy(base), &mut out.new.dag);
-            dag.rules.add(Rule::Root);
             let mut power = |exponent: Rational| match exponent.reciprocal().to_i64() {
                 Some(2) => dag.derive(head, Op::Math(Math::Sqrt), &[base]),
                 _ => {

@@ -4,7 +4,6 @@ use std::ops::Neg;
 
 use rustc_hash::FxHashMap;
 
-use crate::dag::Rules;
 use crate::ir::Class;
 use crate::number::field::{Field, Fraction};
 use crate::number::random::combine;
@@ -110,14 +109,14 @@ pub(crate) struct Circuit {
     pub gates: Vec<Gate>,
     constants: Vec<Rational>,
     pub outputs: Vec<Wire>,
-    /// The rules that led to it.
-    pub rules: Rules,
+    /// Whether a value may be made as a difference of values that hold more than it does.
+    pub may_cancel: bool,
 }
 
 impl Circuit {
     pub fn new(law: Law, atoms: usize) -> Circuit {
         let gates = vec![Gate { kind: Kind::Atom, a: Wire(0), b: Wire(0) }; atoms];
-        Circuit { law, atoms, gates, constants: Vec::new(), outputs: Vec::new(), rules: Rules::default() }
+        Circuit { law, atoms, gates, constants: Vec::new(), outputs: Vec::new(), may_cancel: false }
     }
 
     pub fn push(&mut self, kind: Kind, a: Wire, b: Wire) -> Wire {
@@ -241,7 +240,7 @@ impl Circuit {
             }
             own().for_each(|output| outputs[output] = circuit.outputs[output].through(&wires));
         }
-        wiring.finish(outputs, self.rules)
+        wiring.finish(outputs, self.may_cancel)
     }
 
     /// How often each gate is used by the outputs and by what they need. Zero means dead.
@@ -309,7 +308,7 @@ impl Wiring {
         self.share(Kind::Div, a.plain(), b.plain()).negated_if(a.is_negated() != b.is_negated())
     }
 
-    pub fn finish(self, outputs: Vec<Wire>, rules: Rules) -> Circuit {
-        Circuit { outputs, rules, ..self.circuit }
+    pub fn finish(self, outputs: Vec<Wire>, may_cancel: bool) -> Circuit {
+        Circuit { outputs, may_cancel, ..self.circuit }
     }
 }

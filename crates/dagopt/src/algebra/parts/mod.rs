@@ -36,6 +36,8 @@ pub(crate) struct Part {
     pub roots: Vec<NodeId>,
     /// For each root, whether a logarithm, a root or a power reads it, which may be steep where it is small.
     pub is_steep: Vec<bool>,
+    /// The size of the largest integer constant that may be made.
+    pub largest_integer: u64,
     /// Whether to multiply by a power of two with a shift.
     pub shifts: bool,
     pub written: Circuit,

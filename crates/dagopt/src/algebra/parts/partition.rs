@@ -179,6 +179,7 @@ impl Partition {
             literal_atoms: atoms.partition_point(|&atom| dag.op(atom) == Op::Const),
             ranks: atoms.iter().map(rank).collect(),
             is_steep: roots.iter().map(|root| self.is_steep[root.index()]).collect(),
+            largest_integer: dag.dialect.largest_integer,
             shifts: ty.is_int() && dag.dialect.prefers_shifts || nodes.iter().any(|&node| dag.op(node) == Op::Shl),
             wires: nodes.iter().map(|node| wires[node]).collect(),
             nodes_by_residue: OnceLock::new(),

@@ -40,6 +40,7 @@ impl Part {
                 constant.bits() <= longest
                     && (is_normal(constant) || is_beyond_doubles() || self.written.constants().contains(constant))
             }
+            Some(Value::Int(n)) => n.unsigned_abs() <= self.largest_integer,
             value => value.is_some(),
         };
         // Through cancellation an output may read an atom that it does not depend on, which may come later or be poison.
@@ -51,9 +52,7 @@ impl Part {
         };
         circuit.constants().iter().all(is_writable)
             && ranks().iter().zip(&self.roots).all(|(&rank, root)| rank <= root.0)
-            && (!self.dialect.poison
-                || !circuit.rules.may_cancel()
-                || (0..circuit.atoms.div_ceil(128)).all(reads_no_more))
+            && (!self.dialect.poison || !circuit.may_cancel || (0..circuit.atoms.div_ceil(128)).all(reads_no_more))
     }
 
     /// The operator that a gate becomes, and for a shift its count.

@@ -112,7 +112,7 @@ impl Task<'_> {
             pool.sort_by_key(|candidate| candidate.cost);
             let built = pool.first().cloned();
             self.refine(&mut pool, self.budget.saturating_sub(work).max(eighths(LEAST_ANNEALING_EIGHTHS)));
-            // It wins a tie, because its rules tell how it came about.
+            // It wins a tie, because it is nearer to what was written.
             pool.splice(..0, built);
         }
         pool.into_iter().min_by_key(|candidate| candidate.cost).filter(|best| best.cost < self.part.cost)

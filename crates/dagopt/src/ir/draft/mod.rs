@@ -111,9 +111,26 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
+    /// A label that nothing jumps to makes no leader.
+    fn drop_unused_labels(&mut self) {
+        if !self.labels.is_empty() {
+            let code = &mut self.function.code;
+            let targets: FxHashSet<u32> =
+                code.iter().filter(|instr| instr.head.op.has_target()).map(|jump| jump.head.aux).collect();
+            code.retain(|instr| instr.head.op != Op::Label || targets.contains(&instr.head.aux));
+        }
+    }
+
+    pub fn note(&mut self, note: &str) {
+        if !self.notes.iter().any(|known| known == note) {
+            self.notes.push(note.into());
+        }
+    }
+
     /// `plain_name` gives the name that a live or dead name stands for.
     pub fn finish(mut self, source: &Arc<String>, plain_name: fn(&str) -> String) -> Result<Program, Vec<Diagnostic>> {
         if self.frame.symbols.len() > 0 {
+            self.drop_unused_labels();
             self.join_pure_calls();
         }
         self.frame.roles = vec![Role::default(); self.frame.names.len()];

@@ -97,6 +97,24 @@ impl Draft<'_> {
         Ok(())
     }
 
+    /// Names such as `tmp1` are live like any other, which keeps code that the user may expect to go.
+    fn note_likely_temporaries(&mut self, read_since_assigned: &[bool]) {
+        let stem = |name: &'_ str| name.trim_end_matches(|c: char| c.is_ascii_digit()).len();
+        let is_likely = |name: &str| {
+            ["t", "tmp", "temp"].iter().any(|word| name[..stem(name)].trim_matches('_').eq_ignore_ascii_case(word))
+        };
+        let read = (0..self.frame.roles.len())
+            .filter(|&var| self.frame.roles[var].is(Role::RESULT) && read_since_assigned[var]);
+        let names: Vec<&str> = read
+            .map(|var| self.frame.names.text(var as u32))
+            .filter(|name| name.len() > 1 && is_likely(name))
+            .collect();
+        if let Some(first) = names.first() {
+            let (pattern, names) = (&first[..stem(first)], listing(&names[..names.len().min(LISTED)], names.len()));
+            self.notes.push(format!("taken as live afterwards: {names} (--dead '{pattern}*' makes them temporaries)"));
+        }
+    }
+
     pub(super) fn choose_results(
         &mut self,
         read_since_assigned: &[bool],
@@ -121,6 +139,9 @@ impl Draft<'_> {
         if assumed_count > 0 {
             let names = listing(&assumed_dead, assumed_count);
             self.notes.push(format!("taken as dead afterwards: {names} (--live names what is needed)"));
+        }
+        if live.is_none() && self.options.dead.is_empty() {
+            self.note_likely_temporaries(read_since_assigned);
         }
         let mut faults = Vec::new();
         for (patterns, is_live) in [(live.unwrap_or_default(), true), (listed(&self.options.dead), false)] {

@@ -12,7 +12,6 @@ use crate::algebra::forms::network::{Network, Term};
 use crate::algebra::forms::packed::{Exponents, Packed, Polynomial, Unpacker, Variable};
 use crate::algebra::parts::circuit::Law;
 use crate::cost::CostModel;
-use crate::dag::Rule;
 use crate::ir::Class;
 use crate::number::random::combine;
 use crate::number::{Rational, modular};
@@ -237,8 +236,7 @@ impl<'a> Scheme<'a> {
             }
             term(out, &self.roots[root], &terms)
         })?;
-        network.rules.add(Rule::Horner);
-        self.has_relations.then(|| network.rules.add(Rule::Dependence));
+        network.may_cancel |= self.has_relations;
         Some(network)
     }
 }

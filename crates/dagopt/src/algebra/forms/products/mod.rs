@@ -14,7 +14,6 @@ use arithmetic::{difference, leading};
 
 use crate::algebra::forms::network::{Network, Term};
 use crate::algebra::forms::packed::{Packed, Polynomial, Unpacker, Variable};
-use crate::dag::Rule;
 
 /// The deepest that factors and remainders nest, which bounds the recursion.
 const MOST_DEPTH: usize = 24;
@@ -58,7 +57,7 @@ pub(crate) fn recover_products(network: &Network, peels: bool, budget: usize) ->
     }
     recovery.budget = budget;
     let mut new = packed.rewrite(|out, root| recovery.express(packed.roots[root].polynomial.clone(), 0, out));
-    new.iter_mut().for_each(|new| new.rules.add(Rule::Product));
+    new.iter_mut().for_each(|new| new.may_cancel = true);
     (new.filter(|_| recovery.has_found), recovery.work)
 }
 

@@ -1,4 +1,6 @@
-//! Text in the language of the reader.
+//! Text in the language of the reader. Messages have a catalogue, and an explanation has both its texts in place.
+
+mod catalogue;
 
 /// Formats one of two texts: the English or the Chinese.
 macro_rules! say {
