@@ -1,6 +1,7 @@
 """operations.py [SET...]: operations and seconds of dagopt and its peers on generated formulas, as a table and a plot.
 
-Every operator and call counts as one operation; negations and copies do not. All the sets take about 6 minutes.
+Every operator and call counts as one operation; negations and copies do not. dagopt may use every law, as the peers do.
+All the sets take about 6 minutes.
 """
 
 import re
@@ -54,7 +55,7 @@ def dagopt(code: str, *flags: str) -> tuple[str, int]:
 
 def with_dagopt(formulas: FormulaSet, level: str) -> Result:
     code, start = formulas.path.read_text(), time.perf_counter()
-    optimized, operations = dagopt(code, level)
+    optimized, operations = dagopt(code, level, "--algebra", "exact")
     seconds = time.perf_counter() - start
     with tempfile.NamedTemporaryFile("w", suffix=".tac") as file:
         file.write(optimized)

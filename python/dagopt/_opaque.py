@@ -149,8 +149,9 @@ class OpaqueReader(Reader):
     def _call(self, kind: type | Skeleton, operands: list[int]) -> int:
         if kind not in self._function_names:
             name = self._function_names[kind] = f"f{len(self.functions)}"
-            is_relation = isinstance(kind, type) and issubclass(kind, Relational)
-            self.functions[name] = partial(kind, evaluate=False) if is_relation else kind
+            self.functions[name] = kind
+            if isinstance(kind, type) and issubclass(kind, Relational):
+                self.functions[name] = partial(kind, evaluate=False)
         return self.builder.call(self._function_names[kind], operands)
 
     def deserves_name(self, leaf: Expression) -> bool:

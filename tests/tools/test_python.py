@@ -138,4 +138,4 @@ def test_a_search_releases_the_gil_and_ends_on_ctrl_c():
 
 def test_text_that_means_something_else_in_python_is_warned_of():
     with pytest.warns(SyntaxWarning, match="rounds down"):
-        assert optimize("q = (n + 1) // 2").code == "q = n + 1\n"
+        assert package.optimize("q = (n + 1) // 2").code == "q = n + 1\n"
