@@ -13,7 +13,7 @@ SETTINGS = [(level, algebra) for level in ("-O2", "-O3") for algebra in ("stable
 
 
 def measure(path: Path, level: str, algebra: str) -> tuple[int, str]:
-    command = [DAGOPT, "opt", "-q", "--stats", level, "--algebra", algebra, path]
+    command = [str(DAGOPT), "opt", "-q", "--stats", level, "--algebra", algebra, str(path)]
     report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     operations, error = (re.findall(rf"{row} +\S+ +(\S+)", report)[0] for row in ("operations", "rounding"))
     return int(operations), error
