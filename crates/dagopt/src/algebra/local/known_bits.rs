@@ -41,7 +41,9 @@ impl KnownBits {
         let (dag, head) = (&out.old.dag, out.old.dag.head(node));
         let simpler = match (self.of(node).value(), head.op, dag.operands(node)) {
             (_, Op::Const, _) => return None,
-            (Some(value), ..) => out.new.dag.number(head.ty, value),
+            (Some(value), ..) if value.unsigned_abs() <= dag.dialect.largest_integer => {
+                out.new.dag.number(head.ty, value)
+            }
             (None, Op::And | Op::Or, &[a, b]) if is_plain_integer(head) => {
                 let (wide, narrow) = [(a, b), (b, a)].into_iter().find(|&(a, b)| self.of(a).covers(self.of(b)))?;
                 out.copy(if head.op == Op::And { narrow } else { wide })
