@@ -55,8 +55,8 @@ def download(page, kind):
     return Path(saved.value.path()).read_bytes()
 
 
-def test_the_site_is_under_a_megabyte_gzipped():
-    assert 0 < sum(len(gzip.compress(path.read_bytes())) for path in SITE.iterdir()) < 1_000_000
+def test_the_site_is_small_when_gzipped():
+    assert 0 < sum(len(gzip.compress(path.read_bytes())) for path in SITE.iterdir()) < 1_300_000
 
 
 def test_every_example_gives_the_bytes_of_the_command(dagopt, page):

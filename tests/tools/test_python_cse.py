@@ -89,7 +89,8 @@ def test_algebra_saves_operations():
 
 @pytest.mark.parametrize("factor", [2, 7, sp.Rational(1, 3), sp.Float(2.5)])
 def test_a_factor_is_not_multiplied_back_in(factor):
-    result = dagopt.cse(factor * a + factor * b + factor * c)
+    # By default a fraction stays with each term, since the sum of integer arrays could overflow.
+    result = dagopt.cse(factor * a + factor * b + factor * c, algebra="exact")
     assert operations(result) == 3
     assert [evaluated(piece) for piece in pieces(result)] == pieces(result)
 

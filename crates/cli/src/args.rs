@@ -8,6 +8,7 @@ use dagopt::{
     Algebra, Arith, ExplainFormat, GraphFormat, Language, Level, Notation, Options, ParseOptions, PictureStyle,
     RegisterMachine, Target, ViewOptions,
 };
+use dagopt_source::SourceOptions;
 
 /// Turns straight-line code into the smallest correct DAG, shows it, and writes it back as code.
 #[derive(Parser)]
@@ -24,6 +25,8 @@ pub struct Cli {
 pub enum Command {
     /// Write the optimized code
     Opt(Opt),
+    /// Optimize the arithmetic in C, C++, Fortran, MATLAB or Python files, and keep all else
+    Rewrite(Rewrite),
     /// Show the DAG as a table, JSON, DOT, Mermaid or SVG
     Dag(Dag),
     /// Tell how the DAG is built, step by step, as text or as a page
@@ -62,6 +65,76 @@ pub struct Opt {
     pub machine: Machine,
     #[command(flatten)]
     pub meaning: Meaning,
+}
+
+#[derive(Args)]
+pub struct Rewrite {
+    /// The source files; `-` for standard input
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Write to this file
+    #[arg(short, long, value_name = "PATH", conflicts_with = "in_place")]
+    pub output: Option<PathBuf>,
+    /// Replace each file that improves
+    #[arg(short, long, conflicts_with = "diff")]
+    pub in_place: bool,
+    /// Write the changes as a unified diff
+    #[arg(long)]
+    pub diff: bool,
+    /// Print the operations of each changed function, before and after, on standard error
+    #[arg(long)]
+    pub stats: bool,
+    /// Print no notes and no progress
+    #[arg(long, short)]
+    pub quiet: bool,
+    #[command(flatten)]
+    pub effort: Effort,
+    /// c, c++, fortran, matlab or python [default: by extension]
+    #[arg(long, value_name = "LANGUAGE", value_parser = named::<dagopt_source::Language>, help_heading = "Source files")]
+    pub from: Option<dagopt_source::Language>,
+    /// Functions and macros that take numbers, give a real number and have no side effects
+    #[arg(long, value_name = "F,G", help_heading = "Source files")]
+    pub pure: Vec<String>,
+    /// Arrays with different names may share memory
+    #[arg(long, help_heading = "Source files")]
+    pub may_overlap: bool,
+    #[command(flatten)]
+    pub declarations: Declarations,
+}
+
+/// What a source file does not say itself.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Source files")]
+pub struct Declarations {
+    /// Only this function; patterns are allowed
+    #[arg(long, value_name = "NAME")]
+    function: Vec<String>,
+    /// Variables, fields, macros and types that are real numbers, though the file does not declare them
+    #[arg(long, value_name = "A,B")]
+    real: Vec<String>,
+    /// A macro of C that the file uses, as in 'SQ(x)=((x)*(x))'
+    #[arg(short = 'D', long, value_name = "NAME=VALUE")]
+    define: Vec<String>,
+}
+
+impl Declarations {
+    pub fn options(&self, language: dagopt_source::Language, pure: &[String]) -> SourceOptions {
+        let options = SourceOptions::new(language).functions(names(&self.function)).real(names(&self.real));
+        self.define.iter().fold(options.pure(names(pure)), SourceOptions::define)
+    }
+}
+
+/// What `--from` names.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    Notation(Notation),
+    Source(dagopt_source::Language),
+}
+
+fn origin(text: &str) -> Result<Origin, String> {
+    let choices = "tac, bril, bril-json, llvm, c, c++, fortran, python, matlab, mathematica";
+    let parsed = text.parse().map(Origin::Notation).or_else(|_| text.parse().map(Origin::Source));
+    parsed.map_err(|_| format!("`{text}` is not an input notation; choose from {choices}"))
 }
 
 #[derive(Args)]
@@ -191,12 +264,13 @@ pub struct Source {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Reading")]
 pub struct Meaning {
-    /// tac, bril, bril-json or llvm [default: by extension, else tac]
-    #[arg(long, value_name = "FORMAT", value_parser = named::<Notation>)]
-    pub from: Option<Notation>,
+    /// tac, bril, bril-json, llvm, c, c++, fortran, python, matlab or mathematica [default: by extension for the first
+    /// four, else tac]
+    #[arg(long, value_name = "FORMAT", value_parser = origin)]
+    pub from: Option<Origin>,
     /// What the operators mean: real, i32, i64, f32 or f64
     #[arg(long, default_value = "real", value_parser = named::<Arith>)]
-    arith: Arith,
+    pub arith: Arith,
     /// The names needed afterwards; patterns are allowed, and '' is none
     #[arg(long, value_name = "A,B")]
     live: Option<Vec<String>>,
@@ -205,7 +279,7 @@ pub struct Meaning {
     dead: Vec<String>,
     /// Calls and properties without side effects; '*' for all
     #[arg(long, value_name = "F,G")]
-    pure: Vec<String>,
+    pub pure: Vec<String>,
     /// Functions or operators with side effects
     #[arg(long, value_name = "F,+", allow_hyphen_values = true)]
     impure: Vec<String>,
@@ -221,10 +295,13 @@ pub struct Meaning {
     /// Print no notes and no progress
     #[arg(long, short)]
     pub quiet: bool,
+    #[command(flatten)]
+    pub declarations: Declarations,
 }
 
 /// How hard to optimize.
 #[derive(Args)]
+#[command(next_help_heading = "Optimizing")]
 pub struct Effort {
     /// 0 translates, 1 is the textbook's, 2 adds algebra, 3 adds search [default: 2 for opt and check, else 1]
     #[arg(short = 'O', value_name = "LEVEL", value_parser = named::<Level>)]
@@ -261,7 +338,7 @@ fn range(text: &str) -> Result<(String, RangeInclusive<f64>), String> {
     parsed.ok_or_else(|| "write a range as `T=200..400`, or with one end as `x=0..`".into())
 }
 
-fn names(lists: &[String]) -> impl Iterator<Item = &str> {
+pub fn names(lists: &[String]) -> impl Iterator<Item = &str> {
     lists.iter().flat_map(|list| list.split([',', '，', '、', ' '])).filter(|name| !name.is_empty())
 }
 

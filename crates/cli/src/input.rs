@@ -6,10 +6,11 @@ use std::io::Read;
 use std::path::Path;
 
 use dagopt::limits::INPUT_BYTES;
-use dagopt::{Notation, Program};
+use dagopt::{Arith, Notation, Program};
+use dagopt_source::Language;
 use encoding_rs::Encoding;
 
-use crate::args::{Meaning, Source};
+use crate::args::{Meaning, Origin, Source, names};
 use crate::failure::{Failure, Outcome};
 use crate::output::{extension, tell};
 
@@ -35,13 +36,27 @@ impl Input {
             Some(text) => text.clone(),
             None => decode(bytes(file, &name)?, &meaning.encoding, &name)?,
         };
-        let notation = meaning.from.unwrap_or(match extension(file).as_str() {
+        let origin = meaning.from.unwrap_or(Origin::Notation(match extension(file).as_str() {
             "bril" => Notation::Bril,
             "json" => Notation::BrilJson,
             "ll" => Notation::Llvm,
             _ => Notation::Tac,
-        });
-        let program = dagopt::parse(text, &meaning.options(notation)).map_err(|error| Failure::of(&error, &name))?;
+        }));
+        let (parsed, name) = match origin {
+            Origin::Notation(notation) => (dagopt::parse(text, &meaning.options(notation)), name),
+            Origin::Source(language) => {
+                if matches!(meaning.arith, Arith::I32 | Arith::I64) && !matches!(language, Language::C | Language::Cpp | Language::Fortran) {
+                    return Err(Failure::usage("this language does not divide as `--arith i32` and `--arith i64` do"));
+                }
+                let is_fixed = language == Language::Fortran && file.and_then(Language::of_file) == Some(Language::FixedFortran);
+                let options = meaning.declarations.options(if is_fixed { Language::FixedFortran } else { language }, &meaning.pure);
+                let translation = dagopt_source::translate(&text, &options).map_err(|error| Failure::of(&error, &name))?;
+                translation.notes.iter().filter(|_| !meaning.quiet).for_each(|note| tell(&format!("note: {note}")));
+                // From here on, places are those of the translation.
+                (translation.parse(&meaning.options(Notation::Tac), &names(&meaning.pure).collect::<Vec<_>>()), format!("{name} (as tac)"))
+            }
+        };
+        let program = parsed.map_err(|error| Failure::of(&error, &name))?;
         program.render_warnings(&name).iter().for_each(|warning| tell(warning));
         program.notes().iter().filter(|_| !meaning.quiet).for_each(|note| tell(&format!("note: {note}")));
         Ok(Input { program, name })
@@ -53,7 +68,7 @@ impl Input {
     }
 }
 
-fn bytes(file: Option<&Path>, name: &str) -> Outcome<Vec<u8>> {
+pub fn bytes(file: Option<&Path>, name: &str) -> Outcome<Vec<u8>> {
     let (mut bytes, most) = (Vec::new(), INPUT_BYTES as u64 + 1);
     let size = match file {
         Some(path) => File::open(path).and_then(|file| match file.metadata()?.len() {

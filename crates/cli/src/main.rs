@@ -8,6 +8,7 @@ mod marks;
 mod opt;
 mod output;
 mod progress;
+mod rewrite;
 mod run;
 mod show;
 
@@ -29,6 +30,7 @@ fn execute(matches: &ArgMatches) -> failure::Outcome<ExitCode> {
     output::set_language(cli.lang);
     match cli.command {
         Command::Opt(args) => opt::opt(&args)?,
+        Command::Rewrite(args) => return rewrite::rewrite(&args),
         Command::Dag(args) => show::dag(&args)?,
         Command::Explain(args) => show::explain(&args)?,
         Command::Run(args) => run::run(&args)?,

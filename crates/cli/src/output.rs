@@ -58,15 +58,16 @@ pub fn written(result: io::Result<()>, name: &str) -> Outcome {
     }
 }
 
-pub fn write(path: Option<&Path>, text: &str) -> Outcome {
+pub fn write(path: Option<&Path>, text: impl AsRef<[u8]>) -> Outcome {
+    let text = text.as_ref();
     match path.filter(|path| path.as_os_str() != "-") {
         Some(path) => written(replace(path, text), &path.to_string_lossy()),
         None => written(print(text), "the output"),
     }
 }
 
-fn print(text: &str) -> io::Result<()> {
-    io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())
+fn print(text: &[u8]) -> io::Result<()> {
+    io::stdout().write_all(text).and_then(|()| io::stdout().flush())
 }
 
 /// The number of the open stream that a path such as `/dev/stdout` leads to. The file behind it is the caller's, who
@@ -82,11 +83,11 @@ fn descriptor(path: &Path) -> Option<OsString> {
 }
 
 /// The file has either its old contents or all of the new.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+fn replace(path: &Path, text: &[u8]) -> io::Result<()> {
     match descriptor(path).as_deref().and_then(OsStr::to_str) {
         Some("1") => return print(text),
-        Some("2") => return io::stderr().write_all(text.as_bytes()),
-        Some(_) => return std::fs::File::options().append(true).open(path)?.write_all(text.as_bytes()),
+        Some("2") => return io::stderr().write_all(text),
+        Some(_) => return std::fs::File::options().append(true).open(path)?.write_all(text),
         None => {}
     }
     let old = path.metadata().ok();
@@ -96,7 +97,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let mut file =
         tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| std::fs::File::create_new(path))?;
-    file.write_all(text.as_bytes())?;
+    file.write_all(text)?;
     old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
     file.persist(&path).map(drop).map_err(|failure| failure.error)
 }

@@ -90,8 +90,28 @@ pub struct Error {
 const CONTEXT: usize = 60;
 
 impl Error {
-    pub(crate) fn new(message: impl Into<String>) -> Error {
+    /// A fault in the input, for a reader of another language to report as dagopt does.
+    ///
+    /// ```
+    /// let error = dagopt::Error::new("no operand").at("x = a +", 6..7).with_help("add one");
+    /// assert!(error.render("block.c").contains("block.c:1:7"));
+    /// ```
+    pub fn new(message: impl Into<String>) -> Error {
         Error::in_source(vec![Diagnostic::new(message)], &Arc::default())
+    }
+
+    /// The same error, at these bytes of `source`.
+    #[must_use]
+    pub fn at(mut self, source: &str, span: Range<usize>) -> Error {
+        self.diagnostics[0].span = Some(Span::new(span.start, span.end));
+        Error { source: Arc::new(source.into()), ..self }
+    }
+
+    /// The same error, with advice on how to mend it.
+    #[must_use]
+    pub fn with_help(mut self, help: impl Into<String>) -> Error {
+        self.diagnostics[0].help = Some(help.into());
+        self
     }
 
     pub(crate) fn in_source(diagnostics: Vec<Diagnostic>, source: &Arc<String>) -> Error {

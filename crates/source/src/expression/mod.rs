@@ -1,0 +1,184 @@
+//! Expressions, in one form for all languages.
+//!
+//! tree-sitter finds the statements, but its grammars are made for editors: they read `(a) - b` as a cast, and give
+//! MATLAB's `-a.^2` the wrong precedence. So expressions are parsed here, from a table of each language's operators.
+
+pub(crate) mod lex;
+pub(crate) mod literal;
+mod operators;
+mod parse;
+
+use dagopt::Binary;
+pub(crate) use parse::Parser;
+
+use crate::text::Span;
+
+/// An index into [`Expressions`].
+pub(crate) type Id = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unary {
+    Minus,
+    Plus,
+    Not,
+    Dereference,
+    Address,
+    /// `++` or `--`, on either side, with the operator that it applies.
+    Step(Binary),
+    Transpose,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    /// It works on numbers, or on arrays element by element.
+    Plain(Binary),
+    /// MATLAB's `*`, `/` and `^`.
+    Matrix(Binary),
+    FloorDivision,
+    /// The right operand of these is evaluated only if it is needed.
+    And,
+    Or,
+    /// C's comma and Mathematica's semicolon.
+    Sequence,
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Node {
+    Number,
+    /// In Fortran, in lower case.
+    Name(String),
+    /// A string, or a truth value of Fortran.
+    Text,
+    /// Round brackets.
+    Group(Id),
+    Unary(Unary, Id),
+    Binary(Operator, Id, Id),
+    /// The condition, and the values where it holds and where it does not.
+    Choice([Id; 3]),
+    /// A call; in Fortran, MATLAB and C++ it may be an element instead.
+    Call(Id, Vec<Id>),
+    Index(Id, Vec<Id>),
+    Field(Id, String),
+    Cast(String, Id),
+    /// A list, a tuple or a vector. A matrix is a list of its rows.
+    List(Vec<Id>),
+    /// An argument that is passed by name.
+    Keyword(String, Id),
+    /// A slice or a range, with those of its parts that are written.
+    Range(Vec<Id>),
+    /// With the operator of `+=` and its like.
+    Assign(Option<Operator>, Id, Id),
+}
+
+#[derive(Default)]
+pub(crate) struct Expressions {
+    nodes: Vec<(Node, Span)>,
+}
+
+impl std::ops::Index<Id> for Expressions {
+    type Output = Node;
+
+    fn index(&self, id: Id) -> &Node {
+        &self.nodes[id].0
+    }
+}
+
+impl Expressions {
+    pub fn add(&mut self, node: Node, span: Span) -> Id {
+        self.nodes.push((node, span));
+        self.nodes.len() - 1
+    }
+
+    pub fn span(&self, id: Id) -> Span {
+        self.nodes[id].1.clone()
+    }
+
+    pub fn ungrouped(&self, mut id: Id) -> Id {
+        while let Node::Group(inner) = self[id] {
+            id = inner;
+        }
+        id
+    }
+
+    pub fn name(&self, id: Id) -> Option<&str> {
+        if let Node::Name(name) = &self[id] { Some(name) } else { None }
+    }
+
+    /// A name with its fields, as in `np.linalg.norm`.
+    pub fn path(&self, mut id: Id) -> Option<String> {
+        let mut parts = Vec::new();
+        while let Node::Field(owner, field) = &self[id] {
+            parts.push(field.as_str());
+            id = *owner;
+        }
+        parts.push(self.name(id)?);
+        parts.reverse();
+        Some(parts.join("."))
+    }
+
+    /// The path of a function; for a method of a computed value, a point and its name; and else nothing.
+    pub fn callee(&self, id: Id) -> String {
+        self.path(id).unwrap_or_else(|| if let Node::Field(_, method) = &self[id] { format!(".{method}") } else { String::new() })
+    }
+
+    /// The name that an element, a field or a pointer's target belongs to.
+    pub fn root(&self, mut id: Id) -> Option<&str> {
+        loop {
+            id = match &self[id] {
+                Node::Name(name) => return Some(name),
+                Node::Call(inner, _)
+                | Node::Index(inner, _)
+                | Node::Field(inner, _)
+                | Node::Group(inner)
+                | Node::Cast(_, inner)
+                | Node::Unary(_, inner) => *inner,
+                _ => return None,
+            };
+        }
+    }
+
+    pub fn children(&self, id: Id) -> Vec<Id> {
+        match &self[id] {
+            Node::Number | Node::Name(_) | Node::Text => Vec::new(),
+            Node::Group(inner)
+            | Node::Unary(_, inner)
+            | Node::Field(inner, _)
+            | Node::Cast(_, inner)
+            | Node::Keyword(_, inner) => vec![*inner],
+            Node::Binary(_, a, b) | Node::Assign(_, a, b) => vec![*a, *b],
+            Node::Choice(operands) => operands.to_vec(),
+            Node::Call(first, rest) | Node::Index(first, rest) => [&[*first], &rest[..]].concat(),
+            Node::List(items) | Node::Range(items) => items.clone(),
+        }
+    }
+
+    /// An expression and all that it is made of.
+    pub fn parts(&self, id: Id) -> impl Iterator<Item = Id> {
+        let mut pending = vec![id];
+        std::iter::from_fn(move || pending.pop().inspect(|&part| pending.extend(self.children(part))))
+    }
+}
+
+pub(crate) fn is_comparison(op: Binary) -> bool {
+    matches!(op, Binary::Lt | Binary::Le | Binary::Gt | Binary::Ge | Binary::Eq | Binary::Ne)
+}
+
+/// The symbol that dagopt's own notation has for an operator.
+pub(crate) fn symbol(op: Binary) -> &'static str {
+    operators::SYMBOLS.iter().find(|known| known.1 == op).map_or("xor", |known| known.0)
+}
+
+/// The value of an operation on integer constants, if it is an integer in this language too.
+pub(crate) fn fold(op: Binary, a: i64, b: i64, language: crate::Language) -> Option<i64> {
+    match op {
+        Binary::Add => a.checked_add(b),
+        Binary::Sub => a.checked_sub(b),
+        Binary::Mul => a.checked_mul(b),
+        Binary::Div if language.is_typed() => a.checked_div(b),
+        Binary::Rem if language.is_typed() => a.checked_rem(b),
+        Binary::Pow => a.checked_pow(b.try_into().ok()?),
+        _ => None,
+    }
+}

@@ -1,0 +1,183 @@
+//! The same source file, with its arithmetic optimized.
+//!
+//! [`reading`] finds a function's arithmetic, [`optimize`] hands it to dagopt, [`place`] gives the result its
+//! temporaries, and [`plan`] turns that into edits. The new text is then read again, and each formula in it must be
+//! exactly the one that was planned, on the same memory.
+
+mod atoms;
+mod edit;
+mod effects;
+mod evaluate;
+mod facts;
+mod graph;
+mod memory;
+mod optimize;
+mod place;
+mod plan;
+mod print;
+mod reading;
+mod scopes;
+
+use std::collections::BTreeSet;
+
+use dagopt::{Error, Options};
+
+use crate::read::read;
+use crate::syntax::{LISTED, Unit};
+use crate::text::LAST_COLUMN;
+use crate::types::Precision;
+use crate::{Language, SourceOptions};
+use edit::{Edit, Edited};
+use facts::Facts;
+use reading::{Expected, Reading, Unknowns};
+
+/// What [`rewrite`] gives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rewritten {
+    /// The new file.
+    pub source: Vec<u8>,
+    /// The functions that were changed.
+    pub changes: Vec<Change>,
+    /// What was assumed, and what was left alone. One sentence each.
+    pub notes: Vec<String>,
+}
+
+/// A function that has fewer operations than before.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Change {
+    /// Its name; empty for a block outside any function.
+    pub function: String,
+    /// The operations that were understood in it.
+    pub before: usize,
+    /// The operations that stand in their place.
+    pub after: usize,
+}
+
+/// The new text of one function, and what reading it back needs.
+struct Draft {
+    index: usize,
+    change: Change,
+    edits: Vec<Edit>,
+    temporaries: Vec<String>,
+    precision: Precision,
+    facts: Facts,
+}
+
+/// Optimizes the arithmetic in each function of a file, and copies all else byte for byte. The file may be in any
+/// encoding in which ASCII is itself. See the [crate's](crate) example.
+///
+/// # Errors
+///
+/// If the text cannot be parsed, or has no function with a name that the options ask for.
+pub fn rewrite(source: &[u8], reading: &SourceOptions, options: &Options) -> Result<Rewritten, Error> {
+    if reading.language == Language::Mathematica {
+        return Err(Error::new("Mathematica can be read, but not rewritten")
+            .with_help("use `dagopt opt --from mathematica --to mathematica`"));
+    }
+    let unit = read(source, reading)?;
+    let is_chosen =
+        |&index: &usize| reading.functions.is_empty() || reading.functions.contains(&unit.functions[index].name);
+    let chosen: Vec<usize> = (0..unit.functions.len()).filter(is_chosen).collect();
+    if chosen.is_empty() && !reading.functions.is_empty() {
+        return Err(unit.no_such_function());
+    }
+    let (mut drafts, mut unknowns, mut notes) = (Vec::new(), Unknowns::default(), Vec::new());
+    for index in chosen {
+        let function = &unit.functions[index];
+        match &function.obstacle {
+            Some(word) => notes.push(format!("left alone because of `{word}`: {}", function.name)),
+            None => drafts.extend(draft(&unit, index, options, &mut unknowns)?),
+        }
+    }
+    let source = loop {
+        let edited =
+            edit::apply(source, &unit.text.file, unit.language, drafts.iter().flat_map(|draft| &draft.edits).collect());
+        let Some(failed) = first_misread(&unit, &edited, &drafts, source) else { break edited.bytes };
+        notes.push(format!(
+            "left alone because its new text did not pass the check: {}",
+            drafts.remove(failed).change.function
+        ));
+    };
+    notes.extend(assumptions(&unit, &unknowns, !drafts.is_empty()));
+    Ok(Rewritten { source, changes: drafts.into_iter().map(|draft| draft.change).collect(), notes })
+}
+
+fn draft(unit: &Unit, index: usize, options: &Options, unknowns: &mut Unknowns) -> Result<Option<Draft>, Error> {
+    let Some(mut reading) = Reading::settled(unit, &unit.functions[index]) else { return Ok(None) };
+    unknowns.operands.append(&mut reading.unknowns.operands);
+    if reading.cost == 0 {
+        return Ok(None);
+    }
+    unknowns.calls.append(&mut reading.unknowns.calls);
+    let Some(values) = reading.optimized(options)? else { return Ok(None) };
+    let uses = reading.graph.uses(values.iter().copied());
+    let after = (0..uses.len()).filter(|&value| uses[value] > 0).map(|value| reading.graph.cost(value)).sum();
+    let Some(temporaries) = reading.temporaries(&values).filter(|_| after < reading.cost) else { return Ok(None) };
+    let change = Change { function: unit.functions[index].name.clone(), before: reading.cost, after };
+    let edits = plan::edits(&reading, index, &values, &temporaries);
+    let temporaries = temporaries.into_iter().map(|temporary| temporary.name).collect();
+    Ok(Some(Draft { index, change, edits, temporaries, facts: reading.facts.of_names(), precision: reading.precision }))
+}
+
+/// The first draft whose new text does not say what was planned.
+fn first_misread(old: &Unit, edited: &Edited, drafts: &[Draft], source: &[u8]) -> Option<usize> {
+    let options = SourceOptions { language: old.language, ..old.options.clone() };
+    let parsed = |bytes: &[u8]| {
+        let long_lines = |file: &str| {
+            file.lines().filter(|line| line.len() > LAST_COLUMN && line.starts_with(' ') && !line.contains('!')).count()
+        };
+        let fits = |new: &Unit| {
+            old.language != Language::FixedFortran || long_lines(&new.text.file) <= long_lines(&old.text.file)
+        };
+        read(bytes, &options).ok().filter(|new| new.functions.len() == old.functions.len() && fits(new))
+    };
+    drafts.first()?;
+    let Some(new) = parsed(&edited.bytes) else {
+        let alone =
+            |draft: &Draft| edit::apply(source, &old.text.file, old.language, draft.edits.iter().collect()).bytes;
+        return Some(drafts.iter().position(|draft| parsed(&alone(draft)).is_none()).unwrap_or(0));
+    };
+    drafts.iter().position(|draft| {
+        let holes =
+            edited.holes.iter().filter(|hole| hole.0 == draft.index).map(|hole| (hole.1.clone(), hole.2)).collect();
+        let expected = Expected { temporaries: draft.temporaries.iter().cloned().collect(), holes };
+        let reading = Reading::new(
+            &new,
+            &new.functions[draft.index],
+            draft.precision.clone(),
+            draft.facts.clone(),
+            Some(expected),
+        );
+        reading.expected.is_some_and(|expected| !expected.holes.is_empty())
+    })
+}
+
+fn assumptions(unit: &Unit, unknowns: &Unknowns, is_changed: bool) -> Vec<String> {
+    let listing = |names: &BTreeSet<String>| {
+        let more = if names.len() > LISTED { format!(" and {} more", names.len() - LISTED) } else { String::new() };
+        names.iter().take(LISTED).cloned().collect::<Vec<_>>().join(", ") + &more
+    };
+    let (language, mut notes) = (unit.language, Vec::new());
+    if !unknowns.calls.is_empty() {
+        let names = listing(&unknowns.calls);
+        notes.push(match language.is_c() {
+            true => format!("unknown calls and macros are left in place: {names} (--pure names what has no side effects, and --define gives a macro)"),
+            false => format!("unknown calls are left in place: {names} (--pure names what has no side effects)"),
+        });
+    }
+    if !unknowns.operands.is_empty() {
+        notes.push(format!(
+            "not known to be real numbers, so their operations are left: {} (--real declares them)",
+            listing(&unknowns.operands)
+        ));
+    }
+    if is_changed && !unit.options.may_overlap && language != Language::Matlab {
+        notes.push("arrays with different names are taken not to overlap (--may-overlap drops that)".into());
+    }
+    if is_changed && !language.is_typed() {
+        notes.push("the operands of formulas are taken to be floating-point numbers, or arrays of them that work element by element".into());
+    }
+    notes
+}
