@@ -3,12 +3,13 @@
 import os
 import subprocess
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 DAGOPT = Path(os.environ.get("DAGOPT", ROOT / "target/release/dagopt")).resolve()
+ROUNDS = 9
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,18 @@ def measure(command: Sequence[str | Path], runs: int = 1) -> Usage:
         )
         usages.append(Usage(time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024))
     return min(usages, key=lambda usage: usage.seconds)
+
+
+def least_times(calls: Sequence[Callable[[], object]], repeats: int = 1) -> list[float]:
+    """The seconds of each call. The calls take turns, so that a busy moment hits all alike."""
+
+    def seconds(call: Callable[[], object]) -> float:
+        start = time.perf_counter()
+        for _ in range(repeats):
+            call()
+        return (time.perf_counter() - start) / repeats
+
+    return [min(times) for times in zip(*([seconds(call) for call in calls] for _ in range(ROUNDS)), strict=True)]
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -8,9 +8,9 @@ from sympy import Basic, MatrixBase, NDimArray, Tuple, numbered_symbols, sympify
 from sympy.matrices.sparse import SparseRepMatrix
 from sympy.simplify.cse_main import basic_optimizations, postprocess_for_cse, preprocess_for_cse
 
-from ._native import DEFAULT_EFFORT
+from ._native import DEFAULT_EFFORT, Effort
 from ._opaque import OpaqueReader
-from ._optimize import Algebra
+from ._options import Algebra
 from ._reader import Expression
 from ._writer import Writer
 
@@ -90,7 +90,11 @@ def cse(
     reader, results = OpaqueReader(roots, speculate, algebra == "stable"), [f"r{index}" for index in range(len(roots))]
     for result, root in zip(results, roots, strict=True):
         reader.builder.assign(result, reader.read(root))
-    statements = reader.builder.finish().optimize(level, algebra, effort, seed, jobs).statements()
+    statements = (
+        reader.builder.finish()
+        .optimize(Effort(level, algebra, "operations", "double", effort, seed, jobs))
+        .statements()
+    )
     writer = Writer(reader, iter(numbered_symbols() if symbols is None else symbols), set(ignore))
     written = iter(writer.write(statements, results))
     replacements = [(symbol, postprocess_for_cse(value, passes)) for symbol, value in writer.replacements]

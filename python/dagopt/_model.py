@@ -1,6 +1,6 @@
 """SymPy expressions as a program for the code generators, in which everything must be a real number."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
@@ -9,6 +9,7 @@ from sympy import (
     ITE,
     Add,
     And,
+    Derivative,
     Heaviside,
     Idx,
     Indexed,
@@ -29,8 +30,11 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from ._casadi import CasadiReader
+from ._complex import has_complex, split
+from ._names import input_name, is_casadi
 from ._native import Builder, Error, Meaning, Program
-from ._reader import Expression, Reader, pieces
+from ._reader import Expression, Reader, pieces, subexpressions
 
 # dagopt knows these functions by the names that SymPy gives them.
 FUNCTIONS = frozenset(
@@ -40,17 +44,56 @@ FUNCTIONS = frozenset(
 )
 CONDITIONS = (Relational, BooleanAtom, And, Or, Not, Xor, ITE, Heaviside)
 DOUBLE_BITS = 53
+# What dagopt has no operator for, by others. Every argument is real.
+DEFINITIONS: dict[type, Callable[..., Expression]] = {
+    sympy.sec: lambda x: 1 / sympy.cos(x),
+    sympy.csc: lambda x: 1 / sympy.sin(x),
+    sympy.cot: lambda x: 1 / sympy.tan(x, evaluate=False),
+    sympy.sech: lambda x: 1 / sympy.cosh(x),
+    sympy.csch: lambda x: 1 / sympy.sinh(x),
+    sympy.coth: lambda x: 1 / sympy.tanh(x),
+    sympy.asec: lambda x: sympy.acos(1 / x, evaluate=False),
+    sympy.acsc: lambda x: sympy.asin(1 / x, evaluate=False),
+    sympy.acot: lambda x: Piecewise((sympy.pi / 2, sympy.Eq(x, 0)), (sympy.atan(1 / x, evaluate=False), True)),
+    sympy.sinc: lambda x: Piecewise((1, sympy.Eq(x, 0)), (sympy.sin(x) / x, True)),
+    sympy.re: lambda x: x,
+    sympy.conjugate: lambda x: x,
+    sympy.im: lambda _: S.Zero,
+}
 
 
 class ModelReader(Reader):
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: Builder, inputs: set[Expression]) -> None:
+        """`inputs` are the calls and derivatives that stand for numbers, such as `q(t)`."""
         super().__init__(builder)
+        self._inputs = inputs
+        # Whether some expression must be rounded as it is written.
+        self.keeps = False
         self._owners: dict[str, Expression] = {}
-        self.undefined: set[str] = set()
+        self.undefined: set[tuple[str, int]] = set()
+
+    def is_input(self, expression: Expression) -> bool:
+        is_call = isinstance(expression, AppliedUndef | Derivative)
+        return bool(expression in self._inputs if is_call else expression.is_Symbol and expression.is_commutative)
+
+    def input(self, leaf: Expression) -> int:
+        return self.builder.variable(self._name(leaf))
+
+    def finish(self) -> Program:
+        program = self.builder.finish()
+        if mistaken := [name for name, arity in self.undefined if _is_mathematical(name, arity)]:
+            raise Error(f"the undefined function `{min(mistaken)}` has the name of a mathematical one; rename it")
+        return program
 
     def operands(self, expression: Expression) -> Sequence[Expression]:
+        if type(expression) in (Add, Mul, Pow, sympy.Mod):
+            return tuple(expression.args)
+        if self.is_input(expression):
+            return ()
+        if type(expression) in DEFINITIONS:
+            return [DEFINITIONS[type(expression)](*expression.args)]
         if isinstance(expression, Indexed | MatrixElement):
-            return tuple(expression.args[1:])
+            return _indices(expression)
         if isinstance(expression, Idx):
             return [expression.label]
         if isinstance(expression, Piecewise):
@@ -60,8 +103,7 @@ class ModelReader(Reader):
         if isinstance(expression, CONDITIONS):
             return tuple(expression.args)
         is_function = isinstance(expression, AppliedUndef) or type(expression).__name__ in FUNCTIONS
-        is_operation = is_function or type(expression) in (Add, Mul, Pow, UnevaluatedExpr)
-        if is_operation or expression.is_commutative and (expression.is_Symbol or _is_number(expression)):
+        if is_function or isinstance(expression, UnevaluatedExpr) or _is_number(expression):
             return tuple(expression.args)
         what = expression if expression.is_Atom else type(expression).__name__
         raise Error(f"generated code cannot have `{what}`; replace it with a symbol, or use `dagopt.cse`")
@@ -74,23 +116,29 @@ class ModelReader(Reader):
             return self.reciprocal(builder.call("sqrt", operands[:1]))
         if type(expression) in (Add, Mul, Pow):
             return self.arithmetic(expression, operands)
+        if self.is_input(expression):
+            return self.input(expression)
+        if isinstance(expression, sympy.Mod):
+            # The remainder of dagopt has the sign of the dividend, and SymPy's that of the divisor.
+            rest, zero = builder.combine("%", operands), self.read(S.Zero)
+            is_opposite = builder.combine("<", [builder.combine("*", [rest, builder.call("sign", operands[1:])]), zero])
+            return builder.choose(is_opposite, builder.combine("+", [rest, operands[1]]), rest)
         if isinstance(expression, UnevaluatedExpr):
+            self.keeps = True
             return builder.keep(operands[0])
-        if isinstance(expression, Idx):
+        if isinstance(expression, Idx) or type(expression) in DEFINITIONS:
             return operands[0]
         if isinstance(expression, Piecewise):
             return self.first_that_holds(operands[:-1], operands[-1])
         if isinstance(expression, CONDITIONS):
             return self._condition(expression, operands)
-        if expression.is_Symbol:
-            return builder.variable(self._name(expression))
         if isinstance(expression, Indexed | MatrixElement):
-            return builder.load(self._name(expression.args[0]), operands)
+            return builder.load(self._name(expression.args[0], len(operands)), operands)
         if _is_number(expression):
             is_long = expression.is_Rational or expression.is_Float and expression._prec > DOUBLE_BITS
             return builder.constant(str(expression) if is_long else repr(float(expression)))
         if isinstance(expression, AppliedUndef):
-            self.undefined.add(function)
+            self.undefined.add((function, len(operands)))
         elif function in ("Min", "Max"):
             return reduce(lambda left, right: builder.call(function, [left, right]), operands)
         return builder.call(function.lower() if function in ("Cbrt", "Sqrt") else function, operands)
@@ -117,16 +165,38 @@ class ModelReader(Reader):
             return reduce(lambda a, b: choose(a, one, b), truths)
         return combine("!=", truths) if isinstance(expression, Xor) else choose(*truths)
 
-    def _name(self, owner: Expression) -> str:
+    def _name(self, owner: Expression, rank: int = 0) -> str:
         if isinstance(owner, MatrixExpr) and not isinstance(owner, MatrixSymbol):
             raise Error(f"generated code cannot have an element of `{type(owner).__name__}`; call `doit()` first")
-        shape = getattr(owner, "shape", None)
-        if owner.name not in self._owners and shape and all(length.is_Integer for length in shape):
+        name, shape = input_name(owner), getattr(owner, "shape", None) if rank else None
+        if name not in self._owners and shape and len(shape) == rank and all(length.is_Integer for length in shape):
             # The largest indices give the rows of a generated function their length.
-            self.builder.load(owner.name, [self.read(length - 1) for length in shape])
-        if self._owners.setdefault(owner.name, owner) != owner:
-            raise Error(f"two different symbols are both named `{owner.name}`")
-        return str(owner.name)
+            self.builder.load(name, [self.read(length - 1) for length in shape])
+        if self._owners.setdefault(name, owner) != owner:
+            raise Error(f"two different symbols are both named `{name}`")
+        return name
+
+
+def _indices(element: Expression) -> list[Expression]:
+    """An `IndexedBase` with an offset or strides lies in one dimension, as it does in SymPy's own C."""
+    base, *indices = element.args
+    strides, offset = getattr(base, "strides", None), getattr(base, "offset", S.Zero)
+    if strides is None and offset == 0 or len(indices) == 1 and not isinstance(strides, tuple | sympy.Tuple):
+        return [index + offset for index in indices] if offset != 0 else indices
+    if not isinstance(strides, tuple | list | sympy.Tuple):
+        if base.shape is None:
+            raise Error(f"`{base}` has an offset or strides, so it needs a shape")
+        strides = [
+            Mul(*(base.shape[:axis] if str(strides) == "F" else base.shape[axis + 1 :])) for axis in range(len(indices))
+        ]
+    return [Add(offset, *(index * stride for index, stride in zip(indices, strides, strict=True)))]
+
+
+def _is_mathematical(name: str, arity: int) -> bool:
+    """Whether dagopt would take a call of this function for one of its own."""
+    builder = Builder(Meaning("tac", "real", None, [], ["*"], [], []))
+    builder.assign("y", builder.call(name, [builder.variable("x")] * arity))
+    return not builder.finish().signature()[3]
 
 
 def _is_number(expression: Expression) -> bool:
@@ -135,6 +205,9 @@ def _is_number(expression: Expression) -> bool:
 
 def _elements(value: Any) -> Iterator[tuple[tuple[int, ...], Any]]:
     """Each entry with its indices; a scalar has none."""
+    if is_casadi(value) and not value.is_scalar():
+        rows, columns = map(range, value.shape)
+        return (((i,) if value.is_column() else (i, j), value[i, j]) for i in rows for j in columns)
     if isinstance(value, MatrixBase | MatrixExpr):
         matrix = value if isinstance(value, MatrixBase) else value.as_explicit()
         return (((i, j), matrix[i, j]) for i in range(matrix.rows) for j in range(matrix.cols))
@@ -143,22 +216,50 @@ def _elements(value: Any) -> Iterator[tuple[tuple[int, ...], Any]]:
     return iter([((), value)])
 
 
-def build_model(model: Mapping[Any, Any], meaning: Meaning) -> Program:
+def _is_of_time(expression: Expression) -> bool:
+    return isinstance(expression, AppliedUndef) and [str(argument) for argument in expression.args] == ["t"]
+
+
+def _dynamic_inputs(formulas: list[Expression], listed: Iterable[Expression]) -> tuple[set[Expression], list[str]]:
+    """The calls and derivatives that are inputs, and a note if some may have been meant so.
+
+    `q(t)` is a call like any other unless it is listed, or the model has a derivative of such a call, as those of
+    `sympy.physics.mechanics` do.
+    """
+    parts = [part for part in subexpressions(formulas) if isinstance(part, AppliedUndef | Derivative)]
+    inputs = set(listed)
+    if any(isinstance(part, Derivative) and _is_of_time(part.expr) for part in parts):
+        inputs.update(filter(_is_of_time, parts))
+    inputs.update([part for part in parts if isinstance(part, Derivative) and part.expr in inputs])
+    calls = sorted({str(part) for part in parts if _is_of_time(part) and part not in inputs})
+    return inputs, [f"taken as calls: {', '.join(calls)} (`inputs=` lists those that are inputs)"] if calls else []
+
+
+def build_model(model: Mapping[Any, Any], meaning: Meaning, inputs: Iterable[Expression]) -> tuple[Program, list[str]]:
     """All expressions are read before any name is assigned, so each sees the values that came in."""
-    builder = Builder(meaning)
-    reader = ModelReader(builder)
-    results = [
-        (str(name), indices, reader.read(sympy.sympify(entry, strict=True)))
+    entries = [
+        (input_name(name), indices, entry if is_casadi(entry) else sympy.sympify(entry, strict=True))
         for name, value in model.items()
         for indices, entry in _elements(value)
+    ]
+    formulas = [entry for _, _, entry in entries if not is_casadi(entry)]
+    if has_complex(formulas):
+        pairs = [(name, indices, (entry, 0) if is_casadi(entry) else split(entry)) for name, indices, entry in entries]
+        are_complex = {name for name, _, pair in pairs if pair[1] != 0}
+        entries = [
+            (name + suffix, indices, part)
+            for name, indices, pair in pairs
+            for suffix, part in zip(("_re", "_im") if name in are_complex else ("",), pair, strict=False)
+        ]
+    builder = Builder(meaning)
+    dynamic, notes = _dynamic_inputs(formulas, inputs)
+    reader, casadi = ModelReader(builder, dynamic), CasadiReader(builder)
+    results = [
+        (name, indices, (casadi if is_casadi(entry) else reader).read(entry)) for name, indices, entry in entries
     ]
     for name, indices, result in results:
         if indices:
             builder.store(name, [builder.constant(str(index)) for index in indices], result)
         else:
             builder.assign(name, result)
-    program = builder.finish()
-    mistaken = reader.undefined.difference(program.signature()[3])
-    if mistaken:
-        raise Error(f"the undefined function `{min(mistaken)}` has the name of a mathematical one; rename it")
-    return program
+    return reader.finish(), notes

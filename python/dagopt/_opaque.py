@@ -4,7 +4,8 @@ Symbols may be complex, so only the laws of a field may apply: even `sin` and `s
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from fractions import Fraction
+from functools import cached_property, partial
 
 from sympy import (
     AccumBounds,
@@ -13,8 +14,10 @@ from sympy import (
     Basic,
     Determinant,
     Expr,
+    Float,
     HadamardProduct,
     Id,
+    Integer,
     Inverse,
     Lambda,
     MatAdd,
@@ -25,6 +28,7 @@ from sympy import (
     Or,
     Piecewise,
     Pow,
+    Rational,
     S,
     Trace,
     Transpose,
@@ -35,6 +39,7 @@ from sympy.core.relational import Relational
 from ._guards import Guards, Skeleton
 from ._native import Builder, Meaning
 from ._reader import Expression, Reader, pieces
+from ._terms import Coefficient
 
 MATRIX_OPERATIONS = (MatAdd, MatMul, MatPow, Inverse, Transpose, HadamardProduct, Trace, Determinant)
 # Longer numbers and higher powers are not worth the optimizer's time.
@@ -44,6 +49,7 @@ HIGHEST_POWER = 1 << 20
 SHORT_SUM = 4
 # A term of a mean has at most a number, a symbol and a divisor.
 MEAN_FACTORS = 3
+DOUBLE_BITS = 53
 
 
 class OpaqueReader(Reader):
@@ -54,6 +60,9 @@ class OpaqueReader(Reader):
         self._is_stable = is_stable
         # The written sums of two values, each as the set of those of them that are not rational numbers.
         self.pairs: set[frozenset[Expression]] = set()
+        # The sizes of the written numbers that are exact, and of the floats that were read as numbers.
+        self._rationals: set[Fraction] = set()
+        self._floats: set[Fraction] = set()
         self._guards: Guards | None = None
         self._skeletons: dict[int, Skeleton] = {}
         # What each variable and each function of the program stands for.
@@ -128,11 +137,36 @@ class OpaqueReader(Reader):
 
     def _atom(self, expression: Expression) -> int:
         if expression.is_Rational and max(abs(expression.p), expression.q).bit_length() <= LONGEST_NUMBER_BITS:
+            self._rationals.add(Fraction(abs(expression.p), expression.q))
             return self.builder.constant(f"{expression.p}/{expression.q}")
-        # A float stays a symbol, and so keeps its digits and its precision.
+        if (
+            expression.is_Float
+            and expression._prec == DOUBLE_BITS
+            and self._is_inexact
+            and Float(float(expression)) == expression
+        ):
+            self._floats.add(abs(Fraction(repr(float(expression)))))
+            return self.builder.constant(repr(float(expression)))
+        # Any other float stays a symbol, and so keeps its digits and its precision.
         if expression.is_Float and expression.is_negative:
             return self.negation(self._leaf(-expression, is_lawless=False))
         return self._leaf(expression, _is_lawless(expression))
+
+    @cached_property
+    def _is_inexact(self) -> bool:
+        """Whether no result is exact, so that none suffers if a new coefficient is a float."""
+        return all(root.is_Atom or root.has(Float) for root in self._roots)
+
+    def number(self, value: Coefficient) -> Expression:
+        """A coefficient of the result, which is a float if it has come from floats."""
+        if (
+            self._floats
+            and abs(value) not in self._rationals
+            and abs(value) != 1
+            and (abs(value) in self._floats or value.denominator > 1)
+        ):
+            return Float(float(value))
+        return Integer(value) if isinstance(value, int) else Rational(value)
 
     def _leaf(self, expression: Expression, is_lawless: bool) -> int:
         # Before SymPy 1.13, a float equals any number of the same value.

@@ -1,18 +1,31 @@
 """`optimize` and its result."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from ._model import build_model
-from ._native import DEFAULT_EFFORT, Error, Meaning, Program
+from ._native import DEFAULT_EFFORT, Effort, Error, Program
+from ._options import Algebra, Arith, Cost, Names, Notation, Precision, Style, names, read
 
-Algebra = Literal["stable", "exact"]
-Arith = Literal["real", "i32", "i64", "f32", "f64"]
-Notation = Literal["tac", "bril", "bril-json", "llvm"]
-Target = Literal["same", "tac", "quad", "triple", "bril", "bril-json", "llvm", "c", "rust", "python", "fortran"]
+if TYPE_CHECKING:
+    from ._compiled import Compiled
+
+Target = Literal[
+    "same",
+    "tac",
+    "quad",
+    "triple",
+    "bril",
+    "bril-json",
+    "llvm",
+    "c",
+    "rust",
+    "python",
+    "fortran",
+    "matlab",
+    "mathematica",
+]
 
 
 @dataclass(frozen=True)
@@ -44,11 +57,13 @@ class Optimized:
     outputs: list[str]
     functions: list[str]
 
-    def __init__(self, original: Program, optimized: Program) -> None:
-        self._program = optimized
+    def __init__(
+        self, original: Program, optimized: Program, notes: list[str], arith: Arith, precision: Precision
+    ) -> None:
+        self._program, self._arith, self._precision = optimized, arith, precision
         self.before = Counts(**dict(original.counts()))
         self.after = Counts(**dict(optimized.counts()))
-        self.notes = original.notes()
+        self.notes = notes
         self.inputs, self.arrays, self.outputs, self.functions = original.signature()
 
     @cached_property
@@ -56,13 +71,47 @@ class Optimized:
         """The optimized code, in the notation of the input."""
         return self.emit("same")
 
-    def emit(self, to: Target, *, name: str = "compute", arrays: bool = False, split: int = 0) -> str:
+    def emit(
+        self,
+        to: Target,
+        *,
+        name: str = "compute",
+        arrays: bool = False,
+        split: int = 0,
+        batch: bool = False,
+        uniform: Names = (),
+        header: bool = False,
+        index_from_one: bool = False,
+    ) -> str:
         """The code in another notation, or as a function in another language.
 
         `arrays` passes the inputs as one array and the outputs as another. `split` cuts the function into parts
-        of at most that many operations.
+        of at most that many operations. `batch` loops over points, for all of which the `uniform` inputs are the same.
+        `header` is for C, and `index_from_one` for Fortran.
         """
-        return self._program.emit(to, name, arrays, split)
+        style = Style(
+            name=name,
+            arrays=arrays,
+            split=split,
+            precision=self._precision,
+            header=header,
+            index_from_one=index_from_one,
+            batch=batch,
+            uniform=names(uniform),
+        )
+        return self._program.emit(to, style)
+
+    def compile(self, *, threads: int | None = None) -> "Compiled":
+        """A compiled function on numbers and NumPy arrays. It needs a C compiler.
+
+        It takes the `inputs`, and then the `arrays` that are read. It returns the `outputs`, and then the arrays that
+        are written: a list of them, unless there is only one.
+        """
+        from ._compiled import compile_program
+
+        if self._arith not in ("real", "f64"):
+            raise Error(f"only real numbers can be compiled, not `{self._arith}`")
+        return compile_program(self, self._program.shapes(), self._precision, self._arith == "f64", threads)
 
     def svg(self, style: Literal["dragon", "chinese"] = "dragon") -> str:
         """A picture of the optimized DAG. Raises `Error` if that has too many nodes to draw."""
@@ -82,38 +131,51 @@ class Optimized:
         return f"<dagopt.Optimized: {self.before.operations} operations to {self.after.operations}>"
 
 
-def _names(names: str | Iterable[object]) -> list[str]:
-    return names.replace(",", " ").split() if isinstance(names, str) else [str(name) for name in names]
-
-
 def optimize(
     text: str | Mapping[Any, Any],
     *,
     level: int = 2,
     arith: Arith = "real",
     notation: Notation = "tac",
-    live: str | Iterable[object] | None = None,
-    dead: str | Iterable[object] = (),
-    pure: str | Iterable[object] = (),
-    impure: str | Iterable[object] = (),
+    live: Names | None = None,
+    dead: Names = (),
+    pure: Names = (),
+    impure: Names = (),
     algebra: Algebra = "stable",
     ranges: Mapping[Any, tuple[float, float]] | None = None,
     effort: int = DEFAULT_EFFORT,
     seed: int = 0,
     jobs: int | None = None,
+    cost: Cost = "operations",
+    precision: Precision = "double",
+    wrt: Names = (),
+    order: int = 1,
+    inputs: Iterable[Any] = (),
+    function: Names = (),
+    real: Names = (),
+    define: Mapping[str, str] | None = None,
 ) -> Optimized:
-    """Optimizes a program, or a mapping from names to SymPy expressions, lists of them and matrices.
+    """Optimizes a program, or a mapping from names to expressions of SymPy or CasADi, lists of them and matrices.
 
     The options are those of the `dagopt opt` command. A list of names may also be one string, such as "x, y".
-    `ranges` says where inputs lie, as in `{"T": (200, 400)}`. Raises `Error` for a fault in the input.
+    `ranges` says where inputs lie, as in `{"T": (200, 400)}`. `wrt` adds derivatives. `inputs` lists the calls
+    such as `q(t)` that are inputs of a model. Raises `Error` for a fault in the input.
     """
-    if not isinstance(text, str | Mapping):
-        raise TypeError(f"expected a string, or a mapping from names to expressions, not {type(text).__name__}")
-    pure = _names(pure) if isinstance(text, str) else ["*"]
-    ends = [(name, float(low), float(high)) for key, (low, high) in (ranges or {}).items() for name in _names(str(key))]
-    live = None if live is None else _names(live)
-    meaning = Meaning(notation, arith, live, _names(dead), pure, _names(impure), ends)
-    program = Program(text, meaning) if isinstance(text, str) else build_model(text, meaning)
-    for warning in program.warnings():
-        warnings.warn(warning.removeprefix("warning: "), SyntaxWarning, stacklevel=2)
-    return Optimized(program, program.optimize(level, algebra, effort, seed, jobs))
+    program, notes = read(
+        text,
+        arith=arith,
+        notation=notation,
+        live=live,
+        dead=dead,
+        pure=pure,
+        impure=impure,
+        ranges=ranges,
+        function=function,
+        real=real,
+        define=define,
+        inputs=inputs,
+    )
+    options = Effort(level, algebra, cost, precision, effort, seed, jobs)
+    if variables := names(wrt):
+        program = program.derivatives(variables, order, options)
+    return Optimized(program, program.optimize(options), notes, arith, precision)

@@ -1,7 +1,7 @@
 """Walks SymPy expressions into a builder, once for each object and without recursion."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from sympy import Add, Mul, Pow, S
@@ -16,6 +16,17 @@ def pieces(piecewise: Expression) -> list[Expression]:
     """Each value followed by its condition, and last the value where none holds, which may be `nan`."""
     flat = [item for pair in piecewise.args for item in pair.args]
     return flat[:-1] if flat[-1] is S.true else [*flat, S.NaN]
+
+
+def subexpressions(roots: Iterable[Expression]) -> Iterator[Expression]:
+    """Each object within the roots, once."""
+    stack, seen = list(roots), {}
+    while stack:
+        expression = stack.pop()
+        if id(expression) not in seen:
+            seen[id(expression)] = expression
+            stack += expression.args
+            yield expression
 
 
 class Reader(ABC):

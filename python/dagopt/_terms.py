@@ -4,15 +4,18 @@ SymPy's constructors spend most of their time looking for simplifications. Polyn
 once like terms are merged, so those are put together directly, in SymPy's own order.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cmp_to_key
 
-from sympy import Add, Basic, Integer, Mul, Pow, Rational, S
+from sympy import Add, Basic, Mul, Pow, S
 
 from ._reader import Expression
 
 Coefficient = int | Fraction
+# Writes a coefficient.
+Number = Callable[[Coefficient], Expression]
 
 _CANONICAL = cmp_to_key(Basic.compare)
 
@@ -64,7 +67,7 @@ class Term:
         bases = [base for base in self.powers if not base.is_Number]
         return bases[0] if len(bases) == 1 and bases[0].is_Add and self.powers[bases[0]] == 1 else None
 
-    def expression(self) -> Expression:
+    def expression(self, number: Number) -> Expression:
         coefficient, powers = self.coefficient, self.powers.items()
         is_plain = self.is_plain and coefficient != 0
         if len(powers) == 1:
@@ -73,16 +76,12 @@ class Term:
                 return base
             is_plain = is_plain and not base.is_Add
         if not is_plain:
-            return Mul(_number(coefficient), *(Pow(base, exponent) for base, exponent in powers))
+            return Mul(number(coefficient), *(Pow(base, exponent) for base, exponent in powers))
         factors = [base if exponent == 1 else Pow(base, exponent, evaluate=False) for base, exponent in powers]
         factors.sort(key=_CANONICAL)
         if coefficient != 1:
-            factors.insert(0, _number(coefficient))
+            factors.insert(0, number(coefficient))
         return Mul._from_args(factors, True)
-
-
-def _number(value: Coefficient) -> Expression:
-    return Integer(value) if isinstance(value, int) else Rational(value)
 
 
 @dataclass(slots=True)
@@ -114,13 +113,13 @@ class Sum:
         return [term for term in unlike.values() if term.coefficient]
 
 
-def add(terms: list[Term]) -> Term:
+def add(terms: list[Term], number: Number) -> Term:
     """Terms that are not alike, as one factor."""
     numbers: list[Expression] = []
     others: list[Expression] = []
     is_plain, is_ignored, depth = True, False, 0
     for term in terms:
-        addend = term.expression()
+        addend = term.expression(number)
         (numbers if addend.is_Number else others).append(addend)
         is_plain = is_plain and term.is_plain and not addend.is_Add
         is_ignored |= term.is_ignored

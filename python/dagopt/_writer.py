@@ -175,7 +175,7 @@ class Writer:
         terms = [self._protected(term) for term in value.merged()]
         if len(terms) < 2:
             return terms[0] if terms else Term(0, {})
-        total = add(terms)
+        total = add(terms, self._reader.number)
         return self._named(total) if total.depth >= DEEPEST else total
 
     def _protected(self, term: Term) -> Term:
@@ -188,7 +188,7 @@ class Writer:
         return term
 
     def _expression(self, term: Term) -> Expression:
-        return self._protected(term).expression()
+        return self._protected(term).expression(self._reader.number)
 
     def _named(self, term: Term, is_tested: bool = False) -> Term:
         """The same value as one symbol, where it may have one and is more than an atom."""

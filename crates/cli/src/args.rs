@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use dagopt::{
-    Algebra, Arith, ExplainFormat, GraphFormat, Language, Level, Notation, Options, ParseOptions, PictureStyle,
-    RegisterMachine, Target, ViewOptions,
+    Algebra, Arith, ExplainFormat, GraphFormat, Language, Level, Notation, Objective, Options, ParseOptions,
+    PictureStyle, Precision, RegisterMachine, Target, ViewOptions,
 };
 use dagopt_source::SourceOptions;
 
@@ -35,6 +35,10 @@ pub enum Command {
     Run(Run),
     /// Tell whether an answer is equivalent to a program, or give an input on which they differ
     Check(Check),
+    /// Write a script with which a shell completes dagopt's commands and flags
+    Completions { shell: clap_complete::Shell },
+    /// Write the manual page, in roff
+    Man,
 }
 
 #[derive(Args)]
@@ -43,7 +47,7 @@ pub struct Opt {
     pub source: Source,
     #[command(flatten)]
     pub effort: Effort,
-    /// tac, quad, triple, bril, bril-json, llvm, c, rust, python, fortran or asm [default: the input's notation]
+    /// tac, quad, triple, bril, bril-json, llvm, c, rust, python, fortran, matlab, mathematica or asm [default: the input's notation]
     #[arg(long, value_name = "FORMAT", value_parser = named::<Target>)]
     pub to: Option<Target>,
     /// Write to this file; its extension picks --to
@@ -61,6 +65,24 @@ pub struct Opt {
     /// Split the function into parts of at most N operations
     #[arg(long, value_name = "N", help_heading = "Generated functions")]
     pub split: Option<usize>,
+    /// Loop over many points, in a way that compilers vectorize
+    #[arg(long, help_heading = "Generated functions")]
+    pub batch: bool,
+    /// The inputs of a batch that are the same for all its points; patterns are allowed
+    #[arg(long, value_name = "A,B", help_heading = "Generated functions")]
+    pub uniform: Vec<String>,
+    /// Write C for a header: inline, and valid C++ too [default: if the output ends in .h]
+    #[arg(long, help_heading = "Generated functions")]
+    pub header: bool,
+    /// Let Fortran's arrays begin at 1
+    #[arg(long, help_heading = "Generated functions")]
+    pub index_from_one: bool,
+    /// Add the derivatives of each result f by these inputs, as df_dx; patterns are allowed
+    #[arg(long, value_name = "X,Y", help_heading = "Derivatives")]
+    pub wrt: Vec<String>,
+    /// 2 also adds the second derivatives, as d2f_dx_dy
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "wrt", help_heading = "Derivatives")]
+    pub order: u32,
     #[command(flatten)]
     pub machine: Machine,
     #[command(flatten)]
@@ -309,6 +331,12 @@ pub struct Effort {
     /// stable keeps results as accurate in floating point as they were written; exact allows every law
     #[arg(long, default_value = "stable", value_parser = named::<Algebra>)]
     pub algebra: Algebra,
+    /// What is minimized: operations, or the time that floating-point code takes
+    #[arg(long, default_value = "operations", value_parser = named::<Objective>)]
+    cost: Objective,
+    /// The type in which generated code computes real numbers: double or single
+    #[arg(long, default_value = "double", value_parser = named::<Precision>)]
+    pub precision: Precision,
     /// At -O1, also apply the textbooks' identities, such as x * 1 = x, and commutativity
     #[arg(long)]
     identities: bool,
@@ -381,6 +409,8 @@ impl Effort {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let options = Options::from(level)
             .algebra(self.algebra)
+            .cost(self.cost)
+            .precision(self.precision)
             .identities(self.identities)
             .effort(self.effort)
             .seed(self.seed)

@@ -1,7 +1,6 @@
 //! `dagopt check`.
 
 use std::collections::BTreeMap;
-use std::process::ExitCode;
 
 use clap::ArgMatches;
 use dagopt::{Comparison, Counts, Level, Program, Rounding};
@@ -81,7 +80,7 @@ impl Exercise<'_> {
     }
 }
 
-pub fn check(args: &Check, matches: &ArgMatches) -> Outcome<ExitCode> {
+pub fn check(args: &Check, matches: &ArgMatches) -> Outcome<u8> {
     let sources = sources(args, matches);
     let [first, answers @ ..] = &sources[..] else { return Err(too_few()) };
     let answer = answers.first().ok_or_else(too_few)?;
@@ -98,7 +97,7 @@ pub fn check(args: &Check, matches: &ArgMatches) -> Outcome<ExitCode> {
         None => exercise.mark(answer).and_then(|mark| Ok((exercise.report(&mark, answer)?, mark.passes)))?,
     };
     output::write(path, &text)?;
-    Ok(ExitCode::from(u8::from(!passes)))
+    Ok(u8::from(!passes))
 }
 
 fn too_few() -> Failure {

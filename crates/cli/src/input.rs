@@ -45,15 +45,24 @@ impl Input {
         let (parsed, name) = match origin {
             Origin::Notation(notation) => (dagopt::parse(text, &meaning.options(notation)), name),
             Origin::Source(language) => {
-                if matches!(meaning.arith, Arith::I32 | Arith::I64) && !matches!(language, Language::C | Language::Cpp | Language::Fortran) {
+                if matches!(meaning.arith, Arith::I32 | Arith::I64)
+                    && !matches!(language, Language::C | Language::Cpp | Language::Fortran)
+                {
                     return Err(Failure::usage("this language does not divide as `--arith i32` and `--arith i64` do"));
                 }
-                let is_fixed = language == Language::Fortran && file.and_then(Language::of_file) == Some(Language::FixedFortran);
-                let options = meaning.declarations.options(if is_fixed { Language::FixedFortran } else { language }, &meaning.pure);
-                let translation = dagopt_source::translate(&text, &options).map_err(|error| Failure::of(&error, &name))?;
+                let is_fixed =
+                    language == Language::Fortran && file.and_then(Language::of_file) == Some(Language::FixedFortran);
+                let options = meaning
+                    .declarations
+                    .options(if is_fixed { Language::FixedFortran } else { language }, &meaning.pure);
+                let translation =
+                    dagopt_source::translate(&text, &options).map_err(|error| Failure::of(&error, &name))?;
                 translation.notes.iter().filter(|_| !meaning.quiet).for_each(|note| tell(&format!("note: {note}")));
                 // From here on, places are those of the translation.
-                (translation.parse(&meaning.options(Notation::Tac), &names(&meaning.pure).collect::<Vec<_>>()), format!("{name} (as tac)"))
+                (
+                    translation.parse(&meaning.options(Notation::Tac), &names(&meaning.pure).collect::<Vec<_>>()),
+                    format!("{name} (as tac)"),
+                )
             }
         };
         let program = parsed.map_err(|error| Failure::of(&error, &name))?;

@@ -2,8 +2,8 @@
 
 use dagopt::{Algebra, Counts, EmitOptions, Level, Target};
 
-use crate::args::Opt;
-use crate::failure::Outcome;
+use crate::args::{Opt, names};
+use crate::failure::{Failure, Outcome};
 use crate::input::Input;
 use crate::output::{self, extension, multiple, row, tell};
 use crate::progress;
@@ -11,7 +11,12 @@ use crate::progress;
 const LABEL_WIDTH: usize = 16;
 
 pub fn opt(args: &Opt) -> Outcome {
-    let input = Input::read(&args.source, &args.meaning)?;
+    let mut input = Input::read(&args.source, &args.meaning)?;
+    let options = args.effort.options(Level::O2, args.meaning.quiet);
+    if !args.wrt.is_empty() {
+        input.program =
+            input.checked(input.program.derivatives(&names(&args.wrt).collect::<Vec<_>>(), args.order, &options))?;
+    }
     let target = args.to.unwrap_or(match extension(args.output.as_deref()).as_str() {
         "tac" => Target::Tac,
         "quad" => Target::Quad,
@@ -19,28 +24,43 @@ pub fn opt(args: &Opt) -> Outcome {
         "bril" => Target::Bril,
         "json" => Target::BrilJson,
         "ll" => Target::Llvm,
-        "c" | "h" => Target::C,
+        "c" | "h" | "hpp" => Target::C,
         "rs" => Target::Rust,
         "py" => Target::Python,
         "f90" => Target::Fortran,
+        "m" => Target::Matlab,
+        "wl" => Target::Mathematica,
         "asm" => Target::Asm,
         _ if args.machine.options().is_some() => Target::Asm,
         _ => Target::Same,
     });
+    if (args.batch || !args.uniform.is_empty())
+        && matches!(target, Target::Same | Target::Tac | Target::Quad | Target::Triple | Target::Asm)
+    {
+        return Err(Failure::usage("`--batch` needs `--to c`, `--to fortran` or `--to rust`"));
+    }
     let mut emit = EmitOptions::from(target)
         .arrays(args.arrays)
+        .precision(args.effort.precision)
+        .header(args.header || matches!(extension(args.output.as_deref()).as_str(), "h" | "hpp"))
+        .indexes_from_one(args.index_from_one)
+        .batch(args.batch)
+        .uniform(names(&args.uniform))
         .split(args.split.unwrap_or(0))
         .machine(args.machine.options().unwrap_or_default());
     if let Some(name) = &args.name {
         emit = emit.name(name);
     }
-    let optimized = input.checked(input.program.optimize(&args.effort.options(Level::O2, args.meaning.quiet)))?;
+    let optimized = input.checked(input.program.optimize(&options))?;
     output::write(args.output.as_deref(), &input.checked(optimized.emit(&emit))?)?;
     if progress::was_interrupted() && !args.meaning.quiet {
         tell("note: the search was interrupted; this is its best result so far");
     }
     let is_at_risk = args.effort.algebra == Algebra::Exact
-        && !matches!(target, Target::Same | Target::Tac | Target::Quad | Target::Triple | Target::Asm);
+        && !matches!(
+            target,
+            Target::Same | Target::Tac | Target::Quad | Target::Triple | Target::Asm | Target::Mathematica
+        );
     let rounding = (args.stats || is_at_risk).then(|| input.program.rounding(&optimized).ok()).flatten();
     if let Some(loss) = rounding.as_ref().and_then(|rounding| rounding.loss.as_ref()).filter(|_| is_at_risk) {
         tell(&format!(

@@ -1,7 +1,6 @@
 //! `dagopt rewrite`.
 
 use std::path::Path;
-use std::process::ExitCode;
 
 use dagopt::{Level, Options};
 use dagopt_source::Language;
@@ -16,7 +15,7 @@ use crate::output::{self, row, tell};
 const NAME_WIDTH: usize = 40;
 
 /// A file that fails does not stop the others.
-pub fn rewrite(args: &Rewrite) -> Outcome<ExitCode> {
+pub fn rewrite(args: &Rewrite) -> Outcome<u8> {
     if args.files.len() > 1 && !args.in_place && !args.diff {
         return Err(Failure::usage("several files need `--in-place` or `--diff`"));
     }
@@ -31,7 +30,7 @@ pub fn rewrite(args: &Rewrite) -> Outcome<ExitCode> {
         }
     }
     out.map_or(Ok(()), |out| output::write(args.output.as_deref(), out))?;
-    Ok(ExitCode::from(status))
+    Ok(status)
 }
 
 /// Returns what goes to the output.
@@ -41,7 +40,9 @@ fn rewrite_file(path: &Path, args: &Rewrite, options: &Options) -> Outcome<Vec<u
     let language = match (args.from, Language::of_file(path)) {
         (Some(Language::Fortran), Some(Language::FixedFortran)) => Language::FixedFortran,
         (Some(language), _) | (None, Some(language)) => language,
-        (None, None) => return Err(Failure::usage(format!("the extension of {name} names no language; give one with `--from`"))),
+        (None, None) => {
+            return Err(Failure::usage(format!("the extension of {name} names no language; give one with `--from`")));
+        }
     };
     let old = bytes(file, &name)?;
     // UTF-16 is the one encoding in use in which ASCII is not itself.
@@ -56,11 +57,20 @@ fn rewrite_file(path: &Path, args: &Rewrite, options: &Options) -> Outcome<Vec<u
     }
     if args.stats {
         tell(&row(&name, NAME_WIDTH, &[&"before", &"after"]));
-        rewritten.changes.iter().for_each(|change| tell(&row(&change.function, NAME_WIDTH, &[&change.before, &change.after])));
+        rewritten
+            .changes
+            .iter()
+            .for_each(|change| tell(&row(&change.function, NAME_WIDTH, &[&change.before, &change.after])));
     }
     if args.diff {
         let mut diff = Vec::new();
-        output::written(TextDiff::from_lines(source, &rewritten.source[..]).unified_diff().header(&name, &name).to_writer(&mut diff), "the output")?;
+        output::written(
+            TextDiff::from_lines(source, &rewritten.source[..])
+                .unified_diff()
+                .header(&name, &name)
+                .to_writer(&mut diff),
+            "the output",
+        )?;
         return Ok(diff);
     }
     let new = match wide {

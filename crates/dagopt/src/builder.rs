@@ -116,8 +116,12 @@ impl Builder {
         self.draft.variable(name)
     }
 
-    fn compute(&mut self, head: Head, operands: &[Value]) -> Value {
+    pub(crate) fn compute(&mut self, head: Head, operands: &[Value]) -> Value {
         Value(self.draft.compute(head, &operands.iter().map(|value| value.0).collect::<Vec<_>>()))
+    }
+
+    pub(crate) fn number(&mut self, value: Number) -> Value {
+        Value(self.draft.constant(value))
     }
 
     /// The value that a variable has now. Later assignments do not change it.

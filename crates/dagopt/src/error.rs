@@ -33,6 +33,8 @@ pub enum ErrorKind {
     Runtime,
     /// dagopt caught a bug of its own, and wrote nothing rather than wrong code.
     Internal,
+    /// The caller asked for that, through [`Options::cancel`](crate::Options::cancel).
+    Cancelled,
 }
 
 /// One fault in the input, or one warning about it.
@@ -132,6 +134,15 @@ impl Error {
         &self.diagnostics
     }
 
+    /// The line and the column of the first fault, both counted from 1.
+    ///
+    /// ```
+    /// assert_eq!(dagopt::parse("x = 1\ny = (", &Default::default()).unwrap_err().position(), Some((2, 6)));
+    /// ```
+    pub fn position(&self) -> Option<(usize, usize)> {
+        self.diagnostics[0].span.map(|span| position(&self.source, span.start as usize))
+    }
+
     /// Shows each fault under its line, with a caret. `file` names the source.
     pub fn render(&self, file: &str) -> String {
         let rendered: Vec<String> =
@@ -153,11 +164,11 @@ impl Diagnostic {
             let start = boundary(span.start as usize);
             let line_start = text[..start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
             let line_end = text[start..].find(['\n', '\r']).map_or(text.len(), |at| start + at);
-            let line = 1 + text[..start].matches('\n').count().max(text[..start].matches('\r').count());
+            let (line, column) = position(text, start);
             let end = boundary((span.end as usize).clamp(start, line_end).min(start + CONTEXT));
             let from = boundary(start.saturating_sub(CONTEXT).max(line_start));
             let shown = &text[from..boundary(line_end.min(end + CONTEXT))];
-            place = format!("{file}:{line}:{}", text[line_start..start].chars().count() + 1);
+            place = format!("{file}:{line}:{column}");
             let caret = AnnotationKind::Primary.span(start - from..end - from);
             group = group.element(Snippet::source(shown).line_start(line).annotation(caret));
         }
@@ -168,6 +179,12 @@ impl Diagnostic {
         // The renderer would count the column from the start of the excerpt, so the place is added here.
         if place.is_empty() { rendered } else { rendered.replacen('\n', &format!("\n --> {place}\n"), 1) }
     }
+}
+
+fn position(text: &str, at: usize) -> (usize, usize) {
+    let before = &text[..(0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)];
+    let line = 1 + before.matches('\n').count().max(before.matches('\r').count());
+    (line, 1 + before.chars().rev().take_while(|&c| c != '\n' && c != '\r').count())
 }
 
 impl fmt::Display for Error {

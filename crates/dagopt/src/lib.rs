@@ -23,6 +23,7 @@ mod check;
 mod codegen;
 mod cost;
 mod dag;
+mod derivative;
 mod draw;
 mod error;
 mod explain;
@@ -51,10 +52,10 @@ pub use builder::{Argument, Binary, Builder, Operation, Statement, Value};
 pub use check::{Comparison, Difference};
 pub use cost::Counts;
 pub use error::{Diagnostic, Error, ErrorKind};
-pub use ir::{Program, Signature};
+pub use ir::{ArrayShape, Program, Signature};
 pub use notation::parse;
 pub use options::{
-    Algebra, Arith, EmitOptions, ExplainFormat, GraphFormat, Language, Level, Notation, Options, ParseOptions,
-    PictureStyle, RegisterMachine, Target, ViewOptions,
+    Algebra, Arith, EmitOptions, ExplainFormat, GraphFormat, Language, Level, Notation, Objective, Options,
+    ParseOptions, PictureStyle, Precision, RegisterMachine, Target, ViewOptions,
 };
 pub use run::Run;

@@ -25,3 +25,5 @@ pub const CALL_DEPTH: usize = 1_000_000;
 
 /// The most registers of the [`RegisterMachine`](crate::RegisterMachine).
 pub const REGISTERS: usize = 64;
+/// The most operations that derivatives may add to a block.
+pub const DERIVATIVE_OPERATIONS: usize = 10_000_000;

@@ -5,8 +5,9 @@ use crate::cost::CostModel;
 use crate::dag::{Block, Builder};
 use crate::flow::{FlowGraph, Liveness, hoist, propagate, prune, tidy_jumps};
 use crate::ir::{Dialect, Function, Op, translate};
+use crate::number::Ty;
 use crate::schedule::Scheduler;
-use crate::{Algebra, Error, Level, Options, Program};
+use crate::{Algebra, Error, Level, Options, Precision, Program};
 
 /// How often the passes across blocks are repeated while they still shorten the code.
 const GLOBAL_ROUNDS: usize = 4;
@@ -38,7 +39,7 @@ impl Program {
     ///
     /// # Errors
     ///
-    /// Only [`ErrorKind::Internal`](crate::ErrorKind::Internal), if a result of the search fails its check.
+    /// If it is [cancelled](Options::cancel), and if a result of the search fails its check, which is a bug.
     pub fn optimize(&self, options: &Options) -> Result<Program, Error> {
         self.optimize_watched(options, &mut |_, _| {})
     }
@@ -47,7 +48,7 @@ impl Program {
     pub(crate) fn optimize_watched(&self, options: &Options, watch: Watcher) -> Result<Program, Error> {
         let dialect = self.dialect_under(options);
         let size = self.functions.iter().map(|function| function.code.len()).sum();
-        let mut search = Search::new(options, CostModel::new(self.dialect), size);
+        let mut search = Search::new(options, CostModel::new(self.dialect).minimizing(options.cost), size);
         let functions = self.functions.iter().map(|function| optimize_function(function, dialect, &mut search, watch));
         let functions = functions.collect::<Result<_, _>>()?;
         if options.level == Level::O3 {
@@ -57,7 +58,8 @@ impl Program {
     }
 
     pub(crate) fn dialect_under(&self, options: &Options) -> Dialect {
-        Dialect { keeps_accuracy: options.algebra == Algebra::Stable, ..self.dialect }
+        let real_as = if options.precision == Precision::Single { Ty::F32 } else { Ty::F64 };
+        Dialect { keeps_accuracy: options.algebra == Algebra::Stable, real_as, ..self.dialect }
     }
 }
 
@@ -68,6 +70,7 @@ fn optimize_function(
     watch: Watcher,
 ) -> Result<Function, Error> {
     let level = search.options.level;
+    search.options.unless_cancelled()?;
     if level == Level::O0 {
         return Ok(translate(function).into_owned());
     }
@@ -149,6 +152,7 @@ fn optimize_blocks(
         let start = out.code.len();
         code.iter().take(1).filter(|first| first.head.op == Op::Label).for_each(|label| out.push_from(function, label));
         let mut block = builder.build(code, is_live, graph.blocks[index].successors.is_empty(), &mut ());
+        search.options.unless_cancelled()?;
         if level > Level::O1 {
             let reads_pointers = block.steps.iter().any(|step| block.dag.op(step.node) == Op::LoadPointer);
             search.enter_block(code.len());

@@ -107,6 +107,10 @@ named! {
         Fortran = "fortran",
         /// Code for the textbooks' [`RegisterMachine`].
         Asm = "asm",
+        /// A function of MATLAB and Octave that works on arrays.
+        Matlab = "matlab",
+        /// A function of Mathematica, with exact constants.
+        Mathematica = "mathematica",
     }
 }
 
@@ -133,6 +137,28 @@ named! {
         Stable = "stable",
         /// Every law of a field, for code that runs in exact or modular arithmetic.
         Exact = "exact",
+    }
+}
+
+named! {
+    /// What the optimizer minimizes.
+    Objective "a cost" {
+        /// The number of operations.
+        #[default]
+        Operations = "operations",
+        /// An estimate of the time that floating-point code takes on a processor with vectors.
+        Time = "time",
+    }
+}
+
+named! {
+    /// The type in which generated code computes real numbers.
+    Precision "a precision" {
+        /// 64 bits.
+        #[default]
+        Double = "double",
+        /// 32 bits.
+        Single = "single",
     }
 }
 
@@ -272,16 +298,19 @@ impl ParseOptions {
 
 type Progress = Arc<dyn Fn(f64) -> bool + Send + Sync>;
 
-/// How to optimize. The result depends on the level, the algebra, the effort and the seed alone.
+/// How to optimize. The result does not depend on the number of jobs.
 #[derive(Clone)]
 pub struct Options {
     pub(crate) level: Level,
     pub(crate) algebra: Algebra,
+    pub(crate) cost: Objective,
+    pub(crate) precision: Precision,
     identities: bool,
     pub(crate) effort: u32,
     pub(crate) seed: u64,
     pub(crate) jobs: usize,
     progress: Option<Progress>,
+    cancel: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
 }
 
 impl Default for Options {
@@ -289,11 +318,14 @@ impl Default for Options {
         Options {
             level: Level::O2,
             algebra: Algebra::Stable,
+            cost: Objective::Operations,
+            precision: Precision::Double,
             identities: false,
             effort: Options::DEFAULT_EFFORT,
             seed: 0,
             jobs: 1,
             progress: None,
+            cancel: None,
         }
     }
 }
@@ -317,6 +349,10 @@ impl Options {
         level: Level,
         /// Which laws apply to real numbers; [`Algebra::Stable`] by default.
         algebra: Algebra,
+        /// What is minimized; [`Objective::Operations`] by default.
+        cost: Objective,
+        /// The precision that the code will be generated in, whose range stable algebra keeps to.
+        precision: Precision,
         /// Whether [`Level::O1`] also applies the textbooks' identities, such as `x * 1 = x`, and commutativity.
         identities: bool,
         /// How much work the search does, in proportion.
@@ -334,8 +370,29 @@ impl Options {
         Self { progress: Some(Arc::new(report)), ..self }
     }
 
+    /// Calls `is_cancelled` now and then, at every level and from any thread. Once it returns `true`, optimizing soon
+    /// ends with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled).
+    ///
+    /// ```
+    /// let options = dagopt::Options::default().cancel(|| true);
+    /// let error = dagopt::parse("x = a + b", &Default::default())?.optimize(&options).unwrap_err();
+    /// assert_eq!(error.kind(), dagopt::ErrorKind::Cancelled);
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    #[must_use]
+    pub fn cancel(self, is_cancelled: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        Self { cancel: Some(Arc::new(is_cancelled)), ..self }
+    }
+
+    pub(crate) fn unless_cancelled(&self) -> Result<(), Error> {
+        match self.cancel.as_ref().is_some_and(|is_cancelled| is_cancelled()) {
+            true => Err(Error::new("the work was cancelled").of_kind(crate::ErrorKind::Cancelled)),
+            false => Ok(()),
+        }
+    }
+
     pub(crate) fn report(&self, share: f64) -> bool {
-        self.progress.as_ref().is_none_or(|report| report(share))
+        self.progress.as_ref().is_none_or(|report| report(share)) && self.unless_cancelled().is_ok()
     }
 }
 
@@ -357,6 +414,11 @@ pub struct EmitOptions {
     pub(crate) arrays: bool,
     pub(crate) split: usize,
     pub(crate) machine: RegisterMachine,
+    pub(crate) precision: Precision,
+    pub(crate) header: bool,
+    pub(crate) indexes_from_one: bool,
+    pub(crate) batch: bool,
+    pub(crate) uniform: Vec<String>,
 }
 
 impl From<Target> for EmitOptions {
@@ -375,6 +437,27 @@ impl EmitOptions {
         split: usize,
         /// The machine that [`Target::Asm`] writes for.
         machine: RegisterMachine,
+        /// The type of real numbers.
+        precision: Precision,
+        /// Whether C is written for a header: inline, and valid C++ too.
+        header: bool,
+        /// Whether Fortran's arrays begin at 1, and not at 0.
+        indexes_from_one: bool,
+        /// Whether the function loops over many points, in a way that compilers vectorize. For C, Fortran and Rust.
+        batch: bool,
+    }
+
+    /// The inputs and arrays that are the same for all points of a [batch](Self::batch). Patterns are allowed.
+    ///
+    /// ```
+    /// let options = dagopt::EmitOptions::from(dagopt::Target::C).batch(true).uniform(["k"]);
+    /// let code = dagopt::parse("y = sqrt(k) * x", &Default::default())?.emit(&options)?;
+    /// assert!(code.contains("size_t n, double k, const double *restrict x, double *restrict y"));
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    #[must_use]
+    pub fn uniform(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { uniform: strings(names), ..self }
     }
 
     /// The name of the function; `compute` by default.

@@ -16,7 +16,7 @@ const LAYERS: [&[&str]; 14] = [
     &["algebra", "schedule", "flow"],
     &["tac", "bril", "llvm", "codegen", "registers"],
     &["optimize", "notation", "run", "builder", "accuracy"],
-    &["view", "check"],
+    &["view", "check", "derivative"],
     &["draw"],
     &["show", "explain"],
 ];

@@ -7,13 +7,14 @@ use pyo3::prelude::*;
 use crate::program::{Meaning, Program};
 use crate::worker;
 
-pub const OPERATORS: [(&str, Binary); 11] = {
+pub const OPERATORS: [(&str, Binary); 12] = {
     use Binary::*;
     [
         ("+", Add),
         ("-", Sub),
         ("*", Mul),
         ("/", Div),
+        ("%", Rem),
         ("**", Pow),
         ("<", Lt),
         ("<=", Le),

@@ -1,10 +1,11 @@
 //! Programs, and the options that say what they mean.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use dagopt::{
-    Argument, EmitOptions, GraphFormat, Level, Operation, Options, ParseOptions, Statement, Target, ViewOptions,
+    Argument, Comparison, EmitOptions, GraphFormat, Level, Operation, Options, ParseOptions, Statement, Target,
+    ViewOptions,
 };
 use pyo3::prelude::*;
 
@@ -31,6 +32,45 @@ impl Meaning {
         let options = ranges.into_iter().fold(options, |options, (names, low, high)| options.range(names, low..=high));
         Ok(Meaning(live.into_iter().fold(options, ParseOptions::live)))
     }
+}
+
+#[pyclass(frozen, module = "dagopt._native")]
+pub struct Effort(pub Options);
+
+#[pymethods]
+impl Effort {
+    #[new]
+    fn new(
+        level: i64,
+        algebra: &str,
+        cost: &str,
+        precision: &str,
+        effort: u32,
+        seed: u64,
+        jobs: Option<usize>,
+    ) -> PyResult<Effort> {
+        let options = Options::from(named::<Level>(&level.to_string())?).algebra(named(algebra)?).cost(named(cost)?);
+        let jobs = jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        Ok(Effort(options.precision(named(precision)?).effort(effort).seed(seed).jobs(jobs)))
+    }
+}
+
+pub fn while_wanted(options: Options, is_wanted: Arc<AtomicBool>) -> Options {
+    options.cancel(move || !is_wanted.load(Relaxed))
+}
+
+/// The choices of `Optimized.emit`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Style {
+    name: String,
+    arrays: bool,
+    split: usize,
+    precision: String,
+    header: bool,
+    index_from_one: bool,
+    batch: bool,
+    uniform: Vec<String>,
 }
 
 #[pyclass(frozen, module = "dagopt._native")]
@@ -67,28 +107,56 @@ impl Program {
         worker::run(py, move |_| dagopt::parse(text, &options)).map(Program::from)
     }
 
-    fn optimize(
-        &self,
-        py: Python,
-        level: i64,
-        algebra: &str,
-        effort: u32,
-        seed: u64,
-        jobs: Option<usize>,
-    ) -> PyResult<Program> {
-        let level: Level = named(&level.to_string())?;
-        let jobs = jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        let (program, options) =
-            (self.0.clone(), Options::from(level).algebra(named(algebra)?).effort(effort).seed(seed).jobs(jobs));
-        let optimized =
-            worker::run(py, move |is_wanted| program.optimize(&options.progress(move |_| is_wanted.load(Relaxed))));
-        optimized.map(Program::from)
+    fn optimize(&self, py: Python, effort: &Effort) -> PyResult<Program> {
+        let (program, options) = (self.0.clone(), effort.0.clone());
+        worker::run(py, move |is_wanted| program.optimize(&while_wanted(options, is_wanted))).map(Program::from)
     }
 
-    fn emit(&self, py: Python, target: &str, name: &str, arrays: bool, split: usize) -> PyResult<String> {
-        let options = EmitOptions::from(named::<Target>(target)?).name(name).arrays(arrays).split(split);
-        let program = self.0.clone();
+    fn derivatives(&self, py: Python, wrt: Vec<String>, order: u32, effort: &Effort) -> PyResult<Program> {
+        let (program, options) = (self.0.clone(), effort.0.clone());
+        let derive = move |is_wanted| {
+            program.derivatives(
+                &wrt.iter().map(String::as_str).collect::<Vec<_>>(),
+                order,
+                &while_wanted(options, is_wanted),
+            )
+        };
+        worker::run(py, derive).map(Program::from)
+    }
+
+    fn emit(&self, py: Python, target: &str, style: Style) -> PyResult<String> {
+        let options =
+            EmitOptions::from(named::<Target>(target)?).name(style.name).arrays(style.arrays).split(style.split);
+        let options =
+            options.precision(named(&style.precision)?).header(style.header).indexes_from_one(style.index_from_one);
+        let (program, options) = (self.0.clone(), options.batch(style.batch).uniform(style.uniform));
         worker::run(py, move |_| program.emit(&options))
+    }
+
+    /// Whether no difference was found, whether that is proved, an input that shows one, and all that in words.
+    fn check(&self, py: Python, other: &Program, language: &str) -> PyResult<(bool, bool, Vec<String>, String)> {
+        let (program, other) = (self.0.clone(), other.0.clone());
+        let comparison = worker::run(py, move |_| program.check(&other))?;
+        let input =
+            if let Comparison::Different(difference) = &comparison { difference.input.clone() } else { Vec::new() };
+        Ok((comparison.is_equivalent(), comparison == Comparison::Proved, input, comparison.describe(named(language)?)))
+    }
+
+    /// The results, and what the program printed.
+    fn run(&self, py: Python, arguments: Vec<String>) -> PyResult<(Vec<(String, String)>, String)> {
+        let (program, mut printed) = (self.0.clone(), String::new());
+        worker::run(py, move |_| Ok((program.run(&arguments.iter().map(String::as_str).collect::<Vec<_>>(), &mut printed)?.results, printed)))
+    }
+
+    fn explain(&self, py: Python, format: &str, language: &str, effort: &Effort) -> PyResult<String> {
+        let (program, format) = (self.0.clone(), named(format)?);
+        let options = ViewOptions::default().language(named(language)?).optimize(effort.0.clone());
+        worker::run(py, move |_| program.explain(format, &options))
+    }
+
+    /// For each array: its lengths, whether it is read, and whether it is written.
+    fn shapes(&self) -> Vec<(Vec<Option<u64>>, bool, bool)> {
+        self.0.signature().shapes.into_iter().map(|shape| (shape.lengths, shape.is_read, shape.is_written)).collect()
     }
 
     fn picture(&self, py: Python, style: &str) -> PyResult<String> {

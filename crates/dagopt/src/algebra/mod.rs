@@ -14,7 +14,7 @@ mod testing;
 use lower::{Lowering, verify};
 use parts::Partition;
 pub(crate) use search::Search;
-use search::{Meter, Task};
+use search::Task;
 use stable::{Care, Probes};
 
 use crate::dag::{Block, NodeId, Rebuilt, rebuild};
@@ -42,7 +42,9 @@ const FEWEST_SCATTERED_PARTS: usize = 4;
 pub(crate) fn optimize(block: Block, ranges: Ranges, level: Level, search: &mut Search) -> Result<Block, Error> {
     let (simple, model) = (local::simplify(&block), search.model);
     let cost = |block: &Block| block.cost(model);
-    let with_radicals = local::share_radicals(&simple).map(|shared| settle(shared, ranges, search)).transpose()?;
+    let radicals =
+        model.is_time().then(|| local::powers_from_roots(&simple)).flatten().or_else(|| local::share_radicals(&simple));
+    let with_radicals = radicals.map(|shared| settle(shared, ranges, search)).transpose()?;
     let settled = with_radicals.into_iter().chain([settle(simple, ranges, search)?]);
     let (start, mut best) = settled.min_by_key(|(_, result)| cost(result).total).expect("there is one");
     if level == Level::O3 {
@@ -78,6 +80,7 @@ fn improve_parts(block: &Block, ranges: Ranges, level: Level, search: &Search) -
     let has_real_numbers = partition.members.iter().any(|nodes| !block.dag.head(nodes[0]).ty.is_int());
     let survey = (block.dag.dialect.keeps_accuracy && has_real_numbers).then(|| Survey::new(&block.dag, ranges));
     let lowerings = parallel::map(outer_jobs, 0..partition.members.len(), |index| {
+        options.unless_cancelled().ok()?;
         let part = partition.part(block, index, search.model);
         let care = survey.as_ref().and_then(|survey| Care::new(&part, survey));
         let improve = |level, seed, meter, known| {
@@ -85,7 +88,7 @@ fn improve_parts(block: &Block, ranges: Ranges, level: Level, search: &Search) -
             let probes = care.map(|care| Probes::new(&part, care, budget));
             Task { part: &part, probes: probes.as_ref(), budget, seed, jobs, meter, checks_each: false }.improve(known)
         };
-        let quiet = Meter::default();
+        let quiet = search.silent_meter();
         let mut best = improve(Level::O2, 0, &quiet, None);
         if level == Level::O3 {
             best = improve(level, options.seed, &meter, best);
@@ -93,6 +96,7 @@ fn improve_parts(block: &Block, ranges: Ranges, level: Level, search: &Search) -
         let lowering = best.map(|best| Lowering::new(part, best.circuit));
         lowering.map(|lowering| verify::agrees(&block.dag, &lowering).then_some(Box::new(lowering)))
     });
+    options.unless_cancelled()?;
     let lowerings: Vec<Box<Lowering>> = lowerings.into_iter().flatten().collect::<Option<_>>().ok_or_else(|| {
         let message =
             "the optimized code failed its check against the input, so none was written; this is a bug in dagopt";

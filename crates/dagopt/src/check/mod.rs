@@ -115,6 +115,26 @@ impl Program {
     ///
     /// Unless both are three-address code in one arithmetic, and if this program ran to its end on no input.
     pub fn check(&self, other: &Program) -> Result<Comparison, Error> {
+        self.compare(other, true)
+    }
+
+    /// The first step of [`check`](Self::check) alone, which is much quicker for large programs: it runs both on
+    /// random inputs, and neither looks for a proof nor aims at rare inputs.
+    ///
+    /// ```
+    /// let parse = |text| dagopt::parse(text, &Default::default());
+    /// assert!(parse("x = a*a - b*b")?.test(&parse("x = (a + b)*(a - b)")?)?.is_equivalent());
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for `check`.
+    pub fn test(&self, other: &Program) -> Result<Comparison, Error> {
+        self.compare(other, false)
+    }
+
+    fn compare(&self, other: &Program, is_thorough: bool) -> Result<Comparison, Error> {
         if self.notation != Notation::Tac || other.notation != Notation::Tac {
             return Err(Error::new("only three-address code can be checked, not Bril or LLVM IR"));
         }
@@ -126,10 +146,10 @@ impl Program {
         let programs = [self, other].map(Code::new);
         let mut tester = Tester::new(programs.each_ref(), &results);
         let found = tester.at_random();
-        if found.is_none() && is_proved(self, other) {
+        if found.is_none() && is_thorough && is_proved(self, other) {
             return Ok(Comparison::Proved);
         }
-        match found.or_else(|| aim::search(&mut tester)) {
+        match found.or_else(|| is_thorough.then(|| aim::search(&mut tester)).flatten()) {
             Some(difference) => {
                 Ok(Comparison::Different(Difference { notes: notes([self, other], &difference.subject), ..difference }))
             }

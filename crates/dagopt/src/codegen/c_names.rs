@@ -18,7 +18,16 @@ const KEYWORDS: &str = "alignas alignof asm auto bool break case char const cons
     while defined linux unix i386 mips sparc sun abort errno math_errhandling int32_t int64_t uint32_t uint64_t \
     INFINITY NAN NULL HUGE HUGE_VAL HUGE_VALF HUGE_VALL MAXFLOAT MATH_ERRNO MATH_ERREXCEPT DOMAIN SING OVERFLOW \
     UNDERFLOW TLOSS PLOSS M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 \
-    M_SQRT1_2 DAGOPT_NOINLINE";
+    M_SQRT1_2 DAGOPT_NOINLINE size_t";
+
+/// The words of C++ alone, which may include a header.
+const CPP_KEYWORDS: &str = "and and_eq bitand bitor catch char8_t char16_t char32_t class co_await co_return co_yield \
+    compl concept const_cast consteval constinit decltype delete dynamic_cast explicit export friend mutable namespace \
+    new noexcept not not_eq operator or or_eq private protected public reinterpret_cast requires static_cast template \
+    this throw try typeid typename using virtual wchar_t xor xor_eq std";
+
+pub(super) const HEADER_RULES: Rules =
+    Rules { is_reserved: |name, scope| is_reserved(name, scope) || is_listed(CPP_KEYWORDS, name), ..RULES };
 
 /// The functions from doubles to a double that `math.h` declares and dagopt does not know, by their arity.
 const MATH: [&str; 4] = [
@@ -56,7 +65,15 @@ fn is_reserved(name: &str, scope: Scope) -> bool {
         |name: &str| is_called(name) || is_listed(LIBRARY, name) || MATH.iter().any(|names| is_listed(names, name));
     match scope {
         _ if name.ends_with('_') => false,
-        _ if is_listed(KEYWORDS, name) || is_called(name) || is_limit(name) || name.starts_with("FP_") => true,
+        _ if is_listed(KEYWORDS, name)
+            || is_called(name)
+            || name.strip_suffix('f').is_some_and(is_called)
+            || is_limit(name)
+            || name.starts_with("FP_")
+            || name.starts_with("dagopt_") =>
+        {
+            true
+        }
         Scope::Local => false,
         Scope::External(arity) if is_in_math_library(name, arity) => false,
         Scope::Global | Scope::External(_) => {

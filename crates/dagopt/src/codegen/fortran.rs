@@ -1,12 +1,12 @@
 //! Fortran 2008. Integers are computed in a kind twice as wide and then cut, since they may not overflow.
 
-use super::Language;
 use super::header::Header;
-use super::kernel::{Array, Callee, Kernel, Purpose};
+use super::kernel::{Array, Batch, Callee, Kernel, Purpose};
 use super::lines::push_line;
 use super::names::{Namer, Rules, Scope, is_listed};
 use super::operator::{FloatOp as F, IntegerOp as I, Library};
-use super::text::{Form, Statement, Syntax, Writer, arguments};
+use super::text::{Form, Statement, Syntax, Writer, arguments, shifted};
+use super::{Ability, Language};
 use crate::error::Diagnostic;
 use crate::ir::Relation;
 use crate::number::Ty;
@@ -23,6 +23,7 @@ pub(super) const LANGUAGE: Language = Language {
     needs_extents: false,
     lacks: &[],
     is_elementwise: false,
+    abilities: &[Ability::MachineNumbers, Ability::Parts, Ability::Batches],
     write,
 };
 
@@ -122,8 +123,13 @@ impl Fortran<'_> {
     }
 
     fn shape(&self, array: &Array) -> String {
-        let last = if array.is_users() { String::new() } else { (array.length() as i64 - 1).to_string() };
-        self.element(array, &vec![format!("0:{last}"); array.extents.len()])
+        let first = self.kernel.first_index as i64;
+        let bounds = |extent: &Option<u64>| match extent.filter(|_| !array.is_users() || array.varies) {
+            Some(length) => format!("{first}:{}", length as i64 + first - 1),
+            None => format!("{first}:"),
+        };
+        let points = self.kernel.batch.iter().filter(|_| array.varies).map(|batch| batch.count.clone());
+        format!("{}({})", array.name, points.chain(array.extents.iter().map(bounds)).collect::<Vec<_>>().join(", "))
     }
 
     fn array_names<'a>(&self, arrays: &[&'a Array]) -> Vec<&'a str> {
@@ -146,7 +152,8 @@ impl Fortran<'_> {
     fn main(&self, statements: Vec<Statement>) -> String {
         let (kernel, ty) = (self.kernel, self.ty);
         let (arrays, work) = (kernel.array_parameters().collect::<Vec<_>>(), kernel.array_for(Purpose::Work));
-        let mut parameters: Vec<&str> = kernel.inputs.iter().map(String::as_str).collect();
+        let count = kernel.batch.as_ref().map(|batch| batch.count.as_str());
+        let mut parameters: Vec<&str> = count.into_iter().chain(kernel.inputs.iter().map(String::as_str)).collect();
         parameters.extend(self.array_names(&arrays));
         let (kind, close, outputs) = match kernel.result() {
             Some(name) => ("function", format!(" result({name})"), ty.into()),
@@ -159,9 +166,16 @@ impl Fortran<'_> {
         // Otherwise a large local array would be static, and so shared between threads.
         let recursive = work.map_or("", |_| "recursive ");
         let mut lines = vec![format!("{pure}{recursive}{kind} {}({}){close}", kernel.name, parameters.join(", "))];
-        lines.extend(declarations(&format!("{ty}, intent(in)"), &kernel.inputs));
+        lines.extend(count.map(|count| format!("integer, intent(in) :: {count}")));
+        let shaped = |name: &String, varies: bool| {
+            count.filter(|_| varies).map_or(name.clone(), |count| format!("{name}({count})"))
+        };
+        let inputs: Vec<String> =
+            kernel.inputs.iter().enumerate().map(|(index, name)| shaped(name, kernel.input_varies(index))).collect();
+        lines.extend(declarations(&format!("{ty}, intent(in)"), &inputs));
         lines.extend(arrays.iter().map(|array| self.array(array)));
-        lines.extend(declarations(&outputs, &kernel.outputs));
+        lines.extend(declarations(&outputs, &kernel.outputs.iter().map(|name| shaped(name, true)).collect::<Vec<_>>()));
+        lines.extend(kernel.batch.as_ref().map(|batch| format!("integer :: {}", batch.index)));
         lines.extend(work.map(|work| format!("{ty} :: {}", self.shape(work))));
         let mention = |name: &&str| format!("associate (unused => {name}); end associate");
         self.body(&mut lines, kernel.unused_parameters().iter().map(mention).collect(), statements);
@@ -170,12 +184,16 @@ impl Fortran<'_> {
 
     /// Declares the temporaries, then adds `code` and the statements.
     fn body(&self, lines: &mut Vec<String>, mut code: Vec<String>, statements: Vec<Statement>) {
-        let (mut temporaries, mut tests) = (Vec::new(), Vec::new());
+        let (mut temporaries, mut tests, mut loop_start) = (Vec::new(), Vec::new(), None);
         for statement in statements {
             let line = match statement {
                 Statement::Declare { name, value, .. } => {
                     temporaries.push(name.clone());
                     format!("{name} = {value}")
+                }
+                Statement::Loop(Batch { count, index, .. }) => {
+                    loop_start = Some(code.len() + 1);
+                    format!("do {index} = 1, {count}")
                 }
                 Statement::Test { name, value } => {
                     tests.push(name.clone());
@@ -199,6 +217,10 @@ impl Fortran<'_> {
                 }
             };
             code.push(line);
+        }
+        if let Some(start) = loop_start {
+            code[start..].iter_mut().for_each(|line| line.insert_str(0, "  "));
+            code.push("end do".into());
         }
         lines
             .extend(declarations(self.ty, &temporaries).into_iter().chain(declarations("logical", &tests)).chain(code));
@@ -305,7 +327,9 @@ impl Syntax for Fortran<'_> {
             F::Library(Library::Math(function)) if is_listed(IN_USE, function.name()) => {
                 let (name, arity) = (function.name(), function.arity());
                 Form::Template(match self.kernel.ty {
-                    Ty::F32 => format!("real({name}({}), wp)", arguments(arity, "dble({})")),
+                    Ty::F32 if self.kernel.widens_calls() => {
+                        format!("real({name}({}), wp)", arguments(arity, "dble({})"))
+                    }
                     _ => format!("{name}({})", arguments(arity, "{}")),
                 })
             }
@@ -333,6 +357,12 @@ impl Syntax for Fortran<'_> {
     }
 
     fn element(&self, array: &Array, subscripts: &[String]) -> String {
-        format!("{}({})", array.name, subscripts.join(", "))
+        let point = self.kernel.batch.iter().filter(|_| array.varies).map(|batch| batch.index.clone());
+        let subscripts = subscripts.iter().map(|subscript| shifted(subscript, self.kernel.first_index));
+        format!("{}({})", array.name, point.chain(subscripts).collect::<Vec<_>>().join(", "))
+    }
+
+    fn at_point(&self, name: &str, index: &str) -> String {
+        format!("{name}({index})")
     }
 }

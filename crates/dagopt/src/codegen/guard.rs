@@ -6,7 +6,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Language;
 use super::kernel::{Action, Kernel, Step, Term};
 use super::operator::{IntegerOp, Operator};
 use crate::error::Diagnostic;
@@ -65,13 +64,16 @@ fn traps(step: &Step) -> bool {
         Action::Apply(operator @ Operator::Integer(_)) => operator.may_fail() && !has_constant_divisor,
         Action::Load(_) => step.operands.iter().any(|index| !matches!(index, Term::Index(_))),
         Action::Call(_) => true,
-        Action::Apply(Operator::Float(_)) | Action::Choose | Action::Store(_) | Action::Output(_) | Action::Part(_) => {
-            false
-        }
+        Action::Apply(Operator::Float(_))
+        | Action::Choose
+        | Action::Store(_)
+        | Action::Output(_)
+        | Action::Part(_)
+        | Action::Loop => false,
     }
 }
 
-pub(super) fn guard(kernel: &mut Kernel, language: &Language) -> Result<(), Diagnostic> {
+pub(super) fn guard(kernel: &mut Kernel, title: &str, is_elementwise: bool) -> Result<(), Diagnostic> {
     if !kernel.has_choice() {
         return Ok(());
     }
@@ -79,7 +81,7 @@ pub(super) fn guard(kernel: &mut Kernel, language: &Language) -> Result<(), Diag
     let roots = (0..steps.len()).filter(|&index| !steps[index].action.has_value());
     let mut guarding = Guarding {
         kernel,
-        is_elementwise: language.is_elementwise,
+        is_elementwise,
         guards: Guards::new(steps.len(), roots, |index| operands(steps, index)),
         is_unsafe: Vec::new(),
         is_lazy: vec![false; steps.len()],
@@ -92,8 +94,7 @@ pub(super) fn guard(kernel: &mut Kernel, language: &Language) -> Result<(), Diag
         last_access: None,
     };
     guarding.survey();
-    let refusal =
-        |what: &str| Diagnostic::new(format!("a generated function in {} cannot have {what}", language.title));
+    let refusal = |what: &str| Diagnostic::new(format!("a generated function in {title} cannot have {what}"));
     guarding.place_all().ok_or_else(|| refusal("so many nested choices that share a division or an element"))?;
     if guarding.is_late {
         return Err(refusal("a choice of an element that is overwritten before the condition is known")

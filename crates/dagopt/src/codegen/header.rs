@@ -42,6 +42,15 @@ impl Header {
             }),
         );
         header.list("Outputs", in_order(&signature.outputs, Purpose::Outputs));
+        if let Some(batch) = &kernel.batch {
+            let inputs = signature.inputs.iter().zip(&batch.varies).filter(|input| !input.1).map(|input| input.0);
+            let arrays = kernel.arrays.iter().filter(|array| !array.varies).map(|array| &array.name);
+            header.paragraphs.push(format!(
+                "It computes {0} points. Each input, element and output is {0} numbers in a row.",
+                batch.count
+            ));
+            header.list("The same for all points", inputs.chain(arrays).map(|name| quoted(name)));
+        }
         header.list("Calls", signature.functions.iter().map(|name| quoted(name)));
         header.list("Renamed", renamed.iter().map(|(old, new)| format!("{} to {}", quoted(old), quoted(new))));
         header

@@ -12,6 +12,8 @@ pub(super) enum Term {
     Input(usize),
     Integer(i64),
     Float(f64),
+    /// A whole number or a fraction, in a language that does not round.
+    Exact(Box<str>),
     /// A constant subscript.
     Index(u64),
     /// An element of an array, which does not change between here and the step that gave it its value.
@@ -34,6 +36,8 @@ pub(super) enum Action {
     Output(usize),
     /// Runs a part of a split function.
     Part(usize),
+    /// All later steps run once for each point of a batch.
+    Loop,
 }
 
 impl Action {
@@ -108,11 +112,13 @@ pub(super) struct Array {
     /// The least length in each dimension, where that is known.
     pub extents: Vec<Option<u64>>,
     pub purpose: Purpose,
+    /// Whether each element has one value for each point of a batch. Those stand side by side.
+    pub varies: bool,
 }
 
 impl Array {
     pub fn of_length(name: &str, length: usize, purpose: Purpose) -> Array {
-        Array { name: name.into(), extents: vec![Some(length as u64)], purpose }
+        Array { name: name.into(), extents: vec![Some(length as u64)], purpose, varies: false }
     }
 
     pub fn length(&self) -> u64 {
@@ -152,7 +158,7 @@ pub(super) struct Part {
 #[derive(Clone, Debug)]
 pub(super) struct Kernel {
     pub name: String,
-    /// `real` has become `f64`.
+    /// `real` has become `f64` or `f32`.
     pub ty: Ty,
     /// Whether each operation must be rounded as it stands.
     pub is_strict: bool,
@@ -162,6 +168,20 @@ pub(super) struct Kernel {
     pub callees: Vec<Callee>,
     pub body: Vec<Step>,
     pub parts: Vec<Part>,
+    pub batch: Option<Batch>,
+    /// Whether C goes into a header.
+    pub is_header: bool,
+    /// What is added to each subscript in Fortran.
+    pub first_index: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Batch {
+    /// The names of the number of points, and of the counter.
+    pub count: String,
+    pub index: String,
+    /// Whether each input has one value for each point.
+    pub varies: Vec<bool>,
 }
 
 impl Kernel {
@@ -183,7 +203,7 @@ impl Kernel {
 
     /// The output that is the value of the function, in languages that can return only one.
     pub fn result(&self) -> Option<&str> {
-        if let [only] = &self.outputs[..] { Some(only) } else { None }
+        if let ([only], None) = (&self.outputs[..], &self.batch) { Some(only) } else { None }
     }
 
     /// The inputs and arrays that are parameters although no step uses them.
@@ -198,6 +218,32 @@ impl Kernel {
         let inputs = self.inputs.iter().zip(is_read).filter(|(_, is_read)| !is_read).map(|(name, _)| name.as_str());
         let arrays = self.arrays.iter().enumerate().filter(|(index, _)| used.binary_search(index).is_err());
         inputs.chain(arrays.map(|(_, array)| array.name.as_str())).collect()
+    }
+
+    pub fn input_varies(&self, input: usize) -> bool {
+        self.batch.as_ref().is_some_and(|batch| batch.varies[input])
+    }
+
+    /// Whether a function of floats computes in doubles and then rounds, which gives the same bits everywhere.
+    pub fn widens_calls(&self) -> bool {
+        self.ty == Ty::F32 && self.is_strict
+    }
+
+    /// For a language that passes arrays by value: those that the function takes, and those that it makes itself.
+    pub fn taken_and_made_arrays(&self) -> (Vec<&Array>, Vec<&Array>) {
+        let is_made = |&index: &usize| {
+            self.arrays[index].is_written() && !self.arrays[index].extents.contains(&None) && !self.is_read(index)
+        };
+        let (made, taken): (Vec<usize>, Vec<usize>) = (0..self.arrays.len()).partition(is_made);
+        [taken, made].map(|list| list.into_iter().map(|index| &self.arrays[index]).collect()).into()
+    }
+
+    fn is_read(&self, array: usize) -> bool {
+        let reads = |step: &Step| {
+            step.actions().any(|action| action == Action::Load(array))
+                || step.terms().any(|term| matches!(term, Term::Element(own, _) if *own == array))
+        };
+        self.body.iter().any(reads)
     }
 
     pub fn number(&self, n: i32) -> Term {

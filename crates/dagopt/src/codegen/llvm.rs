@@ -7,13 +7,20 @@ use super::kernel::{Action, Array, Kernel, Purpose, Step, Term};
 use super::lines::listed;
 use super::names::Namer;
 use super::operator::{FloatOp as F, IntegerOp as I, Library, Operator, relation_word};
-use super::{Language, c_names};
+use super::{Ability, Language, c_names};
 use crate::error::Diagnostic;
 use crate::ir::{Math, Relation};
 use crate::number::Ty;
 
-pub(super) const LANGUAGE: Language =
-    Language { title: "LLVM IR", names: c_names::RULES, needs_extents: true, lacks: &[], is_elementwise: false, write };
+pub(super) const LANGUAGE: Language = Language {
+    title: "LLVM IR",
+    names: c_names::RULES,
+    needs_extents: true,
+    lacks: &[],
+    is_elementwise: false,
+    abilities: &[Ability::MachineNumbers, Ability::Parts],
+    write,
+};
 
 /// `sdiv` and `srem` are undefined for a divisor of zero, and for the least number over -1.
 const DIVISION: &str = "\
@@ -157,6 +164,7 @@ impl Module<'_> {
             Action::Output(output) => {
                 self.line(&format!("store {ty} {}, ptr %{}", operands[0], kernel.outputs[output]))
             }
+            Action::Loop => unreachable!("it has no batches"),
             Action::Part(part) => {
                 let part = &kernel.parts[part];
                 let arrays: Vec<String> = kernel.arrays_of(part).map(|array| format!("ptr %{}", array.name)).collect();
@@ -190,6 +198,7 @@ impl Module<'_> {
             Term::Lazy(step) => self.step(step, values),
             Term::Input(input) => format!("%{}", self.kernel.inputs[*input]),
             Term::Integer(n) => n.to_string(),
+            Term::Exact(_) => unreachable!("its numbers are rounded"),
             Term::Float(x) if x.abs() < 1e15 && x.fract() == 0.0 => format!("{x:.1}"),
             Term::Float(x) => format!("0x{:016X}", x.to_bits()),
             Term::Index(index) => index.to_string(),

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Language;
 use super::kernel::{Action, Array, Callee, Kernel, Purpose, Step, Term};
 use super::operator::Operator;
+use super::{Ability, Language};
 use crate::error::{Diagnostic, shorten};
 use crate::flow::Guarded;
 use crate::ir::eval::{self, Fault};
@@ -18,7 +18,7 @@ use crate::ir::{
 };
 use crate::limits::FOLDED_BITS;
 use crate::number::{Rational, Ty, Value, literal};
-use crate::{EmitOptions, Program};
+use crate::{EmitOptions, Precision, Program};
 
 type Lowered<T> = Result<T, Diagnostic>;
 
@@ -65,7 +65,11 @@ pub(super) fn lower(program: &Program, options: &EmitOptions, language: &Languag
     let (interface, signature, ty) = (function.sorted_interface(), program.signature(), program.arith.ty());
     let mut kernel = Kernel {
         name: options.name.clone().unwrap_or_else(|| "compute".into()),
-        ty: if ty == Ty::REAL { Ty::F64 } else { ty },
+        ty: match options.precision {
+            _ if ty != Ty::REAL => ty,
+            Precision::Single => Ty::F32,
+            Precision::Double => Ty::F64,
+        },
         is_strict: ty.is_float(),
         inputs: signature.inputs,
         arrays: Vec::new(),
@@ -73,6 +77,9 @@ pub(super) fn lower(program: &Program, options: &EmitOptions, language: &Languag
         callees: Vec::new(),
         body: Vec::new(),
         parts: Vec::new(),
+        batch: None,
+        is_header: options.header,
+        first_index: options.indexes_from_one.into(),
     };
     let mut variables = vec![None; function.variable_count()];
     for (index, input) in interface.inputs.iter().enumerate() {
@@ -123,7 +130,7 @@ fn parameter(function: &Function, array: &ArrayUse, language: &Language) -> Lowe
     }
     let is_forwarded = function.role(array.var).is(Role::SCRATCH) && array.has_constant_indices();
     let purpose = if array.is_written && !is_forwarded { Purpose::Written } else { Purpose::Read };
-    Ok(Array { name: name.into(), extents: array.extents.clone(), purpose })
+    Ok(Array { name: name.into(), extents: array.extents.clone(), purpose, varies: false })
 }
 
 impl Lowering<'_> {
@@ -217,11 +224,18 @@ impl Lowering<'_> {
             // Any number will do, since the program fails wherever this one is chosen.
             Known::Undefined => Ok(self.kernel.number(0)),
             Known::Constant(Value::Int(n)) => Ok(Term::Integer(*n)),
+            Known::Constant(value) if self.language.has(Ability::ExactNumbers) => {
+                Ok(Term::Exact(literal::format(self.ty, value).into()))
+            }
             Known::Constant(value) => {
-                let x = value.to_f64();
+                let is_single = self.ty == Ty::REAL && self.kernel.ty == Ty::F32;
+                let x = if is_single { f64::from(value.to_f64() as f32) } else { value.to_f64() };
                 if self.ty == Ty::REAL && (!x.is_finite() || x == 0.0 && !value.is_zero()) {
                     let digits = shorten(&literal::format(self.ty, value));
-                    return Err(self.refusal(&format!("`{digits}`, which is out of the range of double precision")));
+                    return Err(self.refusal(&match is_single {
+                        true => format!("`{digits}`, which is out of the range of single precision"),
+                        false => format!("`{digits}`, which is out of the range of double precision"),
+                    }));
                 }
                 Ok(Term::Float(x))
             }
@@ -292,7 +306,19 @@ impl Lowering<'_> {
     }
 
     fn arithmetic(&mut self, op: Op, values: &[Known]) -> Lowered<Known> {
-        if let Some(constants) = values.iter().map(Known::constant).collect::<Option<Vec<_>>>() {
+        let is_inexact = |constants: &Vec<Value>| {
+            matches!(
+                eval::apply(Head::new(op, self.ty), &constants.iter().collect::<Vec<_>>(), FOLDED_BITS),
+                Err(Fault::Inexact | Fault::TooLarge)
+            )
+        };
+        let is_exact = self.language.has(Ability::ExactNumbers);
+        if let Some(constants) = values
+            .iter()
+            .map(Known::constant)
+            .collect::<Option<Vec<_>>>()
+            .filter(|constants| !(is_exact && is_inexact(constants)))
+        {
             return self.fold(op, &constants).map(Known::Constant);
         }
         let (terms, last) = (self.terms(values)?, values.last().and_then(Known::constant));
@@ -319,7 +345,7 @@ impl Lowering<'_> {
         };
         let term = match (op, last) {
             (Op::Pow, Some(exponent)) if exponent.is_zero() => return Ok(Known::Constant(Value::of(self.ty, 1))),
-            (Op::Pow, Some(exponent)) => {
+            (Op::Pow, Some(exponent)) if !is_exact => {
                 self.power(&terms[0], &exponent).unwrap_or_else(|| self.apply(op, [&terms[0], &terms[1]]))
             }
             // A coefficient reads better in front.

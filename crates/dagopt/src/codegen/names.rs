@@ -116,6 +116,9 @@ impl Namer {
         }
         updated.into_iter().for_each(|name| *name = self.claim(&format!("{name}_out"), Scope::Local));
         own.into_iter().for_each(|array| array.name = self.claim(&array.name, Scope::Local));
+        for name in kernel.batch.iter_mut().flat_map(|batch| [&mut batch.count, &mut batch.index]) {
+            *name = self.claim(name, Scope::Local);
+        }
         kernel.parts.iter_mut().for_each(|part| part.name = self.claim(&part.name, Scope::Global));
         renamed
     }

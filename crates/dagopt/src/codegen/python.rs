@@ -1,12 +1,12 @@
 //! Python with NumPy. Each value may be an array, and arrays broadcast.
 
-use super::Language;
 use super::header::Header;
 use super::kernel::{Kernel, Part, Purpose};
 use super::lines::listed;
 use super::names::{Namer, Rules, is_listed};
 use super::operator::{FloatOp as F, IntegerOp as I, Library};
 use super::text::{Form, Statement, Syntax, Writer, arguments};
+use super::{Ability, Language};
 use crate::error::Diagnostic;
 use crate::ir::{Math, Relation};
 use crate::number::Ty;
@@ -24,12 +24,13 @@ pub(super) const LANGUAGE: Language = Language {
     needs_extents: false,
     lacks: &[],
     is_elementwise: true,
+    abilities: &[Ability::MachineNumbers, Ability::Parts],
     write,
 };
 
 const KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except \
     finally for from global if import in is lambda nonlocal not or pass raise return try while with yield \
-    __debug__ np math int range ValueError OverflowError ZeroDivisionError";
+    __debug__ np math int range isinstance TypeError ValueError OverflowError ZeroDivisionError";
 
 struct Python<'a> {
     kernel: &'a Kernel,
@@ -87,6 +88,10 @@ impl Python<'_> {
         for name in kernel.inputs.iter().chain(names(&[Purpose::Inputs, Purpose::Read])) {
             out.push_str(&format!("    {name} = np.asarray({name}, {})\n", self.dtype));
         }
+        for name in names(&[Purpose::Written]).filter(|_| !kernel.ty.is_int()) {
+            out.push_str(&format!("    if isinstance({name}, np.ndarray) and {name}.dtype.kind in \"biu\":\n"));
+            out.push_str(&format!("        raise TypeError(\"{name} must be an array of floats\")\n"));
+        }
         for array in [Purpose::Outputs, Purpose::Work].into_iter().filter_map(|purpose| kernel.array_for(purpose)) {
             out.push_str(&format!("    {} = [None] * {}\n", array.name, array.length()));
         }
@@ -102,7 +107,9 @@ impl Python<'_> {
 
     fn body(&self, statements: Vec<Statement>) -> String {
         let line = |statement| match statement {
-            Statement::Branch { .. } => unreachable!("every choice is an expression"),
+            Statement::Branch { .. } | Statement::Loop(_) => {
+                unreachable!("every choice is an expression, and arrays need no loop")
+            }
             Statement::Declare { name, value, .. } | Statement::Test { name, value } => {
                 format!("    {name} = {value}\n")
             }
@@ -182,7 +189,9 @@ impl Syntax for Python<'_> {
             }
         };
         Form::Template(match self.kernel.ty {
-            Ty::F32 => format!("np.float32(np.{name}({}))", arguments(arity, "np.float64({})")),
+            Ty::F32 if self.kernel.widens_calls() => {
+                format!("np.float32(np.{name}({}))", arguments(arity, "np.float64({})"))
+            }
             _ => format!("np.{name}({})", arguments(arity, "{}")),
         })
     }

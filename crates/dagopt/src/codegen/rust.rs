@@ -1,12 +1,12 @@
 //! Rust, with nothing but the standard library.
 
-use super::Language;
 use super::header::Header;
-use super::kernel::{Array, Callee, Kernel, Purpose};
+use super::kernel::{Array, Batch, Callee, Kernel, Purpose};
 use super::lines::{listed, push_line};
 use super::names::{Namer, Rules, Scope, is_listed};
 use super::operator::{FloatOp as F, IntegerOp as I, Library, Operator};
-use super::text::{Form, Statement, Syntax, Writer, arguments};
+use super::text::{Form, Statement, Syntax, Writer, arguments, flat_element};
+use super::{Ability, Language};
 use crate::error::Diagnostic;
 use crate::ir::{Math, Relation};
 use crate::number::Ty;
@@ -23,6 +23,7 @@ pub(super) const LANGUAGE: Language = Language {
     needs_extents: true,
     lacks: &[Math::Erf, Math::Erfc, Math::Gamma],
     is_elementwise: false,
+    abilities: &[Ability::MachineNumbers, Ability::Parts, Ability::Batches],
     write,
 };
 
@@ -55,14 +56,18 @@ fn write(kernel: &Kernel, header: &Header, namer: Namer) -> Result<String, Diagn
 
 /// One check of a slice spares all those of its elements.
 fn length_checks<'a>(arrays: impl Iterator<Item = &'a Array>) -> String {
-    let slices = arrays.filter(|array| array.is_users() && array.length() > 0);
+    let slices = arrays.filter(|array| array.is_users() && !array.varies && array.length() > 0);
     slices.map(|array| format!("    assert!({}.len() >= {});\n", array.name, array.length())).collect()
 }
 
 impl Rust<'_> {
     fn array(&self, array: &Array) -> String {
-        let row = array.inner_lengths().rev().fold(self.ty.clone(), |row, length| format!("[{row}; {length}]"));
-        let length = if array.is_users() { String::new() } else { format!("; {}", array.length()) };
+        let row = array
+            .inner_lengths()
+            .rev()
+            .filter(|_| !array.varies)
+            .fold(self.ty.clone(), |row, length| format!("[{row}; {length}]"));
+        let length = if array.is_users() || array.varies { String::new() } else { format!("; {}", array.length()) };
         format!("{}: &{}[{row}{length}]", array.name, if array.is_written() { "mut " } else { "" })
     }
 
@@ -73,11 +78,18 @@ impl Rust<'_> {
 
     fn main(&self, statements: Vec<Statement>) -> String {
         let (kernel, ty) = (self.kernel, self.ty.as_str());
-        let mut parameters: Vec<String> = kernel.inputs.iter().map(|name| format!("{name}: {ty}")).collect();
+        let mut parameters = Vec::from_iter(kernel.batch.as_ref().map(|batch| format!("{}: usize", batch.count)));
+        let input = |(index, name): (usize, &String)| {
+            if kernel.input_varies(index) { format!("{name}: &[{ty}]") } else { format!("{name}: {ty}") }
+        };
+        parameters.extend(kernel.inputs.iter().enumerate().map(input));
         parameters.extend(kernel.array_parameters().map(|array| self.array(array)));
+        parameters.extend(
+            kernel.outputs.iter().filter(|_| kernel.batch.is_some()).map(|name| format!("{name}: &mut [{ty}]")),
+        );
         parameters.extend(kernel.callees.iter().map(|callee| self.callee(callee, "")));
         let (close, returned) = match &kernel.outputs[..] {
-            [] => (") {".into(), None),
+            all if all.is_empty() || kernel.batch.is_some() => (") {".into(), None),
             [only] => (format!(") -> {ty} {{"), Some(only.clone())),
             all => {
                 let types = vec![self.ty.clone(); all.len()];
@@ -89,16 +101,37 @@ impl Rust<'_> {
         if let Some(work) = kernel.array_for(Purpose::Work) {
             out.push_str(&format!("    let {} = &mut [0_{ty}; {}];\n", work.name, work.length()));
         }
+        if let Some(Batch { count, varies, .. }) = &kernel.batch {
+            // Slices of a known length need no checks in the loop.
+            let inputs = kernel.inputs.iter().zip(varies).filter(|input| *input.1).map(|input| (input.0, "", 1));
+            let rows = |array: &'_ Array| array.length() * array.inner_lengths().product::<u64>();
+            let arrays = kernel
+                .arrays
+                .iter()
+                .filter(|array| array.varies)
+                .map(|array| (&array.name, if array.is_written() { "mut " } else { "" }, rows(array)));
+            for (name, access, rows) in inputs.chain(arrays).chain(kernel.outputs.iter().map(|name| (name, "mut ", 1)))
+            {
+                let length = if rows == 1 { count.clone() } else { format!("{rows} * {count}") };
+                out.push_str(&format!("    let {name} = &{access}{name}[..{length}];\n"));
+            }
+        }
         out.push_str(&self.body(statements));
+        out.extend(kernel.batch.is_some().then_some("    }\n"));
         returned.iter().for_each(|value| push_line(&mut out, 4, value, ""));
         out + "}\n"
     }
 
     fn body(&self, statements: Vec<Statement>) -> String {
-        let mut out = String::new();
+        let (mut out, mut indent) = (String::new(), 4);
         for statement in statements {
             let line = match statement {
                 Statement::Declare { name, value, changes: true } => format!("let mut {name} = {value};"),
+                Statement::Loop(Batch { count, index, .. }) => {
+                    out.push_str(&format!("    for {index} in 0..{count} {{\n"));
+                    indent += 4;
+                    continue;
+                }
                 Statement::Branch { .. } => unreachable!("every choice is an expression"),
                 Statement::Declare { name, value, changes: false } | Statement::Test { name, value } => {
                     format!("let {name} = {value};")
@@ -111,7 +144,7 @@ impl Rust<'_> {
                     format!("{}({});", part.name, arrays.chain(callees).collect::<Vec<_>>().join(", "))
                 }
             };
-            push_line(&mut out, 4, &line, "");
+            push_line(&mut out, indent, &line, "");
         }
         out
     }
@@ -183,8 +216,10 @@ impl Syntax for Rust<'_> {
             F::Library(Library::Math(function)) => (function.name(), function.arity()),
         };
         Form::Template(match self.kernel.ty {
-            Ty::F32 => format!("f64::{name}({}) as f32", arguments(arity, "f64::from({})")),
-            _ => format!("f64::{name}({})", arguments(arity, "{}")),
+            Ty::F32 if self.kernel.widens_calls() => {
+                format!("f64::{name}({}) as f32", arguments(arity, "f64::from({})"))
+            }
+            _ => format!("{}::{name}({})", self.ty, arguments(arity, "{}")),
         })
     }
 
@@ -202,6 +237,13 @@ impl Syntax for Rust<'_> {
 
     fn typed(&self) -> String {
         if self.kernel.ty.is_int() { format!("{{a}}_{}", self.ty) } else { "{a}".into() }
+    }
+
+    fn element(&self, array: &Array, subscripts: &[String]) -> String {
+        match &self.kernel.batch {
+            Some(batch) if array.varies => flat_element(array, subscripts, batch),
+            _ => format!("{}[{}]", array.name, subscripts.join("][")),
+        }
     }
 
     fn subscript(&self) -> &str {

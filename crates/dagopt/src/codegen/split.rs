@@ -40,7 +40,9 @@ pub(super) fn split(kernel: &mut Kernel, most: usize) {
             Term::Step(operand) if parts[operand] == part => Term::Step(positions[operand]),
             Term::Step(operand) => element(slots[operand]),
             Term::Input(input) => element(input),
-            Term::Integer(_) | Term::Float(_) | Term::Index(_) | Term::Element(..) | Term::Lazy(_) => term.clone(),
+            Term::Integer(_) | Term::Float(_) | Term::Exact(_) | Term::Index(_) | Term::Element(..) | Term::Lazy(_) => {
+                term.clone()
+            }
         });
         let body = &mut bodies[part];
         if let Action::Output(output) = step.action {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::kernel::{Action, Array, Kernel, Part, Step, Term};
+use super::kernel::{Action, Array, Batch, Kernel, Part, Step, Term};
 use super::names::{Namer, Scope};
 use super::operator::{FloatOp, IntegerOp, Operator, relation_word};
 use super::truth::{Logic, tested_slots, truth_values};
@@ -73,6 +73,16 @@ pub(super) trait Syntax {
         format!("{}[{}]", array.name, subscripts.join("]["))
     }
 
+    /// The value of an input or an output at the current point of a batch.
+    fn at_point(&self, name: &str, index: &str) -> String {
+        format!("{name}[{index}]")
+    }
+
+    /// A call of one of the user's functions.
+    fn call(&self, name: &str, arguments: &str) -> String {
+        format!("{name}({arguments})")
+    }
+
     /// Gives a constant in an arm of a choice its type.
     fn typed(&self) -> String {
         "{a}".into()
@@ -127,6 +137,8 @@ pub(super) enum Statement<'a> {
         value: String,
     },
     Part(&'a Part),
+    /// Opens the loop of a batch, which the end of the function closes.
+    Loop(&'a Batch),
 }
 
 pub(super) struct Writer<'a, S> {
@@ -221,6 +233,11 @@ impl<'a, S: Syntax> Writer<'a, S> {
                     free.extend((!is_inlined[operand] && truths[operand].is_none()).then_some(temporaries[operand]));
                 }
             }
+            if step.action == Action::Loop {
+                // A value from before the loop is needed at every point, so its temporary is never free again.
+                free.clear();
+                uses[..index].iter_mut().for_each(|count| *count += 1);
+            }
             if !step.action.has_value() {
                 statements.push(self.effect(step, &operands));
                 continue;
@@ -275,7 +292,7 @@ impl<'a, S: Syntax> Writer<'a, S> {
             }
             Action::Call(callee) => {
                 let arguments: Vec<String> = operands.iter().map(|value| self.outward(value)).collect();
-                let call = Expression::atom(format!("{}({})", self.kernel.callees[callee].name, arguments.join(", ")));
+                let call = Expression::atom(self.syntax.call(&self.kernel.callees[callee].name, &arguments.join(", ")));
                 Expression::atom(substitute(&self.syntax.returned(), &[call]))
             }
             Action::Load(array) if self.kernel.arrays[array].is_written() => {
@@ -283,7 +300,7 @@ impl<'a, S: Syntax> Writer<'a, S> {
                 self.inward(substitute(&self.syntax.snapshot(), &[element]))
             }
             Action::Load(array) => self.inward(self.element(array, step, operands)),
-            Action::Store(_) | Action::Output(_) | Action::Part(_) => return None,
+            Action::Store(_) | Action::Output(_) | Action::Part(_) | Action::Loop => return None,
         })
     }
 
@@ -304,7 +321,13 @@ impl<'a, S: Syntax> Writer<'a, S> {
             Action::Store(array) => {
                 Statement::Assign { place: self.element(array, step, &operands[..operands.len() - 1]), value }
             }
-            Action::Output(output) => Statement::Output { name: &self.kernel.outputs[output], value },
+            Action::Output(output) => match &self.kernel.batch {
+                Some(batch) => {
+                    Statement::Assign { place: self.syntax.at_point(&self.kernel.outputs[output], &batch.index), value }
+                }
+                None => Statement::Output { name: &self.kernel.outputs[output], value },
+            },
+            Action::Loop => Statement::Loop(self.kernel.batch.as_ref().expect("only a batch has a loop")),
             Action::Part(part) => Statement::Part(&self.kernel.parts[part]),
             Action::Apply(_) | Action::Choose | Action::Call(_) | Action::Load(_) => unreachable!("these have values"),
         }
@@ -325,7 +348,12 @@ impl<'a, S: Syntax> Writer<'a, S> {
                 let operands: Vec<Expression> = step.operands.iter().map(|term| self.term(term, values)).collect();
                 self.value(step, &operands).expect("a lazy step is no choice")
             }
-            Term::Input(input) => self.inward(self.kernel.inputs[*input].clone()),
+            Term::Input(input) => {
+                let (name, batch) =
+                    (&self.kernel.inputs[*input], self.kernel.batch.as_ref().filter(|batch| batch.varies[*input]));
+                self.inward(batch.map_or_else(|| name.clone(), |batch| self.syntax.at_point(name, &batch.index)))
+            }
+            Term::Exact(digits) => Expression::atom(super::mathematica::exact(digits)),
             Term::Integer(n) => Expression::atom(self.syntax.integer(*n)),
             Term::Float(x) => Expression::atom(self.syntax.float(*x)),
             Term::Index(index) => Expression::atom(index.to_string()),
@@ -368,8 +396,28 @@ impl<'a, S: Syntax> Writer<'a, S> {
     }
 }
 
+/// An element of an array that holds all its elements, each with its points side by side, in one dimension.
+pub(super) fn flat_element(array: &Array, subscripts: &[String], batch: &Batch) -> String {
+    let lengths = std::iter::once(0).chain(array.inner_lengths());
+    let row = subscripts
+        .iter()
+        .zip(lengths)
+        .fold(0, |row, (index, length)| row * length + index.parse::<u64>().expect("it is a constant"));
+    let start = if row == 0 { String::new() } else { format!("{row} * {} + ", batch.count) };
+    format!("{}[{start}{}]", array.name, batch.index)
+}
+
 /// The operands of a function in a template, each inside `wrapper`.
 pub(super) fn arguments(arity: usize, wrapper: &str) -> String {
     let wrapped: Vec<String> = ["{a}", "{b}"][..arity].iter().map(|operand| wrapper.replace("{}", operand)).collect();
     wrapped.join(", ")
+}
+
+/// A subscript, in a language whose arrays begin at `first`.
+pub(super) fn shifted(subscript: &str, first: u64) -> String {
+    match subscript.parse::<u64>() {
+        Ok(index) => (index + first).to_string(),
+        Err(_) if first == 0 => subscript.into(),
+        Err(_) => format!("{subscript} + {first}"),
+    }
 }

@@ -45,6 +45,7 @@ pub(super) fn truth_values(steps: &[Step], kernel: &Kernel) -> Vec<Option<Logic>
                 | Term::Input(_)
                 | Term::Integer(_)
                 | Term::Float(_)
+                | Term::Exact(_)
                 | Term::Index(_)
                 | Term::Element(..) => {}
             }

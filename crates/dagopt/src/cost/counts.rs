@@ -1,6 +1,6 @@
 //! Counting operations.
 
-use super::steps;
+use super::{Cost, CostModel, steps};
 use crate::Program;
 use crate::ir::{Class, Dialect, Function, Op, translate};
 use crate::number::Value;
@@ -95,6 +95,19 @@ impl Counts {
 }
 
 impl Program {
+    pub(crate) fn cost(&self, model: CostModel) -> Cost {
+        let of = |function: &Function| {
+            function
+                .code
+                .iter()
+                .map(|instr| {
+                    model.of(instr.head.op, function.operands(instr).last().and_then(|&last| function.value(last)))
+                })
+                .sum()
+        };
+        self.functions.iter().map(of).sum()
+    }
+
     /// Counts the operations in the code.
     ///
     /// ```

@@ -7,7 +7,8 @@ use std::ops::{Add, AddAssign};
 
 pub use counts::Counts;
 
-use crate::ir::{Class, Dialect, Op};
+use crate::Objective;
+use crate::ir::{Class, Dialect, Math, Op};
 use crate::number::Value;
 
 /// What the optimizer minimizes. The later fields only break ties.
@@ -68,22 +69,62 @@ pub(crate) struct CostModel {
     pays_for_negations: bool,
     /// Where a constant cannot be an operand, it needs an instruction.
     pays_for_copies: bool,
+    objective: Objective,
 }
+
+/// Times, in halves of an addition. `bench/weights.py` measures them on vectors of doubles.
+const ADDITION_TIME: usize = 2;
+const DIVISION_TIME: usize = 20;
+const ROOT_TIME: usize = 34;
+const CALL_TIME: usize = 70;
+const CUBE_ROOT_TIME: usize = 90;
+const POWER_TIME: usize = 240;
+/// A value that is read again later may have to be stored.
+const KEEPING_TIME: usize = 1;
 
 impl CostModel {
     pub fn new(dialect: Dialect) -> CostModel {
-        CostModel { pays_for_negations: !dialect.has_negation, pays_for_copies: !dialect.immediates }
+        CostModel {
+            pays_for_negations: !dialect.has_negation,
+            pays_for_copies: !dialect.immediates,
+            objective: Objective::Operations,
+        }
+    }
+
+    pub fn minimizing(self, objective: Objective) -> CostModel {
+        CostModel { objective, ..self }
+    }
+
+    /// Whether the cost is time. A product is then free if its only reader is a sum, since the two are fused.
+    #[inline]
+    pub fn is_time(self) -> bool {
+        self.objective == Objective::Time
+    }
+
+    /// What an addition costs.
+    #[inline]
+    pub fn unit(self) -> usize {
+        if self.is_time() { ADDITION_TIME } else { 1 }
+    }
+
+    /// What it costs to keep a value alive for so many readers.
+    pub fn of_keeping(self, uses: u32) -> Cost {
+        Cost { total: if self.is_time() && uses > 1 { KEEPING_TIME } else { 0 }, ..Cost::default() }
     }
 
     #[inline]
     pub fn of_class(self, class: Class) -> Cost {
-        let (nothing, one) = (Cost::default(), Cost { total: 1, ..Cost::default() });
+        let (nothing, one) = (Cost::default(), Cost { total: self.unit(), ..Cost::default() });
         match class {
+            Class::Call if self.is_time() => Cost { total: CALL_TIME, ..nothing },
+            Class::Division if self.is_time() => Cost { total: DIVISION_TIME, divisions: 1, ..nothing },
             Class::Addition | Class::Call | Class::Other => one,
             Class::Multiplication => Cost { multiplications: 1, ..one },
             Class::Division => Cost { divisions: 1, ..one },
-            Class::Negation => Cost { total: self.pays_for_negations.into(), negations: 1, ..nothing },
-            Class::Copy => Cost { total: self.pays_for_copies.into(), ..nothing },
+            Class::Negation => {
+                Cost { total: usize::from(self.pays_for_negations) * one.total, negations: 1, ..nothing }
+            }
+            Class::Copy => Cost { total: usize::from(self.pays_for_copies) * one.total, ..nothing },
             Class::Memory | Class::Control | Class::Nothing => nothing,
         }
     }
@@ -91,7 +132,16 @@ impl CostModel {
     /// `last` is the last operand, if it is a constant.
     #[inline]
     pub fn of(self, op: Op, last: Option<&Value>) -> Cost {
-        steps(op, last).into_iter().map(|(class, count)| self.of_class(class).times(count)).sum()
+        let total = match op {
+            Op::Math(Math::Abs | Math::Min | Math::Max | Math::Floor | Math::Ceil | Math::Sign) if self.is_time() => {
+                ADDITION_TIME
+            }
+            Op::Math(Math::Sqrt) if self.is_time() => ROOT_TIME,
+            Op::Math(Math::Cbrt) if self.is_time() => CUBE_ROOT_TIME,
+            Op::Pow if self.is_time() && last.and_then(Value::to_i64).is_none() => POWER_TIME,
+            _ => return steps(op, last).into_iter().map(|(class, count)| self.of_class(class).times(count)).sum(),
+        };
+        Cost { total, ..Cost::default() }
     }
 
     /// Whether the instructions of a block count besides its operations, so that it must not grow longer.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Dag, NodeId};
 use crate::cost::{Cost, CostModel};
-use crate::ir::{Effect, Instr, Var};
+use crate::ir::{Effect, Instr, Op, Var};
 
 /// Either a node that keeps its place among the effects, or a value that a variable must hold at the
 /// next step that can see it: a call, a pointer, or the end of the block.
@@ -78,7 +78,22 @@ impl Block {
 
     pub fn cost(&self, model: CostModel) -> Cost {
         let uses = self.count_uses();
-        self.dag.cost(model, self.dag.ids().filter(|node| uses[node.index()] > 0))
+        let (dag, mut keeping) = (&self.dag, Cost::default());
+        let mut is_counted: Vec<bool> = uses.iter().map(|&count| count > 0).collect();
+        for node in
+            dag.ids().filter(|&node| model.is_time() && uses[node.index()] > 0 && !dag.operands(node).is_empty())
+        {
+            let is_fused = |operand: &&NodeId| {
+                matches!(dag.op(node), Op::Add | Op::Sub) && dag.op(**operand) == Op::Mul && uses[operand.index()] == 1
+            };
+            dag.operands(node)
+                .iter()
+                .find(is_fused)
+                .into_iter()
+                .for_each(|product| is_counted[product.index()] = false);
+            keeping += model.of_keeping(uses[node.index()]);
+        }
+        keeping + dag.cost(model, dag.ids().filter(|node| is_counted[node.index()]))
     }
 }
 

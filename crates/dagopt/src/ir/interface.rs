@@ -24,6 +24,8 @@ pub(crate) struct ArrayUse {
     /// For each index, one more than its largest value, unless it is computed somewhere.
     pub extents: Vec<Option<u64>>,
     pub is_written: bool,
+    /// Whether it reads an element that it may not have stored.
+    pub is_read: bool,
     /// Whether the block only reads elements that it has stored, and nobody needs them afterwards.
     pub is_local: bool,
 }
@@ -62,7 +64,7 @@ impl Interface {
             let indices = &operands[1..operands.len() - usize::from(op == Op::Store)];
             let place = *places.entry(var).or_insert_with(|| {
                 let (extents, is_local) = (vec![Some(0); indices.len()], role(var).is(Role::SCRATCH));
-                interface.arrays.push(ArrayUse { var, extents, is_written: false, is_local });
+                interface.arrays.push(ArrayUse { var, extents, is_written: false, is_read: false, is_local });
                 interface.arrays.len() - 1
             });
             let array = &mut interface.arrays[place];
@@ -71,18 +73,19 @@ impl Interface {
                 *extent = extent.zip(index).map(|(extent, index)| extent.max(index + 1));
             }
             array.is_written |= op == Op::Store;
-            if array.is_local && op == Op::Store {
+            if op == Op::Store && !array.is_read {
                 stored.insert(&operands[..operands.len() - 1]);
             }
-            array.is_local =
-                array.is_local && array.has_constant_indices() && (op == Op::Store || stored.contains(operands));
+            array.is_read =
+                array.is_read || op == Op::Load && !(array.has_constant_indices() && stored.contains(operands));
+            array.is_local &= array.has_constant_indices() && !array.is_read;
         }
         interface
     }
 }
 
 /// Compares by character, but a run of digits by its value: `x2` comes before `x10`.
-fn natural_order(a: &str, b: &str) -> Ordering {
+pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     fn pieces(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
         name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|piece| {
             let digits = &piece[piece.iter().take_while(|&&byte| byte == b'0').count()..];
@@ -121,6 +124,20 @@ pub struct Signature {
     pub outputs: Vec<String>,
     /// The pure functions that the program calls and does not define, sorted by name.
     pub functions: Vec<String>,
+    /// How each of the `arrays` is used.
+    pub shapes: Vec<ArrayShape>,
+}
+
+/// How a block uses an array.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ArrayShape {
+    /// The least length in each dimension; `None` where an index is computed.
+    pub lengths: Vec<Option<u64>>,
+    /// Whether the block needs the values that the array comes with.
+    pub is_read: bool,
+    /// Whether it leaves results there.
+    pub is_written: bool,
 }
 
 impl Program {
@@ -141,7 +158,16 @@ impl Program {
         let interface = function.sorted_interface();
         let name = |&var: &Var| function.name(var).to_owned();
         let returned = function.returns_value().then(|| "result".to_owned());
+        let shape = |array: &ArrayUse| {
+            let is_forwarded = function.role(array.var).is(Role::SCRATCH) && array.has_constant_indices();
+            ArrayShape {
+                lengths: array.extents.clone(),
+                is_read: array.is_read,
+                is_written: array.is_written && !is_forwarded,
+            }
+        };
         Signature {
+            shapes: interface.arrays.iter().filter(|array| !array.is_local).map(shape).collect(),
             inputs: interface.inputs.iter().map(name).collect(),
             arrays: interface.arrays.iter().filter(|array| !array.is_local).map(|array| name(&array.var)).collect(),
             outputs: interface.outputs.iter().map(name).chain(returned).collect(),

@@ -29,6 +29,8 @@ pub(crate) struct Dialect {
     pub fast_math: bool,
     /// Whether real numbers will be computed in floating point, and must stay as accurate as they were written.
     pub keeps_accuracy: bool,
+    /// The type in which real numbers will be computed.
+    pub real_as: Ty,
     /// Whether a constant is written last and with its sign, as in `x * 3` and `x + -1`.
     pub constants_last: bool,
     /// Whether an integer product with a power of two is always written as a shift.
@@ -54,6 +56,7 @@ impl Dialect {
             undefined_values: false,
             fast_math: false,
             keeps_accuracy: false,
+            real_as: Ty::F64,
             constants_last: false,
             prefers_shifts: false,
             division_traps: false,

@@ -120,7 +120,9 @@ impl Expressions {
 
     /// The path of a function; for a method of a computed value, a point and its name; and else nothing.
     pub fn callee(&self, id: Id) -> String {
-        self.path(id).unwrap_or_else(|| if let Node::Field(_, method) = &self[id] { format!(".{method}") } else { String::new() })
+        self.path(id).unwrap_or_else(|| {
+            if let Node::Field(_, method) = &self[id] { format!(".{method}") } else { String::new() }
+        })
     }
 
     /// The name that an element, a field or a pointer's target belongs to.

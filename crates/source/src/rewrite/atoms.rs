@@ -145,10 +145,10 @@ impl Reading<'_> {
     /// The expression as a number in the function's precision, as an assignment or an operator would convert it.
     pub fn number(&mut self, id: Id) -> Option<Operand> {
         let found = self.eval(id);
-        self.to_number(id, found)
+        self.convert_found(id, found)
     }
 
-    pub fn to_number(&mut self, id: Id, found: Found) -> Option<Operand> {
+    pub fn convert_found(&mut self, id: Id, found: Found) -> Option<Operand> {
         let (all, language) = (&self.unit.expressions, self.unit.language);
         let ty = match found {
             Found::Real(operand) => return Some(operand),

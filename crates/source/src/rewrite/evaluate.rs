@@ -288,7 +288,7 @@ impl Reading<'_> {
         self.is_lazy |= !language.is_fortran();
         let (x, y) = (self.eval(a), self.eval(b));
         let is_real = x.is_in(&self.precision) || y.is_in(&self.precision) || !language.is_typed();
-        let arms = is_real.then(|| self.to_number(a, x).zip(self.to_number(b, y))).flatten();
+        let arms = is_real.then(|| self.convert_found(a, x).zip(self.convert_found(b, y))).flatten();
         self.is_lazy = was_lazy;
         arms.and_then(|(x, y)| self.apply(Op::Choice, &[test, x, y])).into()
     }
@@ -363,7 +363,7 @@ impl Reading<'_> {
         let operands = arguments
             .iter()
             .zip(found)
-            .map(|(&id, found)| self.to_number(id, found).filter(|_| is_in_precision && takes));
+            .map(|(&id, found)| self.convert_found(id, found).filter(|_| is_in_precision && takes));
         let Some(operands) = operands.collect::<Option<Vec<Operand>>>() else { return Found::Unknown };
         // These differ among languages for NaN or for complex numbers, so the optimizer must not look into them.
         let is_opaque = matches!(builtin.name, "min" | "max" | "fmod")

@@ -1,6 +1,6 @@
 //! Hands the values of the holes to dagopt, and takes its result back into the graph.
 
-use dagopt::{Argument, Binary, Builder, Error, Operation, Options, ParseOptions, Program};
+use dagopt::{Argument, Binary, Builder, Error, Operation, Options, ParseOptions, Precision, Program};
 use dashu_ratio::RBig;
 use rustc_hash::FxHashMap;
 
@@ -17,9 +17,10 @@ impl Reading<'_> {
         let (written, mut is_kept) = (self.graph.nodes.len(), vec![false; self.holes.len()]);
         for _ in 0..MOST_ATTEMPTS {
             let program = self.program(&is_kept)?;
-            let optimized = program.optimize(options)?;
+            let precision = if self.precision.bits() == Some(32) { Precision::Single } else { Precision::Double };
+            let optimized = program.optimize(&options.clone().precision(precision))?;
             // An error here means that no input lay in the domain. The optimizer has still checked each part.
-            if program.check(&optimized).is_ok_and(|comparison| !comparison.is_equivalent()) {
+            if program.test(&optimized).is_ok_and(|comparison| !comparison.is_equivalent()) {
                 return Ok(None);
             }
             let Some(values) = self.import(&optimized) else { return Ok(None) };
@@ -198,8 +199,12 @@ impl Reading<'_> {
             let can_overflow =
                 matches!(op, Op::Negate | Op::Binary(Binary::Add | Binary::Sub | Binary::Mul | Binary::Pow))
                     && !graph[value].traits.is_constant;
+            // The written `x**2` overflows where `x * x` does.
+            let two = graph.constant("2");
+            let is_square = op == Op::Binary(Binary::Mul) && operands[0] == operands[1];
+            let is_new = value >= written && !(is_square && graph.binary(Binary::Pow, operands[0], two) < written);
             if can_overflow
-                && value >= written
+                && is_new
                 && in_integers[value] == 0
                 && operands.iter().all(|&operand| !graph[operand].traits.is_float)
             {

@@ -448,7 +448,7 @@ impl<'a> Translator<'a> {
             (_, _, &[inner]) if let Some(ty) = cast => return self.converted(id, &unit.c_type(ty), inner),
             (Language::Fortran | Language::FixedFortran, "real" | "dble" | "float", &[inner, ..])
             | (Language::Python, "float", &[inner])
-            | (Language::Mathematica, "HoldForm" | "N", &[inner]) => {
+            | (Language::Mathematica, "HoldForm" | "N" | "Boole", &[inner]) => {
                 return Ok(self.term(inner)?.typed(false));
             }
             (Language::Fortran | Language::FixedFortran | Language::Python, "int", &[inner])

@@ -62,7 +62,8 @@ pub(crate) fn anneal(
         }
         let is_settling = sweep + settling >= schedule.sweeps;
         let bias = i32::from(is_settling);
-        graph.prices = costs.map(|cost| OPERATION * cost.total as i32 + bias * cost.tie_breaker() as i32);
+        graph.prices = costs
+            .map(|cost| OPERATION * cost.total as i32 / part.model.unit() as i32 + bias * cost.tie_breaker() as i32);
         let heat = if sweep >= warm || first == 0.0 {
             0.0
         } else {

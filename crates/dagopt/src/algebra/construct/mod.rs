@@ -6,4 +6,5 @@ pub(crate) mod extract;
 mod gray_order;
 pub(crate) mod horner;
 pub(crate) mod layers;
+pub(super) mod reciprocals;
 pub(crate) mod scale;

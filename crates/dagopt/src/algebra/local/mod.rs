@@ -7,7 +7,7 @@ mod radicals;
 
 use choices::Choices;
 use known_bits::KnownBits;
-pub(crate) use radicals::share_radicals;
+pub(crate) use radicals::{powers_from_roots, share_radicals};
 
 use crate::dag::{Block, Rebuilder, rebuild};
 use crate::ir::Op;

@@ -1,10 +1,10 @@
-//! Lets one fractional power of a base serve all those that differ from it by a whole power.
+//! Fractional powers of one base, made from as few calls as possible.
 
 use rustc_hash::FxHashMap;
 
 use crate::dag::rebuild;
 use crate::dag::{Block, Dag, NodeId};
-use crate::ir::{Math, Op};
+use crate::ir::{ACCURATE_POWER, Math, Op};
 use crate::number::{Rational, Ty, Value};
 
 /// The base and the exponent.
@@ -21,7 +21,7 @@ fn radical(dag: &Dag, node: NodeId) -> Option<(NodeId, Rational)> {
     Some((dag.operands(node)[0], exponent))
 }
 
-/// `None` if no two powers are so related.
+/// Lets one power serve all those that differ from it by a whole power. `None` if no two are so related.
 pub(crate) fn share_radicals(block: &Block) -> Option<Block> {
     let (dag, mut has_related) = (&block.dag, false);
     let mut radicals = dag.ids().filter_map(|node| Some((node, radical(dag, node)?))).peekable();
@@ -58,5 +58,42 @@ pub(crate) fn share_radicals(block: &Block) -> Option<Block> {
             }))
         })
     })?;
+    Some(rebuilt.block)
+}
+
+/// Makes powers of square and cube roots, which take far less time than `pow`: `x**(-4/3)` is `1 / (x * cbrt(x))`.
+/// `None` if the block has no such power.
+pub(crate) fn powers_from_roots(block: &Block) -> Option<Block> {
+    let dag = &block.dag;
+    // The base, the roots to take of it, and the exponent as a whole part and a number of those roots.
+    let plan = |node: NodeId| {
+        let (base, exponent) = radical(dag, node).filter(|_| dag.op(node) == Op::Pow)?;
+        let degrees: [(i64, &[Math]); 5] = {
+            use Math::{Cbrt, Sqrt};
+            [(2, &[Sqrt]), (3, &[Cbrt]), (4, &[Sqrt, Sqrt]), (6, &[Cbrt, Sqrt]), (8, &[Sqrt, Sqrt, Sqrt])]
+        };
+        let (count, degree, roots) = degrees
+            .into_iter()
+            .find_map(|(degree, roots)| Some(((&exponent * &Rational::from(degree)).to_i64()?, degree, roots)))?;
+        ((count / degree).unsigned_abs() <= ACCURATE_POWER).then_some((
+            base,
+            roots,
+            count.abs() / degree,
+            count.abs() % degree,
+            count < 0,
+        ))
+    };
+    dag.ids().find_map(plan)?;
+    let rebuilt = rebuild(block, |out, node| {
+        let ((base, roots, whole, rest, is_negative), head) = (plan(node)?, dag.head(node));
+        let (base, dag) = (out.copy(base), &mut out.new.dag);
+        let root = roots.iter().fold(base, |inner, &root| dag.derive(head, Op::Math(root), &[inner]));
+        let [whole, rest] = [(base, whole), (root, rest)].map(|(base, exponent)| {
+            let exponent = dag.number(Ty::REAL, exponent);
+            dag.derive(head, Op::Pow, &[base, exponent])
+        });
+        let (power, one) = (dag.derive(head, Op::Mul, &[whole, rest]), dag.number(Ty::REAL, 1));
+        Some(if is_negative { dag.derive(head, Op::Div, &[one, power]) } else { power })
+    });
     Some(rebuilt.block)
 }

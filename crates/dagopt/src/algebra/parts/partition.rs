@@ -172,7 +172,7 @@ impl Partition {
         let rank = |&atom: &NodeId| if is_always_available(block, atom, &self.is_step) { 0 } else { atom.0 + 1 };
         let cost =
             dag.cost(model, nodes.iter().copied()) + model.of_class(Class::Copy).times(written.constants().len());
-        Part {
+        let part = Part {
             head: Head { flags: flags.unwrap_or_default(), ..Head::new(Op::Add, ty) },
             dialect: dag.dialect,
             model,
@@ -189,6 +189,16 @@ impl Partition {
             roots,
             written,
             cost,
+        };
+        // The time of an operation depends on its neighbours, which only a circuit shows.
+        if model.is_time() {
+            Part {
+                cost: part.cost_of(&part.written)
+                    + model.of_class(Class::Addition).times((part.nodes.len() + 1).saturating_sub(part.written.size())),
+                ..part
+            }
+        } else {
+            part
         }
     }
 }

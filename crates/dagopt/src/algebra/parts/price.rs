@@ -1,12 +1,14 @@
 //! Whether a circuit may stand for a part, and what it will cost there.
 
+use std::num::FpCategory;
+
 use super::Part;
-use super::circuit::{Circuit, Gate, Kind, Law};
+use super::circuit::{Circuit, Gate, Kind, Law, Wire};
 use super::signs::Signs;
 use crate::cost::Cost;
 use crate::ir::{Class, Op};
 use crate::limits::FOLDED_BITS;
-use crate::number::{Rational, Value};
+use crate::number::{Rational, Ty, Value};
 
 /// A fraction with shorter parts than this is certainly a normal double.
 const NORMAL_BITS: usize = 1000;
@@ -27,18 +29,22 @@ impl Part {
     /// Whether a circuit with the right values can be written in this part's place.
     pub fn admits(&self, circuit: &Circuit) -> bool {
         let longest = self.written.constants().iter().map(Rational::bits).fold(FOLDED_BITS, usize::max);
-        // Generated code computes in doubles, and refuses a constant that they cannot hold.
-        let is_normal =
-            |constant: &Rational| constant.is_zero() || constant.bits() < NORMAL_BITS || constant.to_f64().is_normal();
-        let is_lost = |constant: &Rational| !is_normal(constant) && !constant.to_f64().is_subnormal();
-        let is_beyond_doubles = || self.written.constants().iter().any(is_lost);
+        // Generated code refuses a constant that its type cannot hold.
+        let category = |constant: &Rational| match self.dialect.real_as {
+            Ty::F32 => (constant.to_f64() as f32).classify(),
+            _ if constant.bits() < NORMAL_BITS => FpCategory::Normal,
+            _ => constant.to_f64().classify(),
+        };
+        let is_normal = |constant: &Rational| constant.is_zero() || category(constant) == FpCategory::Normal;
+        let is_lost = |constant: &Rational| !is_normal(constant) && category(constant) != FpCategory::Subnormal;
+        let is_beyond_range = || self.written.constants().iter().any(is_lost);
         let is_writable = |constant: &Rational| match Value::from_rational(self.head.ty, constant) {
             Some(value @ Value::Float(_)) => {
                 constant.is_zero() || (value.to_f64() / constant.to_f64() - 1.0).abs() < FLOAT_TOLERANCE
             }
             Some(Value::Real(_)) => {
                 constant.bits() <= longest
-                    && (is_normal(constant) || is_beyond_doubles() || self.written.constants().contains(constant))
+                    && (is_normal(constant) || is_beyond_range() || self.written.constants().contains(constant))
             }
             Some(Value::Int(n)) => n.unsigned_abs() <= self.largest_integer,
             value => value.is_some(),
@@ -75,6 +81,23 @@ impl Part {
     pub fn cost_of(&self, circuit: &Circuit) -> Cost {
         let uses = circuit.count_uses();
         let mut cost = self.model.of_class(Class::Negation).times(Signs::new(self, circuit, &uses).negations);
+        let mut is_fused = vec![false; if self.model.is_time() { uses.len() } else { 0 }];
+        for (index, gate) in circuit
+            .gates
+            .iter()
+            .enumerate()
+            .filter(|&(index, gate)| self.model.is_time() && uses[index] > 0 && gate.kind.is_operation())
+        {
+            let is_product = |wire: &Wire| {
+                gate.kind == Kind::Add && circuit.gate(*wire).kind == Kind::Mul && uses[wire.index()] == 1
+            };
+            [gate.a, gate.b]
+                .into_iter()
+                .find(is_product)
+                .into_iter()
+                .for_each(|product| is_fused[product.index()] = true);
+            cost += self.model.of_keeping(uses[index]);
+        }
         let mut is_literal: Vec<bool> = (0..circuit.gates.len()).map(|index| index < self.literal_atoms).collect();
         for (index, &gate) in circuit.gates.iter().enumerate().filter(|&(index, _)| uses[index] > 0) {
             if !gate.kind.is_operation() {
@@ -84,7 +107,7 @@ impl Part {
             is_literal[index] = is_literal[gate.a.index()] && is_literal[gate.b.index()];
             let is_two = |wire| circuit.magnitude(wire).and_then(Rational::to_i64) == Some(2);
             cost += self.model.of_class(match self.operator(circuit, gate).0 {
-                _ if is_literal[index] => Class::Nothing,
+                _ if is_literal[index] || is_fused.get(index) == Some(&true) => Class::Nothing,
                 // `2 * x` becomes `x + x`.
                 Op::Mul if !self.dialect.undefined_values && (is_two(gate.a) || is_two(gate.b)) => Class::Addition,
                 op => op.class(),

@@ -56,10 +56,16 @@ impl<'a> Search<'a> {
         let (start, length) = (self.searched as f64 / self.total as f64, self.block as f64 / self.total as f64);
         Meter {
             search: Some(self),
+            options: Some(self.options),
             start,
             share_per_step: length * STEP as f64 / planned.max(1.0),
             steps: AtomicUsize::new(0),
         }
+    }
+
+    /// A meter that reports nothing, and stops only if all work is cancelled.
+    pub(crate) fn silent_meter(&self) -> Meter<'_> {
+        Meter { options: Some(self.options), ..Meter::default() }
     }
 
     pub(crate) fn leave_block(&mut self) {
@@ -74,6 +80,7 @@ const STEP: Work = 256;
 #[derive(Default)]
 pub(crate) struct Meter<'a> {
     search: Option<&'a Search<'a>>,
+    options: Option<&'a Options>,
     start: f64,
     share_per_step: f64,
     steps: AtomicUsize,
@@ -82,7 +89,7 @@ pub(crate) struct Meter<'a> {
 impl Meter<'_> {
     /// Returns whether to go on.
     pub fn spend(&self, work: Work) -> bool {
-        let Some(search) = self.search else { return true };
+        let Some(search) = self.search else { return self.goes_on() };
         let share = self.start + self.share_per_step * self.steps.fetch_add((work / STEP) as usize, Relaxed) as f64;
         if self.goes_on() && !search.options.report(share.min(0.999)) {
             search.is_stopped.store(true, Relaxed);
@@ -92,5 +99,6 @@ impl Meter<'_> {
 
     pub fn goes_on(&self) -> bool {
         self.search.is_none_or(|search| !search.is_stopped.load(Relaxed))
+            && self.options.is_none_or(|options| options.unless_cancelled().is_ok())
     }
 }

@@ -11,6 +11,7 @@ use methods::{Annealing, Extraction, Found, LayeredHorner, Method, SWEEP, TERM};
 
 use super::Work;
 use super::construct::layers::Relations;
+use super::construct::reciprocals::with_reciprocals;
 use super::forms::forms;
 use super::forms::network::Network;
 use super::forms::packed::Packed;
@@ -53,6 +54,9 @@ const MOST_ANNEALING_ROUNDS: Work = 6;
 const SWEEPS_PER_ROUND: Work = 100;
 /// Its rounds are numbered from here, so that their random numbers are not those of construction.
 const FIRST_ANNEALING_ROUND: u64 = 1000;
+
+/// Where divisions cost their time, so many of the best circuits are also tried with reciprocals.
+const INVERTED: usize = 4;
 
 /// Outputs are tried in their written form only if that takes at most one in this many of the budget.
 const RESTORING_SHARE: Work = 8;
@@ -110,10 +114,24 @@ impl Task<'_> {
             );
             let work = work as Work + self.construct(&forms, eighths(CONSTRUCTION_EIGHTHS), &mut pool);
             pool.sort_by_key(|candidate| candidate.cost);
+            if self.part.model.is_time() {
+                let written =
+                    [&self.part.written].into_iter().chain(pool.iter().take(INVERTED).map(|best| &best.circuit));
+                pool.extend(self.judge(written.filter_map(with_reciprocals).collect::<Vec<_>>()));
+                pool.sort_by_key(|candidate| candidate.cost);
+            }
             let built = pool.first().cloned();
             self.refine(&mut pool, self.budget.saturating_sub(work).max(eighths(LEAST_ANNEALING_EIGHTHS)));
             // It wins a tie, because it is nearer to what was written.
             pool.splice(..0, built);
+            pool.extend(
+                self.judge(
+                    pool.iter()
+                        .filter(|_| self.part.model.is_time())
+                        .filter_map(|best| with_reciprocals(&best.circuit))
+                        .collect::<Vec<_>>(),
+                ),
+            );
         }
         pool.into_iter().min_by_key(|candidate| candidate.cost).filter(|best| best.cost < self.part.cost)
     }

@@ -38,7 +38,8 @@ impl Care {
     /// `None` for a part whose numbers are never rounded.
     pub fn new(part: &Part, survey: &Survey) -> Option<Care> {
         let written = Some(&part.written).filter(|written| written.law == Law::Field)?;
-        let (ty, atoms) = (part.head.ty, part.atoms.iter().map(|&atom| survey.of(atom)).collect());
+        let ty = if part.head.ty == Ty::REAL && part.dialect.real_as == Ty::F32 { Ty::F32 } else { part.head.ty };
+        let atoms = part.atoms.iter().map(|&atom| survey.of(atom)).collect();
         let (is_sealed, brackets, shapes, limits) = Default::default();
         let mut care = Care { ty, atoms, is_sealed, brackets, shapes, limits };
         care.find_brackets(part);

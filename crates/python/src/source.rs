@@ -1,0 +1,66 @@
+//! Source text in other languages.
+
+use dagopt_source::{Language, SourceOptions};
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use crate::program::{Effort, Meaning, Program, while_wanted};
+use crate::{Error, named, worker};
+
+#[pyclass(frozen, module = "dagopt._native")]
+pub struct Source {
+    options: SourceOptions,
+    pure: Vec<String>,
+}
+
+/// The name of a changed function, and its operations before and after.
+type Change = (String, usize, usize);
+
+#[pymethods]
+impl Source {
+    /// With no language, the path's extension picks one.
+    #[new]
+    fn new(
+        language: Option<&str>,
+        path: &str,
+        functions: Vec<String>,
+        pure: Vec<String>,
+        real: Vec<String>,
+        defines: Vec<String>,
+        may_overlap: bool,
+    ) -> PyResult<Source> {
+        let language = match (language.map(named).transpose()?, Language::of_file(path.as_ref())) {
+            (Some(Language::Fortran), Some(Language::FixedFortran)) => Language::FixedFortran,
+            (Some(language), _) | (None, Some(language)) => language,
+            (None, None) => return Err(Error::new_err("name the language of the source with `language=`")),
+        };
+        let options = SourceOptions::new(language).functions(functions).pure(&pure).real(real).may_overlap(may_overlap);
+        Ok(Source { options: defines.into_iter().fold(options, SourceOptions::define), pure })
+    }
+
+    fn rewrite<'py>(
+        &self,
+        py: Python<'py>,
+        source: Vec<u8>,
+        effort: &Effort,
+    ) -> PyResult<(Bound<'py, PyBytes>, Vec<Change>, Vec<String>)> {
+        let (reading, options) = (self.options.clone(), effort.0.clone());
+        let done = worker::run(py, move |is_wanted| {
+            dagopt_source::rewrite(&source, &reading, &while_wanted(options, is_wanted))
+        })?;
+        let changes = done.changes.into_iter().map(|change| (change.function, change.before, change.after)).collect();
+        Ok((PyBytes::new(py, &done.source), changes, done.notes))
+    }
+
+    /// The program, and what its translation assumed.
+    fn read(&self, py: Python, text: String, meaning: &Meaning) -> PyResult<(Program, Vec<String>)> {
+        let (reading, pure, options) = (self.options.clone(), self.pure.clone(), meaning.0.clone());
+        worker::run(py, move |_| {
+            let translation = dagopt_source::translate(&text, &reading)?;
+            Ok((
+                translation.parse(&options, &pure.iter().map(String::as_str).collect::<Vec<_>>())?.into(),
+                translation.notes,
+            ))
+        })
+    }
+}
