@@ -85,7 +85,14 @@ def table() -> Iterator[list[object]]:
             for column, ratio in zip(ratios, own, strict=False):
                 column.append(ratio)
             nanoseconds = [f"{seconds / POINTS * 1e9:,.0f}" for seconds in times] + [""] * (5 - len(times))
-            yield [path.stem, *nanoseconds, f"{own[0]:.1f}", f"{our_call * 1e6:.1f}", f"{their_call * 1e6:.1f}", f"{compiling:.1f}"]
+            yield [
+                path.stem,
+                *nanoseconds,
+                f"{own[0]:.1f}",
+                f"{our_call * 1e6:.1f}",
+                f"{their_call * 1e6:.1f}",
+                f"{compiling:.1f}",
+            ]
     best, scalar, numba, jax = (f"{statistics.geometric_mean(column or [1]):.1f}" for column in ratios)
     yield ["times as fast, geometric mean", "", "", "", numba, jax, best, "", scalar, ""]
 

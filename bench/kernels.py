@@ -32,7 +32,13 @@ def flux(lib: Any, symbols: Symbols) -> Model:
         density, mx, my, energy = state
         u, v = mx / density, my / density
         pressure = (gamma - 1) * (energy - density * (u * u + v * v) / 2)
-        return lib.sqrt(density), u, v, (energy + pressure) / density, [mx, mx * u + pressure, mx * v, u * (energy + pressure)]
+        return (
+            lib.sqrt(density),
+            u,
+            v,
+            (energy + pressure) / density,
+            [mx, mx * u + pressure, mx * v, u * (energy + pressure)],
+        )
 
     (wl, *ours, fl), (wr, *theirs, fr) = primitive(left), primitive(right)
     u, v, enthalpy = ((wl * a + wr * b) / (wl + wr) for a, b in zip(ours, theirs, strict=True))
@@ -64,9 +70,13 @@ def functional(lib: Any, symbols: Symbols) -> Model:
     """An exchange and correlation energy of two densities and their gradients."""
     inputs, third = symbols("n", 4), lib.Rational(1, 3)
     up, down, slope_up, slope_down = inputs
-    exchange = sum(n ** (4 * third) * (2 - 1 / (1 + s / n ** (8 * third) / 7)) for n, s in [(up, slope_up), (down, slope_down)])
+    exchange = sum(
+        n ** (4 * third) * (2 - 1 / (1 + s / n ** (8 * third) / 7)) for n, s in [(up, slope_up), (down, slope_down)]
+    )
     radius = (up + down) ** -third
-    return inputs, [exchange + (up + down) * (1 + radius / 5) * lib.log(1 + 16 / (8 * lib.sqrt(radius) + 4 * radius + radius**2))]
+    return inputs, [
+        exchange + (up + down) * (1 + radius / 5) * lib.log(1 + 16 / (8 * lib.sqrt(radius) + 4 * radius + radius**2))
+    ]
 
 
 def projection(_: Any, symbols: Symbols) -> Model:

@@ -12,7 +12,14 @@ import sympy as sp
 from common import least_times, print_table
 
 POINTS = 20_000
-MODELS: list[Callable[..., kernels.Model]] = [kernels.flux, kernels.pairs, kernels.functional, kernels.projection, kernels.enzymes, kernels.arm]
+MODELS: list[Callable[..., kernels.Model]] = [
+    kernels.flux,
+    kernels.pairs,
+    kernels.functional,
+    kernels.projection,
+    kernels.enzymes,
+    kernels.arm,
+]
 
 
 def symbols(stem: str, count: int) -> list[Any]:

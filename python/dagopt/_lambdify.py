@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import sympy
+from numpy import ndarray
 from sympy import DeferredVector, Indexed, IndexedBase, MatrixBase, MatrixExpr, MatrixSymbol, NDimArray
 from sympy.matrices.expressions.matexpr import MatrixElement
 
@@ -69,7 +70,7 @@ def _results(item: Any, formulas: list[Expression], may_be_complex: bool) -> Any
     if isinstance(item, Mapping):
         return {key: _results(inner, formulas, may_be_complex) for key, inner in item.items()}
     item = item.as_explicit() if isinstance(item, MatrixExpr) and not isinstance(item, MatrixBase) else item
-    if isinstance(item, MatrixBase | NDimArray) or hasattr(item, "flatten"):
+    if isinstance(item, MatrixBase | NDimArray | ndarray):
         shape, entries = tuple(map(int, item.shape)), sympy.flatten(item.tolist())
     elif _is_list(item):
         inner = [_results(inner, formulas, may_be_complex) for inner in item]

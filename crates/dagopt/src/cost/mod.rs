@@ -74,11 +74,11 @@ pub(crate) struct CostModel {
 
 /// Times, in halves of an addition. `bench/weights.py` measures them on vectors of doubles.
 const ADDITION_TIME: usize = 2;
-const DIVISION_TIME: usize = 20;
-const ROOT_TIME: usize = 34;
-const CALL_TIME: usize = 70;
-const CUBE_ROOT_TIME: usize = 90;
-const POWER_TIME: usize = 240;
+const DIVISION_TIME: usize = 8;
+const ROOT_TIME: usize = 16;
+const CALL_TIME: usize = 90;
+const CUBE_ROOT_TIME: usize = 100;
+const POWER_TIME: usize = 200;
 /// A value that is read again later may have to be stored.
 const KEEPING_TIME: usize = 1;
 
