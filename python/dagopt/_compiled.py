@@ -3,6 +3,7 @@
 import ctypes
 import math
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
 THREAD_OPERATIONS = 4_000_000
 # What copying an input or an output counts for.
 ROW_OPERATIONS = 8
+# So many arrays of results are remembered, up to this size each. A loop holds one result while it asks for the next.
+SPARES = 2
+SPARE_BYTES = 64 << 20
 
 # Where an input is: its argument, and the subscripts within that.
 Path = tuple[int, list[int]]
@@ -98,6 +102,7 @@ class Compiled:
         library = load(plan.source, plan.fuses)
         one, many = (ctypes.cast(function, ctypes.c_void_p).value or 0 for function in (library.one, library.many))
         self._kernel = Kernel(one, many, plan.arguments, plan.paths, plan.outputs)
+        self._spares: list[Any] = []
         self._at_point = self._kernel.at_point
         self._is_flat = type(plan.results) is list and plan.results == [Block(row, ()) for row in range(plan.outputs)]
 
@@ -169,7 +174,7 @@ class Compiled:
             and all(self._can_write(target, inputs) for _, target in targets)
             and not any(block.is_complex for block, _ in targets)
         )
-        rows = None if is_direct else np.empty((plan.outputs, *shape), self._dtype)
+        rows = None if is_direct else self._memory(plan.outputs * count).reshape(plan.outputs, *shape)
         size = self._dtype.itemsize
         for block, target in targets if is_direct else [(Block(0, (plan.outputs,)), rows)]:
             start = _address(target)
@@ -183,6 +188,18 @@ class Compiled:
         for block, target in [] if is_direct else targets:
             np.copyto(target, _shaped(block, rows))
         return out
+
+    def _memory(self, size: int) -> Any:
+        """Fresh pages take longer to touch than most formulas take, so memory that no result holds on to is reused."""
+        # Only one thread can take the list, and so no two take the same array.
+        spares = [*self.__dict__.pop("_spares", ()), np.empty(0)]
+        # Each view of an array refers to it. The empty one shows how many references an array has without views.
+        counts = [*map(sys.getrefcount, spares)]
+        free = [spare for spare, count in zip(spares, counts, strict=True) if spare.size == size and count == counts[-1]]
+        memory = free[0] if free and size else np.empty(size, self._dtype)
+        others = [spare for spare in spares[:-1] if spare is not memory]
+        self._spares = [memory, *others][:SPARES] if memory.nbytes <= SPARE_BYTES else []
+        return memory
 
     def _targets(self, out: Any, shape: tuple[int, ...]) -> list[tuple[Block, Any]]:
         """Each result with the array that it goes into."""

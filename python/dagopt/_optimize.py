@@ -56,6 +56,8 @@ class Optimized:
     arrays: list[str]
     outputs: list[str]
     functions: list[str]
+    lower_bound: int | None = None
+    """With `prove=True`: no program has fewer operations, among those that the last of the `notes` names."""
 
     def __init__(
         self, original: Program, optimized: Program, notes: list[str], arith: Arith, precision: Precision
@@ -150,6 +152,7 @@ def optimize(
     precision: Precision = "double",
     wrt: Names = (),
     order: int = 1,
+    prove: bool = False,
     inputs: Iterable[Any] = (),
     function: Names = (),
     real: Names = (),
@@ -178,4 +181,9 @@ def optimize(
     options = Effort(level, algebra, cost, precision, effort, seed, jobs)
     if variables := names(wrt):
         program = program.derivatives(variables, order, options)
-    return Optimized(program, program.optimize(options), notes, arith, precision)
+    if not prove:
+        return Optimized(program, program.optimize(options), notes, arith, precision)
+    shortest, lower_bound, finding = program.optimize(options).prove(options)
+    result = Optimized(program, shortest, [*notes, finding], arith, precision)
+    result.lower_bound = lower_bound
+    return result

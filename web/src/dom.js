@@ -11,3 +11,10 @@ export function element(tag, properties, ...children) {
   made.append(...children);
   return made;
 }
+
+/** Offers a file to save. @param {BlobPart} content @param {string} name */
+export function save(content, name) {
+  const href = URL.createObjectURL(new Blob([content]));
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

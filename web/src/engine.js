@@ -1,6 +1,8 @@
 // Hands requests to the worker one at a time. Only the newest is worth waiting for.
 
-/** After this many milliseconds, work is shown as in progress and gives way to a newer request. */
+import { isSameSearch } from "./state.js";
+
+/** After this many milliseconds, work is shown as in progress and gives way to a request for another search. */
 const PATIENCE = 250;
 
 const packed = Uint8Array.from(atob(WASM_GZIP_BASE64), (byte) => byte.charCodeAt(0));
@@ -28,7 +30,7 @@ export class Engine {
 
   /** @param {State} state */
   ask(state) {
-    if (this.#isSlow) this.cancel();
+    if (this.#isSlow && this.#running && !isSameSearch(this.#running, state)) this.cancel();
     this.#waiting = state;
     this.#next();
   }
@@ -39,7 +41,7 @@ export class Engine {
       worker.onmessage = null;
       worker.terminate();
     });
-    this.#worker = undefined;
+    this.#worker = this.#waiting = undefined;
     this.#finish();
   }
 
@@ -75,7 +77,9 @@ export class Engine {
       if (this.#isSlow) this.onProgress(share);
       return;
     }
+    const waiting = this.#waiting;
     if (crash) this.cancel();
+    this.#waiting = waiting;
     this.#finish();
     this.#next();
     this.onAnswer(state, answer ?? { faults: [{ message: `dagopt stopped unexpectedly: ${crash}` }] });

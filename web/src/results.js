@@ -1,129 +1,108 @@
-// Shows an answer of the library.
+// Shows the library's answers. Whatever came from another input than the present one is dimmed, or not shown at all.
 
 import { byId, element } from "./dom.js";
-import { Editor } from "./editor.js";
-import { Viewer } from "./viewer.js";
+import { notationOf, placesOf, showFaults } from "./faults.js";
+import { Names } from "./names.js";
+import { PICTURES, Pictures } from "./pictures.js";
+import { control, isSame, isSameCode, switched } from "./state.js";
+import { Steps } from "./steps.js";
 import { word } from "./words.js";
 
-/** The words for each view's pictures. @type {Record<string, string[]>} */
-const PICTURES = { dag: ["dag"], tree: ["trees", "dag"], flow: ["flow"] };
-
-/** @param {Element} node */
-const statementsOf = (node) => (node.getAttribute("data-spans") ?? "").split(" ").filter(Boolean);
-
-/** @param {Element | null} place @param {Fault[]} faults @param {(number | null | undefined)[]} lines */
-function showFaults(place, faults, lines = []) {
-  const paragraph = (/** @type {Fault} */ { message, help }, /** @type {number} */ index) => {
-    const line = lines[index] ? word("line").replace("#", String(lines[index])) : "";
-    return element("p", {}, element("b", {}, line), message, element("small", {}, help ?? ""));
-  };
-  place?.replaceChildren(...faults.map(paragraph));
-}
+/** @typedef {import("./editor.js").Editor} Editor */
 
 /** @param {string} name @param {string} figure */
 const count = (name, figure) => element("li", {}, `${name} `, element("b", {}, figure));
 
 export class Display {
-  #view = "";
+  /** The last answer without a fault, which stays after one. @type {{state: State, answer: Results} | undefined} */
+  #good;
+  /** @type {Reply | undefined} */
+  #last;
+  #steps = new Steps();
 
-  /** @param {(name: string, isLive: boolean) => void} onLive */
-  constructor(onLive) {
-    this.onLive = onLive;
-    this.source = new Editor(byId("source"), (key) => this.#light(key ? [key] : []));
-    this.answer = new Editor(byId("answer"));
-    const template = /** @type {HTMLTemplateElement} */ (byId("viewer"));
-    this.viewers = PICTURES.tree.map(() => {
-      const figure = byId("pictures").appendChild(document.importNode(template.content.children[0], true));
-      return new Viewer(/** @type {HTMLElement} */ (figure), (name) => this.#chip(name)?.click());
-    });
-    byId("pictures").addEventListener("pointerover", ({ target }) => {
-      const node = /** @type {Element} */ (target).closest(".node");
-      this.#light(node ? statementsOf(node) : [], node);
-    });
-    byId("pictures").addEventListener("pointerleave", () => this.#light([]));
+  /** @param {Editor} source @param {Editor} answer @param {(change: (state: State) => Partial<State>) => void} onChange */
+  constructor(source, answer, onChange) {
+    this.source = source;
+    this.answer = answer;
+    this.onChange = onChange;
+    this.names = new Names((name) => onChange((state) => switched(state, name)));
+    this.pictures = new Pictures((name) => this.names.chip(name)?.click(), (keys) => source.light(keys));
   }
 
-  fit() {
-    this.viewers.forEach((viewer) => viewer.fit());
+  /** The optimized code, if it is that of the present input. @param {State} state */
+  code(state) {
+    return (this.#good && isSameCode(this.#good.state, state) && this.#good.answer.code.text) || undefined;
   }
 
-  /** After a fault the last good results stay. @param {State} state @param {Answer} answer */
-  show(state, answer) {
-    const faults = "faults" in answer ? answer.faults : [];
-    document.body.classList.toggle("stale", faults.length > 0);
-    if (!("faults" in answer)) {
-      byId("code").textContent = answer.code.text ?? "";
-      showFaults(byId("code-faults"), answer.code.faults ?? []);
-      const counts = answer.counts.filter(([kind, before, after]) => before + after > 0 || kind === "operations");
-      byId("counts").replaceChildren(...counts.map(([kind, before, after]) => count(word(kind), `${before} → ${after}`)));
-      this.#showNames(answer.names);
-      this.#showView(state, answer);
-    }
-    // What is typed meanwhile moves the spans, and has an answer of its own on the way.
-    if (state.source === this.source.area.value) {
-      const statements = new Set([...byId("pictures").querySelectorAll(".node")].flatMap(statementsOf));
-      showFaults(byId("faults"), faults, this.source.mark(faults, [...statements]));
-    }
-  }
-
-  /** Lights statements, and their nodes or else one node. @param {string[]} keys @param {Element | null} only */
-  #light(keys, only = null) {
-    this.source.light(keys);
-    for (const node of byId("pictures").querySelectorAll(".node")) {
-      node.classList.toggle("current", only ? node === only : statementsOf(node).some((key) => keys.includes(key)));
-    }
-  }
-
-  /** @param {string} name */
-  #chip(name) {
-    return [...byId("names").querySelectorAll("button")].find((chip) => chip.textContent === name);
-  }
-
-  /** @param {Results["names"]} names */
-  #showNames(names) {
-    const focused = byId("names").querySelector(":focus")?.textContent;
-    const chips = document.createDocumentFragment();
-    for (const [name, isLive] of names) {
-      const onclick = () => this.onLive(name, !isLive);
-      chips.append(element("button", { type: "button", ariaPressed: String(isLive), onclick }, name));
-    }
-    byId("names").replaceChildren(chips);
-    byId("liveness").hidden = names.length === 0;
-    if (focused) this.#chip(focused)?.focus();
-  }
-
-  /** @param {State} state @param {Results} results */
-  #showView(state, { parts, counts }) {
-    if (state.view !== this.#view) this.fit();
-    this.#view = state.view;
-    const pictures = PICTURES[state.view] ?? [];
-    byId("pictures").hidden = pictures.length === 0;
+  /** Shows at once what a new state changes, before its answer is there. @param {State} state */
+  showState(state) {
+    const isCurrent = this.#last !== undefined && isSame(this.#last.state, state);
+    byId("pictures").hidden = !(state.view in PICTURES);
     byId("steps").hidden = state.view !== "steps";
     byId("check").hidden = state.view !== "check";
-    this.viewers.forEach((viewer, index) => {
-      const { text = "", faults = [] } = index < pictures.length ? parts[index] : {};
-      viewer.figure.hidden = index >= pictures.length;
-      viewer.figure.querySelector("h2")?.replaceChildren(word(pictures[index] ?? ""));
-      viewer.show(text, pictures[index]);
-      showFaults(viewer.figure.querySelector(".faults"), faults);
-    });
-    if (state.view === "steps") {
-      const [page, text] = [/** @type {HTMLIFrameElement} */ (byId("page")), parts[0].text ?? ""];
-      // A new frame adds no entry to the browser's history.
-      if (page.srcdoc !== text) page.replaceWith(Object.assign(page.cloneNode(), { srcdoc: text }));
+    byId("copy").toggleAttribute("disabled", this.code(state) === undefined);
+    document.body.classList.toggle("stale", !isCurrent || this.#last?.answer !== this.#good?.answer);
+    if (!isCurrent) this.#showVerdict({}, 0, 0);
+    if (this.#good?.state.view !== state.view) this.pictures.show(state, []);
+  }
+
+  /** @param {Reply} reply @param {State} state the present one, which may be newer */
+  showReply(reply, state) {
+    const { answer } = (this.#last = reply);
+    if (!("faults" in answer)) this.#good = { state: reply.state, answer };
+    this.showState(state);
+    if (!("faults" in answer)) this.#showResults(reply.state, answer, state);
+    // What is typed meanwhile moves the places, and has an answer of its own on the way.
+    if (reply.state.source === state.source) this.#showMessages(reply);
+  }
+
+  /** @param {State} asked @param {Results} results @param {State} state */
+  #showResults(asked, { code, counts, minimality, names, outputs, parts }, state) {
+    byId("code").textContent = code.text ?? "";
+    showFaults(byId("code-faults"), code.faults ?? []);
+    const shown = counts.filter(([kind, before, after]) => before + after > 0 || kind === "operations");
+    byId("counts").replaceChildren(...shown.map(([kind, before, after]) => count(word(kind), `${before} → ${after}`)));
+    byId("minimality").textContent = minimality;
+    for (const option of control("to").querySelectorAll("option")) option.disabled = !outputs.includes(option.value);
+    this.names.show(names);
+    if (asked.view !== state.view) return;
+    document.body.classList.toggle("pictureless", asked.view in PICTURES && parts.every((part) => part.faults));
+    this.pictures.show(asked, parts);
+    if (asked.view === "steps") {
+      this.#steps.show(parts[0].text ?? "", asked.source);
       showFaults(byId("steps-faults"), parts[0].faults ?? []);
-    } else if (state.view === "check" && state.answer === this.answer.area.value) {
-      this.#showVerdict(state.answer.trim() === "" ? {} : parts[0], counts[0]);
+    } else if (asked.view === "check" && isSame(asked, state)) {
+      const { faults = [], ...verdict } = asked.answer.trim() === "" ? {} : parts[0];
+      showFaults(byId("answer-faults"), faults, this.answer, this.answer.mark(placesOf("fault", faults)));
+      this.#showVerdict(verdict, counts[0][1], counts[0][2]);
     }
   }
 
-  /** @param {Part} verdict @param {Results["counts"][0]} counts */
-  #showVerdict({ text = "", faults = [], isEquivalent, operations }, [kind, before, after]) {
-    showFaults(byId("answer-faults"), faults, this.answer.mark(faults, []));
-    byId("verdict").textContent = text;
+  /** @param {Reply} reply */
+  #showMessages({ state, answer }) {
+    const { faults, warnings, notes } = { faults: [], warnings: [], notes: [], ...answer };
+    // The derivatives are statements of another text.
+    const statements = faults.length > 0 || state.wrt.trim() !== "" ? [] : this.pictures.statements();
+    const starts = this.source.mark([...placesOf("fault", faults), ...placesOf("warning", warnings), ...statements.map((key) => /** @type {[string, string]} */ (["statement", key]))]);
+    showFaults(byId("source-faults"), faults, this.source, starts);
+    showFaults(byId("warnings"), warnings, this.source, starts.slice(faults.length));
+    byId("notes").replaceChildren(...notes.map((note) => element("p", {}, note)));
+    const from = faults.length > 0 ? notationOf(state.source) : undefined;
+    if (from && from !== state.from) {
+      const name = control("from").querySelector(`[value=${from}]`)?.textContent;
+      const offer = element("button", { type: "button", id: "offer", onclick: () => this.onChange(() => ({ from, to: "same", wrt: "" })) }, word("readAs", name));
+      byId("source-faults").replaceChildren(element("p", {}, word("looksLike", name), " ", offer));
+    } else if (faults.length > 0 && starts[0] !== undefined && this.source.isNew) {
+      this.source.reveal(starts[0], false);
+    }
+    this.source.isNew = false;
+  }
+
+  /** @param {Part} verdict @param {number} before @param {number} after */
+  #showVerdict({ text = "", isEquivalent, isMinimal, operations }, before, after) {
+    byId("verdict").textContent = isMinimal ? `${text}\n${word("isMinimal")}` : text;
     byId("verdict").className = isEquivalent ? "right" : "wrong";
     const figures = Object.entries({ original: before, yours: operations, dagopt: after });
-    const items = figures.map(([who, figure]) => count(word(who), `${figure} ${word(kind)}`));
-    byId("scores").replaceChildren(...(text ? items : []));
+    byId("scores").replaceChildren(...(text ? figures.map(([who, figure]) => count(word(who), `${figure} ${word("operations")}`)) : []));
   }
 }

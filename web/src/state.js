@@ -1,55 +1,69 @@
-// The page's state: in its controls, and in a link. docs/playground.md describes the link.
+// The page's one state, and the controls that show it.
 
-const VERSION = "1";
+const isChinese = navigator.language.startsWith("zh");
+
+/** @type {State} */
+export const DEFAULTS = {
+  from: "tac",
+  level: "1",
+  arith: "real",
+  algebra: "stable",
+  to: "same",
+  registers: "2",
+  style: isChinese ? "chinese" : "dragon",
+  language: isChinese ? "zh" : "en",
+  view: "dag",
+  prove: "no",
+  wrt: "",
+  live: [],
+  dead: [],
+  source: "",
+  answer: "",
+};
+
 /** @type {Choice[]} */
-const CHOICES = ["from", "level", "arith", "algebra", "to", "style", "language", "view"];
-const FIELDS = /** @type {const} */ ([...CHOICES, "source", "answer"]);
+export const CHOICES = ["from", "level", "arith", "algebra", "to", "registers", "style", "language", "view", "prove"];
+/** @type {(keyof State)[]} The fields that the search depends on. crates/web/src/search.rs has the same list. */
+const SEARCHED = ["source", "from", "arith", "live", "dead", "level", "algebra", "wrt", "prove"];
+
+/** @param {State} a @param {State} b @param {(keyof State)[]} fields */
+const agree = (a, b, fields) => fields.every((field) => String(a[field]) === String(b[field]));
+
+/** @param {State} a @param {State} b */
+export const isSame = (a, b) => agree(a, b, /** @type {(keyof State)[]} */ (Object.keys(DEFAULTS)));
+/** @param {State} a @param {State} b */
+export const isSameSearch = (a, b) => agree(a, b, SEARCHED);
+/** Whether the optimized code is the same. @param {State} a @param {State} b */
+export const isSameCode = (a, b) => agree(a, b, [...SEARCHED, "to", "registers"]);
+
+/** Whether a control has this choice. @param {string} name @param {string} value */
+export function offers(name, value) {
+  const options = document.querySelectorAll(`select[name=${name}] option, input[name=${name}]`);
+  return name === "prove" ? ["yes", "no"].includes(value) : [...options].some((option) => option.getAttribute("value") === value);
+}
 
 /** @param {string} name */
-const control = (name) => /** @type {HTMLInputElement} */ (document.forms[0].elements.namedItem(name));
+export const control = (name) => /** @type {HTMLInputElement} */ (document.forms[0].elements.namedItem(name));
 
-/** @param {string} name @param {string} value */
-function offers(name, value) {
-  const options = document.querySelectorAll(`select[name=${name}] option, input[name=${name}]`);
-  return [...options].some((option) => option.getAttribute("value") === value);
-}
-
-let names = { live: /** @type {string[]} */ ([]), dead: /** @type {string[]} */ ([]) };
-
-export function readState() {
-  // JSON would carry half a surrogate pair, which is not text to the library.
-  const clean = (/** @type {string} */ text) => text.replace(/\p{Surrogate}/gu, "\ufffd");
-  return /** @type {State} */ ({ ...names, ...Object.fromEntries(FIELDS.map((name) => [name, clean(control(name).value)])) });
-}
-
-/** A choice that its control does not offer is left as it is. @param {Partial<State>} state */
-export function writeState(state) {
-  names = { live: state.live ?? names.live, dead: state.dead ?? names.dead };
-  for (const name of FIELDS) {
-    const value = state[name];
-    if (value !== undefined && (name === "source" || name === "answer" || offers(name, value))) {
-      control(name).value = value;
-    }
+/** Sets the controls, and hides those that have no say. @param {State} state */
+export function showState(state) {
+  for (const name of /** @type {const} */ ([...CHOICES, "wrt"])) {
+    if (name === "prove") control(name).checked = state.prove === "yes";
+    else if (control(name).value !== state[name]) control(name).value = state[name];
   }
+  const isPlain = state.from === "tac";
+  const isReal = isPlain && state.arith === "real";
+  const shown = { arith: isPlain, algebra: Number(state.level) > 1, registers: state.to === "asm", wrt: isReal || state.wrt !== "", prove: isReal };
+  for (const [name, isShown] of Object.entries(shown)) control(name).closest("label")?.toggleAttribute("hidden", !isShown);
 }
 
-/** @param {string} name @param {boolean} isLive */
-export function setLive(name, isLive) {
-  const [live, dead] = [names.live, names.dead].map((list) => list.filter((other) => other !== name));
-  (isLive ? live : dead).push(name);
-  names = { live, dead };
-}
-
-/** @param {State} state */
-export function toFragment(state) {
-  const fields = FIELDS.map((name) => [name, state[name]]);
-  return `#${new URLSearchParams([["v", VERSION], ["live", state.live.join()], ["dead", state.dead.join()], ...fields])}`;
-}
-
-/** @param {string} fragment @returns {Partial<State> | undefined} nothing for a link of an unknown version */
-export function fromFragment(fragment) {
-  const fields = new URLSearchParams(fragment.slice(1));
-  if (fields.get("v") !== VERSION) return undefined;
-  const [live, dead] = ["live", "dead"].map((key) => (fields.get(key) ?? "").split(",").filter(Boolean));
-  return { source: "", answer: "", algebra: "stable", ...Object.fromEntries(fields), live, dead };
+/**
+ * The lists after a name is switched. A name that is as the program has it stands in neither.
+ * @param {State} state @param {Results["names"][0]} name
+ */
+export function switched(state, [name, , byDefault]) {
+  const isSwitched = (byDefault ? state.dead : state.live).includes(name);
+  const [live, dead] = [state.live, state.dead].map((list) => list.filter((other) => other !== name));
+  if (!isSwitched) (byDefault ? dead : live).push(name);
+  return { live, dead };
 }

@@ -1,25 +1,20 @@
 // One picture, to pan, zoom and download.
 
-import { element } from "./dom.js";
+import { element, save } from "./dom.js";
 
 const ZOOM_STEP = 1.3;
 const ZOOM_RANGE = [0.5, 40];
 const PAN_STEP = 40;
 /** How much larger than its own size a picture is shown at first. */
 const MAGNIFICATION = 1.4;
+/** A picture is at first no smaller than this, at which its labels can still be read. */
+const LEGIBLE = 0.72;
 /** A press that moves less than this is a click. */
 const CLICK_SLACK = 4;
 const PNG_SCALE = 3;
 /** Browsers refuse a much larger canvas. */
 const PNG_PIXELS = 16_000_000;
 const PNG_SIDE = 16_000;
-
-/** @param {Blob} blob @param {string} name */
-function save(blob, name) {
-  const href = URL.createObjectURL(blob);
-  element("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
 
 export class Viewer {
   #svg = "";
@@ -28,6 +23,8 @@ export class Viewer {
   /** @type {Map<number, {x: number, y: number}>} */
   #pointers = new Map();
   #travel = 0;
+  #isMoved = false;
+  size = [0, 0];
 
   /** @param {HTMLElement} figure @param {(name: string) => void} onName gets an attached name that was clicked */
   constructor(figure, onName) {
@@ -44,7 +41,7 @@ export class Viewer {
       ArrowRight: () => this.#pan(-PAN_STEP, 0),
       ArrowUp: () => this.#pan(0, PAN_STEP),
       ArrowDown: () => this.#pan(0, -PAN_STEP),
-      svg: () => save(new Blob([this.#svg], { type: "image/svg+xml" }), `${this.#name}.svg`),
+      svg: () => save(this.#svg, `${this.#name}.svg`),
       png: () => this.#savePng(),
     };
     for (const button of figure.querySelectorAll("button")) button.addEventListener("click", actions[button.value]);
@@ -78,7 +75,23 @@ export class Viewer {
     if (svg === this.#svg) return;
     this.sheet.innerHTML = this.#svg = svg;
     const picture = this.sheet.querySelector("svg");
-    picture?.style.setProperty("max-width", `${MAGNIFICATION * Number(picture.getAttribute("width"))}px`);
+    const size = ["width", "height"].map((side) => Number(picture?.getAttribute(side)));
+    // Where the last picture was zoomed to means nothing in one of another size.
+    this.#isMoved &&= String(size) === String(this.size);
+    this.size = size;
+    picture?.style.setProperty("max-width", `${MAGNIFICATION * size[0]}px`);
+  }
+
+  /** Shows the whole picture or, if that would be too small to read, its beginning. Keeps what the user has chosen. */
+  frame() {
+    if (this.#isMoved) return;
+    const { clientWidth: width, clientHeight: height } = this.stage;
+    const fitted = Math.min(width / this.size[0], height / this.size[1]);
+    const scale = fitted > 0 ? Math.max(1, LEGIBLE / fitted) : 1;
+    const [x, y] = [width, height].map((side, axis) => (scale > 1 ? Math.max(0, this.size[axis] * LEGIBLE - side) / 2 : 0));
+    this.#view = { x, y, scale };
+    this.#pan(0, 0);
+    this.#isMoved = false;
   }
 
   fit() {
@@ -89,6 +102,7 @@ export class Viewer {
   /** @param {number} dx @param {number} dy */
   #pan(dx, dy) {
     const { x, y, scale } = (this.#view = { ...this.#view, x: this.#view.x + dx, y: this.#view.y + dy });
+    this.#isMoved = true;
     this.sheet.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
     this.stage.classList.toggle("zoomed", scale > 1);
   }

@@ -9,8 +9,27 @@ const WORDS = {
   copied: ["Copied.", "已复制。"],
   notCopied: ["The browser did not allow copying.", "浏览器不允许复制。"],
   badLink: ["This link is damaged, or comes from a later version of the page.", "链接已损坏，或来自更新版本的页面。"],
+  cutLink: ["This link is cut off, so its text may be incomplete.", "链接被截断，其中的文本可能不完整。"],
+  badFields: ["This link has fields that are not understood, which keep their defaults: #.", "链接中有无法识别的字段，已使用默认值：#。"],
+  longLink: ["The text is too long for a link. Save it as a file instead.", "文本太长，无法放入链接。请保存为文件。"],
+  open: ["Open…", "打开…"],
+  save: ["Save", "保存"],
+  saveSteps: ["↓ Save these steps as a page", "↓ 把步骤保存为网页"],
+  notText: ["# is not UTF-8 text. Save it as UTF-8, or paste its text.", "# 不是 UTF-8 文本。请另存为 UTF-8，或直接粘贴其内容。"],
+  looksLike: ["This looks like #.", "这看起来是#。"],
+  readAs: ["Read it as #", "按#读入"],
+  again: ["Run again", "重新运行"],
+  asm: ["register machine", "寄存器机器"],
+  registers: ["Registers", "寄存器"],
+  wrt: ["Derivatives by", "对…求导"],
+  prove: ["Prove minimal", "证明最优"],
+  isMinimal: ["It is minimal, too.", "而且运算次数最少。"],
+  optimizedDag: ["DAG of the optimized code", "优化后代码的 DAG"],
+  across: ["Width of the code", "代码区的宽度"],
+  down: ["Height of your code", "输入区的高度"],
   source: ["Your code", "输入代码"],
   optimized: ["Optimized code", "优化后的代码"],
+  settings: ["Settings", "设置"],
   from: ["Input", "输入"],
   tac: ["three-address", "三地址代码"],
   level: ["Level", "级别"],
@@ -76,8 +95,8 @@ const WORDS = {
 
 let column = 0;
 
-/** A key with no entry stands for itself. @param {string} key */
-export const word = (key) => WORDS[key]?.[column] ?? key;
+/** A key with no entry stands for itself. @param {string} key @param {unknown} filling what stands for `#` */
+export const word = (key, filling = "") => (WORDS[key]?.[column] ?? key).replace("#", () => String(filling));
 
 /** The keys, in the order above; those with no entry come last. @param {string[]} keys */
 export const inOrder = (keys) => [...new Set([...Object.keys(WORDS).filter((key) => keys.includes(key)), ...keys])];

@@ -56,6 +56,9 @@ pub struct Opt {
     /// Print the counts and the worst rounding errors before and after on standard error
     #[arg(long)]
     pub stats: bool,
+    /// Search all shorter programs, and say on standard error whether the result is proved minimal
+    #[arg(long)]
+    pub prove: bool,
     /// The name of a generated function [default: compute]
     #[arg(long, help_heading = "Generated functions")]
     pub name: Option<String>,
@@ -235,6 +238,9 @@ pub struct Check {
     /// Fail an answer that is correct, but has more operations than dagopt's
     #[arg(long)]
     pub shortest: bool,
+    /// Search all shorter programs, and say whether a correct answer is minimal
+    #[arg(long)]
+    pub prove: bool,
     /// Write one row for each answer [default: table, if there are several answers]
     #[arg(long, value_name = "FORMAT")]
     pub to: Option<Marks>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use clap::ArgMatches;
-use dagopt::{Comparison, Counts, Level, Program, Rounding};
+use dagopt::{Comparison, Counts, Level, Minimality, Program, Rounding};
 
 use crate::args::{Check, Marks, Source};
 use crate::failure::{Failure, Outcome};
@@ -27,6 +27,7 @@ pub struct Exercise<'a> {
     args: &'a Check,
     input: Input,
     pub optimized: Program,
+    minimality: Option<Minimality>,
 }
 
 /// What was found of one answer.
@@ -34,6 +35,8 @@ pub struct Mark {
     pub comparison: Comparison,
     pub counts: Counts,
     pub is_as_short: bool,
+    /// Whether it is proved that no program has fewer operations.
+    pub is_minimal: bool,
     /// Only if it was asked for, and the answer is equivalent.
     pub rounding: Option<Rounding>,
     pub passes: bool,
@@ -48,7 +51,9 @@ impl Exercise<'_> {
         let is_as_short = counts.operations() <= self.optimized.counts().operations();
         let is_accurate = rounding.as_ref().is_none_or(|rounding| rounding.loss.is_none());
         let passes = comparison.is_equivalent() && is_accurate && (is_as_short || !self.args.shortest);
-        Ok(Mark { comparison, counts, is_as_short, rounding, passes })
+        let is_minimal = comparison.is_equivalent()
+            && self.minimality.as_ref().is_some_and(|found| counts.operations() <= found.lower_bound);
+        Ok(Mark { comparison, counts, is_as_short, is_minimal, rounding, passes })
     }
 
     /// The verdict on one answer, and the counts beside those of the exercise.
@@ -70,6 +75,14 @@ impl Exercise<'_> {
         if self.args.shortest && mark.comparison.is_equivalent() && !mark.is_as_short {
             verdict.push(language.translate("too long: the second has more operations than dagopt needs"));
         }
+        if let Some(minimality) = self.minimality.as_ref().filter(|_| mark.comparison.is_equivalent()) {
+            verdict.push(language.translate(match (mark.is_minimal, mark.is_as_short) {
+                (true, _) => "the second is minimal",
+                (_, true) => "the second is not proved minimal",
+                _ => "the second is not minimal",
+            }));
+            verdict.push(format!("dagopt: {}", minimality.describe(language)));
+        }
         if !mark.passes && !self.args.meaning.quiet {
             let (first, second) = (&self.input.name, answer.name());
             output::tell(&format!(
@@ -88,8 +101,11 @@ pub fn check(args: &Check, matches: &ArgMatches) -> Outcome<u8> {
         return Err(Failure::usage("only one of the programs can come from standard input"));
     }
     let (input, path) = (Input::read(first, &args.meaning)?, args.output.as_deref());
-    let optimized = input.checked(input.program.optimize(&args.effort.options(Level::O2, args.meaning.quiet)))?;
-    let exercise = Exercise { args, input, optimized };
+    let options = args.effort.options(Level::O2, args.meaning.quiet);
+    let optimized = input.checked(input.program.optimize(&options))?;
+    let minimality = input.checked(args.prove.then(|| optimized.prove(&options)).transpose())?;
+    let optimized = minimality.as_ref().map_or(optimized, |found| found.program.clone());
+    let exercise = Exercise { args, input, optimized, minimality };
     let by_default =
         if output::extension(path) == "csv" { Some(Marks::Csv) } else { (answers.len() > 1).then_some(Marks::Table) };
     let (text, passes) = match args.to.or(by_default) {

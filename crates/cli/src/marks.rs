@@ -29,6 +29,7 @@ fn cells(exercise: &Exercise, mark: &Mark) -> [String; 7] {
         (Comparison::Proved, _) => ("proved", String::new()),
         _ => ("tested", String::new()),
     };
+    let detail = if mark.is_minimal && detail.is_empty() { language.translate("minimal") } else { detail };
     let [operations, instructions, ours] =
         [mark.counts.operations(), mark.counts.instructions, exercise.optimized.counts().operations()]
             .map(|count| count.to_string());

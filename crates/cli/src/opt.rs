@@ -52,7 +52,15 @@ pub fn opt(args: &Opt) -> Outcome {
         emit = emit.name(name);
     }
     let optimized = input.checked(input.program.optimize(&options))?;
+    let minimality = args.prove.then(|| optimized.prove(&options));
+    let optimized =
+        minimality.as_ref().and_then(|found| found.as_ref().ok()).map_or(&optimized, |found| &found.program);
     output::write(args.output.as_deref(), &input.checked(optimized.emit(&emit))?)?;
+    match &minimality {
+        Some(Ok(found)) => tell(&found.describe(output::language())),
+        Some(Err(error)) => tell(&format!("not proved minimal: {}", error.diagnostics()[0].message())),
+        None => {}
+    }
     if progress::was_interrupted() && !args.meaning.quiet {
         tell("note: the search was interrupted; this is its best result so far");
     }
@@ -61,7 +69,7 @@ pub fn opt(args: &Opt) -> Outcome {
             target,
             Target::Same | Target::Tac | Target::Quad | Target::Triple | Target::Asm | Target::Mathematica
         );
-    let rounding = (args.stats || is_at_risk).then(|| input.program.rounding(&optimized).ok()).flatten();
+    let rounding = (args.stats || is_at_risk).then(|| input.program.rounding(optimized).ok()).flatten();
     if let Some(loss) = rounding.as_ref().and_then(|rounding| rounding.loss.as_ref()).filter(|_| is_at_risk) {
         tell(&format!(
             "warning: in floating point this code is much less accurate than the input: {}",

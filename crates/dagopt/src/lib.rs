@@ -28,10 +28,12 @@ mod draw;
 mod error;
 mod explain;
 mod flow;
+mod formulas;
 mod ir;
 pub mod limits;
 mod llvm;
 mod message;
+mod minimal;
 mod notation;
 mod number;
 mod optimize;
@@ -53,6 +55,7 @@ pub use check::{Comparison, Difference};
 pub use cost::Counts;
 pub use error::{Diagnostic, Error, ErrorKind};
 pub use ir::{ArrayShape, Program, Signature};
+pub use minimal::Minimality;
 pub use notation::parse;
 pub use options::{
     Algebra, Arith, EmitOptions, ExplainFormat, GraphFormat, Language, Level, Notation, Objective, Options,

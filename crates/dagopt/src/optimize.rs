@@ -1,13 +1,17 @@
 //! The pipeline: which passes run at each level, and in what order.
 
+use std::any::Any;
+use std::sync::Arc;
+
 use crate::algebra::{self, Ranges, Search};
 use crate::cost::CostModel;
 use crate::dag::{Block, Builder};
 use crate::flow::{FlowGraph, Liveness, hoist, propagate, prune, tidy_jumps};
 use crate::ir::{Dialect, Function, Op, translate};
 use crate::number::Ty;
+use crate::options::Shared;
 use crate::schedule::Scheduler;
-use crate::{Algebra, Error, Level, Options, Precision, Program};
+use crate::{Algebra, Error, Level, Options, Precision, Program, ViewOptions};
 
 /// How often the passes across blocks are repeated while they still shorten the code.
 const GLOBAL_ROUNDS: usize = 4;
@@ -169,4 +173,18 @@ fn optimize_blocks(
         }
     }
     Ok(out)
+}
+
+impl Shared for Program {}
+
+impl ViewOptions {
+    /// What the program optimizes to under these options, so that a view need not search again.
+    #[must_use]
+    pub fn result(self, optimized: Program) -> Self {
+        Self { result: Some(Arc::new(optimized)), ..self }
+    }
+
+    pub(crate) fn known_result(&self) -> Option<Program> {
+        (self.result.as_deref()? as &dyn Any).downcast_ref().cloned()
+    }
 }

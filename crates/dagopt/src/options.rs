@@ -231,6 +231,7 @@ pub struct ParseOptions {
     pub(crate) notation: Notation,
     pub(crate) arith: Arith,
     pub(crate) live: Option<Vec<String>>,
+    pub(crate) also_live: Vec<String>,
     pub(crate) dead: Vec<String>,
     pub(crate) pure: Vec<String>,
     pub(crate) impure: Vec<String>,
@@ -250,6 +251,12 @@ impl ParseOptions {
     #[must_use]
     pub fn live(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { live: Some(strings(names)), ..self }
+    }
+
+    /// Names that are needed afterwards, beside those that are anyway.
+    #[must_use]
+    pub fn also_live(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { also_live: strings(names), ..self }
     }
 
     /// Names, or whole arrays, that are not needed afterwards.
@@ -467,6 +474,8 @@ impl EmitOptions {
     }
 }
 
+pub(crate) trait Shared: std::any::Any + fmt::Debug + Send + Sync {}
+
 /// What to show of a program, and how.
 #[derive(Clone, Debug)]
 pub struct ViewOptions {
@@ -475,6 +484,8 @@ pub struct ViewOptions {
     pub(crate) language: Language,
     pub(crate) title: String,
     pub(crate) machine: Option<RegisterMachine>,
+    /// An optimized program. Its type belongs to a higher layer.
+    pub(crate) result: Option<Arc<dyn Shared>>,
 }
 
 impl Default for ViewOptions {
@@ -485,6 +496,7 @@ impl Default for ViewOptions {
             language: Language::English,
             title: String::new(),
             machine: None,
+            result: None,
         }
     }
 }

@@ -50,8 +50,13 @@ impl Program {
         let listing = self.shown(options)?;
         let outlines = listing.outlines();
         let mut flows: Vec<Flow> = outlines.iter().map(Flow::new).collect();
-        if matches!(format, GraphFormat::Table | GraphFormat::Json) {
-            flows.iter_mut().zip(&outlines).try_for_each(|(flow, outline)| flow.find_live_sets(outline))?;
+        let mut find_live_sets =
+            || flows.iter_mut().zip(&outlines).try_for_each(|(flow, outline)| flow.find_live_sets(outline));
+        match format {
+            GraphFormat::Table | GraphFormat::Json => find_live_sets()?,
+            // A picture does without sets that are too large.
+            GraphFormat::Svg => drop(find_live_sets()),
+            GraphFormat::Dot | GraphFormat::Mermaid => {}
         }
         Ok(match format {
             GraphFormat::Table => flow::tables(&flows, options.language),
@@ -82,7 +87,7 @@ impl Program {
     fn shown(&self, options: &ViewOptions) -> Result<Listing<'_>, Error> {
         match options.optimize.level {
             Level::O0 | Level::O1 => Ok(Listing::as_written(self)),
-            _ => Listing::optimized(self.optimize(&options.optimize)?),
+            _ => Listing::optimized(options.known_result().map_or_else(|| self.optimize(&options.optimize), Ok)?),
         }
     }
 }

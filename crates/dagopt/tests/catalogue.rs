@@ -7,7 +7,7 @@ const CATALOGUE: &str = include_str!("../src/message/zh.tsv");
 
 /// Files whose text is code, markup or tests, and no message.
 const WRITERS: &str = "codegen/c.rs c_names.rs codegen/llvm.rs codegen/python.rs codegen/rust.rs names.rs header.rs fortran.rs \
-    export.rs page.rs view/json.rs symbolic.rs testing.rs properties/ args.rs";
+    codegen/matlab.rs codegen/mathematica.rs library.rs manual.rs export.rs page.rs view/json.rs symbolic.rs testing.rs properties/ args.rs";
 /// How the other texts begin that are no messages: lists of LLVM's words, invariants, and pieces of formats.
 const OTHER_TEXTS: [&str; 11] = [
     "`compute` takes",
@@ -78,7 +78,8 @@ fn is_message(before: &str, text: &str) -> bool {
 #[test]
 fn the_catalogue_and_the_source_agree() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let files = [sources(&root.join("src")), sources(&root.join("../cli/src"))].concat();
+    let files =
+        [sources(&root.join("src")), sources(&root.join("../cli/src")), sources(&root.join("../source/src"))].concat();
     let entries: Vec<(&str, &str)> = CATALOGUE.lines().map(|line| line.split_once('\t').unwrap()).collect();
     let mut missing = Vec::new();
     for (path, source) in files.iter().filter(|(path, _)| !WRITERS.split(' ').any(|writer| path.contains(writer))) {

@@ -16,8 +16,8 @@ const LAYERS: [&[&str]; 14] = [
     &["algebra", "schedule", "flow"],
     &["tac", "bril", "llvm", "codegen", "registers"],
     &["optimize", "notation", "run", "builder", "accuracy"],
-    &["view", "check", "derivative"],
-    &["draw"],
+    &["view", "check", "formulas"],
+    &["draw", "derivative", "minimal"],
     &["show", "explain"],
 ];
 

@@ -142,10 +142,19 @@ impl Program {
         Ok((comparison.is_equivalent(), comparison == Comparison::Proved, input, comparison.describe(named(language)?)))
     }
 
+    /// The shortest program that is known, the lower bound, and that in words.
+    fn prove(&self, py: Python, effort: &Effort) -> PyResult<(Program, usize, String)> {
+        let (program, options) = (self.0.clone(), effort.0.clone());
+        let found = worker::run(py, move |is_wanted| program.prove(&while_wanted(options, is_wanted)))?;
+        Ok((found.program.clone().into(), found.lower_bound, found.describe(Default::default())))
+    }
+
     /// The results, and what the program printed.
     fn run(&self, py: Python, arguments: Vec<String>) -> PyResult<(Vec<(String, String)>, String)> {
         let (program, mut printed) = (self.0.clone(), String::new());
-        worker::run(py, move |_| Ok((program.run(&arguments.iter().map(String::as_str).collect::<Vec<_>>(), &mut printed)?.results, printed)))
+        worker::run(py, move |_| {
+            Ok((program.run(&arguments.iter().map(String::as_str).collect::<Vec<_>>(), &mut printed)?.results, printed))
+        })
     }
 
     fn explain(&self, py: Python, format: &str, language: &str, effort: &Effort) -> PyResult<String> {

@@ -1,6 +1,8 @@
 //! The playground's way into the library: one JSON request in, one JSON answer out. web/src/worker.js calls it.
 
 mod answer;
+mod request;
+mod search;
 
 use std::cell::RefCell;
 

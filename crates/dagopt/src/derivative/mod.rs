@@ -5,15 +5,14 @@
 //! the forward mode, and in the opposite order the reverse mode. Several orders compete.
 
 mod eliminate;
-mod formulas;
 mod partials;
 
 use eliminate::Order;
-use formulas::{Formulas, Place};
 
 use crate::cost::CostModel;
 use crate::dag::NodeId;
 use crate::error::shorten;
+use crate::formulas::{Formulas, Place};
 use crate::ir::matches;
 use crate::{Error, Level, Options, Program};
 

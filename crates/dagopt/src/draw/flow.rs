@@ -8,7 +8,7 @@ use super::canvas::{
 use super::geometry::{Point, Shape, at};
 use crate::limits::PICTURE_NODES;
 use crate::message::say;
-use crate::view::Flow;
+use crate::view::{Flow, FlowBlock};
 use crate::{Error, Language};
 
 const CODE_SIZE: f64 = 13.0;
@@ -40,6 +40,8 @@ struct Arrow {
 struct Column<'a> {
     flow: &'a Flow,
     lines: Vec<Vec<String>>,
+    /// Under the lines of each block: the names that are live before and after it.
+    live: Vec<Vec<String>>,
     boxes: Vec<Shape>,
     arrows: Vec<Arrow>,
     /// The lines under the graph.
@@ -89,8 +91,27 @@ impl Column<'_> {
     fn new(flow: &Flow, language: Language) -> Column<'_> {
         let lines: Vec<Vec<String>> = flow.blocks.iter().map(|block| abridged(block.lines().collect())).collect();
         let longest = lines.iter().flatten().map(|line| line.width()).max().unwrap_or(0);
-        let half = (COLUMN_WIDTH * longest as f64 / 2.0 + PADDING).max(LEAST_HALF_WIDTH);
-        let heights = lines.iter().map(|lines| LINE_HEIGHT * (lines.len() + 1) as f64 + 1.5 * PADDING);
+        let live_sets = |block: &FlowBlock| {
+            let [before, after] = [&block.live_in, &block.live_out].map(|names| names.join(", "));
+            let before = (!before.is_empty()).then(|| say!(language, "live in: {before}", "入口活跃：{before}"));
+            abridged(
+                before
+                    .into_iter()
+                    .chain((!after.is_empty()).then(|| say!(language, "live out: {after}", "出口活跃：{after}")))
+                    .collect(),
+            )
+        };
+        let live: Vec<Vec<String>> = flow.blocks.iter().map(live_sets).collect();
+        let widest = live
+            .iter()
+            .flatten()
+            .map(|line| text_width(line, SMALL_FONT_SIZE))
+            .fold(COLUMN_WIDTH * longest as f64, f64::max);
+        let half = (widest / 2.0 + PADDING).max(LEAST_HALF_WIDTH);
+        let heights = lines
+            .iter()
+            .zip(&live)
+            .map(|(lines, live)| LINE_HEIGHT * (lines.len() + live.len() + 1) as f64 + 1.5 * PADDING);
         let mut y = if flow.function.is_empty() { 0.0 } else { LINE_HEIGHT + PADDING };
         let mut boxes = Vec::new();
         for height in [None].into_iter().chain(heights.map(Some)).chain([None]) {
@@ -113,7 +134,7 @@ impl Column<'_> {
             title.max(legend_half).max(half + if lanes > 0 { LANES.0 + LANES.1 * f64::from(lanes - 1) } else { 0.0 })
         };
         let extent = Shape::between(at(-reach(-1), 0.0), at(reach(1), y - BLOCK_GAP));
-        Column { flow, lines, boxes, arrows, legend, extent }
+        Column { flow, lines, live, boxes, arrows, legend, extent }
     }
 
     fn draw(&self, origin: Point, language: Language) -> String {
@@ -146,6 +167,14 @@ impl Column<'_> {
                 }
                 for (number, line) in self.lines[block].iter().enumerate() {
                     out += &canvas::text(row(number + 1), CODE_SIZE, CODE_FONT, &escape(line));
+                }
+                for (number, line) in (self.lines[block].len() + 1..).zip(&self.live[block]) {
+                    out += &canvas::text(
+                        row(number),
+                        SMALL_FONT_SIZE,
+                        &format!(r#"class="live" fill="{FAINT_INK}""#),
+                        &escape(line),
+                    );
                 }
             } else {
                 out += &canvas::text(shape.centre, CODE_SIZE, centred, if index == 0 { "ENTRY" } else { "EXIT" });

@@ -66,7 +66,14 @@ impl Program {
                 passes.see(pass, function)
             }
         };
-        let optimized = self.optimize_watched(&options.optimize, &mut watch)?;
+        let optimized = match options.known_result() {
+            Some(known) if flows.iter().all(|flow| flow.blocks.len() <= 1) => known,
+            // The search of -O3 comes after all passes that there are to watch.
+            Some(known) => self
+                .optimize_watched(&options.optimize.clone().level(options.optimize.level.min(Level::O2)), &mut watch)
+                .and(Ok(known))?,
+            None => self.optimize_watched(&options.optimize, &mut watch)?,
+        };
         let result = Listing::optimized(optimized.clone())?;
         let rebuilt = result.outlines();
         let after = (options.optimize.level > Level::O1).then(|| Graph::of_blocks(&rebuilt, options, false));

@@ -1,19 +1,14 @@
 // Steps through the construction. Each picture is drawn once, complete; a step only hides and marks parts of it.
+// The playground imports this too.
 
-/** @param {string} id */
-const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-
-const steps = [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".step"))];
-const pictures = [...byId("pictures").children];
 /** How much larger than its own size a picture may be shown. */
 const MAGNIFICATION = 1.4;
-let current = 0;
 
 /** @param {Element} element @param {string} name */
 const numberOf = (element, name) => Number(element.getAttribute(`data-${name}`));
 
-/** Makes a picture show the state after a step. @param {Element} picture @param {HTMLElement} step */
-function mark(picture, step) {
+/** Makes a picture show the state after a step. @param {Element} picture @param {HTMLElement} step @param {HTMLElement[]} steps */
+function mark(picture, step, steps) {
   const place = numberOf(step, "place");
   const nodes = (step.dataset.nodes ?? "").split(" ");
   const removals = steps.filter((other) => other.matches(".removal") && other.dataset.picture === step.dataset.picture);
@@ -38,25 +33,12 @@ function story(step) {
   return [title, step.children[1].cloneNode(true)];
 }
 
-/** @param {number} index */
-function show(index) {
-  steps[current].removeAttribute("aria-current");
-  current = Math.max(0, Math.min(index, steps.length - 1));
-  const [step, code] = [steps[current], byId("code")];
-  step.setAttribute("aria-current", "step");
-  // Only the list scrolls, so that the picture stays where the reader is looking.
-  code.scrollTop = step.offsetTop - code.clientHeight / 2;
-  pictures.forEach((picture, at) => picture.toggleAttribute("hidden", at !== numberOf(step, "picture")));
-  mark(pictures[numberOf(step, "picture")], step);
-  byId("story").replaceChildren(...story(step));
-  byId("position").textContent = `${current + 1} / ${steps.length}`;
-  byId("back").toggleAttribute("disabled", current === 0);
-  byId("forward").toggleAttribute("disabled", current === steps.length - 1);
-}
-
-/** One figure for each statement, and one for all the dead roots of a block. */
-function fillSheet() {
-  if (byId("sheet").hasChildNodes()) return;
+/**
+ * One figure for each statement, and one for all the dead roots of a block.
+ * @param {HTMLElement} sheet @param {HTMLElement[]} steps @param {Element[]} pictures
+ */
+function fillSheet(sheet, steps, pictures) {
+  if (sheet.hasChildNodes()) return;
   let caption = document.createElement("figcaption");
   steps.forEach((step, index) => {
     caption.append(...story(step));
@@ -65,33 +47,65 @@ function fillSheet() {
     const picture = /** @type {Element} */ (pictures[numberOf(step, "picture")].cloneNode(true));
     picture.removeAttribute("hidden");
     picture.removeAttribute("style");
-    mark(picture, step);
+    mark(picture, step, steps);
     figure.append(caption, picture);
-    byId("sheet").append(figure);
+    sheet.append(figure);
     caption = document.createElement("figcaption");
   });
 }
 
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  /** @type {Record<string, number>} */
-  const targets = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: steps.length - 1 };
-  if (event.key in targets && !event.altKey && !event.ctrlKey && !event.metaKey) {
-    event.preventDefault();
-    show(targets[event.key]);
-  }
-}
+/**
+ * Brings an explanation to life. Returns a function that gives the number of the step that is shown.
+ * @param {Document | ShadowRoot} root
+ * @param {EventTarget} keyboard where the arrow keys are heard
+ * @param {{first?: number, signal?: AbortSignal}} options the step to begin at, and when to stop listening
+ */
+export function stepThrough(root, keyboard, { first = 0, signal } = {}) {
+  const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (root.getElementById(id));
+  const steps = [.../** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll(".step"))];
+  const pictures = [...byId("pictures").children];
+  const fill = () => fillSheet(byId("sheet"), steps, pictures);
+  let current = 0;
 
-for (const picture of pictures) {
-  picture.setAttribute("style", `max-width: ${MAGNIFICATION * Number(picture.getAttribute("width"))}px`);
-}
-if (steps.length > 0) {
-  steps.forEach((step, index) => step.addEventListener("click", () => show(index)));
-  byId("back").addEventListener("click", () => show(current - 1));
-  byId("forward").addEventListener("click", () => show(current + 1));
-  byId("all").addEventListener("change", fillSheet);
-  addEventListener("keydown", onKey);
-  addEventListener("beforeprint", fillSheet);
-  matchMedia("print").addEventListener("change", fillSheet);
-  show(0);
+  /** @param {number} index */
+  function show(index) {
+    steps[current].removeAttribute("aria-current");
+    current = Math.max(0, Math.min(index, steps.length - 1));
+    const [step, code] = [steps[current], byId("code")];
+    step.setAttribute("aria-current", "step");
+    // Only the list scrolls, so that the picture stays where the reader is looking.
+    code.scrollTop = step.offsetTop - code.clientHeight / 2;
+    pictures.forEach((picture, at) => picture.toggleAttribute("hidden", at !== numberOf(step, "picture")));
+    mark(pictures[numberOf(step, "picture")], step, steps);
+    byId("story").replaceChildren(...story(step));
+    byId("position").textContent = `${current + 1} / ${steps.length}`;
+    byId("back").toggleAttribute("disabled", current === 0);
+    byId("forward").toggleAttribute("disabled", current === steps.length - 1);
+  }
+
+  /** @param {Event} event */
+  function onKey(event) {
+    const { key, altKey, ctrlKey, metaKey } = /** @type {KeyboardEvent} */ (event);
+    /** @type {Record<string, number>} */
+    const targets = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: steps.length - 1 };
+    if (key in targets && !altKey && !ctrlKey && !metaKey) {
+      event.preventDefault();
+      show(targets[key]);
+    }
+  }
+
+  for (const picture of pictures) {
+    picture.setAttribute("style", `max-width: ${MAGNIFICATION * Number(picture.getAttribute("width"))}px`);
+  }
+  if (steps.length > 0) {
+    steps.forEach((step, index) => step.addEventListener("click", () => show(index)));
+    byId("back").addEventListener("click", () => show(current - 1));
+    byId("forward").addEventListener("click", () => show(current + 1));
+    byId("all").addEventListener("change", fill);
+    keyboard.addEventListener("keydown", onKey, { signal });
+    addEventListener("beforeprint", fill, { signal });
+    matchMedia("print").addEventListener("change", fill, { signal });
+    show(first);
+  }
+  return () => current;
 }

@@ -16,7 +16,10 @@ fn each<'a>(tag: &str, texts: impl IntoIterator<Item = &'a String>) -> String {
 
 fn table(Table(rows): &Table) -> String {
     let row = |(index, cells)| format!("<tr>{}</tr>\n", each(if index == 0 { "th" } else { "td" }, cells));
-    format!("<div class=\"wide\"><table>\n{}</table></div>", rows.iter().enumerate().map(row).collect::<String>())
+    format!(
+        "<div class=\"wide\" tabindex=\"0\"><table>\n{}</table></div>",
+        rows.iter().enumerate().map(row).collect::<String>()
+    )
 }
 
 fn stepper(chapters: &[Chapter], look: Look) -> Result<String, Error> {
@@ -53,7 +56,7 @@ fn stepper(chapters: &[Chapter], look: Look) -> Result<String, Error> {
 {code}</ol>
 <div id="pictures">
 {pictures}</div>
-<div id="story" aria-live="polite"></div>
+<div id="story" tabindex="0" aria-live="polite"></div>
 </div>
 <div id="sheet"></div>"#
     ))
@@ -109,7 +112,9 @@ pub(super) fn write(parts: &[Part], title: &str, look: Look) -> Result<String, E
 <body>
 {heading}{body}
 <script type="module">
-{script}</script>
+{script}
+stepThrough(document, window);
+</script>
 </body>
 </html>
 "#

@@ -78,6 +78,13 @@ pub(crate) struct Edge {
     pub when: Option<bool>,
 }
 
+/// The labels of a conditional branch of LLVM that ends this code.
+fn branch_targets(program: &Program, function: &Function, code: &[Instr]) -> Option<[u32; 2]> {
+    let jump = code.last().filter(|last| last.head.op == Op::OpaqueJump)?;
+    let is_branch = program.source.get(function.span(jump)?.range())?.trim_start().starts_with("br ");
+    function.frame.successors.get(&jump.head.aux).filter(|_| is_branch)?[..].try_into().ok()
+}
+
 impl<'a> Outline<'a> {
     fn new(listing: &'a Listing, function: &'a Function) -> Outline<'a> {
         let (program, flow) = (&*listing.program, FlowGraph::new(function));
@@ -106,6 +113,7 @@ impl<'a> Outline<'a> {
         for block in &mut blocks {
             let (index, raw) = (block.index, &flow.blocks[block.index]);
             let target = |index: usize| part(flow.labelled(flow.code(function, index).last()?.head.aux));
+            let branch = branch_targets(program, function, flow.code(function, index));
             block.edges = match last_op(index) {
                 Some(op @ (Op::If(_) | Op::IfFalse(_))) => {
                     let has_else = index + 1 < count && is_else(index + 1);
@@ -116,6 +124,12 @@ impl<'a> Outline<'a> {
                         Edge { to: otherwise, when: Some(!jumps_if) },
                     ]
                 }
+                // LLVM's `br` names the block for true first.
+                _ if branch.is_some() => [true, false]
+                    .into_iter()
+                    .zip(branch.into_iter().flatten())
+                    .map(|(when, label)| Edge { to: part(flow.labelled(label)), when: Some(when) })
+                    .collect(),
                 _ => {
                     let inside = raw.successors.iter().map(|&next| part(Some(next)));
                     let leaves = raw.exits || raw.successors.is_empty();

@@ -23,8 +23,8 @@ impl Reading<'_> {
             if program.test(&optimized).is_ok_and(|comparison| !comparison.is_equivalent()) {
                 return Ok(None);
             }
-            let Some(values) = self.import(&optimized) else { return Ok(None) };
-            let misfits = self.misfits(&values);
+            let Some(mut values) = self.import(&optimized) else { return Ok(None) };
+            let misfits = self.keep_shapes(&mut values);
             if misfits.is_empty() {
                 return Ok(Some(if self.unit.language == Language::Python {
                     self.with_python_types(values, written)
@@ -148,11 +148,15 @@ impl Reading<'_> {
         Some(self.graph.constant(&text))
     }
 
-    /// The holes that would get another shape or type. Where operands may be arrays, `x - x` is not `0`.
-    fn misfits(&self, values: &[Value]) -> Vec<usize> {
-        let (graph, language) = (&self.graph, self.unit.language);
+    /// Where operands may be arrays, `x - x` is not `0` but `0 * x`, so a value that has lost an operand gets that
+    /// added. Returns the holes that would still get another shape or type.
+    fn keep_shapes(&mut self, values: &mut [Value]) -> Vec<usize> {
+        let (graph, language) = (&mut self.graph, self.unit.language);
+        if language.is_typed() {
+            return Vec::new();
+        }
         let mut arrays: Vec<Vec<u64>> = Vec::new();
-        for node in graph.nodes.iter().filter(|_| !language.is_typed()) {
+        for node in &graph.nodes {
             let mut bits = Vec::new();
             if let (Op::Atom(atom), false) = (&node.op, node.traits.is_scalar) {
                 bits.resize(atom / 64, 0);
@@ -164,12 +168,21 @@ impl Reading<'_> {
             }
             arrays.push(bits);
         }
-        let is_misfit = |&hole: &usize| {
-            let (old, new) = (self.holes[hole].value, values[hole]);
-            arrays.get(old) != arrays.get(new)
-                || language == Language::Python && graph[new].traits.is_float && !graph[old].traits.is_float
-        };
-        (0..values.len()).filter(is_misfit).collect()
+        let (zero, mut misfits) = (graph.constant("0"), Vec::new());
+        for (index, (hole, value)) in self.holes.iter().zip(values).enumerate() {
+            let reads = |value: Value, atom: usize| arrays[value].get(atom / 64).is_some_and(|bits| bits >> (atom % 64) & 1 == 1);
+            let is_widened = language == Language::Python && graph[*value].traits.is_float && !graph[hole.value].traits.is_float;
+            let changed: Vec<usize> = (0..self.memory.atoms.len()).filter(|&atom| reads(hole.value, atom) != reads(*value, atom)).collect();
+            if is_widened || changed.iter().any(|&atom| reads(*value, atom)) {
+                misfits.push(index);
+                continue;
+            }
+            for atom in changed {
+                let nothing = graph.binary(Binary::Mul, zero, self.memory.atoms[atom].value);
+                *value = if *value == zero { nothing } else { graph.binary(Binary::Add, *value, nothing) };
+            }
+        }
+        misfits
     }
 
     /// Keeps Python's types. A float stays a float, a new array stays one of its own, and no new operation can

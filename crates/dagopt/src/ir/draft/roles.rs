@@ -129,7 +129,10 @@ impl Draft<'_> {
             if name.is_empty() || !role.is(Role::ASSIGNED) {
                 continue;
             }
-            if !is_temporary(name) || !read_since_assigned[index] {
+            if !is_temporary(name)
+                || !read_since_assigned[index]
+                || self.options.also_live.iter().any(|live| live == name)
+            {
                 role.set(Role::RESULT, true);
             } else {
                 assumed_count += 1;
@@ -144,7 +147,11 @@ impl Draft<'_> {
             self.note_likely_temporaries(read_since_assigned);
         }
         let mut faults = Vec::new();
-        for (patterns, is_live) in [(live.unwrap_or_default(), true), (listed(&self.options.dead), false)] {
+        for (patterns, is_live) in [
+            (live.unwrap_or_default(), true),
+            (listed(&self.options.also_live), true),
+            (listed(&self.options.dead), false),
+        ] {
             for (pattern, span) in patterns.iter().filter(|(pattern, _)| !pattern.trim().is_empty()) {
                 match self.select(pattern, *span, if is_live { "live" } else { "dead" }, plain_name) {
                     Ok(selected) => selected.into_iter().for_each(|index| {

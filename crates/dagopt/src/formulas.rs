@@ -12,7 +12,7 @@ use crate::{Arith, Builder, Error, Notation, ParseOptions, Program};
 
 /// A variable, or an element at constant indices.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub name: String,
     pub indices: Vec<i64>,
 }
@@ -36,7 +36,7 @@ impl Place {
 }
 
 #[derive(Clone)]
-pub(super) struct Formulas {
+pub(crate) struct Formulas {
     pub dag: Dag,
     pub inputs: Vec<(Place, NodeId)>,
     pub results: Vec<(Place, NodeId)>,
@@ -54,7 +54,7 @@ struct Recorder<'a> {
 impl Formulas {
     pub fn of(program: &Program) -> Result<Formulas, Error> {
         if program.notation != Notation::Tac || program.arith != Arith::Real {
-            return Err(Error::new("derivatives need three-address code under `--arith real`"));
+            return Err(Error::new("this needs three-address code under `--arith real`"));
         }
         let function = &*translate(&program.functions[0]);
         let formulas = Formulas {
@@ -78,7 +78,7 @@ impl Formulas {
             recorder.record(instr, &mut stored).ok_or_else(|| {
                 let fault = Diagnostic::at(
                     function.span(instr),
-                    "derivatives need one block of arithmetic, with constant indices and no side effects",
+                    "this needs one block of arithmetic, with constant indices and no side effects",
                 );
                 Error::in_source(vec![fault], &program.source)
             })?;
@@ -177,7 +177,7 @@ impl Recorder<'_> {
         *self.variables[var.index()].insert(node)
     }
 
-    /// `stored` gets the elements that are results. `None` for an instruction that has no derivative.
+    /// `stored` gets the elements that are results. `None` for an instruction that is no formula.
     fn record(&mut self, instr: &Instr, stored: &mut Vec<Place>) -> Option<()> {
         let (function, head) = (self.function, instr.head);
         let array = function.array(instr);
