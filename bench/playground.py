@@ -21,8 +21,10 @@ EDIT = """text => new Promise(resolve => {
         document.body.getBoundingClientRect();
         resolve(performance.now() - start);
     }).observe(form, {attributeFilter: ["aria-busy"]});
-    form.elements.source.value = text;
-    form.elements.source.dispatchEvent(new Event("input", {bubbles: true}));
+    const editor = document.querySelector("#source .cm-content"), clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    editor.dispatchEvent(new KeyboardEvent("keydown", {key: "a", ctrlKey: true, bubbles: true}));
+    editor.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}));
 })"""
 
 

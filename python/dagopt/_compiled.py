@@ -195,7 +195,9 @@ class Compiled:
         spares = [*self.__dict__.pop("_spares", ()), np.empty(0)]
         # Each view of an array refers to it. The empty one shows how many references an array has without views.
         counts = [*map(sys.getrefcount, spares)]
-        free = [spare for spare, count in zip(spares, counts, strict=True) if spare.size == size and count == counts[-1]]
+        free = [
+            spare for spare, count in zip(spares, counts, strict=True) if spare.size == size and count == counts[-1]
+        ]
         memory = free[0] if free and size else np.empty(size, self._dtype)
         others = [spare for spare in spares[:-1] if spare is not memory]
         self._spares = [memory, *others][:SPARES] if memory.nbytes <= SPARE_BYTES else []

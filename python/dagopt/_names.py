@@ -5,7 +5,7 @@ from typing import Any
 
 
 def is_casadi(value: object) -> bool:
-    return type(value).__module__.startswith("casadi")
+    return str(type(value).__module__).startswith("casadi")
 
 
 def is_symbolic(value: object) -> bool:

@@ -1,5 +1,6 @@
 //! The command: exit statuses, files, pipes and encodings.
 
+mod rewrite;
 mod show;
 
 use std::fs;

@@ -106,6 +106,11 @@ fn write(kernel: &Kernel, header: &Header, namer: Namer) -> Result<String, Diagn
 }
 
 impl C<'_> {
+    /// GCC moves a call into the branch that needs it, and then cannot vectorize the loop. So a batch masks bits.
+    fn avoids_branches(&self) -> bool {
+        self.kernel.batch.is_some() && self.kernel.ty.is_float()
+    }
+
     /// C++ has no `restrict`, but all its compilers have `__restrict`.
     fn restrict(&self) -> &'static str {
         if self.kernel.is_header { "__restrict" } else { "restrict" }
@@ -300,10 +305,18 @@ impl Syntax for C<'_> {
     }
 
     fn logic(&self) -> [&'static str; 3] {
-        ["&&", "||", "!"]
+        if self.avoids_branches() { ["&", "|", "!"] } else { ["&&", "||", "!"] }
     }
 
-    fn choice(&self, _: bool) -> Option<Form> {
+    fn choice(&self, is_lazy: bool) -> Option<Form> {
+        if self.avoids_branches() && !is_lazy {
+            let (real, bits) = (self.inner, if self.kernel.ty == Ty::F32 { "unsigned" } else { "unsigned long long" });
+            return Some(Form::Helper(format!(
+                "static inline {real} {{name}}(int test, {real} a, {real} b)\n{{\n    \
+                 union {{ {real} real; {bits} bits; }} x = {{a}}, y = {{b}};\n    \
+                 y.bits ^= (x.bits ^ y.bits) & -({bits})test;\n    return y.real;\n}}\n"
+            )));
+        }
         Some(Form::Loose("{A} ? {(b)} : {(c)}".into()))
     }
 

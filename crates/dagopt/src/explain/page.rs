@@ -15,7 +15,10 @@ fn each<'a>(tag: &str, texts: impl IntoIterator<Item = &'a String>) -> String {
 }
 
 fn table(Table(rows): &Table) -> String {
-    let row = |(index, cells)| format!("<tr>{}</tr>\n", each(if index == 0 { "th" } else { "td" }, cells));
+    // A screen reader would announce an empty heading.
+    let row = |(index, cells)| {
+        format!("<tr>{}</tr>\n", each(if index == 0 { "th" } else { "td" }, cells).replace("<th></th>", "<td></td>"))
+    };
     format!(
         "<div class=\"wide\" tabindex=\"0\"><table>\n{}</table></div>",
         rows.iter().enumerate().map(row).collect::<String>()

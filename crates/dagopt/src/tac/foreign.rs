@@ -93,7 +93,24 @@ impl Doubt {
                 "rename the variable, or write the constant as a number",
             ),
         };
+        let help = match self.reader() {
+            Some(name) => format!("{help}; or read the text in its own language, with `--from {name}`"),
+            None => help.to_owned(),
+        };
         Diagnostic::at(span, message).with_help(help)
+    }
+
+    /// The value of `--from` that gives the text its other meaning.
+    fn reader(self) -> Option<&'static str> {
+        use Doubt::*;
+        match self {
+            FloorDivision | ChainOfComparisons | LibraryConstant => Some("python"),
+            IntegerVariable | IntegerQuotient | Increment | Directive => Some("c"),
+            ContinuationMark | SplitPower | FortranComment => Some("fortran"),
+            BlockComment | ChainOfPowers | Transpose => Some("matlab"),
+            MathematicaCall => Some("mathematica"),
+            LabelledExpression => None,
+        }
     }
 }
 

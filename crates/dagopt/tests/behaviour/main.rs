@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod cases;
+mod formulas;
 mod fragile;
 mod search;
 mod size;

@@ -120,7 +120,7 @@ impl Layout<'_> {
         let indent = &self.indent[..self.indent.len().min(self.width / 2)];
         let text = match self.language {
             Language::FixedFortran => {
-                format!("\n{:>MARGIN$}{:1$}", "&", indent.len().saturating_sub(MARGIN) + HANGING_INDENT)
+                format!("\n{:>MARGIN$}{:2$}", "&", "", indent.len().saturating_sub(MARGIN) + HANGING_INDENT)
             }
             Language::Fortran => format!(" &\n{indent}{:HANGING_INDENT$}", ""),
             Language::Matlab => format!(" ...\n{indent}{:HANGING_INDENT$}", ""),

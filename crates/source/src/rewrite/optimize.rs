@@ -170,9 +170,13 @@ impl Reading<'_> {
         }
         let (zero, mut misfits) = (graph.constant("0"), Vec::new());
         for (index, (hole, value)) in self.holes.iter().zip(values).enumerate() {
-            let reads = |value: Value, atom: usize| arrays[value].get(atom / 64).is_some_and(|bits| bits >> (atom % 64) & 1 == 1);
-            let is_widened = language == Language::Python && graph[*value].traits.is_float && !graph[hole.value].traits.is_float;
-            let changed: Vec<usize> = (0..self.memory.atoms.len()).filter(|&atom| reads(hole.value, atom) != reads(*value, atom)).collect();
+            let reads = |value: Value, atom: usize| {
+                arrays[value].get(atom / 64).is_some_and(|bits| bits >> (atom % 64) & 1 == 1)
+            };
+            let is_widened =
+                language == Language::Python && graph[*value].traits.is_float && !graph[hole.value].traits.is_float;
+            let changed: Vec<usize> =
+                (0..self.memory.atoms.len()).filter(|&atom| reads(hole.value, atom) != reads(*value, atom)).collect();
             if is_widened || changed.iter().any(|&atom| reads(*value, atom)) {
                 misfits.push(index);
                 continue;

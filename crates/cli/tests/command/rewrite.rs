@@ -1,0 +1,70 @@
+//! `dagopt rewrite`: what happens to files.
+
+use std::fs;
+
+use super::dagopt;
+
+const OLD: &str = "// Größe\r\ndouble f(double a, double b, double c)\r\n{\r\n\treturn a*b + a*c;\r\n}\r\n";
+const NEW: &str = "// Größe\r\ndouble f(double a, double b, double c)\r\n{\r\n\treturn a * (b + c);\r\n}\r\n";
+
+#[test]
+fn the_encoding_and_the_line_ends_stay() {
+    let encodings: [fn(&str) -> Vec<u8>; 5] = [
+        |text| text.into(),
+        |text| format!("\u{feff}{text}").into(),
+        |text| encoding_rs::WINDOWS_1252.encode(text).0.into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("f.c");
+    for encode in encodings {
+        fs::write(&path, encode(OLD)).unwrap();
+        assert_eq!(dagopt(&["rewrite", "--in-place", path.to_str().unwrap()]).status, 0);
+        assert_eq!(fs::read(&path).unwrap(), encode(NEW));
+    }
+}
+
+#[test]
+fn a_file_that_does_not_parse_stays_and_the_others_are_done() {
+    let folder = tempfile::tempdir().unwrap();
+    let [broken, good] = ["broken.c", "good.c"].map(|name| folder.path().join(name));
+    let text = "double f(double a)\n{\n    return a*a + a*(a;\n}\n";
+    fs::write(&broken, text).unwrap();
+    fs::write(&good, OLD).unwrap();
+    let done = dagopt(&["rewrite", "--in-place", broken.to_str().unwrap(), good.to_str().unwrap()]);
+    assert!(done.status == 2 && done.stderr.contains("broken.c:3:"), "{}", done.stderr);
+    assert_eq!([broken, good].map(|path| fs::read_to_string(path).unwrap()), [text, NEW]);
+}
+
+#[test]
+fn a_diff_changes_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("f.c");
+    fs::write(&path, OLD).unwrap();
+    let done = dagopt(&["rewrite", "--diff", path.to_str().unwrap()]);
+    assert!(done.stdout.contains("-\treturn a*b + a*c;\r\n+\treturn a * (b + c);\r\n"), "{}", done.stdout);
+    assert_eq!(fs::read_to_string(&path).unwrap(), OLD);
+}
+
+#[test]
+fn each_language_is_read_with_its_own_meaning() {
+    for (language, text, result) in [
+        ("c", "int q = 7/2; y = q;", "y = 3\n"),
+        ("fortran", "y = 7/2*x", "y = 6\n"),
+        ("python", "y = (x + 5) // 2", "y = 3\n"),
+        ("matlab", "y = x^3^2;", "y = 64\n"),
+        ("mathematica", "y = Sqrt[2 x] x", "y = 4\n"),
+    ] {
+        let input = text.contains('x').then_some("x=2");
+        let done = dagopt(&[&["run", "--from", language, "-e", text], input.as_slice()].concat());
+        assert!(done.stdout.ends_with(result), "{language}: {}{}", done.stdout, done.stderr);
+    }
+}
+
+#[test]
+fn a_warning_names_the_language_to_read() {
+    for (text, flag) in [("y = (n + 1) // 2", "`--from python`"), ("y = Sqrt[x]", "`--from mathematica`")] {
+        assert!(dagopt(&["opt", "-e", text]).stderr.contains(flag), "{text}");
+    }
+}

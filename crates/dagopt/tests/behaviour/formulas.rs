@@ -1,0 +1,38 @@
+//! What is done to a block of formulas besides optimizing: derivatives, proofs of minimality, and time as the cost.
+
+use dagopt::{Objective, Options, Program};
+
+fn read(text: &str) -> Program {
+    dagopt::parse(text, &Default::default()).unwrap()
+}
+
+fn value(program: &Program, inputs: &[&str], name: &str) -> String {
+    let results = program.run(inputs, &mut String::new()).unwrap().results;
+    results.into_iter().find(|result| result.0 == name).unwrap().1
+}
+
+#[test]
+fn derivatives_have_their_exact_values() {
+    let options = Options::default();
+    let program = read("f = x > 0 ? x**3 / y : y").derivatives(&["x", "y"], 2, &options).unwrap();
+    let program = program.optimize(&options).unwrap();
+    let names = ["df_dx", "df_dy", "d2f_dx_dx", "d2f_dx_dy", "d2f_dy_dy"];
+    assert_eq!(names.map(|name| value(&program, &["x=2", "y=2"], name)), ["6", "-2", "6", "-3", "2"]);
+    // The arm that divides by zero is not chosen here.
+    assert_eq!(names.map(|name| value(&program, &["x=-1", "y=0"], name)), ["0", "1", "0", "0", "0"]);
+}
+
+#[test]
+fn a_proof_finds_a_shorter_program_if_there_is_one() {
+    let minimality = read("y = a*c + a*d + b*c + b*d").prove(&Options::default()).unwrap();
+    assert!(minimality.is_proved());
+    assert_eq!((minimality.lower_bound, minimality.program.counts().operations()), (3, 3));
+    assert!(read("y = sin(x)").prove(&Options::default()).is_err());
+}
+
+#[test]
+fn time_shares_roots_and_reciprocals() {
+    let counts = |text| read(text).optimize(&Options::default().cost(Objective::Time)).unwrap().counts();
+    assert_eq!(counts("a = x**(1/3); b = x**(4/3); c = x**(-2/3)").calls, 1);
+    assert_eq!(counts("p = a/r; q = b/r; s = c/r").divisions, 1);
+}
