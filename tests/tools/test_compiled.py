@@ -234,3 +234,20 @@ def test_a_header_compiles_as_cpp_and_may_be_included_twice(arith, tmp_path):
     (tmp_path / "main.c").write_text('#include "a.h"\n#include "a.h"\n#include "b.h"\nint main(void) { return 0; }\n')
     for compiler in ["gcc"], ["g++", "-xc++"], ["clang++-19", "-xc++"]:
         run(*compiler, "-Wall", "-Werror", "-fopenmp-simd", "-c", "main.c", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("is_symmetric", [False, True])
+def test_cse_of_a_quaternion_filter_is_no_longer_than_sympys(is_symmetric):
+    state, rates = sp.symbols("q:4"), sp.Matrix(sp.symbols("w:3")) - sp.Matrix(sp.symbols("b:3"))
+    turned = sp.Quaternion(*state) * sp.Quaternion(1, *(rates * sp.Symbol("dt") / 2))
+    step = sp.Matrix(turned.args).jacobian(state)
+    covariance = sp.Matrix(4, 4, lambda *place: sp.Symbol("P{}{}".format(*(sorted(place) if is_symmetric else place))))
+    formulas = list(step * covariance * step.T)
+
+    def operations(cse):
+        replacements, reduced = cse(formulas)
+        pieces = [value for _, value in replacements] + reduced
+        text = "\n".join(f"_{index} = {piece}" for index, piece in enumerate(pieces))
+        return dagopt.optimize(text, level=0).before.operations
+
+    assert operations(dagopt.cse) <= operations(sp.cse)

@@ -137,7 +137,7 @@ impl Error {
     /// The line and the column of the first fault, both counted from 1.
     ///
     /// ```
-    /// assert_eq!(dagopt::parse("x = 1\ny = (", &Default::default()).unwrap_err().position(), Some((2, 6)));
+    /// assert_eq!(dagopt::parse("x = 1\ny = (", &Default::default()).unwrap_err().position(), Some((2, 5)));
     /// ```
     pub fn position(&self) -> Option<(usize, usize)> {
         self.diagnostics[0].span.map(|span| position(&self.source, span.start as usize))

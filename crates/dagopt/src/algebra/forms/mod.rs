@@ -3,6 +3,7 @@
 pub(crate) mod flatten;
 pub(crate) mod network;
 pub(crate) mod packed;
+pub(crate) mod parameters;
 mod products;
 
 use super::Work;

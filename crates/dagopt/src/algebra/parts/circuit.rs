@@ -226,18 +226,7 @@ impl Circuit {
         for (circuit, is_other) in [(self, false), (other, true)] {
             let own = || (0..is_chosen.len()).filter(|&output| is_chosen[output] == is_other);
             let uses = circuit.count_uses_by(own().map(|output| circuit.outputs[output]));
-            let mut wires = Vec::with_capacity(uses.len());
-            for (index, gate) in circuit.gates.iter().enumerate() {
-                let operands = || (gate.a.through(&wires), gate.b.through(&wires));
-                wires.push(match gate.kind {
-                    Kind::Atom => Wire::to(index),
-                    _ if uses[index] == 0 => Wire::default(),
-                    Kind::Const => wiring.constant(&circuit.constants[gate.a.index()]),
-                    Kind::Add => wiring.add(operands().0, operands().1),
-                    Kind::Mul => wiring.mul(operands().0, operands().1),
-                    Kind::Div => wiring.div(operands().0, operands().1),
-                });
-            }
+            let wires = wiring.copy(circuit, &uses, (0..self.atoms).map(Wire::to).collect());
             own().for_each(|output| outputs[output] = circuit.outputs[output].through(&wires));
         }
         wiring.finish(outputs, self.may_cancel)
@@ -303,9 +292,28 @@ impl Wiring {
         product.negated_if(is_negated)
     }
 
-    /// The divisor is not a constant.
     pub fn div(&mut self, a: Wire, b: Wire) -> Wire {
+        if let Some(divisor) = self.circuit.constant(b).filter(|divisor| !divisor.is_zero()) {
+            let reciprocal = self.constant(&divisor.reciprocal());
+            return self.mul(a, reciprocal);
+        }
         self.share(Kind::Div, a.plain(), b.plain()).negated_if(a.is_negated() != b.is_negated())
+    }
+
+    /// Copies the gates that are in use, given the `wires` of the atoms. Returns the wire of every gate.
+    pub fn copy(&mut self, circuit: &Circuit, uses: &[u32], mut wires: Vec<Wire>) -> Vec<Wire> {
+        for (index, gate) in circuit.gates.iter().enumerate().skip(circuit.atoms) {
+            let operands = || (gate.a.through(&wires), gate.b.through(&wires));
+            wires.push(match gate.kind {
+                _ if uses[index] == 0 => Wire::default(),
+                Kind::Atom => Wire::to(index),
+                Kind::Const => self.constant(&circuit.constants[gate.a.index()]),
+                Kind::Add => self.add(operands().0, operands().1),
+                Kind::Mul => self.mul(operands().0, operands().1),
+                Kind::Div => self.div(operands().0, operands().1),
+            });
+        }
+        wires
     }
 
     pub fn finish(self, outputs: Vec<Wire>, may_cancel: bool) -> Circuit {

@@ -1,5 +1,7 @@
 //! The search methods. Each takes a part, a budget and random numbers, and gives circuits.
 
+use std::convert::identity;
+
 use super::{Candidate, Task};
 use crate::algebra::Work;
 use crate::algebra::anneal::{Schedule, anneal};
@@ -11,6 +13,7 @@ use crate::algebra::construct::scale::place_scales;
 use crate::algebra::forms::flatten::{Depth, expand};
 use crate::algebra::forms::network::Network;
 use crate::algebra::forms::packed::Packed;
+use crate::algebra::forms::parameters::Parameters;
 use crate::algebra::parts::circuit::Circuit;
 use crate::number::random::Random;
 
@@ -86,7 +89,8 @@ impl Method for Extraction<'_> {
                 (recipe, random.bits() >> (random.below(2) * 63))
             });
             let (network, steps) = split_long_sums(self.form, longest.min(reach), ties & !1);
-            let (candidate, spent) = build(task, &network, Weights { factoring, sharing, reach, ties }, budget, random);
+            let (candidate, spent) =
+                build(task, &network, Weights { factoring, sharing, reach, ties }, identity, budget, random);
             (self.tried, found.work) = (self.tried + 1, found.work + steps as Work + spent);
             found.samples.extend(candidate.clone().filter(|_| fixed.is_some()));
             found.candidates.extend(candidate);
@@ -94,6 +98,28 @@ impl Method for Extraction<'_> {
                 return found;
             }
         }
+    }
+
+    fn climbs(&self) -> bool {
+        false
+    }
+}
+
+/// Extraction that shares pairs of factors first, constants among them. Scaled matrix products gain from it.
+pub(super) struct Sharing<'a>(pub &'a Parameters);
+
+const SHARING_FIRST: Weights = Weights { factoring: 0, sharing: 4 * UNIT, reach: 32, ties: 0 };
+
+impl Method for Sharing<'_> {
+    fn least_work(&self) -> Work {
+        TERM * self.0.network.terms() as Work
+    }
+
+    fn advance(&mut self, task: &Task, budget: Work, random: &mut Random) -> Found {
+        let (candidate, work) =
+            build(task, &self.0.network, SHARING_FIRST, |built| self.0.bind(&built), budget, random);
+        task.meter.spend(work);
+        Found { candidates: Vec::from_iter(candidate), samples: Vec::new(), work }
     }
 
     fn climbs(&self) -> bool {
@@ -178,7 +204,7 @@ impl Method for LayeredHorner<'_> {
             let scheme = Scheme::new(self.packed, &self.plan);
             found.work += scheme.work as Work / LAYER_STEPS;
             if let Some(network) = scheme.network().and_then(|network| expand(&network, Depth::Private, usize::MAX)) {
-                let (candidate, spent) = build(task, &network, AFTER_LAYERS, budget, random);
+                let (candidate, spent) = build(task, &network, AFTER_LAYERS, identity, budget, random);
                 task.meter.spend(spent);
                 found.work += spent;
                 found.candidates.extend(candidate);
@@ -228,17 +254,18 @@ fn annealed(task: &Task, circuit: &Circuit, schedule: Schedule, goes_on: impl Fn
     applies.then(|| anneal(task.part, task.probes.map(|probes| probes.care), circuit, schedule, goes_on))?
 }
 
-/// Extracts, brackets and briefly anneals. Also returns the work that it took.
+/// Extracts, brackets, binds any parameters, and briefly anneals. Also returns the work that it took.
 fn build(
     task: &Task,
     network: &Network,
     weights: Weights,
+    bind: impl Fn(Circuit) -> Circuit,
     budget: Work,
     random: &mut Random,
 ) -> (Option<Candidate>, Work) {
     let (mut network, steps) = extract(network, weights);
     place_scales(&mut network);
-    let circuit = assemble(&network);
+    let circuit = bind(assemble(&network));
     let sweeps = (budget / JUDGING_SHARE / circuit.size() as Work).min(JUDGING_SWEEPS);
     let work = BUILD + EXTRACTION_STEP * steps as Work + (GATE + sweeps) * circuit.size() as Work;
     let schedule = Schedule { sweeps: sweeps as usize, heat: (0.0, 0.0), seed: random.bits() };

@@ -7,7 +7,7 @@ mod budget;
 mod methods;
 
 pub(crate) use budget::{Meter, Search};
-use methods::{Annealing, Extraction, Found, LayeredHorner, Method, SWEEP, TERM};
+use methods::{Annealing, Extraction, Found, LayeredHorner, Method, SWEEP, Sharing, TERM};
 
 use super::Work;
 use super::construct::layers::Relations;
@@ -15,6 +15,7 @@ use super::construct::reciprocals::with_reciprocals;
 use super::forms::forms;
 use super::forms::network::Network;
 use super::forms::packed::Packed;
+use super::forms::parameters::Parameters;
 use super::parts::Part;
 use super::parts::circuit::Circuit;
 use super::stable::{Mending, Probes};
@@ -28,6 +29,9 @@ const THREADED_WORK: Work = 60_000;
 const FORM_EIGHTHS: Work = 2;
 const CONSTRUCTION_EIGHTHS: Work = 3;
 const LEAST_ANNEALING_EIGHTHS: Work = 1;
+/// [`Sharing`] gets so many eighths more, if the budget has this much work for each operation.
+const SHARING_EIGHTHS: Work = 1;
+const SHARING_WORK: Work = 20;
 /// One in this many lanes survives a round.
 const SURVIVAL: usize = 3;
 /// Construction is planned for this many rounds.
@@ -107,12 +111,10 @@ impl Task<'_> {
         let mut pool = Vec::from_iter(known);
         pool.extend(self.price(self.part.written.clone()));
         if self.budget > 0 && self.meter.goes_on() {
-            let (forms, work) = forms(
-                &self.part.written,
-                self.probes.map_or(&[], |probes| &probes.care.is_sealed),
-                eighths(FORM_EIGHTHS),
-            );
+            let is_sealed = self.probes.map_or(&[][..], |probes| &probes.care.is_sealed);
+            let (forms, work) = forms(&self.part.written, is_sealed, eighths(FORM_EIGHTHS));
             let work = work as Work + self.construct(&forms, eighths(CONSTRUCTION_EIGHTHS), &mut pool);
+            pool.extend(self.share(is_sealed, eighths(SHARING_EIGHTHS)));
             pool.sort_by_key(|candidate| candidate.cost);
             if self.part.model.is_time() {
                 let written =
@@ -243,6 +245,14 @@ impl Task<'_> {
         }
         pool.extend(lanes.into_iter().filter_map(|lane| lane.best));
         work
+    }
+
+    /// Runs once beside the lanes, so that it takes none of their work.
+    fn share(&self, is_sealed: &[bool], budget: Work) -> Option<Candidate> {
+        let written = &self.part.written;
+        let is_affordable = !written.law.is_bitwise() && SHARING_WORK * written.size() as Work <= self.budget;
+        let parameters = is_affordable.then(|| Parameters::of(written, is_sealed))??;
+        Sharing(&parameters).advance(self, budget, &mut Random::new(self.seed)).candidates.pop()
     }
 
     /// Anneals the best of a sorted pool.
