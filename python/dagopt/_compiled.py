@@ -163,7 +163,8 @@ class Compiled:
     def _at_points(self, arguments: Sequence[Any], out: Any) -> Any:
         plan = self._plan
         inputs, shape = self._inputs(arguments)
-        count, table = math.prod(shape), []
+        count = math.prod(shape)
+        table: list[int] = []
         for index, value in enumerate(inputs):
             if value.size != 1 and (value.shape != shape or value.ndim != 1):
                 value = inputs[index] = np.broadcast_to(value, shape).reshape(count)

@@ -1,6 +1,6 @@
 """Complex expressions as pairs of real ones. Unlike `as_real_imag`, nothing is multiplied out."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, reduce
 
 import sympy
@@ -56,7 +56,7 @@ def _power(base: Pair, exponent: Pair) -> Pair:
     return _times(_times(half, half), base) if count % 2 else _times(half, half)
 
 
-FUNCTIONS = {
+FUNCTIONS: dict[type, Callable[[Pair], Pair]] = {
     exp: _exp,
     log: _log,
     sin: _sin,

@@ -143,6 +143,8 @@ class OpaqueReader(Reader):
             expression.is_Float
             and expression._prec == DOUBLE_BITS
             and self._is_inexact
+            # A factor of 1.0 is there to make a float of its operand.
+            and abs(float(expression)) != 1
             and Float(float(expression)) == expression
         ):
             self._floats.add(abs(Fraction(repr(float(expression)))))

@@ -207,7 +207,8 @@ def test_a_batch_computes_every_point(target, precision, tmp_path):
         assert code.index("sqrt") < code.index("for (")
     elif target == "fortran":
         kind = f"real({np.dtype(dtype).itemsize})"
-        wrapper = f"subroutine outer(n, k, x, u, v, w, y) bind(c, name='compute')\nuse compute_module\ninteger(8), value :: n\n{kind}, value :: k\n"
+        wrapper = "subroutine outer(n, k, x, u, v, w, y) bind(c, name='compute')\nuse compute_module\n"
+        wrapper += f"integer(8), value :: n\n{kind}, value :: k\n"
         wrapper += f"{kind} :: x(n), u(n, 3), v(n, 2), w(2), y(n)\ncall compute(int(n), k, x, u, v, w, y)\nend\n"
         (tmp_path / "k.f90").write_text(code + wrapper)
         run("gfortran", "-O3", "-shared", "-fPIC", "k.f90", "-o", "k.so", cwd=tmp_path)
@@ -217,7 +218,8 @@ def test_a_batch_computes_every_point(target, precision, tmp_path):
             f"std::slice::from_raw_parts_mut({name}, {size})"
             for name, size in zip("xuvwy", ["n", "3 * n", "2 * n", "2", "n"], strict=True)
         )
-        wrapper = f'#[export_name = "compute"]\nunsafe extern "C" fn outer(n: usize, k: {real}, {pointers}) {{ compute(n, k, {slices}) }}'
+        wrapper = f'#[export_name = "compute"]\nunsafe extern "C" fn outer(n: usize, k: {real}, {pointers})'
+        wrapper += f" {{ compute(n, k, {slices}) }}"
         (tmp_path / "k.rs").write_text(code + wrapper)
         run("rustc", "--crate-type=cdylib", "-Dwarnings", "k.rs", "-o", "k.so", cwd=tmp_path)
     arrays = (ctypes.c_void_p(array.ctypes.data) for array in (xs, u, v, w, ys))

@@ -347,7 +347,8 @@ def test_a_fault_far_down_is_shown_and_another_notation_is_offered(page):
 
 def test_another_output_or_view_does_not_search_again(page):
     page.add_init_script(
-        "const Real = Worker; Worker = class extends Real { constructor(url) { super(url); this.addEventListener('message', ({data}) => window.reports += 'share' in data); } }; window.reports = 0"
+        "const Real = Worker; Worker = class extends Real { constructor(url) { super(url);"
+        "this.addEventListener('message', ({data}) => window.reports += 'share' in data); } }; window.reports = 0"
     )
     open_link(page, v=1, level=3, source=long_sum(12))
     reports = page.evaluate("reports")
@@ -438,7 +439,8 @@ def test_the_main_paths_in_firefox(tmp_path):
             return firefox.find_element(By.CSS_SELECTOR, selector)
 
         def wait_for(selector, text):
-            script = f"const part = document.querySelector({json.dumps(selector)}); return (part?.shadowRoot ?? part)?.textContent"
+            script = f"const part = document.querySelector({json.dumps(selector)});"
+            script += "return (part?.shadowRoot ?? part)?.textContent"
             Wait(firefox, timeout=30).until(lambda _: text in (firefox.execute_script(script) or ""))
 
         firefox.navigate(f"{INDEX}#v=1&language=en&level=2")

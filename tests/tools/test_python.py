@@ -54,13 +54,13 @@ def test_jupyter_gets_a_picture_or_the_counts():
         (lambda: package.optimize("x = *p").emit("c"), ValueError, "a pointer"),
         (lambda: package.optimize("x = 1").emit("cobol"), ValueError, "choose from"),
         (lambda: package.optimize(x + y), TypeError, "mapping"),
-        (lambda: package.optimize({"r": sp.I * x}), ValueError, "`I`"),
+        (lambda: package.optimize({"r": sp.zoo * x}), ValueError, "`zoo`"),
         (lambda: package.optimize({"r": sp.oo * x}), ValueError, "`oo`"),
         (lambda: package.optimize({"r": sp.Piecewise((x, x > 0))}), ValueError, "where no condition holds"),
         (lambda: package.optimize({"r": sp.Symbol("A", commutative=False)}), ValueError, "`A`"),
         (lambda: package.optimize({"r": x + sp.Symbol("x", real=True)}), ValueError, "both named `x`"),
         (lambda: package.optimize({"r": sp.Function("gamma")(x)}), ValueError, "undefined function `gamma`"),
-        (lambda: package.optimize({"r": sp.Symbol("x_{1}")}), ValueError, "not a name"),
+        (lambda: package.optimize({"r": sp.Symbol("x 1")}), ValueError, "not a name"),
     ],
 )
 def test_faults_are_ordinary_exceptions(call, kind, message):
@@ -115,7 +115,7 @@ def test_the_examples_in_the_documentation():
 def test_the_stubs_match_the_native_module(tmp_path):
     assert (Path(package.__file__).parent / "py.typed").exists()
     stub = Path(package.__file__).with_name("_native.pyi").read_text()
-    (tmp_path / "native.pyi").write_text(stub)
+    (tmp_path / "native.pyi").write_text(stub.replace("from ._", "from dagopt._"))
     (tmp_path / "native.py").write_text("from dagopt._native import *\n")
     subprocess.run([sys.executable, "-m", "mypy.stubtest", "native"], cwd=tmp_path, check=True)
 
