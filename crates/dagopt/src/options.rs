@@ -391,6 +391,11 @@ impl Options {
         Self { cancel: Some(Arc::new(is_cancelled)), ..self }
     }
 
+    /// Whether results must stay as accurate in floating point as they were written.
+    pub fn is_stable(&self) -> bool {
+        self.algebra == Algebra::Stable
+    }
+
     pub(crate) fn unless_cancelled(&self) -> Result<(), Error> {
         match self.cancel.as_ref().is_some_and(|is_cancelled| is_cancelled()) {
             true => Err(Error::new("the work was cancelled").of_kind(crate::ErrorKind::Cancelled)),

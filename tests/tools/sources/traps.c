@@ -84,8 +84,29 @@ double choices(double x, double y, const double *p)
 
 float single(float a, float b, double wide) { return a * b * 0.1f + a * a * 0.1f + (float)(wide * a + wide * b); }
 
+double compensated(const double *x, int n, double k)
+{
+    double sum = 0, error = 0;
+    for (int i = 0; i < n; i++) {
+        double y = k * x[i] + k * x[0], t = sum + y;
+        error += (sum - t) + y;
+        sum = t;
+    }
+    return error;
+}
+
+int day(double month, double k)
+{
+    int whole = k * month / 49.0 + k * k / 49.0;
+    return whole;
+}
+
+double unsigned_zero(double x, double k) { return 1 / (x * k + x * k + 0.0); }
+
 int main(void)
 {
+    const double terms[3] = {0.1, 1e16, 0.3};
+    printf("%g %d %g\n", compensated(terms, 3, 0.7), day(48, 1), unsigned_zero(-0.0, 1));
     body one = {2.0, {1.0, 3.0, 5.0}, 7};
     double x[4] = {0.3, 0.7, 1.1, 0}, first = 0, second = 1;
     printf("%.12g %.12g %.12g\n", integers(7, 2, 0.3, 1.7), macros(0.5, 1.25, 3), calls(state, 0.5, 4));

@@ -51,6 +51,10 @@ def guarded(x, y, weight=None):
     return a, b, y / x + y * y / x if x != 0 else 0.0, [y * k + x * k for k in range(2)]
 
 
+def day(month, k):
+    return (k * month / 49.0 + k * k * 0.0 / 49.0) // 1.0
+
+
 def show(*values):
     for value in values:
         parts = value if isinstance(value, tuple) else (value,)
@@ -66,3 +70,4 @@ bytes_ = np.array([200, 250], np.uint8)
 show(strings("a", "b", 2), integers(1, 2, 3), small_integers(bytes_, bytes_, bytes_), shapes(np.ones(2), 3.0))
 show(own_arrays(np.array([1.0, 2.0]), np.array([3.0, 5.0])), changed(np.array([3.0, 2.0, 1.0]), 0.5))
 show(guarded(0.0, 2.0), guarded(-1.0, 2.0), guarded(4.0, 2.0, 0.5))
+show(day(49.0, 1.0))

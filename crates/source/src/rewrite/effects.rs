@@ -80,6 +80,7 @@ impl Reading<'_> {
     pub fn leave(&mut self, id: Id) {
         let all = &self.unit.expressions;
         for part in all.parts(id) {
+            self.note_step(part);
             match &all[part] {
                 Node::Name(name) => words(name).for_each(|word| self.observe(word)),
                 // A string of Python may hold formulas.

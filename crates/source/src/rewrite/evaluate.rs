@@ -116,6 +116,7 @@ impl Reading<'_> {
 
     fn classify(&mut self, id: Id) -> Found {
         let (all, language) = (&self.unit.expressions, self.unit.language);
+        self.note_step(id);
         if let Some(found) = self.read_cell(id) {
             return found;
         }
@@ -209,6 +210,9 @@ impl Reading<'_> {
             || language.is_typed() && !left.is_in(&self.precision) && !right.is_in(&self.precision)
         {
             return if is_whole_power { Found::Unknown } else { self.pure_operation(op, left, right) };
+        }
+        if self.adds_zero(op, [a, b]) {
+            return Found::Unknown;
         }
         let (x, y) = (self.operand(a), self.operand(b));
         let Some((x, y)) = x.zip(y) else { return Found::Unknown };

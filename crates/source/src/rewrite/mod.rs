@@ -9,6 +9,7 @@ mod edit;
 mod effects;
 mod evaluate;
 mod facts;
+mod fragile;
 mod graph;
 mod memory;
 mod optimize;
@@ -111,7 +112,9 @@ fn draft(unit: &Unit, index: usize, options: &Options, unknowns: &mut Unknowns) 
         return Ok(None);
     }
     unknowns.calls.append(&mut reading.unknowns.calls);
-    let Some(values) = reading.optimized(options)? else { return Ok(None) };
+    let is_fragile = options.is_stable() && reading.depends_on_rounding();
+    unknowns.fragile.extend(is_fragile.then(|| unit.functions[index].name.clone()));
+    let Some(values) = reading.optimized(options, is_fragile)? else { return Ok(None) };
     let uses = reading.graph.uses(values.iter().copied());
     let after = (0..uses.len()).filter(|&value| uses[value] > 0).map(|value| reading.graph.cost(value)).sum();
     let Some(temporaries) = reading.temporaries(&values).filter(|_| after < reading.cost) else { return Ok(None) };
@@ -166,6 +169,12 @@ fn assumptions(unit: &Unit, unknowns: &Unknowns, is_changed: bool) -> Vec<String
             true => format!("unknown calls and macros are left in place: {names} (--pure names what has no side effects, and --define gives a macro)"),
             false => format!("unknown calls are left in place: {names} (--pure names what has no side effects)"),
         });
+    }
+    if !unknowns.fragile.is_empty() {
+        notes.push(format!(
+            "formulas are not regrouped where code depends on each rounding: {} (--algebra exact regroups them)",
+            listing(&unknowns.fragile)
+        ));
     }
     if !unknowns.operands.is_empty() {
         notes.push(format!(

@@ -13,8 +13,9 @@ const MOST_ATTEMPTS: usize = 3;
 
 impl Reading<'_> {
     /// The new value of each hole. `None` if the result cannot be written in this function.
-    pub fn optimized(&mut self, options: &Options) -> Result<Option<Vec<Value>>, Error> {
-        let (written, mut is_kept) = (self.graph.nodes.len(), vec![false; self.holes.len()]);
+    /// If `is_fragile`, each keeps its written form, and only equal parts are shared.
+    pub fn optimized(&mut self, options: &Options, is_fragile: bool) -> Result<Option<Vec<Value>>, Error> {
+        let (written, mut is_kept) = (self.graph.nodes.len(), vec![is_fragile; self.holes.len()]);
         for _ in 0..MOST_ATTEMPTS {
             let program = self.program(&is_kept)?;
             let precision = if self.precision.bits() == Some(32) { Precision::Single } else { Precision::Double };

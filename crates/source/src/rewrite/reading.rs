@@ -64,6 +64,8 @@ pub(super) struct Expected {
 pub(super) struct Unknowns {
     pub calls: BTreeSet<String>,
     pub operands: BTreeSet<String>,
+    /// The functions that depend on each rounding.
+    pub fragile: BTreeSet<String>,
 }
 
 pub(super) struct Reading<'a> {
@@ -96,6 +98,8 @@ pub(super) struct Reading<'a> {
     pub arguments: Vec<Vec<(&'a str, Id)>>,
     /// Whether the expression that is being read may not be evaluated at all.
     pub is_lazy: bool,
+    /// Whether a number may be rounded to a whole one.
+    pub has_steps: bool,
     pub found: FxHashMap<Id, Found>,
     /// The atoms that the statement has read so far.
     pub atoms_read: Vec<usize>,
@@ -153,6 +157,7 @@ impl<'a> Reading<'a> {
             Default::default();
         #[rustfmt::skip]
         let mut reading = Reading {
+            has_steps: false,
             unit, function, precision, facts, expected, unknowns, graph, memory, scopes, holes, absorbed, assigned,
             declarations, cost, names, cells, site, counters, arguments, is_lazy, found, atoms_read, seals, unrolled,
             last_optional, variables: function.variables.clone(),
@@ -386,7 +391,7 @@ impl<'a> Reading<'a> {
             if self.variables[var].storage == Storage::Shared {
                 self.leave(value)
             } else {
-                self.settle(value, Context::Kept)
+                self.settle_into(Some(var), value, Context::Kept)
             }
             self.hold(var);
             self.note_aliases(&name, value);
@@ -407,7 +412,8 @@ impl<'a> Reading<'a> {
             self.leave_text(self.site.span.clone());
             return false;
         }
-        self.settle(
+        self.settle_into(
+            var,
             value,
             if op.is_some() || matches!(all[target], Node::Index(..)) { Context::Whole } else { Context::Kept },
         );
@@ -426,6 +432,14 @@ impl<'a> Reading<'a> {
         }
         self.store(target, op.is_some());
         false
+    }
+
+    /// A real number that is given to an integer variable is rounded.
+    fn settle_into(&mut self, var: Option<Var>, value: Id, context: Context) {
+        let holes = self.holes.len();
+        self.settle(value, context);
+        let is_whole = |var: Var| matches!(self.variables[var].ty.base, Base::Integer | Base::Unsigned);
+        self.has_steps |= self.holes.len() > holes && var.is_some_and(is_whole);
     }
 
     /// Fortran's `f(x) = x*x` may define a function, whose `x` is no variable.
