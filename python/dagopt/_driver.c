@@ -7,12 +7,19 @@
 #define ROWS (INPUTS + OUTPUTS)
 // A block of points is copied row by row, since a processor prefetches only a few rows at once. It fits the cache.
 #define BLOCK_BYTES (192 * 1024)
-#define MOST_VECTORS 64
+#define MOST_VECTORS 16
 #define FITTING (BLOCK_BYTES / ((ROWS + 1) * LANES * sizeof(real)))
 #define VECTORS (FITTING < 1 ? 1 : FITTING > MOST_VECTORS ? MOST_VECTORS : FITTING)
+// The buffers lie an odd number of cache lines apart, so that the places of one row do not all compete for a few sets.
+#define LINE 64
+#define PADDED_ROWS (((ROWS * sizeof(vector) + LINE - 1) / LINE | 1) * LINE / sizeof(vector))
+// Asks for the same place of a row in the next block.
+#define PREFETCH(row, v) __builtin_prefetch((const void *)((size_t)(row) + ((v) + VECTORS) * sizeof(vector)), 0, 2)
 
 typedef struct { char *start; ptrdiff_t stride; } row;
 typedef real vector[LANES];
+// A vector at any address.
+typedef real loose __attribute__((vector_size(sizeof(vector)), aligned(1), may_alias));
 
 void one(const double *inputs, double *outputs)
 {
@@ -26,7 +33,7 @@ void one(const double *inputs, double *outputs)
 
 int many(size_t start, size_t end, const row *rows)
 {
-    vector (*buffer)[ROWS] = aligned_alloc(64, (VECTORS * sizeof *buffer / 64 + 1) * 64);
+    vector (*buffer)[PADDED_ROWS] = aligned_alloc(LINE, VECTORS * sizeof *buffer);
     if (!buffer) return 0;
     // An element that the kernel never stores is zero.
     memset(buffer, 0, VECTORS * sizeof *buffer);
@@ -37,7 +44,10 @@ int many(size_t start, size_t end, const row *rows)
             ptrdiff_t stride = rows[j].stride;
             const char *from = rows[j].start + (ptrdiff_t)start * stride;
             size_t whole = stride == sizeof(real) ? count / LANES : 0;
-            for (size_t v = 0; v < whole; v++) memcpy(buffer[v][j], from + v * sizeof(vector), sizeof(vector));
+            for (size_t v = 0; v < whole; v++) {
+                PREFETCH(from, v);
+                *(loose *)buffer[v][j] = ((const loose *)from)[v];
+            }
             // The last point fills the lanes that are left over.
             for (size_t i = whole * LANES; i < vectors * LANES; i++)
                 memcpy(&buffer[i / LANES][j][i % LANES], from + (ptrdiff_t)(i < count ? i : count - 1) * stride, sizeof(real));
@@ -47,7 +57,10 @@ int many(size_t start, size_t end, const row *rows)
             ptrdiff_t stride = rows[j].stride;
             char *to = rows[j].start + (ptrdiff_t)start * stride;
             size_t whole = stride == sizeof(real) ? count / LANES : 0;
-            for (size_t v = 0; v < whole; v++) memcpy(to + v * sizeof(vector), buffer[v][j], sizeof(vector));
+            for (size_t v = 0; v < whole; v++) {
+                PREFETCH(to, v);
+                ((loose *)to)[v] = *(loose *)buffer[v][j];
+            }
             for (size_t i = whole * LANES; i < count; i++)
                 memcpy(to + (ptrdiff_t)i * stride, &buffer[i / LANES][j][i % LANES], sizeof(real));
         }

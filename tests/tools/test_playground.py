@@ -137,7 +137,7 @@ def test_a_name_can_be_made_live_or_dead(page):
 def test_statements_and_nodes_light_each_other(page):
     page.hover('[data-node="5"] .label')
     expect(page.locator("#source .current")).to_have_text(["T2:=R+r", "T4:=R+r"])
-    page.locator("#source .statement", has_text="T6:=R-r").hover()
+    page.locator("#source .cm-line", has_text="T6:=R-r").hover(position={"x": 20, "y": 8})
     expect(page.locator(".node.current")).to_have_attribute("data-node", "7")
 
 

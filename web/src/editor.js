@@ -111,7 +111,9 @@ export class Editor {
   /** @param {string[]} lit */
   #decorate(lit) {
     const range = (/** @type {Mark} */ { kind, key, from, to }) => Decoration.mark({ class: lit.includes(key) ? `${kind} current` : kind }).range(from, to);
-    this.view.dispatch({ effects: decorate.of(Decoration.set(this.#marks.filter(({ from, to }) => from < to).map(range), true)) });
+    // A statement shows nothing until it is lit, and redrawing the text takes time.
+    const shown = this.#marks.filter(({ kind, key, from, to }) => from < to && (kind !== "statement" || lit.includes(key)));
+    if (shown.length + this.view.state.field(decorations).size > 0) this.view.dispatch({ effects: decorate.of(Decoration.set(shown.map(range), true)) });
   }
 
   /** @param {number} at */

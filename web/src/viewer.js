@@ -73,6 +73,8 @@ export class Viewer {
     this.#name = name;
     for (const button of this.figure.querySelectorAll("button")) button.disabled = svg === "";
     if (svg === this.#svg) return;
+    // The picture is laid out only once, after `frame` has given it its size.
+    this.sheet.style.display = "none";
     this.sheet.innerHTML = this.#svg = svg;
     const picture = this.sheet.querySelector("svg");
     const size = ["width", "height"].map((side) => Number(picture?.getAttribute(side)));
@@ -84,8 +86,9 @@ export class Viewer {
 
   /** Shows the whole picture or, if that would be too small to read, its beginning. Keeps what the user has chosen. */
   frame() {
-    if (this.#isMoved) return;
     const { clientWidth: width, clientHeight: height } = this.stage;
+    this.sheet.style.display = "";
+    if (this.#isMoved) return;
     const fitted = Math.min(width / this.size[0], height / this.size[1]);
     const scale = fitted > 0 ? Math.max(1, LEGIBLE / fitted) : 1;
     const [x, y] = [width, height].map((side, axis) => (scale > 1 ? Math.max(0, this.size[axis] * LEGIBLE - side) / 2 : 0));
