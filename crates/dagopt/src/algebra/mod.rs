@@ -3,6 +3,7 @@
 mod anneal;
 mod construct;
 mod forms;
+mod linear;
 mod local;
 mod lower;
 mod parts;

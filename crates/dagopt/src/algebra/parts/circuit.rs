@@ -152,6 +152,20 @@ impl Circuit {
         self.gates.len() - self.atoms + 1
     }
 
+    /// Under xor a value is its own negation, and no wire may claim a sign.
+    pub fn without_signs_of_xor(mut self) -> Circuit {
+        if self.law == Law::Xor {
+            self.gates.iter_mut().for_each(|gate| (gate.a, gate.b) = (gate.a.plain(), gate.b.plain()));
+            self.outputs.iter_mut().for_each(|output| *output = output.plain());
+        }
+        self
+    }
+
+    /// How many operations the outputs need.
+    pub fn operations(&self) -> usize {
+        self.gates.iter().zip(self.count_uses()).filter(|(gate, uses)| *uses > 0 && gate.kind.is_operation()).count()
+    }
+
     /// The value of every gate. `leaf` gets the index of an atom, or the size of a constant.
     pub fn evaluate<T: Copy>(
         &self,

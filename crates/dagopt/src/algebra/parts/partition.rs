@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Part;
 use super::circuit::{Circuit, Kind, Law, Wire};
 use super::scopes::scopes;
+use super::sets::Sets;
 use crate::cost::CostModel;
 use crate::dag::{Block, Dag, NodeId};
 use crate::ir::{Class, Flags, Head, Math, Op, Relation};
@@ -65,24 +66,6 @@ fn is_always_available(block: &Block, node: NodeId, is_step: &[bool]) -> bool {
             && dag.operands(node).iter().all(is_leaf)
 }
 
-/// Disjoint sets, each known by its least member.
-struct Sets(Vec<u32>);
-
-impl Sets {
-    fn find(&mut self, mut member: u32) -> u32 {
-        while self.0[member as usize] != member {
-            self.0[member as usize] = self.0[self.0[member as usize] as usize];
-            member = self.0[member as usize];
-        }
-        member
-    }
-
-    fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.find(a), self.find(b));
-        self.0[a.max(b) as usize] = a.min(b);
-    }
-}
-
 /// The operations of each part, and which of them are read from outside it.
 pub(crate) struct Partition {
     pub members: Vec<Vec<NodeId>>,
@@ -116,7 +99,7 @@ impl Partition {
             matches!(dag.op(node), Op::Pow | Op::Math(Math::Sqrt | Math::Cbrt | Math::Log | Math::Log2 | Math::Log10))
         };
         live().filter(has_pole).for_each(|node| is_steep[dag.operands(node)[0].index()] = true);
-        let mut sets = Sets((0..dag.len() as u32).collect());
+        let mut sets = Sets::new(dag.len());
         let (mut start, mut pieces) = (NodeId(0), 0);
         // The first reader of each atom under each law, so that parts which share atoms are one.
         let mut readers = FxHashMap::default();

@@ -4,6 +4,7 @@
 //! circuits, and the best third goes on after each round. Then the best circuits are annealed, by thirds again.
 
 mod budget;
+mod linear;
 mod methods;
 
 pub(crate) use budget::{Meter, Search};
@@ -124,6 +125,8 @@ impl Task<'_> {
             }
             let built = pool.first().cloned();
             self.refine(&mut pool, self.budget.saturating_sub(work).max(eighths(LEAST_ANNEALING_EIGHTHS)));
+            let best = pool.iter().min_by_key(|candidate| candidate.cost);
+            pool.extend(best.and_then(|best| self.shorten_maps(&best.circuit, self.budget)));
             // It wins a tie, because it is nearer to what was written.
             pool.splice(..0, built);
             pool.extend(
