@@ -313,6 +313,7 @@ pub struct Options {
     pub(crate) cost: Objective,
     pub(crate) precision: Precision,
     identities: bool,
+    pub(crate) digits: u32,
     pub(crate) effort: u32,
     pub(crate) seed: u64,
     pub(crate) jobs: usize,
@@ -328,6 +329,7 @@ impl Default for Options {
             cost: Objective::Operations,
             precision: Precision::Double,
             identities: false,
+            digits: 0,
             effort: Options::DEFAULT_EFFORT,
             seed: 0,
             jobs: 1,
@@ -362,6 +364,9 @@ impl Options {
         precision: Precision,
         /// Whether [`Level::O1`] also applies the textbooks' identities, such as `x * 1 = x`, and commutativity.
         identities: bool,
+        /// The significant digits to which real factors are known. Relations that hold among them to that many digits
+        /// are then used, and results are right to about as many. Zero, the default, takes them as exact.
+        digits: u32,
         /// How much work the search does, in proportion.
         effort: u32,
         /// The seed of the search.

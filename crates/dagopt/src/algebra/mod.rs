@@ -7,18 +7,19 @@ mod linear;
 mod local;
 mod lower;
 mod parts;
+mod rounded;
 mod search;
 mod stable;
 #[cfg(test)]
 mod testing;
 
-use lower::{Lowering, verify};
+use lower::{Lowering, lower, verify};
 use parts::Partition;
 pub(crate) use search::Search;
 use search::Task;
 use stable::{Care, Probes};
 
-use crate::dag::{Block, NodeId, Rebuilt, rebuild};
+use crate::dag::{Block, Rebuilt};
 use crate::ir::{Interval, Var};
 use crate::rounding::Survey;
 use crate::{Error, ErrorKind, Level, parallel};
@@ -41,12 +42,12 @@ const FEWEST_SCATTERED_PARTS: usize = 4;
 
 /// The same block at no higher cost.
 pub(crate) fn optimize(block: Block, ranges: Ranges, level: Level, search: &mut Search) -> Result<Block, Error> {
-    let (simple, model) = (local::simplify(&block), search.model);
+    let (model, digits) = (search.model, search.options.digits);
     let cost = |block: &Block| block.cost(model);
-    let radicals =
-        model.is_time().then(|| local::powers_from_roots(&simple)).flatten().or_else(|| local::share_radicals(&simple));
-    let with_radicals = radicals.map(|shared| settle(shared, ranges, search)).transpose()?;
-    let settled = with_radicals.into_iter().chain([settle(simple, ranges, search)?]);
+    let simple = local::simplify(&block);
+    let simple = if digits > 0 { rounded::relate_constants(&simple, digits, model) } else { simple };
+    let starts = local::with_fewer_calls(&simple, model).into_iter().chain([simple]);
+    let settled = starts.map(|start| settle(start, ranges, search)).collect::<Result<Vec<_>, _>>()?.into_iter();
     let (start, mut best) = settled.min_by_key(|(_, result)| cost(result).total).expect("there is one");
     if level == Level::O3 {
         let searched = improve_parts(&start, ranges, level, search)?.block;
@@ -103,19 +104,5 @@ fn improve_parts(block: &Block, ranges: Ranges, level: Level, search: &Search) -
             "the optimized code failed its check against the input, so none was written; this is a bug in dagopt";
         Error::new(message).of_kind(ErrorKind::Internal)
     })?;
-    let mut owners = vec![u32::MAX; block.dag.len()];
-    for (index, lowering) in lowerings.iter().enumerate() {
-        lowering.part.nodes.iter().for_each(|node| owners[node.index()] = index as u32);
-    }
-    let mut states: Vec<_> = lowerings.iter().map(|lowering| (lowering.start(), 0)).collect();
-    let rebuilt = rebuild(block, |out, node| {
-        let owner = owners[node.index()] as usize;
-        let (lowering, (made, done)) = (lowerings.get(owner)?, &mut states[owner]);
-        if lowering.part.roots.get(*done) != Some(&node) {
-            return Some(NodeId::NONE);
-        }
-        *done += 1;
-        Some(lowering.output(*done - 1, made, out))
-    });
-    Ok(rebuilt)
+    Ok(lower(block, &lowerings))
 }

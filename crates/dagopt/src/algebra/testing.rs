@@ -13,11 +13,14 @@ pub(super) struct Sample(pub Block);
 
 impl Sample {
     pub fn new(text: &str, arith: Arith) -> Sample {
+        Sample(super::local::simplify(&Sample::as_written(text, arith)))
+    }
+
+    pub fn as_written(text: &str, arith: Arith) -> Block {
         let program = crate::parse(text, &ParseOptions::default().arith(arith)).unwrap();
         let function = &program.functions[0];
         let is_live = |var| function.role(var).is(Role::RESULT);
-        let block = Builder::new(function, program.dialect, true).build(&function.code, is_live, true, &mut ());
-        Sample(super::local::simplify(&block))
+        Builder::new(function, program.dialect, true).build(&function.code, is_live, true, &mut ())
     }
 
     pub fn part(&self) -> Part {

@@ -50,7 +50,7 @@ impl Observer for () {}
 pub(crate) struct Builder<'a> {
     function: &'a Function,
     dialect: Dialect,
-    /// Whether a load takes its value from a store at any index, and not only at a constant one.
+    /// Whether indices that are not constant are compared too, and stores that change nothing are dropped.
     forwards_all: bool,
     /// Whether the local identities and commutativity apply as the DAG is built.
     pub applies_identities: bool,
@@ -208,13 +208,12 @@ impl<'a> Builder<'a> {
     fn place(&self, nodes: &[NodeId]) -> Place {
         let (dag, base) = (&self.block.dag, self.block.dag.head(nodes[0]));
         let array = Some(Var(base.aux)).filter(|&var| base.op == Op::Input && self.function.role(var).is(Role::ARRAY));
-        let has_constant_indices = nodes[1..].iter().all(|&index| dag.integer(index).is_some());
-        Place { array, has_constant_indices, nodes: nodes.into() }
+        Place::new(dag, array, nodes, self.forwards_all)
     }
 
     fn forwarded(&self, op: Op, operands: &[NodeId]) -> Option<NodeId> {
         let place = (op == Op::Load).then(|| self.place(operands))?;
-        self.memory.source(&place).filter(|_| self.forwards_all || place.has_constant_indices && place.array.is_some())
+        self.memory.source(&place).filter(|_| self.forwards_all || place.has_constant_indices() && place.array.is_some())
     }
 
     /// The `aux` that a read of memory has at this moment.
@@ -239,10 +238,20 @@ impl<'a> Builder<'a> {
             self.last_clobber = node;
             self.visible.drain(..).for_each(|var| self.current[var.index()] = NodeId::NONE);
         } else if head.op == Op::Store {
-            let place = self.place(&operands[..operands.len() - 1]);
-            let (array, is_named) = (place.array, place.has_constant_indices || self.forwards_all);
-            let (time, useless) = self.memory.store(place, node);
+            let (dag, place) = (&self.block.dag, self.place(&operands[..operands.len() - 1]));
+            let (array, is_named) = (place.array, place.has_constant_indices() || self.forwards_all);
+            let (value, may_go) = (operands[operands.len() - 1], self.forwards_all && array.is_some());
+            // The version of the element that the value was loaded from, if it is this one.
+            let is_reloaded = may_go && dag.op(value) == Op::Load && self.place(dag.operands(value)) == place;
+            let loaded = is_reloaded.then(|| dag.head(value).aux);
+            let is_held = may_go && self.memory.source(&place).is_some_and(|store| dag.operands(store).last() == Some(&value));
+            if is_held || is_reloaded && loaded == Some(self.memory.version(&place)) {
+                self.useless_stores.insert(node);
+                return false;
+            }
+            let (time, useless, overwritten) = self.memory.store(place, node);
             self.useless_stores.extend(useless.filter(|_| is_named));
+            self.useless_stores.extend((loaded == Some(overwritten)).then_some(node));
             if let Some(array) = array.filter(|&array| self.function.role(array).is(Role::SCRATCH)) {
                 self.scratch_stores.push((array, time, node));
             }

@@ -5,13 +5,16 @@ pub(crate) mod network;
 pub(crate) mod packed;
 pub(crate) mod parameters;
 mod products;
+mod substitute;
 
 use super::Work;
 use super::parts::circuit::Circuit;
+use crate::number::random::Random;
 
 use flatten::{Depth, expand, flatten};
 use network::Network;
 use products::recover_products;
+use substitute::substitute_binomials;
 
 /// The work to make one term.
 const TERM: usize = 4;
@@ -99,6 +102,14 @@ fn forms_with(written: &Circuit, is_sealed: &[bool], budget: usize) -> (Vec<Netw
                 break;
             }
         }
+    }
+    let longest = forms.iter().filter(|_| !written.law.is_bitwise()).max_by_key(|form| form.terms());
+    for (seed, form) in longest.into_iter().chain(recovered.first()).cloned().collect::<Vec<_>>().iter().enumerate() {
+        let steps = (super::linear::walk::knob("SUB",1.0) * (budget.saturating_sub(work) * RECOVERY_STEPS / 2) as f64) as usize;
+        let (substituted, steps) = substitute_binomials(form, steps, &mut Random::new(seed as u64));
+        if super::linear::walk::knob("LOG",0.0) > 0.0 { eprintln!("sub {} -> {:?} in {steps} of {budget}", form.terms(), substituted.as_ref().map(|s| (s.terms(), s.sums.len()))); }
+        work += steps / RECOVERY_STEPS;
+        substituted.map(|form| add(&mut recovered, form));
     }
     recovered.sort_by_key(Network::terms);
     let rest = recovered.split_off(recovered.len().min(1));

@@ -3,10 +3,10 @@
 //! Each addition is one xor, after the rest of the circuit for a row and before it for a column. The one that leaves
 //! the lightest matrix is taken again and again, as Xiang, Zeng, Lin, Bao and Zhang do (2020).
 
+use super::walk::knob;
 use crate::algebra::Work;
 use crate::algebra::parts::circuit::{Circuit, Kind, Law, Wire};
 use crate::number::random::Random;
-use super::walk::knob;
 
 type Line = u128;
 
@@ -42,17 +42,17 @@ fn ones(line: Line) -> impl Iterator<Item = usize> {
         .map(|rest| rest.trailing_zeros() as usize)
 }
 
-pub(crate) struct Matrix([Side; 2]);
+pub(crate) struct Parities([Side; 2]);
 
-impl Matrix {
+impl Parities {
     /// `None` unless the map is one of xors, and its lines fit a word.
-    pub fn of(map: &Circuit) -> Option<Matrix> {
+    pub fn of(map: &Circuit) -> Option<Parities> {
         (map.law == Law::Xor && map.atoms.max(map.outputs.len()) <= Line::BITS as usize).then_some(())?;
         let values = map.evaluate(|atom, _| 1 << atom, |line| line, |_, a: Line, b| a ^ b);
         let rows: Vec<Line> = map.outputs.iter().map(|output| values[output.index()]).collect();
         let column = |atom: usize| rows.iter().enumerate().map(|(row, line)| (line >> atom & 1) << row).sum();
         let columns = (0..map.atoms).map(column).collect();
-        (!rows.contains(&0)).then(|| Matrix([Side::new(rows), Side::new(columns)]))
+        (!rows.contains(&0)).then(|| Parities([Side::new(rows), Side::new(columns)]))
     }
 
     /// One factoring, with ties broken at random. Also returns the work that it took.
@@ -67,7 +67,10 @@ impl Matrix {
                 for (from, shared) in overlaps.iter().enumerate() {
                     for (to, &overlap) in shared.iter().enumerate() {
                         let gain = 2 * overlap - shared[from];
-                        if gain >= least.max(best - noise) && to != from && (overlap < overlaps[to][to] || gain < overlap) {
+                        if gain >= least.max(best - noise)
+                            && to != from
+                            && (overlap < overlaps[to][to] || gain < overlap)
+                        {
                             best = best.max(gain);
                             ties.push((gain, side, from, to));
                         }

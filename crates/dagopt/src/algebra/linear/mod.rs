@@ -2,7 +2,9 @@
 //!
 //! Each stretch is a circuit of its own, whose atoms are whatever the stretch reads.
 
+pub(crate) mod butterflies;
 pub(crate) mod elimination;
+pub(crate) mod matrix;
 pub(crate) mod walk;
 
 use rustc_hash::FxHashMap;
@@ -46,7 +48,9 @@ pub(crate) fn maps(circuit: &Circuit) -> Vec<Map> {
     let (mut is_read, mut members) = (vec![false; count], vec![Vec::new(); count]);
     circuit.outputs.iter().for_each(|output| is_read[output.index()] = true);
     for (index, gate) in circuit.gates.iter().enumerate().filter(|&(i, gate)| uses[i] > 0 && gate.kind.is_operation()) {
-        [gate.a, gate.b].iter().for_each(|operand| is_read[operand.index()] |= owners[operand.index()] != owners[index]);
+        [gate.a, gate.b]
+            .iter()
+            .for_each(|operand| is_read[operand.index()] |= owners[operand.index()] != owners[index]);
         owners[index].into_iter().for_each(|owner| members[owner as usize].push(index));
     }
     let map = |members: Vec<usize>| {

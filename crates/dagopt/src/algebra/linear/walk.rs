@@ -165,7 +165,8 @@ impl Values {
         }
         self.work += (at / DERIVED) as Work;
         at + 1 >= self.len() && self.members.iter().zip(&self.derived).all(|(m, &last)| !m.is_pinned || last == turn)
-            || at + 8 >= self.len() && self.members.iter().zip(&self.derived).all(|(m, &last)| !m.is_pinned || last == turn)
+            || at + 8 >= self.len()
+                && self.members.iter().zip(&self.derived).all(|(m, &last)| !m.is_pinned || last == turn)
     }
 
     /// Removes a value if the rest can do without it.
@@ -191,7 +192,9 @@ impl Values {
         let word = self.sum(pairs[first][0], -pairs[(first + gap) % pairs.len()][random.below(2)]);
         if word == 0 || self.find(word).is_some() {
             self.work += 1;
-            if is_free || random.percent(bold) { self.try_removing(shared); }
+            if is_free || random.percent(bold) {
+                self.try_removing(shared);
+            }
             return;
         }
         let pairs = self.pairs_for(word);

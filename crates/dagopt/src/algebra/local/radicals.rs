@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::dag::rebuild;
+use super::verify::rewrite;
 use crate::dag::{Block, Dag, NodeId};
 use crate::ir::{ACCURATE_POWER, Math, Op};
 use crate::number::{Rational, Ty, Value};
@@ -22,7 +22,7 @@ fn radical(dag: &Dag, node: NodeId) -> Option<(NodeId, Rational)> {
 }
 
 /// Lets one power serve all those that differ from it by a whole power. `None` if no two are so related.
-pub(crate) fn share_radicals(block: &Block) -> Option<Block> {
+pub(super) fn share_radicals(block: &Block) -> Option<Block> {
     let (dag, mut has_related) = (&block.dag, false);
     let mut radicals = dag.ids().filter_map(|node| Some((node, radical(dag, node)?))).peekable();
     radicals.peek()?;
@@ -40,7 +40,7 @@ pub(crate) fn share_radicals(block: &Block) -> Option<Block> {
         *entry = std::cmp::min_by_key(exponent, entry.clone(), nearness);
     }
     let rebuilt = has_related.then(|| {
-        rebuild(block, |out, node| {
+        rewrite(block, |out, node| {
             let (base, exponent) = radical(dag, node)?;
             let (server, head) = (&served_by[&class(base, &exponent)], dag.head(node));
             let (base, dag) = (out.copy(base), &mut out.new.dag);
@@ -58,12 +58,12 @@ pub(crate) fn share_radicals(block: &Block) -> Option<Block> {
             }))
         })
     })?;
-    Some(rebuilt.block)
+    Some(rebuilt.0)
 }
 
 /// Makes powers of square and cube roots, which take far less time than `pow`: `x**(-4/3)` is `1 / (x * cbrt(x))`.
 /// `None` if the block has no such power.
-pub(crate) fn powers_from_roots(block: &Block) -> Option<Block> {
+pub(super) fn powers_from_roots(block: &Block) -> Option<Block> {
     let dag = &block.dag;
     // The base, the roots to take of it, and the exponent as a whole part and a number of those roots.
     let plan = |node: NodeId| {
@@ -84,7 +84,7 @@ pub(crate) fn powers_from_roots(block: &Block) -> Option<Block> {
         ))
     };
     dag.ids().find_map(plan)?;
-    let rebuilt = rebuild(block, |out, node| {
+    let rebuilt = rewrite(block, |out, node| {
         let ((base, roots, whole, rest, is_negative), head) = (plan(node)?, dag.head(node));
         let (base, dag) = (out.copy(base), &mut out.new.dag);
         let root = roots.iter().fold(base, |inner, &root| dag.derive(head, Op::Math(root), &[inner]));
@@ -95,5 +95,5 @@ pub(crate) fn powers_from_roots(block: &Block) -> Option<Block> {
         let (power, one) = (dag.derive(head, Op::Mul, &[whole, rest]), dag.number(Ty::REAL, 1));
         Some(if is_negative { dag.derive(head, Op::Div, &[one, power]) } else { power })
     });
-    Some(rebuilt.block)
+    Some(rebuilt.0)
 }

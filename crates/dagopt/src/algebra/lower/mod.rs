@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::algebra::parts::Part;
 use crate::algebra::parts::circuit::{Circuit, Gate, Kind, Wire};
 use crate::algebra::parts::signs::Signs;
-use crate::dag::{Dag, NodeId, Rebuilder};
+use crate::dag::{Block, Dag, NodeId, Rebuilder, Rebuilt, rebuild};
 use crate::ir::{Head, Op};
 use crate::number::{Ty, Value, modular};
 
@@ -147,4 +147,22 @@ impl Lowering {
             None => out.dag().derive(head, if op == Op::Div { op } else { Op::Mul }, &[a, b]),
         }
     }
+}
+
+/// The block with new nodes for these parts of it.
+pub(crate) fn lower(block: &Block, lowerings: &[Box<Lowering>]) -> Rebuilt {
+    let mut owners = vec![u32::MAX; block.dag.len()];
+    for (index, lowering) in lowerings.iter().enumerate() {
+        lowering.part.nodes.iter().for_each(|node| owners[node.index()] = index as u32);
+    }
+    let mut states: Vec<_> = lowerings.iter().map(|lowering| (lowering.start(), 0)).collect();
+    rebuild(block, |out, node| {
+        let owner = owners[node.index()] as usize;
+        let (lowering, (made, done)) = (lowerings.get(owner)?, &mut states[owner]);
+        if lowering.part.roots.get(*done) != Some(&node) {
+            return Some(NodeId::NONE);
+        }
+        *done += 1;
+        Some(lowering.output(*done - 1, made, out))
+    })
 }

@@ -20,4 +20,3 @@ impl Sets {
         self.0[a.max(b) as usize] = a.min(b);
     }
 }
-

@@ -60,6 +60,13 @@ const SWEEPS_PER_ROUND: Work = 100;
 /// Its rounds are numbered from here, so that their random numbers are not those of construction.
 const FIRST_ANNEALING_ROUND: u64 = 1000;
 
+/// The search begins again from its result, with one in so many of its budget, while it saves one in so many
+/// operations and has this much work for each.
+const REPEAT_SHARE: Work = 5;
+const SHRINKING_SHARE: usize = 4;
+const REPEAT_WORK: Work = 200;
+const MOST_REPEATS: u64 = 3;
+
 /// Where divisions cost their time, so many of the best circuits are also tried with reciprocals.
 const INVERTED: usize = 4;
 
@@ -99,23 +106,35 @@ impl<'a> Lane<'a> {
 impl Task<'_> {
     /// A circuit that costs less than the part as written, and no more than `known`.
     pub fn improve(&self, known: Option<Candidate>) -> Option<Candidate> {
-        let best = self.restore(self.search(known.clone())?);
+        let (mut best, mut size) = (self.search(&self.part.written, known.clone())?, self.part.written.size());
+        // A circuit that has shrunk much has other forms than the part had, and they may shrink again.
+        for turn in 1..=MOST_REPEATS {
+            let (task, start) = (Task { budget: self.budget / REPEAT_SHARE, seed: combine(self.seed, turn), ..*self }, best.circuit.clone());
+            let smaller = start.operations();
+            if smaller + size.div_ceil(SHRINKING_SHARE) > size || task.budget < REPEAT_WORK * smaller as Work {
+                break;
+            }
+            (best, size) = (task.search(&start, Some(best))?, smaller);
+        }
+        let best = self.restore(best);
         if self.part.is_computed_by(&best.circuit) {
             Some(best)
         } else {
-            Task { checks_each: true, ..*self }.search(known)
+            Task { checks_each: true, ..*self }.search(&self.part.written, known)
         }
     }
 
-    fn search(&self, known: Option<Candidate>) -> Option<Candidate> {
+    /// Searches among the forms of `start`, which computes the part.
+    fn search(&self, start: &Circuit, known: Option<Candidate>) -> Option<Candidate> {
         let eighths = |count: Work| self.budget * count / 8;
         let mut pool = Vec::from_iter(known);
         pool.extend(self.price(self.part.written.clone()));
         if self.budget > 0 && self.meter.goes_on() {
-            let is_sealed = self.probes.map_or(&[][..], |probes| &probes.care.is_sealed);
-            let (forms, work) = forms(&self.part.written, is_sealed, eighths(FORM_EIGHTHS));
+            let probes = self.probes.filter(|_| std::ptr::eq(start, &self.part.written));
+            let is_sealed = probes.map_or(&[][..], |probes| &probes.care.is_sealed);
+            let (forms, work) = forms(start, is_sealed, eighths(FORM_EIGHTHS));
             let work = work as Work + self.construct(&forms, eighths(CONSTRUCTION_EIGHTHS), &mut pool);
-            pool.extend(self.share(is_sealed, eighths(SHARING_EIGHTHS)));
+            pool.extend(self.share(start, is_sealed, eighths(SHARING_EIGHTHS)));
             pool.sort_by_key(|candidate| candidate.cost);
             if self.part.model.is_time() {
                 let written =
@@ -251,8 +270,7 @@ impl Task<'_> {
     }
 
     /// Runs once beside the lanes, so that it takes none of their work.
-    fn share(&self, is_sealed: &[bool], budget: Work) -> Option<Candidate> {
-        let written = &self.part.written;
+    fn share(&self, written: &Circuit, is_sealed: &[bool], budget: Work) -> Option<Candidate> {
         let is_affordable = !written.law.is_bitwise() && SHARING_WORK * written.size() as Work <= self.budget;
         let parameters = is_affordable.then(|| Parameters::of(written, is_sealed))??;
         Sharing(&parameters).advance(self, budget, &mut Random::new(self.seed)).candidates.pop()

@@ -8,7 +8,7 @@ use crate::number::{Rational, modular};
 
 /// The highest degree in which linear factors are looked for.
 const MOST_DEGREE: usize = 24;
-/// A longer coefficient in a linear factor is more likely an accident of the prime.
+/// A longer coefficient in a factor is more likely an accident of the prime.
 const COEFFICIENT_BITS: usize = 24;
 
 fn collect(mut terms: Polynomial) -> Option<Polynomial> {
@@ -75,6 +75,17 @@ impl Packed<'_> {
         Some(quotient)
     }
 
+    /// The primitive polynomial whose coefficients are in the ratios of these residues, if those are short.
+    pub(super) fn reconstructed(&self, terms: impl Iterator<Item = (Exponents, u64)>) -> Option<Polynomial> {
+        let short = |residue| modular::reconstruct(residue).filter(|small| small.bits() <= COEFFICIENT_BITS);
+        let terms: Vec<_> = terms.map(|term| Some((term.0, short(term.1)?))).collect::<Option<_>>()?;
+        let scale = terms.iter().fold(Rational::ONE, |scale, term| scale.gcd(&term.1));
+        let whole = terms.iter().map(|term| Some((term.0, (&term.1 / &scale).to_i64()?)));
+        let mut form = collect(whole.collect::<Option<_>>()?).filter(|form| form.len() > 1)?;
+        self.take_content(&mut form, false);
+        Some(form)
+    }
+
     /// Linear forms with `variable` that probably divide the polynomial.
     ///
     /// Along a random line each such factor gives a root, and the gradient there gives its coefficients.
@@ -105,25 +116,16 @@ impl Packed<'_> {
         let form = |root: u64| {
             let order = (1..=degree).find(|&order| derivative(&line, order, root) != 0)?;
             let (unit, mut constant) = (modular::inverse(derivative(&line, order, root)), modular::neg(root));
-            let mut terms = vec![(1 << main.shift, Rational::ONE)];
+            let mut terms = vec![(1 << main.shift, 1)];
             for (index, slope) in slopes.iter().enumerate() {
                 let share = modular::mul(derivative(slope, order - 1, root), unit);
                 if share != 0 {
                     constant = modular::sub(constant, share);
-                    let coefficient =
-                        modular::reconstruct(modular::mul(share, modular::inverse(modular::point(2, index))))?;
-                    terms.push((
-                        1 << self.variables[index].shift,
-                        Some(coefficient).filter(|small| small.bits() <= COEFFICIENT_BITS)?,
-                    ));
+                    let coefficient = modular::mul(share, modular::inverse(modular::point(2, index)));
+                    terms.push((1 << self.variables[index].shift, coefficient));
                 }
             }
-            terms.push((0, modular::reconstruct(constant).filter(|small| small.bits() <= COEFFICIENT_BITS)?));
-            let scale = terms.iter().fold(Rational::ONE, |scale, term| scale.gcd(&term.1));
-            let mut form =
-                collect(terms.iter().map(|term| Some((term.0, (&term.1 / &scale).to_i64()?))).collect::<Option<_>>()?)?;
-            self.take_content(&mut form, false);
-            Some(form).filter(|form| form.len() > 1)
+            self.reconstructed(terms.into_iter().chain([(0, constant)]))
         };
         roots(line.clone()).into_iter().filter_map(form).collect()
     }

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod roots;
+mod series;
 
 use std::rc::Rc;
 
@@ -24,6 +25,8 @@ const TRIED_DIVISORS: usize = 256;
 /// How many forms, and how many products of them, are tried for one variable.
 const PEELED_FORMS: usize = 8;
 const PEELED_PRODUCTS: usize = 120;
+/// The search for factors of any degree may take one in this many of the steps that are left.
+const SERIES_SHARE: usize = 4;
 
 struct Recovery<'a> {
     packed: &'a Packed<'a>,
@@ -115,13 +118,18 @@ impl Recovery<'_> {
             }
         }
         candidates.extend(self.packed.linear_factors(polynomial, steepest, &mut self.work));
-        let pool = self.pool.iter().take(TRIED_DIVISORS).map(|known| &known.0);
-        let (divisor, quotient) =
-            candidates.iter().chain(pool).filter(|divisor| divisor.len() < polynomial.len()).find_map(|divisor| {
-                self.work += 1;
-                let quotient = self.packed.quotient(polynomial, divisor, &mut self.work)?;
-                (divisor.len() + quotient.len() <= polynomial.len() + 1).then(|| (divisor.clone(), quotient))
-            })?;
+        let (packed, pool) = (self.packed, self.pool.iter().take(TRIED_DIVISORS).map(|known| &known.0));
+        let divide = |divisor: &Polynomial, work: &mut usize| {
+            *work += 1;
+            let quotient = (divisor.len() < polynomial.len()).then(|| packed.quotient(polynomial, divisor, work))??;
+            (divisor.len() + quotient.len() <= polynomial.len() + 1).then(|| (divisor.clone(), quotient))
+        };
+        let found = candidates.iter().chain(pool).find_map(|divisor| divide(divisor, &mut self.work));
+        let (divisor, quotient) = found.or_else(|| {
+            let budget = self.budget.saturating_sub(self.work) / SERIES_SHARE;
+            let factors = packed.factors_by_series(polynomial, steepest, budget, &mut self.work);
+            factors.iter().find_map(|divisor| divide(divisor, &mut self.work))
+        })?;
         let factors = [divisor, quotient].map(|factor| self.factor(&factor, depth + 1));
         Some(factors.iter().flat_map(|factors| factors.iter().cloned()).collect())
     }
@@ -227,6 +235,13 @@ mod tests {
         assert_eq!(cost_of_products("y = a*c + a*d + b*c + b*d", false), Some(3));
         assert_eq!(cost_of_products("y = a**3 + 3*a**2*b + 3*a*b**2 + b**3", false), Some(3));
         assert_eq!(cost_of_products("y = x*x - 5*x + 6", false), Some(3));
+    }
+
+    #[test]
+    fn factors_need_be_neither_linear_nor_leading_coefficients() {
+        let text = "y = a**4 + a**3*b + 3*a*a*b*b + a*b**3 + 2*b**4 - a*b*c*c - b*b*c*c - c**4";
+        let factored = "y = (a*a + b*b - c*c) * (a*a + a*b + 2*b*b + c*c)";
+        assert_eq!(cost_of_products(text, false), Some(Sample::new(factored, Arith::Real).part().cost.total));
     }
 
     #[test]
