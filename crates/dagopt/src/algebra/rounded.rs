@@ -17,7 +17,7 @@ const LARGEST_DENOMINATOR: i64 = 12;
 /// A matrix with more rows or columns than this is left alone.
 const MOST_LINES: usize = 512;
 /// How many times its entries the factoring of a matrix may read.
-const READINGS: Work = 2_000;
+const READINGS: Work = 100;
 
 /// Gives constants that agree within a tolerance one value.
 struct Pool {

@@ -22,6 +22,8 @@ const TERM: usize = 4;
 const RECOVERY_STEPS: usize = 4;
 /// Product recovery needs this many steps for each term before it can find anything.
 const FEWEST_RECOVERY_STEPS: usize = 32;
+/// Substitution may take one in this many of the work that is left.
+const SUBSTITUTION_SHARE: usize = 2;
 /// A form with more terms than this for each operation, and so many more, is too far multiplied out to win.
 const TERMS_PER_OPERATION: usize = 16;
 const SPARE_TERMS: usize = 200;
@@ -105,9 +107,8 @@ fn forms_with(written: &Circuit, is_sealed: &[bool], budget: usize) -> (Vec<Netw
     }
     let longest = forms.iter().filter(|_| !written.law.is_bitwise()).max_by_key(|form| form.terms());
     for (seed, form) in longest.into_iter().chain(recovered.first()).cloned().collect::<Vec<_>>().iter().enumerate() {
-        let steps = (super::linear::walk::knob("SUB",1.0) * (budget.saturating_sub(work) * RECOVERY_STEPS / 2) as f64) as usize;
+        let steps = budget.saturating_sub(work) * RECOVERY_STEPS / SUBSTITUTION_SHARE;
         let (substituted, steps) = substitute_binomials(form, steps, &mut Random::new(seed as u64));
-        if super::linear::walk::knob("LOG",0.0) > 0.0 { eprintln!("sub {} -> {:?} in {steps} of {budget}", form.terms(), substituted.as_ref().map(|s| (s.terms(), s.sums.len()))); }
         work += steps / RECOVERY_STEPS;
         substituted.map(|form| add(&mut recovered, form));
     }

@@ -21,11 +21,15 @@ const TRIED_BINOMIALS: usize = 24;
 const NEIGHBOURS: usize = 24;
 /// A binomial must save this much, since a single saving is plain factoring.
 const LEAST_GAIN: usize = 2;
+/// It must also save one in this many terms of the sums that it changes. Less does not make up for the cofactors that
+/// Horner's rule could have shared.
+const GAIN_SHARE: usize = 6;
 /// The highest degree of a chain.
 const LONGEST_CHAIN: usize = 16;
-/// The steps to compare two terms, and to put one into its chain.
-const COMPARISON: usize = 1;
-const CHAINING: usize = 2;
+/// The steps to compare two terms, to find their binomials, and to put a term into its chain.
+const COMPARISON: usize = 2;
+const PAIRING: usize = 16;
+const CHAINING: usize = 3;
 
 /// `m - ratio * n`
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -149,7 +153,7 @@ impl Substitution {
             };
             let mut others: Vec<(usize, usize)> = (0..sum.len()).filter(|&other| other != own).map(|other| (distance(&sum[other]), other)).collect();
             others.sort_unstable();
-            self.work += COMPARISON * sum.len() + 8 * others.len().min(NEIGHBOURS);
+            self.work += COMPARISON * sum.len() + PAIRING * others.len().min(NEIGHBOURS);
             for other in others.iter().take(NEIGHBOURS).map(|other| &sum[other.1]) {
                 let is_exact = |binomial: &Binomial| (&(&binomial.ratio * &term.coefficient) + &other.coefficient).is_zero();
                 for binomial in Binomial::between(term, other, self.network.law) {
@@ -164,12 +168,14 @@ impl Substitution {
     }
 
     fn gain(&mut self, binomial: &Binomial) -> usize {
-        let mut total = 0;
+        let (mut total, mut changed) = (0, 0);
         self.work += CHAINING * self.terms();
         for (place, hashes) in &self.open {
+            let before = total;
             binomial.chains(&self.network.sums[*place], hashes, |_, _, _, gain| total += gain);
+            changed += if total > before { hashes.len() } else { 0 };
         }
-        total
+        if GAIN_SHARE * total >= changed { total } else { 0 }
     }
 
     fn substitute(&mut self, binomial: &Binomial) {

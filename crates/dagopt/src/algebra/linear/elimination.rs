@@ -3,7 +3,6 @@
 //! Each addition is one xor, after the rest of the circuit for a row and before it for a column. The one that leaves
 //! the lightest matrix is taken again and again, as Xiang, Zeng, Lin, Bao and Zhang do (2020).
 
-use super::walk::knob;
 use crate::algebra::Work;
 use crate::algebra::parts::circuit::{Circuit, Kind, Law, Wire};
 use crate::number::random::Random;
@@ -58,26 +57,26 @@ impl Parities {
     /// One factoring, with ties broken at random. Also returns the work that it took.
     pub fn factored(&self, random: &mut Random) -> (Circuit, Work) {
         let (mut sides, mut steps) = (self.0.clone(), [Vec::new(), Vec::new()]);
-        let (mut compared, least) = (0, knob("LEAST", 1.0) as i16);
-        let noise = random.below(knob("NOISE", 1.0) as usize) as i16;
+        let mut compared = 0;
         loop {
-            let (mut best, mut ties) = (least, Vec::new());
+            let (mut best, mut ties) = (1, Vec::new());
             for (side, Side { overlaps, .. }) in sides.iter().enumerate() {
                 compared += overlaps.len() * overlaps.len();
                 for (from, shared) in overlaps.iter().enumerate() {
                     for (to, &overlap) in shared.iter().enumerate() {
                         let gain = 2 * overlap - shared[from];
-                        if gain >= least.max(best - noise)
+                        // A line may not become zero, as it would if an equal one were added.
+                        if gain >= best
                             && to != from
                             && (overlap < overlaps[to][to] || gain < overlap)
                         {
-                            best = best.max(gain);
+                            best = gain;
                             ties.push((gain, side, from, to));
                         }
                     }
                 }
             }
-            ties.retain(|tie| tie.0 >= best - noise);
+            ties.retain(|tie| tie.0 == best);
             if ties.is_empty() {
                 break;
             }

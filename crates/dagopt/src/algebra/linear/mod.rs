@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::parts::circuit::{Circuit, Gate, Kind, Law, Wire, Wiring};
 use super::parts::sets::Sets;
+use crate::number::random::Random;
 
 pub(crate) struct Map {
     pub circuit: Circuit,
@@ -112,15 +113,15 @@ pub(crate) fn joined(circuit: &Circuit, maps: &[Map]) -> Circuit {
 /// A circuit for the transposed matrix: every wire is turned round, so that a value with k readers becomes a sum of k
 /// terms. The count of additions changes by that of the outputs less that of the inputs, so a saving carries over.
 ///
-/// `None` if an atom is not read. `shuffle` orders the terms of each sum.
-pub(crate) fn transposed(map: &Circuit, mut shuffle: impl FnMut(&mut [Wire])) -> Option<Circuit> {
+/// `None` if an atom is not read. The terms of each sum are added in a random order.
+pub(crate) fn transposed(map: &Circuit, random: &mut Random) -> Option<Circuit> {
     let mut new = Circuit::new(map.law, map.outputs.len());
     let mut terms: Vec<Vec<Wire>> = vec![Vec::new(); map.gates.len()];
     for (atom, output) in map.outputs.iter().enumerate() {
         terms[output.index()].push(Wire::to(atom).negated_if(output.is_negated()));
     }
     for (index, &gate) in map.gates.iter().enumerate().rev() {
-        shuffle(&mut terms[index]);
+        random.shuffle(&mut terms[index]);
         let sum = terms[index].drain(..).reduce(|a, b| new.push(Kind::Add, a, b));
         let mut pass = |to: Wire, sum: Wire| terms[to.index()].push(sum.negated_if(to.is_negated()));
         match (gate.kind, sum, scaling(map, gate)) {

@@ -18,10 +18,15 @@ const CELLS_PER_VALUE: usize = 64;
 /// The values that a scan, or a derivation, goes through in one unit of work.
 const SCANNED: usize = 64;
 const DERIVED: usize = 8;
-
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}
+/// The moves that do nothing in one unit of work.
+const IDLE_MOVES: usize = 8;
+/// The chance, in percent, to try a move that can succeed only by luck.
+const BOLDNESS: usize = 20;
+/// The chance that a move may add a value, while the set has fewer than so many more than the best.
+const HEAT: f64 = 0.001;
+const SLACK: usize = 3;
+/// After so many moves, one value is tested for being spare.
+const MOVES_PER_TEST: usize = 50;
 
 #[derive(Clone, Default)]
 struct Member {
@@ -164,9 +169,7 @@ impl Values {
             at += 1;
         }
         self.work += (at / DERIVED) as Work;
-        at + 1 >= self.len() && self.members.iter().zip(&self.derived).all(|(m, &last)| !m.is_pinned || last == turn)
-            || at + 8 >= self.len()
-                && self.members.iter().zip(&self.derived).all(|(m, &last)| !m.is_pinned || last == turn)
+        self.members.iter().zip(&self.derived).all(|(member, &last)| !member.is_pinned || last == turn)
     }
 
     /// Removes a value if the rest can do without it.
@@ -181,18 +184,18 @@ impl Values {
     }
 
     /// One move. With `may_grow` the new value stays even if no other can leave.
-    fn step(&mut self, random: &mut Random, may_grow: bool, bold: usize) {
+    fn step(&mut self, random: &mut Random, may_grow: bool) {
         let shared = random.below(self.words.len());
         let Member { pairs, is_pinned, .. } = &self.members[shared];
         let is_free = pairs.len() == 2 && !is_pinned;
-        if pairs.len() < 2 || !is_free && !may_grow && !random.percent(bold) {
+        if pairs.len() < 2 || !is_free && !may_grow && !random.percent(BOLDNESS) {
             return;
         }
         let (first, gap) = (random.below(pairs.len()), 1 + random.below(pairs.len() - 1));
         let word = self.sum(pairs[first][0], -pairs[(first + gap) % pairs.len()][random.below(2)]);
         if word == 0 || self.find(word).is_some() {
             self.work += 1;
-            if is_free || random.percent(bold) {
+            if is_free || random.percent(BOLDNESS) {
                 self.try_removing(shared);
             }
             return;
@@ -224,8 +227,8 @@ impl Values {
 
 /// A circuit for the same linear map with no more operations, found in about `budget` work.
 ///
-/// `heat` is the chance that a move may add a value. `None` if some value of the circuit is always zero.
-pub(crate) fn walk(map: &Circuit, budget: Work, heat: f64, random: &mut Random) -> Option<Circuit> {
+/// `None` if some value of the circuit is always zero.
+pub(crate) fn walk(map: &Circuit, budget: Work, random: &mut Random) -> Option<Circuit> {
     let cells = (CELLS_PER_VALUE * map.gates.len()).next_power_of_two();
     let mut values = Values {
         is_xor: map.law == Law::Xor,
@@ -283,17 +286,16 @@ pub(crate) fn walk(map: &Circuit, budget: Work, heat: f64, random: &mut Random) 
         circuit.outputs = outputs.iter().map(|output| output.through(&places)).collect();
         is_whole.then(|| circuit.without_signs_of_xor())
     };
-    let (bold, slack, sweep) = (knob("BOLD", 20.0) as usize, knob("SLACK", 3.0) as usize, knob("SWEEP", 50.0) as usize);
     let (mut best, mut least) = (circuit(&mut values)?, values.len());
     for step in 0usize.. {
-        values.work += Work::from(step % 8 == 0);
+        values.work += Work::from(step % IDLE_MOVES == 0);
         if values.work >= budget {
             break;
         }
-        let may_grow = values.len() < least + slack && random.fraction() < heat;
+        let may_grow = values.len() < least + SLACK && random.fraction() < HEAT;
         let before = values.len();
-        values.step(random, may_grow, bold);
-        if step % sweep == 0 {
+        values.step(random, may_grow);
+        if step % MOVES_PER_TEST == 0 {
             values.try_removing(random.below(values.words.len()));
         }
         if values.len() < before && values.len() <= least {

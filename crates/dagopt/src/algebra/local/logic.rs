@@ -223,12 +223,12 @@ impl Cone {
         best.map(|best| self.open(dag, best.1.0)).is_some()
     }
 
-    /// Only mixed operators, on a value or a constant that is read twice, can be simpler than the parts make them.
+    /// Only mixed operators, on a value that is read twice or on two constants, can be simpler than the parts make them.
     fn is_promising(&self, dag: &Dag) -> bool {
         let ops = || self.inner.iter().map(|&node| dag.op(node));
         let is_mixed = ops().any(is_bitwise) && ops().any(|op| op != dag.op(self.inner[0]));
-        is_mixed && self.inner.len() > self.leaves.len()
-            || is_mixed && self.inner.iter().flat_map(|&node| dag.operands(node)).all(|&read| dag.value(read).is_none()) && self.inner.len() == self.leaves.len()
+        let has_constant = self.inner.iter().flat_map(|&node| dag.operands(node)).any(|&read| dag.value(read).is_some());
+        is_mixed && self.inner.len() >= self.leaves.len() + usize::from(has_constant)
     }
 
     /// The operations that nothing needs once the last is gone.

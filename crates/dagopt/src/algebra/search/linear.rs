@@ -1,79 +1,78 @@
 //! The search for the linear maps within a circuit, where terms may cancel freely.
 
-use super::{Candidate, Task};
+use super::{Candidate, THREADED_WORK, Task};
 use crate::algebra::Work;
 use crate::algebra::linear::elimination::Parities;
-use crate::algebra::linear::walk::{knob, walk};
+use crate::algebra::linear::walk::walk;
 use crate::algebra::linear::{cancels, joined, maps, transposed};
-use crate::algebra::parts::circuit::Circuit;
+use crate::algebra::parts::circuit::{Circuit, Law};
 use crate::number::random::{Random, combine};
 use crate::parallel;
 
-/// A map with fewer operations, or with one input or output, has nothing that annealing does not find.
-const FEWEST_OPERATIONS: usize = 6;
+/// A smaller map has nothing that annealing does not find, and in a larger one a single move takes too long.
+const GATES: std::ops::RangeInclusive<usize> = 8..=4000;
+/// The least work of one walk, for each gate.
+const WALK_WORK: Work = 40;
+/// Each lane walks so many times in a round, on the map and on its transpose by turns. The better half go on.
+const LEGS: Work = 8;
+const MOST_LANES: Work = 8;
+const MOST_ROUNDS: Work = 24;
+/// Factoring a matrix of xors takes one in this many of the budget.
+const FACTORING_SHARE: Work = 4;
 
 fn is_worth_walking(map: &Circuit) -> bool {
-    map.atoms > 1 && map.outputs.len() > 1 && map.operations() >= FEWEST_OPERATIONS
+    map.atoms > 1 && map.outputs.len() > 1 && GATES.contains(&map.size())
 }
 
 impl Task<'_> {
-    /// The same circuit with smaller linear maps.
-    pub(super) fn shorten_maps(&self, circuit: &Circuit, budget: Work) -> Option<Candidate> {
-        (self.probes.is_none() && cancels(circuit.law)).then_some(())?;
+    /// The same circuit with smaller linear maps. Xors get a whole budget, since they are not annealed.
+    pub(super) fn shorten_maps(&self, circuit: &Circuit) -> Option<Candidate> {
+        let per_gate = self.budget / circuit.size() as Work / if circuit.law == Law::Xor { 1 } else { 2 };
+        (self.probes.is_none() && cancels(circuit.law) && per_gate >= LEGS * WALK_WORK).then_some(())?;
         let mut maps = maps(circuit);
-        let all: usize = maps.iter().filter(|map| is_worth_walking(&map.circuit)).map(|map| map.circuit.size()).sum();
         for map in maps.iter_mut().filter(|map| is_worth_walking(&map.circuit)) {
-            map.circuit = self
-                .shorten(&map.circuit, knob("MUL", 1.0) as Work * budget * map.circuit.size() as Work / all as Work);
+            map.circuit = self.shorten(&map.circuit, per_gate);
         }
         self.judge([joined(circuit, &maps)])
     }
 
-    fn shorten(&self, map: &Circuit, budget: Work) -> Circuit {
-        let random = |round: u64, lane: usize| Random::new(combine(combine(self.seed, round), lane as u64));
-        let lanes = knob("LANES", 8.0) as usize;
+    fn shorten(&self, map: &Circuit, per_gate: Work) -> Circuit {
+        let random = |round: Work, lane: usize| Random::new(combine(combine(self.seed, round), lane as u64));
+        let (budget, turns) = (per_gate * map.size() as Work, per_gate / (LEGS * WALK_WORK));
+        let lanes = turns.isqrt().clamp(1, MOST_LANES);
+        let (rounds, jobs) = ((turns / lanes).min(MOST_ROUNDS), if budget < THREADED_WORK { 1 } else { self.jobs });
         let mut pool = vec![map.clone()];
         if let Some(matrix) = Parities::of(map) {
-            pool.extend(
-                parallel::map(self.jobs, 0..lanes, |lane| {
-                    let (random, mut work) = (&mut random(0, lane), 0);
-                    let tries = std::iter::from_fn(|| {
-                        let (circuit, spent) = (work < budget / 4 / lanes as Work).then(|| matrix.factored(random))?;
-                        work += spent;
-                        Some(circuit)
-                    });
-                    tries.min_by_key(Circuit::operations)
-                })
-                .into_iter()
-                .flatten(),
-            );
-        }
-        let rounds = knob("ROUNDS", 8.0) as u64;
-        let (heat, legs) = (knob("HEAT", 0.001), knob("LEGS", 8.0) as u64);
-        for round in 1..=rounds {
-            if knob("LOG", 0.0) > 0.0 {
-                eprintln!("{:?}", pool.iter().map(Circuit::operations).collect::<Vec<_>>());
-            }
-            let starts: Vec<&Circuit> = pool.iter().cycle().take(lanes.max(pool.len())).collect();
-            let share = budget / rounds / starts.len() as Work / legs;
-            let mut walked = parallel::map(self.jobs, starts.into_iter().enumerate(), |(lane, start)| {
-                let (random, mut best) = (&mut random(round, lane), start.clone());
-                for leg in 0..legs {
-                    let next = if leg % 2 == 0 {
-                        walk(&best, share, heat, random)
-                    } else {
-                        transposed(&best, |terms| random.shuffle(terms))
-                            .and_then(|turned| walk(&turned, share, heat, random))
-                            .and_then(|turned| transposed(&turned, |terms| random.shuffle(terms)))
-                    };
-                    best = next.filter(|next| next.operations() <= best.operations()).unwrap_or(best);
-                }
-                best
+            let factored = parallel::map(jobs, 0..lanes as usize, |lane| {
+                let (random, mut work) = (&mut random(0, lane), 0);
+                let tries = std::iter::from_fn(|| {
+                    let goes_on = work < budget / FACTORING_SHARE / lanes && self.meter.goes_on();
+                    let (circuit, spent) = goes_on.then(|| matrix.factored(random))?;
+                    work += spent;
+                    Some(circuit)
+                });
+                tries.min_by_key(Circuit::operations)
             });
-            walked.sort_by_cached_key(Circuit::operations);
-            walked.truncate(knob("KEEP", 4.0) as usize);
-            pool = walked;
+            pool.extend(factored.into_iter().flatten());
+            pool.sort_by_cached_key(Circuit::operations);
+        }
+        for round in (1..=rounds).take_while(|_| self.meter.goes_on()) {
+            let starts: Vec<&Circuit> = pool.iter().cycle().take(lanes as usize).collect();
+            pool = parallel::map(jobs, starts.into_iter().enumerate(), |(lane, start)| {
+                self.walk_both_ways(start.clone(), budget / rounds / lanes / LEGS, &mut random(round, lane))
+            });
+            pool.sort_by_cached_key(Circuit::operations);
+            pool.truncate(lanes.div_ceil(2) as usize);
         }
         pool.swap_remove(0)
+    }
+
+    fn walk_both_ways(&self, mut best: Circuit, share: Work, random: &mut Random) -> Circuit {
+        for leg in (0..LEGS).take_while(|_| self.meter.spend(share / 2)) {
+            let turn = |map: Circuit, random: &mut Random| if leg % 2 == 0 { Some(map) } else { transposed(&map, random) };
+            let next = turn(best.clone(), random).and_then(|map| walk(&map, share, random)).and_then(|map| turn(map, random));
+            best = next.filter(|next| next.operations() <= best.operations()).unwrap_or(best);
+        }
+        best
     }
 }

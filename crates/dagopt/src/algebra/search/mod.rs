@@ -65,6 +65,8 @@ const FIRST_ANNEALING_ROUND: u64 = 1000;
 const REPEAT_SHARE: Work = 5;
 const SHRINKING_SHARE: usize = 4;
 const REPEAT_WORK: Work = 200;
+/// A larger circuit would only be multiplied out again, or run out of work.
+const MOST_REPEATED: usize = 400;
 const MOST_REPEATS: u64 = 3;
 
 /// Where divisions cost their time, so many of the best circuits are also tried with reciprocals.
@@ -111,7 +113,8 @@ impl Task<'_> {
         for turn in 1..=MOST_REPEATS {
             let (task, start) = (Task { budget: self.budget / REPEAT_SHARE, seed: combine(self.seed, turn), ..*self }, best.circuit.clone());
             let smaller = start.operations();
-            if smaller + size.div_ceil(SHRINKING_SHARE) > size || task.budget < REPEAT_WORK * smaller as Work {
+            let is_affordable = smaller <= MOST_REPEATED && REPEAT_WORK * smaller as Work <= task.budget;
+            if !is_affordable || smaller + size.div_ceil(SHRINKING_SHARE) > size {
                 break;
             }
             (best, size) = (task.search(&start, Some(best))?, smaller);
@@ -145,7 +148,7 @@ impl Task<'_> {
             let built = pool.first().cloned();
             self.refine(&mut pool, self.budget.saturating_sub(work).max(eighths(LEAST_ANNEALING_EIGHTHS)));
             let best = pool.iter().min_by_key(|candidate| candidate.cost);
-            pool.extend(best.and_then(|best| self.shorten_maps(&best.circuit, self.budget)));
+            pool.extend(best.and_then(|best| self.shorten_maps(&best.circuit)));
             // It wins a tie, because it is nearer to what was written.
             pool.splice(..0, built);
             pool.extend(
