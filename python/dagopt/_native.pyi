@@ -16,6 +16,7 @@ class Effort:
     def __new__(
         cls, level: int, algebra: str, cost: str, precision: str, effort: int, seed: int, jobs: int | None
     ) -> Effort: ...
+    def with_digits(self, digits: int) -> Effort: ...
 
 @final
 class Source:

@@ -1,6 +1,7 @@
 """Reads any SymPy expression as arithmetic on things that the optimizer knows nothing about.
 
-Symbols may be complex, so only the laws of a field may apply: even `sin` and `sqrt` become unknown functions.
+Symbols may be complex, so only laws that hold for complex numbers may apply. Those of `exp` and of the circular and
+hyperbolic functions do. All others, even `log` and `sqrt`, become unknown functions.
 """
 
 from collections.abc import Callable, Sequence
@@ -32,6 +33,13 @@ from sympy import (
     S,
     Trace,
     Transpose,
+    cos,
+    cosh,
+    exp,
+    sin,
+    sinh,
+    tan,
+    tanh,
 )
 from sympy.core.function import Application
 from sympy.core.relational import Relational
@@ -42,6 +50,7 @@ from ._reader import Expression, Reader, pieces
 from ._terms import Coefficient
 
 MATRIX_OPERATIONS = (MatAdd, MatMul, MatPow, Inverse, Transpose, HadamardProduct, Trace, Determinant)
+KNOWN_FUNCTIONS = (exp, sin, cos, tan, sinh, cosh, tanh)
 # Longer numbers and higher powers are not worth the optimizer's time.
 LONGEST_NUMBER_BITS = 4000
 HIGHEST_POWER = 1 << 20
@@ -67,7 +76,7 @@ class OpaqueReader(Reader):
         self._skeletons: dict[int, Skeleton] = {}
         # What each variable and each function of the program stands for.
         self.leaves: dict[str, Expression] = {}
-        self.functions: dict[str, Callable[..., Expression]] = {}
+        self.functions: dict[str, Callable[..., Expression]] = {kind.__name__: kind for kind in KNOWN_FUNCTIONS}
         self._leaf_values: dict[object, int] = {}
         self._function_names: dict[type | Skeleton, str] = {}
         # Infinities, series remainders and intervals, and whatever adds or multiplies them: x - x is not 0 there.
@@ -93,7 +102,8 @@ class OpaqueReader(Reader):
         if kind is Add or kind is Mul or kind is Pow or kind in MATRIX_OPERATIONS:
             return tuple(arguments)
         is_condition = isinstance(expression, Relational) or self._speculates and kind in (And, Or, Not)
-        return tuple(arguments) if is_condition or _is_ordinary_call(expression) else ()
+        is_known = kind in KNOWN_FUNCTIONS and arguments[0].is_Symbol and not _is_lawless(arguments[0])
+        return tuple(arguments) if is_condition or is_known or _is_ordinary_call(expression) else ()
 
     def build(self, expression: Expression, operands: list[int]) -> int:
         kind = type(expression)
@@ -103,6 +113,8 @@ class OpaqueReader(Reader):
             return self.first_that_holds(operands[:-1], operands[-1])
         if kind is Piecewise:
             return self._call(self._skeletons[id(expression)], operands)
+        if kind in KNOWN_FUNCTIONS and expression.is_commutative and self._lawless.isdisjoint(operands):
+            return self.builder.call(kind.__name__, operands)
         if kind is not Add and kind is not Mul and kind is not Pow:
             return self._call(kind, operands)
         if not self._lawless.isdisjoint(operands):

@@ -149,6 +149,7 @@ def optimize(
     seed: int = 0,
     jobs: int | None = None,
     cost: Cost = "operations",
+    digits: int | None = None,
     precision: Precision = "double",
     wrt: Names = (),
     order: int = 1,
@@ -178,7 +179,7 @@ def optimize(
         define=define,
         inputs=inputs,
     )
-    options = Effort(level, algebra, cost, precision, effort, seed, jobs)
+    options = Effort(level, algebra, cost, precision, effort, seed, jobs).with_digits(digits or 0)
     if variables := names(wrt):
         program = program.derivatives(variables, order, options)
     if not prove:

@@ -59,6 +59,9 @@ pub struct Opt {
     /// Search all shorter programs, and say on standard error whether the result is proved minimal
     #[arg(long, conflicts_with = "digits")]
     pub prove: bool,
+    /// Take real factors as rounded to N significant digits, and use the relations that hold among them
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(3..=17))]
+    pub digits: Option<u32>,
     /// The name of a generated function [default: compute]
     #[arg(long, help_heading = "Generated functions")]
     pub name: Option<String>,
@@ -349,9 +352,6 @@ pub struct Effort {
     /// How much work -O3 does, in proportion
     #[arg(long, value_name = "N", default_value_t = Options::DEFAULT_EFFORT)]
     effort: u32,
-    /// Take real factors as rounded to N significant digits, and use the relations that hold among them
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(3..=17))]
-    pub digits: Option<u32>,
     /// The seed of -O3
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -421,7 +421,6 @@ impl Effort {
             .cost(self.cost)
             .precision(self.precision)
             .identities(self.identities)
-            .digits(self.digits.unwrap_or(0))
             .effort(self.effort)
             .seed(self.seed)
             .jobs(self.jobs.unwrap_or_else(cores));

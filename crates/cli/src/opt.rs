@@ -12,7 +12,7 @@ const LABEL_WIDTH: usize = 16;
 
 pub fn opt(args: &Opt) -> Outcome {
     let mut input = Input::read(&args.source, &args.meaning)?;
-    let options = args.effort.options(Level::O2, args.meaning.quiet);
+    let options = args.effort.options(Level::O2, args.meaning.quiet).digits(args.digits.unwrap_or(0));
     if !args.wrt.is_empty() {
         input.program =
             input.checked(input.program.derivatives(&names(&args.wrt).collect::<Vec<_>>(), args.order, &options))?;
@@ -65,6 +65,7 @@ pub fn opt(args: &Opt) -> Outcome {
         tell("note: the search was interrupted; this is its best result so far");
     }
     let is_at_risk = args.effort.algebra == Algebra::Exact
+        && args.digits.is_none()
         && !matches!(
             target,
             Target::Same | Target::Tac | Target::Quad | Target::Triple | Target::Asm | Target::Mathematica

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::algebra::{self, Ranges, Search};
 use crate::cost::CostModel;
 use crate::dag::{Block, Builder};
-use crate::flow::{FlowGraph, Liveness, hoist, propagate, prune, tidy_jumps};
+use crate::flow::{FlowGraph, Liveness, hoist, is_no_longer, propagate, prune, reduce_strength, reuse_at_joins, rotate_loops, tidy_jumps};
 use crate::ir::{Dialect, Function, Op, translate};
 use crate::number::Ty;
 use crate::options::Shared;
@@ -14,7 +14,10 @@ use crate::schedule::Scheduler;
 use crate::{Algebra, Error, Level, Options, Precision, Program, ViewOptions};
 
 /// How often the passes across blocks are repeated while they still shorten the code.
-const GLOBAL_ROUNDS: usize = 4;
+const GLOBAL_ROUNDS: usize = 6;
+/// Strength reduction tidies the whole function for each loop that it tries, so both are limited.
+const MOST_REDUCTIONS: usize = 16;
+const LONGEST_REDUCED: usize = 2000;
 
 /// What has just been done to a function with several blocks.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +25,10 @@ pub(crate) enum Pass {
     Start,
     Pruning,
     Blocks,
+    Rotation,
     Hoisting,
+    Joins,
+    Induction,
     Propagation,
     Jumps,
 }
@@ -88,31 +94,66 @@ fn optimize_function(
         optimize_blocks(&function, &FlowGraph::new(&function), dialect, level, search)
             .inspect(|function| watch(Pass::Blocks, function))
     };
-    // Each level starts from the result of the one below, and so cannot end with more operations.
+    // Each level starts from the result of the one below, and so no path can end up longer.
     let mut best = function.clone();
     watch(Pass::Start, &best);
-    for stage in [Level::O1, Level::O2].into_iter().filter(|&stage| stage <= level) {
-        for _ in 0..GLOBAL_ROUNDS {
-            let length = best.code.len();
-            if stage == Level::O2 {
-                if !dialect.single_assignment {
-                    best = hoist(best, dialect);
-                    watch(Pass::Hoisting, &best);
-                }
-                best = propagate(best, dialect);
-                watch(Pass::Propagation, &best);
-                if !dialect.single_assignment {
-                    best = tidy_jumps(&best, dialect);
-                    watch(Pass::Jumps, &best);
-                }
-            }
-            best = locally(best, stage, watch)?;
-            if best.code.len() >= length || dialect.single_assignment && stage == Level::O1 {
-                break;
-            }
+    for _ in 0..GLOBAL_ROUNDS {
+        let length = best.code.len();
+        best = locally(best, Level::O1, watch)?;
+        if best.code.len() >= length || dialect.single_assignment {
+            break;
+        }
+    }
+    if level == Level::O1 {
+        return Ok(best);
+    }
+    best = across_blocks(best, dialect, &mut locally, watch)?;
+    // Each loop is tried on its own, and is reduced only if that lengthens no path.
+    let mut skipped = 0;
+    for _ in 0..if dialect.single_assignment || best.code.len() > LONGEST_REDUCED { 0 } else { MOST_REDUCTIONS } {
+        let Some(reduced) = reduce_strength(&best, dialect, skipped) else { break };
+        let tidied = (0..2).try_fold(reduced, |function, _| locally(propagate(function, dialect), Level::O2, &mut |_, _| ()))?;
+        if is_no_longer(&tidied, &best) {
+            watch(Pass::Induction, &tidied);
+            best = across_blocks(tidied, dialect, &mut locally, watch)?;
+        } else {
+            skipped += 1;
         }
     }
     if level == Level::O3 { locally(best, level, watch) } else { Ok(best) }
+}
+
+/// Repeats the passes of -O2 while they change the code. `locally` optimizes each block.
+fn across_blocks(
+    mut function: Function,
+    dialect: Dialect,
+    locally: &mut dyn FnMut(Function, Level, Watcher) -> Result<Function, Error>,
+    watch: Watcher,
+) -> Result<Function, Error> {
+    let has_own_jumps = !dialect.single_assignment;
+    for round in 0..GLOBAL_ROUNDS {
+        let (length, mut has_moved) = (function.code.len(), false);
+        if has_own_jumps && round == 0 {
+            function = rotate_loops(function, dialect);
+            watch(Pass::Rotation, &function);
+        }
+        for (pass, moving) in [(Pass::Hoisting, hoist as fn(_, _) -> _), (Pass::Joins, reuse_at_joins)].into_iter().filter(|_| has_own_jumps) {
+            let (moved, has_changed) = moving(function, dialect);
+            (function, has_moved) = (moved, has_moved || has_changed);
+            watch(pass, &function);
+        }
+        function = propagate(function, dialect);
+        watch(Pass::Propagation, &function);
+        if has_own_jumps {
+            function = tidy_jumps(&function, dialect);
+            watch(Pass::Jumps, &function);
+        }
+        function = locally(function, Level::O2, watch)?;
+        if function.code.len() >= length && !has_moved {
+            break;
+        }
+    }
+    Ok(function)
 }
 
 /// The algebra of the highest level that brings in no operator with side effects.

@@ -53,6 +53,10 @@ impl Effort {
         let jobs = jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         Ok(Effort(options.precision(named(precision)?).effort(effort).seed(seed).jobs(jobs)))
     }
+
+    fn with_digits(&self, digits: u32) -> Effort {
+        Effort(self.0.clone().digits(digits))
+    }
 }
 
 pub fn while_wanted(options: Options, is_wanted: Arc<AtomicBool>) -> Options {

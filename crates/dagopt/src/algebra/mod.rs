@@ -20,7 +20,7 @@ use search::Task;
 use stable::{Care, Probes};
 
 use crate::dag::{Block, Rebuilt};
-use crate::ir::{Interval, Var};
+use crate::ir::{Flags, Interval, Var};
 use crate::rounding::Survey;
 use crate::{Error, ErrorKind, Level, parallel};
 
@@ -95,7 +95,11 @@ fn improve_parts(block: &Block, ranges: Ranges, level: Level, search: &Search) -
         if level == Level::O3 {
             best = improve(level, options.seed, &meter, best);
         }
-        let lowering = best.map(|best| Lowering::new(part, best.circuit));
+        // Flags such as `nsw` let later passes vectorize, so they are put at risk only to save an operation.
+        let has_flags = part.head.ty.is_int() && part.nodes.iter().any(|&node| block.dag.head(node).flags != Flags::NONE);
+        let best = best.filter(|best| !has_flags || part.cost_of(&best.circuit).total < part.cost.total);
+        let mut lowering = best.map(|best| Lowering::new(part, best.circuit));
+        lowering.iter_mut().filter(|_| has_flags).for_each(|lowering| lowering.keep_flags(&block.dag));
         lowering.map(|lowering| verify::agrees(&block.dag, &lowering).then_some(Box::new(lowering)))
     });
     options.unless_cancelled()?;

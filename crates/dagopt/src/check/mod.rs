@@ -5,6 +5,7 @@
 
 mod aim;
 mod fraction;
+mod functions;
 mod numbering;
 mod progress;
 mod prove;
@@ -113,7 +114,8 @@ impl Program {
     ///
     /// # Errors
     ///
-    /// Unless both are three-address code in one arithmetic, and if this program ran to its end on no input.
+    /// Unless both have one notation and one arithmetic, for LLVM IR or Bril with jumps, and if this program ran to
+    /// its end on no input.
     pub fn check(&self, other: &Program) -> Result<Comparison, Error> {
         self.compare(other, true)
     }
@@ -135,8 +137,10 @@ impl Program {
     }
 
     fn compare(&self, other: &Program, is_thorough: bool) -> Result<Comparison, Error> {
-        if self.notation != Notation::Tac || other.notation != Notation::Tac {
-            return Err(Error::new("only three-address code can be checked, not Bril or LLVM IR"));
+        match [self, other].map(|program| if program.notation == Notation::BrilJson { Notation::Bril } else { program.notation }) {
+            [Notation::Tac, Notation::Tac] => {}
+            [first, second] if first == second => return functions::compare(self, other, is_thorough),
+            [first, second] => return Err(Error::new(format!("one program is in `{first}` and the other in `{second}`"))),
         }
         if self.arith != other.arith {
             return Err(Error::new(format!("one program computes in {} and the other in {}", self.arith, other.arith)));

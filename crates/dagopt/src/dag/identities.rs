@@ -107,7 +107,7 @@ fn with_constant(dag: &mut Dag, head: Head, x: NodeId, constant: NodeId) -> Opti
         (Op::Div, _) if !exact && dag.dialect.immediates => {
             let reciprocal = value.to_rational().filter(|divisor| !divisor.is_zero())?.reciprocal();
             let rounded =
-                Value::from_rational(ty, &reciprocal).filter(|rounded| rounded.to_rational() == Some(reciprocal))?;
+                Value::from_rational(ty, &reciprocal).filter(|rounded| rounded.to_rational() == Some(reciprocal) && !rounded.is_subnormal(ty))?;
             let factor = dag.constant(ty, rounded);
             dag.derive(head, Op::Mul, &[x, factor])
         }
@@ -163,7 +163,10 @@ fn signs(dag: &mut Dag, head: Head, a: NodeId, b: NodeId) -> Option<NodeId> {
         (Op::And | Op::Or, ..) => return absorption(dag, head.op, a, b).or_else(|| absorption(dag, head.op, b, a)),
         _ => return None,
     };
-    Some(dag.derive(head, op, &operands))
+    // If neither the negations nor the operation overflowed, the new operation does not.
+    let negations = [a, b].into_iter().filter(|&operand| !operands.contains(&operand) && head.ty.is_int());
+    let flags = negations.fold(head.flags, |flags, negation| flags.merge(dag.head(negation).flags));
+    Some(dag.insert(Head { op, flags, ..head }, &operands))
 }
 
 fn absorption(dag: &mut Dag, op: Op, x: NodeId, other: NodeId) -> Option<NodeId> {

@@ -67,6 +67,21 @@ impl<'p> Passes<'p> {
             }
             Pass::Blocks => say!(language, "Each block is rebuilt from its DAG:", "由各基本块的 DAG 重写代码："),
             Pass::Hoisting => say!(language, "What a loop does not change is moved out of it:", "把循环不变运算外提："),
+            Pass::Rotation => say!(
+                language,
+                "A loop's test is repeated at its end, so that its body runs whenever it is entered:",
+                "在循环末尾重复循环条件，使循环体在进入循环后至少执行一次："
+            ),
+            Pass::Joins => say!(
+                language,
+                "What every path has computed is not computed again:",
+                "每条路径上都已算出的值不再重复计算："
+            ),
+            Pass::Induction => say!(
+                language,
+                "A product of an induction variable is kept up by additions, and takes that variable's place:",
+                "强度削弱并删除归纳变量："
+            ),
             Pass::Propagation => say!(
                 language,
                 "Constants, copies and computed values are carried from block to block:",

@@ -1,110 +1,96 @@
-//! Moves what a loop does not change out of its first block.
+//! Moves what a loop does not change out of it.
 //!
-//! That block runs at least once whenever the loop is entered, so no path gets longer.
+//! Only the blocks that run before the loop can end or repeat give anything up, so no path gets longer.
 
-use super::dominators::immediate_dominators;
-use super::{Budget, FlowGraph, Guarded};
-use crate::ir::{Dialect, Effect, Function, Op, Role, Var};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-/// What one loop does with a variable. It counts only while `header` is the loop in hand.
-#[derive(Clone, Copy)]
-struct Usage {
-    header: usize,
-    assignments: u32,
-    /// Whether the first block has read it so far.
-    is_read: bool,
-}
+use super::editor::Editor;
+use super::nest::{Changes, Nest, Region};
+use super::{FlowGraph, Guarded, Liveness};
+use crate::ir::{Dialect, Effect, Function, Op, Operand, Var};
 
-struct Loops<'a> {
-    function: &'a Function,
-    graph: &'a FlowGraph,
-    guarded: Guarded,
-    usages: Vec<Usage>,
-    /// For each block, the last loop that it was found to be in.
-    member_of: Vec<usize>,
-    budget: Budget,
-}
+/// A value in a longer block keeps its variable, since each renaming reads the rest of the block.
+const LONGEST_RENAMED_BLOCK: usize = 1000;
 
-impl Loops<'_> {
-    fn usage(&mut self, var: Var, header: usize) -> &mut Usage {
-        let usage = &mut self.usages[var.index()];
-        if usage.header != header {
-            *usage = Usage { header, assignments: 0, is_read: false };
-        }
-        usage
-    }
-
-    /// Counts the loop's assignments. Returns whether it has a call or a pointer, unless the budget ran out.
-    fn survey(&mut self, before: usize, header: usize) -> Option<bool> {
-        let (function, mut pending, mut observes) = (self.function, vec![header], false);
-        self.budget.allow(256);
-        while let Some(block) = pending.pop() {
-            if block != before && std::mem::replace(&mut self.member_of[block], header) != header {
-                let (code, predecessors) = (self.graph.code(function, block), &self.graph.blocks[block].predecessors);
-                self.budget.spend(code.len() + predecessors.len()).then_some(())?;
-                observes |= code.iter().any(|instr| instr.head.observes());
-                code.iter()
-                    .filter_map(|instr| instr.dest.some())
-                    .for_each(|dest| self.usage(dest, header).assignments += 1);
-                pending.extend(predecessors.iter().map(|&block| block as usize));
-            }
-        }
-        Some(observes)
-    }
-
-    /// The instructions of `header` that give the same value each time round.
-    fn invariants(&mut self, before: usize, header: usize) -> Vec<usize> {
-        let (function, mut found) = (self.function, Vec::new());
-        let Some(observes) = self.survey(before, header) else { return found };
-        let is_exposed = |var: Var| observes && function.role(var).is(Role::VISIBLE);
-        for index in self.graph.blocks[header].code.clone() {
-            let instr = &function.code[index];
-            function.reads(instr).for_each(|var| self.usage(var, header).is_read = true);
-            let is_invariant = instr.head.effect() == Effect::Pure
-                && !instr.head.op.is_division()
-                && !self.guarded.contains(index)
-                && function.reads(instr).all(|var| self.usage(var, header).assignments == 0 && !is_exposed(var));
-            if let Some(dest) = instr.dest.some().filter(|&dest| is_invariant && !is_exposed(dest))
-                && let Usage { assignments: assignments @ 1, is_read: false, .. } = self.usage(dest, header)
-            {
-                *assignments = 0;
-                found.push(index);
-            }
-        }
-        found
-    }
-}
-
-pub(crate) fn hoist(mut function: Function, dialect: Dialect) -> Function {
-    let graph = FlowGraph::new(&function);
-    let mut loops = Loops {
-        function: &function,
-        graph: &graph,
-        guarded: Guarded::new(&function, dialect),
-        usages: vec![Usage { header: 0, assignments: 0, is_read: false }; function.variable_count()],
-        member_of: vec![0; graph.blocks.len()],
-        budget: Budget::new(&function),
+/// The blocks of a loop in an order in which they can first run, each with whether it runs in every turn.
+fn in_turn(graph: &FlowGraph, nest: &Nest, region: &Region) -> Vec<(usize, bool)> {
+    let ends_turn = |&block: &usize| {
+        let mut successors = graph.blocks[block].successors.iter().map(|&next| next as usize);
+        graph.blocks[block].exits || successors.any(|next| next == region.header || !region.contains(next))
     };
-    // Each instruction that moves, and the one that it comes to stand before.
-    let mut moves = Vec::new();
-    for (header, before) in immediate_dominators(&graph).into_iter().enumerate() {
-        // A block with several predecessors begins a loop if its dominator leads nowhere else.
-        let Some(before) = before.filter(|_| graph.blocks[header].predecessors.len() > 1) else { continue };
-        let (block, code) = (&graph.blocks[before], &function.code[..graph.blocks[before].code.end]);
-        let place = match (code.last().map(|last| last.head.op), code.iter().nth_back(1).map(|other| other.head.op)) {
-            _ if block.successors.len() > 1 => continue,
-            (Some(Op::Goto), Some(Op::If(_))) if dialect.two_way_branches => continue,
-            (Some(Op::If(_) | Op::IfFalse(_)), _) => continue,
-            (Some(Op::Goto), _) => code.len() - 1,
-            _ => code.len(),
-        };
-        moves.extend(loops.invariants(before, header).into_iter().map(|index| (index, place)));
+    let mut children = FxHashMap::<usize, Vec<usize>>::default();
+    for &block in region.blocks.iter().filter(|&&block| block != region.header) {
+        children.entry(nest.dominators[block].unwrap_or(region.header)).or_default().push(block);
     }
-    if !moves.is_empty() {
-        let mut order: Vec<_> = (0..function.code.len()).map(|index| (index, true, index)).collect();
-        moves.into_iter().for_each(|(index, place)| order[index] = (place, false, index));
-        order.sort();
-        function.code = order.into_iter().map(|(.., index)| function.code[index]).collect();
+    // The blocks that dominate an end of the turn. All ends lie below a block while just one child is among them.
+    let mut leads_to_end = FxHashSet::default();
+    for end in region.blocks.iter().copied().filter(ends_turn) {
+        let mut above = Some(end);
+        while let Some(block) = above.filter(|&block| leads_to_end.insert(block) && block != region.header) {
+            above = nest.dominators[block];
+        }
     }
-    function
+    let (mut order, mut pending) = (Vec::new(), vec![(region.header, true)]);
+    while let Some((block, always)) = pending.pop() {
+        order.push((block, always));
+        let (leading, others): (Vec<usize>, _) = children.remove(&block).unwrap_or_default().into_iter().partition(|child| leads_to_end.contains(child));
+        let goes_on = always && leading.len() == 1 && !ends_turn(&block);
+        pending.extend(leading.into_iter().map(|child| (child, goes_on)).chain(others.into_iter().map(|child| (child, false))));
+    }
+    order
+}
+
+/// Gives the value of an instruction a variable of its own, unless it is needed after `end`, the end of its block.
+fn rename(function: &mut Function, index: usize, end: usize, is_live: bool) -> Option<()> {
+    let old = function.code[index].dest;
+    let overwritten = (index + 1..end).find(|&later| function.code[later].dest == old);
+    (overwritten.is_some() || !is_live).then_some(())?;
+    let new = function.add_variable(function.code[index].head.ty);
+    for reader in index + 1..overwritten.map_or(end, |later| later + 1) {
+        let renamed = |&operand: &Operand| if operand == old.into() { new.into() } else { operand };
+        let operands: Vec<Operand> = function.operands(&function.code[reader]).iter().map(renamed).collect();
+        function.set_operands(reader, &operands);
+    }
+    function.code[index].dest = new;
+    Some(())
+}
+
+/// Also returns whether anything has moved.
+pub(crate) fn hoist(function: Function, dialect: Dialect) -> (Function, bool) {
+    let graph = FlowGraph::new(&function);
+    let nest = Nest::new(&function, &graph);
+    if nest.loops.is_empty() {
+        return (function, false);
+    }
+    let (guarded, mut liveness) = (Guarded::new(&function, dialect), Liveness::new(&function, &graph, dialect));
+    let variables = function.variable_count();
+    let (mut has_moved, mut editor) = (vec![false; function.code.len()], Editor::new(function, &graph));
+    'loops: for region in &nest.loops {
+        let mut changes = Changes::new(&editor.function, region.indices(&graph).filter(|&index| !has_moved[index]));
+        let (mut read, mut has_effect, mut preheader) = (FxHashSet::<Var>::default(), false, None);
+        for (block, always) in in_turn(&graph, &nest, region) {
+            let code = graph.blocks[block].code.clone();
+            for index in code.clone() {
+                let (function, instr) = (&editor.function, editor.function.code[index]);
+                read.extend(function.reads(&instr));
+                has_effect |= instr.head.effect() == Effect::Ordered && instr.head.op != Op::Label && !instr.head.op.ends_block();
+                // What can fail stays behind the effects that came before it.
+                let may_fail = instr.head.op.is_division() && !instr.head.ty.is_float() || instr.head.op == Op::Load;
+                let is_free = always && !has_moved[index] && !guarded.contains(index) && !(may_fail && has_effect && dialect.division_traps);
+                if !is_free || !changes.keeps_value(function, &instr) || changes.exposes(function, instr.dest) {
+                    continue;
+                }
+                let is_alone = changes.assignments[&instr.dest] == 1 && !read.contains(&instr.dest);
+                let is_live = instr.dest.index() >= variables || liveness.after(block)(instr.dest);
+                let may_rename = code.len() <= LONGEST_RENAMED_BLOCK;
+                if is_alone || may_rename && rename(&mut editor.function, index, code.end, is_live).is_some() {
+                    let Some(place) = *preheader.get_or_insert_with(|| region.preheader(&graph, &mut editor, dialect)) else { continue 'loops };
+                    changes.assignments.entry(instr.dest).and_modify(|count| *count -= 1);
+                    editor.move_to(index, place);
+                    has_moved[index] = true;
+                }
+            }
+        }
+    }
+    editor.finish()
 }

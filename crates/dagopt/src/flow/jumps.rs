@@ -197,11 +197,7 @@ pub(crate) fn tidy_jumps(function: &Function, dialect: Dialect) -> Function {
             Exit::Branch { mut instr, mut taken, mut otherwise } => {
                 if Some(taken) == next && !dialect.two_way_branches {
                     (taken, otherwise) = (otherwise, taken);
-                    instr.head.op = match instr.head.op {
-                        Op::If(relation) => Op::IfFalse(relation),
-                        Op::IfFalse(relation) => Op::If(relation),
-                        op => op,
-                    };
+                    instr.head.op = instr.head.op.negated_branch();
                 }
                 instr.head.aux = label_of(taken);
                 out.push_from(function, &instr);

@@ -1,13 +1,18 @@
 //! Basic blocks, and what can be learned and done across them.
 
 mod dominators;
+mod editor;
 mod guarded;
 mod hoist;
+mod induction;
+mod joins;
 mod jumps;
 mod liveness;
 mod loops;
+mod nest;
 mod propagate;
 mod prune;
+mod rotate;
 
 use std::ops::Range;
 
@@ -15,11 +20,14 @@ use smallvec::SmallVec;
 
 pub(crate) use guarded::Guarded;
 pub(crate) use hoist::hoist;
+pub(crate) use induction::{is_no_longer, reduce_strength};
+pub(crate) use joins::reuse_at_joins;
 pub(crate) use jumps::tidy_jumps;
 pub(crate) use liveness::{LiveSets, Liveness};
 pub(crate) use loops::{Loop, find_loops};
 pub(crate) use propagate::propagate;
 pub(crate) use prune::prune;
+pub(crate) use rotate::rotate_loops;
 
 use crate::ir::{Function, Instr, Op};
 

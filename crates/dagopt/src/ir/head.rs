@@ -45,7 +45,7 @@ pub(crate) struct Head {
     /// The type of the result.
     pub ty: Ty,
     pub flags: Flags,
-    /// Its meaning depends on `op`. On an arithmetic operator, [`Head::IMPURE`] or zero.
+    /// Its meaning depends on `op`. On an arithmetic operator, [`Head::IMPURE`], zero, or if it is kept a notation's mark.
     pub aux: u32,
 }
 

@@ -13,6 +13,8 @@ pub(crate) struct Interface {
     pub inputs: Vec<Var>,
     /// The results, in the order of their first assignments.
     pub outputs: Vec<Var>,
+    /// Whether the inputs are parameters, which have an order of their own.
+    pub has_ordered_inputs: bool,
     pub arrays: Vec<ArrayUse>,
     /// The symbol of each pure function, and how many arguments its first call has.
     pub functions: Vec<(u32, usize)>,
@@ -99,7 +101,9 @@ impl Function {
     /// The interface, with all but the outputs in the order of their names.
     pub fn sorted_interface(&self) -> Interface {
         let mut interface = self.frame.interface.clone();
-        interface.inputs.sort_by(|&a, &b| natural_order(self.name(a), self.name(b)));
+        if !interface.has_ordered_inputs {
+            interface.inputs.sort_by(|&a, &b| natural_order(self.name(a), self.name(b)));
+        }
         interface.arrays.sort_by(|a, b| natural_order(self.name(a.var), self.name(b.var)));
         interface.functions.sort_by(|a, b| natural_order(self.symbol(a.0), self.symbol(b.0)));
         interface

@@ -257,6 +257,14 @@ impl Op {
         (self.definition().arity == Arity::Commutative).then_some(self)
     }
 
+    /// The branch that is taken exactly where this one is not.
+    pub fn negated_branch(self) -> Op {
+        if let Op::If(relation) = self {
+            return Op::IfFalse(relation);
+        }
+        if let Op::IfFalse(relation) = self { Op::If(relation) } else { self }
+    }
+
     pub fn needs_integers(self) -> bool {
         self.definition().types == Types::Whole
     }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::arithmetic::{self, Argument, Arithmetic};
+use super::arithmetic::{self, Arithmetic};
 use super::lex::{COMMA, LOCAL, Lexer, Parsed, Token};
 use super::read::Context;
+use super::types::{self, Argument, Type};
 use super::{BlockText, Body, Kind, Reference, Statement, cost, is_number};
 use crate::error::{Diagnostic, Span, shorten};
 use crate::ir::{Frame, Function, Head, Instr, Op, Operand, Role, Var};
@@ -31,6 +32,8 @@ pub(super) struct Definition {
     pub undefined: Vec<(Var, Span)>,
     /// Whether a block uses a value before it defines it, as unreachable code may.
     pub is_cyclic: bool,
+    /// Its own attributes, between its parameters and its body.
+    pub attributes: Span,
 }
 
 /// What is known of a name while its function is read.
@@ -66,7 +69,7 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     /// Reads from `define` to the closing brace.
     pub fn definition(mut self) -> Parsed<Definition> {
-        self.header()?;
+        let attributes = self.header()?;
         let start = self.lexer.previous_end;
         loop {
             self.lexer.skip_newlines();
@@ -88,13 +91,19 @@ impl<'a, 'b> Reader<'a, 'b> {
         }
         self.body.text = Span::new(start, self.lexer.start);
         self.lexer.advance();
-        self.finish()
+        self.finish(attributes)
     }
 
     fn skip_to(&mut self, token: Token, what: &str) -> Parsed<()> {
         let start = *self.lexer;
         while self.lexer.token != token {
-            self.lexer.advance();
+            // The type and the value of such data may have braces of their own.
+            if self.lexer.eat_word("prefix") || self.lexer.eat_word("prologue") {
+                self.skip_group();
+                self.skip_group();
+            } else {
+                self.lexer.advance();
+            }
             if self.lexer.token == Token::End || self.lexer.word() == "define" {
                 return Err(start.fault(format!("expected {what} after this")));
             }
@@ -102,7 +111,21 @@ impl<'a, 'b> Reader<'a, 'b> {
         Ok(())
     }
 
-    fn header(&mut self) -> Parsed<()> {
+    /// Passes over one token, or over all up to the bracket that closes it.
+    fn skip_group(&mut self) {
+        let mut depth = 0;
+        while self.lexer.token != Token::End {
+            depth += i32::from(matches!(self.lexer.token, Token::Mark(b'(' | b'[' | b'{' | b'<')));
+            depth -= i32::from(matches!(self.lexer.token, Token::Mark(b')' | b']' | b'}' | b'>')));
+            self.lexer.advance();
+            if depth <= 0 {
+                break;
+            }
+        }
+    }
+
+    /// Returns where the attributes stand.
+    fn header(&mut self) -> Parsed<Span> {
         self.skip_to(Token::Sigil(b'@'), "the name of a function")?;
         self.frame.name = self.lexer.name().to_owned();
         self.lexer.advance();
@@ -110,7 +133,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         if !self.lexer.eat(Token::Mark(b'(')) {
             return Err(self.lexer.expected("`(`"));
         }
-        let (mut depth, mut first, mut last) = (1, None, open);
+        let (mut depth, mut first, mut last, mut is_unaliased) = (1, None, open, false);
         while depth > 0 {
             let at = *self.lexer;
             self.lexer.advance();
@@ -122,20 +145,22 @@ impl<'a, 'b> Reader<'a, 'b> {
                 _ => {}
             }
             if depth > 1 || depth == 1 && at.token != COMMA {
-                (first, last) = (first.or(Some(at)), at);
+                (first, last, is_unaliased) = (first.or(Some(at)), at, is_unaliased || at.word() == "noalias");
             } else if let Some(first) = first.take().filter(|first| first.word() != "...") {
                 let name = (last.token == LOCAL && last.start > first.start).then(|| last.name());
                 let parameter = self.define(name, last.span())?;
                 self.frame.parameters.push(parameter);
+                self.body.unaliased.extend(std::mem::take(&mut is_unaliased).then_some(parameter));
                 let ty =
-                    arithmetic::scalar_type(first.word()).filter(|_| !matches!(first.ahead().token, Token::Mark(_)));
+                    types::scalar_type(first.word()).filter(|_| !matches!(first.ahead().token, Token::Mark(_)));
                 self.frame.types[parameter.index()] = ty.unwrap_or(Ty::OTHER);
             }
         }
         self.body.first_number = self.next_number;
+        let start = self.lexer.start;
         self.skip_to(Token::Mark(b'{'), "the body of the function")?;
         self.lexer.advance();
-        Ok(())
+        Ok(Span::new(start, self.lexer.previous_end))
     }
 
     #[inline]
@@ -174,15 +199,19 @@ impl<'a, 'b> Reader<'a, 'b> {
     }
 
     #[inline]
-    fn give_type(&mut self, var: Var, ty: Ty, span: Span) -> Parsed<()> {
-        let known = std::mem::replace(&mut self.frame.types[var.index()], ty);
-        if known == ty || known == Ty::OTHER {
+    fn give_type(&mut self, var: Var, of: Type, span: Span) -> Parsed<()> {
+        let ty = std::mem::replace(&mut self.frame.types[var.index()], of.ty);
+        let known = Type { ty, lanes: self.body.lanes_of(var) };
+        if of.lanes > 0 {
+            self.body.lanes.insert(var, of.lanes);
+        }
+        if known == of || ty == Ty::OTHER {
             return Ok(());
         }
         let mut message = format!("`%{}` has two types: ", shorten(self.frame.names.text(var.0)));
-        arithmetic::write_type(&mut message, known);
+        types::write_type(&mut message, known);
         message.push_str(" and ");
-        arithmetic::write_type(&mut message, ty);
+        types::write_type(&mut message, of);
         Err(Diagnostic::at(span, message).into())
     }
 
@@ -225,21 +254,33 @@ impl<'a, 'b> Reader<'a, 'b> {
     #[inline]
     fn arithmetic(&mut self, name: Option<&str>, first: Span, arithmetic: Arithmetic) -> Parsed<()> {
         let mut operands = SmallVec::<[Operand; 3]>::new();
-        for (ty, argument) in arithmetic.arguments {
-            operands.push(match argument {
-                Argument::Constant(value) => self.function.constant(ty, value),
+        for &(of, ref argument) in &arithmetic.arguments {
+            operands.push(match *argument {
+                Argument::Constant(ref value) => self.function.constant(of.ty, value.clone()),
                 Argument::Local(name, span) => {
                     let var = self.local(name, span);
                     self.locals[var.index()].read_in = self.blocks;
-                    self.give_type(var, ty, span)?;
+                    self.give_type(var, of, span)?;
                     var.into()
                 }
             });
         }
         let dest = self.define(name, first)?;
-        self.give_type(dest, arithmetic.head.ty, first)?;
+        self.give_type(dest, Type { ty: arithmetic.head.ty, lanes: arithmetic.lanes }, first)?;
         self.frame.roles[dest.index()].set(Role::ASSIGNED, true);
-        self.function.push(arithmetic.head, dest, &operands, self.body.statements.len() as u32);
+        let statement = self.body.statements.len() as u32;
+        if arithmetic.callee.is_empty() {
+            self.function.push(arithmetic.head, dest, &operands, statement);
+        } else {
+            let head = arithmetic.head.with_aux(self.frame.symbols.intern(arithmetic.callee));
+            self.body.signatures.entry(head.aux).or_insert_with(|| arithmetic.arguments.iter().map(|argument| argument.0).collect());
+            super::expand::call(&mut self.function, (head, arithmetic.callee), (dest, statement), &mut operands, || {
+                self.locals.push(Local { first_seen: first, read_in: 0, is_defined: true });
+                self.frame.types.push(head.ty);
+                self.frame.roles.push(Role::ASSIGNED);
+                Var(self.frame.names.add_nameless())
+            });
+        }
         self.end_statement(Kind::Arithmetic, dest, first, arithmetic.location);
         Ok(())
     }
@@ -316,7 +357,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         self.body.statements.push(Statement { kind, dest, text, references_end: self.body.references.len() as u32 });
     }
 
-    fn finish(mut self) -> Parsed<Definition> {
+    fn finish(mut self, attributes: Span) -> Parsed<Definition> {
         let is_missing = |target: &&(u32, Span)| self.body.blocks[target.0 as usize].statements.is_empty();
         if let Some(&(_, span)) = self.targets.iter().find(is_missing) {
             return Err(Diagnostic::at(span, "no block has this label").into());
@@ -330,6 +371,6 @@ impl<'a, 'b> Reader<'a, 'b> {
         let undefined = locals.map(|(index, local)| (Var(index as u32), local.first_seen)).collect();
         self.function.frame = Arc::new(self.frame);
         self.body.cost = cost(&self.function);
-        Ok(Definition { function: self.function, body: self.body, undefined, is_cyclic: self.is_cyclic })
+        Ok(Definition { function: self.function, body: self.body, undefined, is_cyclic: self.is_cyclic, attributes })
     }
 }

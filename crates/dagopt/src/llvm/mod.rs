@@ -1,18 +1,26 @@
 //! LLVM IR as text.
 //!
-//! Scalar arithmetic becomes ordinary instructions. Every other instruction is opaque: its text is kept, with the
+//! Arithmetic and pure intrinsics become ordinary instructions. Every other instruction is opaque: its text is kept, with the
 //! places at which it names values. Phis and debug records stay out of the code altogether, so to the optimizer
 //! a phi is an input and its operands are results. The text outside function bodies is copied as it is.
 
+mod access;
 mod arithmetic;
 mod body;
+mod expand;
+mod intrinsics;
+mod lanes;
 mod lex;
 mod phis;
 mod read;
+mod types;
 mod write;
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
+pub(crate) use access::{Access, Term, intrinsic, promises};
 pub(crate) use read::parse;
 pub(crate) use write::write;
 
@@ -27,6 +35,8 @@ pub(crate) struct Module {
     bodies: Vec<Body>,
     /// The `uselistorder` directives, which would be wrong once uses have changed.
     use_orders: Vec<Span>,
+    /// How many functions are only copied.
+    skipped: usize,
 }
 
 impl Extra for Module {}
@@ -45,7 +55,27 @@ struct Body {
     references: Vec<Reference>,
     /// As it was read. A function that has not become cheaper is copied.
     cost: Cost,
+    /// The lanes of the values that are vectors.
+    lanes: FxHashMap<Var, u32>,
+    /// The types of the arguments of each intrinsic, by its symbol. The result has that of the first.
+    signatures: FxHashMap<u32, Vec<types::Type>>,
+    /// The parameters that are `noalias`.
+    unaliased: Vec<Var>,
 }
+
+impl Body {
+    fn lanes_of(&self, var: Var) -> u32 {
+        self.lanes.get(&var).copied().unwrap_or(0)
+    }
+
+    fn references_of(&self, statement: u32) -> &[Reference] {
+        let first = (statement as usize).checked_sub(1).map_or(0, |before| self.statements[before].references_end);
+        &self.references[first as usize..self.statements[statement as usize].references_end as usize]
+    }
+}
+
+/// Marks the product and the sum of an `llvm.fmuladd` that must round as it did. They are written as one call again.
+const FUSED: u32 = 1;
 
 #[derive(Clone, Debug, Default)]
 struct BlockText {

@@ -8,6 +8,7 @@ use super::Module;
 use super::body::{Definition, Reader};
 use super::lex::{LOCAL, Lexer, Parsed, Token};
 use crate::error::{Diagnostic, Span, shorten};
+use crate::ir::{Effect, Flags, Function};
 use crate::{Arith, Error, Notation, Program};
 
 const KEYWORDS: [&str; 5] = ["source_filename", "target", "module", "declare", "attributes"];
@@ -19,6 +20,26 @@ pub(super) struct Context<'a> {
     /// The functions whose blocks are named from outside, and so cannot be renumbered.
     addressed: FxHashSet<&'a str>,
     pub use_orders: Vec<Span>,
+    /// The groups of attributes, such as `#0`, under which floats have rules of their own.
+    strict_groups: FxHashSet<&'a str>,
+}
+
+/// Whether attributes let subnormal numbers be flushed to zero, or let the rounding change.
+fn alter_floats(attributes: &str) -> bool {
+    let mut modes = attributes.split("denormal").skip(1).map(|rest| rest.split_once(if rest.starts_with('-') { ' ' } else { ')' }).map_or(rest, |mode| mode.0));
+    attributes.contains("strictfp") || modes.any(|mode| ["preserve", "positive", "dynamic"].iter().any(|word| mode.contains(word)))
+}
+
+/// Lets float operations be shared, but not folded. Fast ones keep their laws, unless they read a subnormal constant.
+fn keep_floats(function: &mut Function) {
+    for index in 0..function.code.len() {
+        let instr = function.code[index];
+        let mut constants = function.operands(&instr).iter().filter_map(|&operand| function.value(operand));
+        let is_free = instr.head.flags.contains(Flags::FIELD) && !constants.any(|value| value.is_subnormal(instr.head.ty));
+        if instr.head.ty.is_float() && instr.head.effect() == Effect::Pure && !is_free {
+            function.code[index].head.flags.0 |= Flags::KEEP.0;
+        }
+    }
 }
 
 impl<'a> Context<'a> {
@@ -55,7 +76,7 @@ impl<'a> Context<'a> {
     }
 }
 
-fn module(text: &str) -> Parsed<(Vec<Definition>, Vec<Span>)> {
+fn module(text: &str) -> Parsed<(Vec<Function>, Module)> {
     let (mut lexer, mut context, mut definitions) = (Lexer::new(text), Context::default(), Vec::new());
     loop {
         lexer.skip_newlines();
@@ -75,33 +96,41 @@ fn module(text: &str) -> Parsed<(Vec<Definition>, Vec<Span>)> {
                     }
                     context.types.insert(lexer.name());
                 }
-                lexer.finish_statement(|at, _| {
+                let first = lexer;
+                let end = lexer.finish_statement(|at, _| {
                     context.block_address(at);
                     Ok(())
                 })?;
+                if word == "attributes" && alter_floats(&text[first.start..end]) {
+                    context.strict_groups.insert(first.ahead().word());
+                }
             }
             _ => return Err(lexer.expected("`define`, `declare`, a global, a type, attributes or metadata")),
         }
     }
-    let mut admitted = Vec::new();
-    for definition in definitions {
+    let (mut functions, mut bodies, count) = (Vec::new(), Vec::new(), definitions.len());
+    for mut definition in definitions {
+        let attributes = &text[definition.attributes.range()];
+        if alter_floats(attributes) || attributes.split([' ', '{', '\t', '\r', '\n']).any(|word| context.strict_groups.contains(word)) {
+            keep_floats(&mut definition.function);
+        }
         if context.admits(&definition)? {
-            admitted.push(definition);
+            functions.push(definition.function);
+            bodies.push(definition.body);
         }
     }
-    Ok((admitted, context.use_orders))
+    Ok((functions, Module { skipped: count - bodies.len(), bodies, use_orders: context.use_orders }))
 }
 
 pub(crate) fn parse(source: &Arc<String>) -> Result<Program, Error> {
-    let (definitions, use_orders) = module(source).map_err(|fault| Error::in_source(vec![*fault], source))?;
-    let (functions, bodies) = definitions.into_iter().map(|definition| (definition.function, definition.body)).unzip();
+    let (functions, module) = module(source).map_err(|fault| Error::in_source(vec![*fault], source))?;
     Ok(Program {
         functions,
         notation: Notation::Llvm,
         arith: Arith::I64,
         dialect: super::DIALECT,
         source: source.clone(),
-        extra: Some(Arc::new(Module { bodies, use_orders })),
+        extra: Some(Arc::new(module)),
         notes: Vec::new(),
         warnings: Vec::new(),
     })

@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Body, Kind, Module, arithmetic, cost, is_number};
+use rustc_hash::FxHashMap;
+
+use super::intrinsics::stem;
+use super::types::{Type, write_constant, write_type};
+use super::{Body, FUSED, Kind, Module, arithmetic, cost, is_number, lanes};
 use crate::Program;
 use crate::error::Span;
 use crate::ir::{Function, Instr, Op, Operand, Role, Var};
@@ -23,6 +27,10 @@ struct Writer<'a> {
     spellings: Vec<Spelling>,
     /// The values that the current block has yet to compute.
     is_pending: Vec<bool>,
+    /// The lanes of each variable; empty if there are no vectors.
+    lanes: Vec<u32>,
+    /// The factors of each product that is written within the calls of `llvm.fmuladd` that read it.
+    fused: FxHashMap<Var, &'a [Operand]>,
 }
 
 pub(crate) fn write(program: &Program, module: &Module) -> String {
@@ -36,9 +44,9 @@ pub(crate) fn write(program: &Program, module: &Module) -> String {
         out.push_str(&source[start..end]);
     };
     for (function, body) in program.functions.iter().zip(&module.bodies) {
-        if cost(function) < body.cost {
+        if let Some(lanes) = (cost(function) < body.cost).then(|| lanes::infer(function, body)).flatten() {
             copy(&mut out, copied..body.text.start as usize);
-            Writer::new(source, function, body).body(&mut out);
+            Writer::new(source, function, body, lanes).body(&mut out);
             copied = body.text.end as usize;
         }
     }
@@ -46,12 +54,18 @@ pub(crate) fn write(program: &Program, module: &Module) -> String {
     out
 }
 
+fn is_fused(instr: &Instr, op: Op) -> bool {
+    instr.head.op == op && instr.head.aux == FUSED
+}
+
 impl<'a> Writer<'a> {
-    fn new(source: &'a str, function: &'a Function, body: &'a Body) -> Writer<'a> {
+    fn new(source: &'a str, function: &'a Function, body: &'a Body, lanes: Vec<u32>) -> Writer<'a> {
         let unless_gone = |var| if function.role(var).is(Role::ASSIGNED) { Spelling::Gone } else { Spelling::Name };
         let (spellings, is_pending) =
             (function.variables().map(unless_gone).collect(), vec![false; function.variable_count()]);
-        let mut writer = Writer { source, function, body, spellings, is_pending };
+        let products = function.code.iter().filter(|instr| is_fused(instr, Op::Mul));
+        let fused = products.map(|product| (product.dest, function.operands(product))).collect();
+        let mut writer = Writer { source, function, body, spellings, is_pending, lanes, fused };
         writer.number_values();
         writer.shorten_copies();
         writer
@@ -89,6 +103,7 @@ impl<'a> Writer<'a> {
                     }
                 }
                 Op::Copy => self.spellings[instr.dest.index()] = Spelling::Copy(function.operands(instr)[0]),
+                _ if is_fused(instr, Op::Mul) => self.spellings[instr.dest.index()] = Spelling::Name,
                 _ => define(self, instr.dest),
             }
         }
@@ -112,7 +127,7 @@ impl<'a> Writer<'a> {
     fn body(&mut self, out: &mut String) {
         let function = self.function;
         for (index, block) in function.code.chunk_by(|_, next| next.head.op != Op::Label).enumerate() {
-            let (label, code) = (&block[0], block[1..].iter().filter(|instr| instr.head.op != Op::Copy));
+            let (label, code) = (&block[0], block[1..].iter().filter(|instr| instr.head.op != Op::Copy && !is_fused(instr, Op::Mul)));
             out.push('\n');
             if index > 0 || self.body.blocks[label.head.aux as usize].is_labelled {
                 self.name(out, self.label(label));
@@ -152,10 +167,14 @@ impl<'a> Writer<'a> {
     }
 
     #[inline]
-    fn operand(&self, out: &mut String, mut operand: Operand, is_weak: bool) {
-        if let Some(Spelling::Copy(source)) = operand.var().map(|var| self.spellings[var.index()]) {
-            operand = source;
-        }
+    fn original(&self, operand: Operand) -> Operand {
+        if let Some(Spelling::Copy(source)) = operand.var().map(|var| self.spellings[var.index()]) { source } else { operand }
+    }
+
+    /// A constant gets so many `lanes`.
+    #[inline]
+    fn operand(&self, out: &mut String, operand: Operand, lanes: u32, is_weak: bool) {
+        let operand = self.original(operand);
         match operand.var() {
             Some(var) if self.spellings[var.index()] == Spelling::Gone || is_weak && self.is_pending[var.index()] => {
                 out.push_str("undef");
@@ -166,7 +185,7 @@ impl<'a> Writer<'a> {
             }
             None => {
                 let (ty, value) = self.function.constants.get(operand.constant().unwrap_or_default());
-                arithmetic::write_constant(out, *ty, value);
+                write_constant(out, Type { ty: *ty, lanes }, value);
             }
         }
     }
@@ -175,7 +194,7 @@ impl<'a> Writer<'a> {
     fn begin_line(&self, out: &mut String, dest: Var) {
         out.push_str("  ");
         if dest != Var::NONE {
-            self.operand(out, dest.into(), false);
+            self.operand(out, dest.into(), 0, false);
             out.push_str(" = ");
         }
     }
@@ -183,23 +202,48 @@ impl<'a> Writer<'a> {
     fn arithmetic(&self, out: &mut String, instr: &Instr) {
         let operands = self.function.operands(instr);
         self.begin_line(out, instr.dest);
-        arithmetic::write(out, instr.head, operands.len(), |out, index| self.operand(out, operands[index], false));
+        let lanes = self.lanes.get(instr.dest.index()).copied().unwrap_or(0);
+        if instr.head.op == Op::PureCall {
+            self.call(out, instr, instr.head.aux, operands);
+        } else if is_fused(instr, Op::Add) {
+            let factors = |slot: usize| Some((*self.fused.get(&self.original(operands[slot]).var()?)?, operands[1 - slot]));
+            let (factors, addend) = (0..2).find_map(factors).expect("a fused sum reads a fused product");
+            let mut signatures = self.body.signatures.iter();
+            let is_own = |(symbol, types): &(&u32, &Vec<Type>)| stem(self.function.symbol(**symbol)) == "fmuladd" && types[0] == Type { ty: instr.head.ty, lanes };
+            self.call(out, instr, *signatures.find(is_own).expect("it was read").0, &[factors[0], factors[1], addend]);
+        } else {
+            arithmetic::write(out, instr.head, lanes, operands.len(), |out, index| self.operand(out, operands[index], lanes, false));
+        }
         let statement = self.body.statements.get(instr.statement as usize).filter(|from| from.kind == Kind::Arithmetic);
         out.push_str(&self.source[statement.map_or(Span::default(), |from| from.text).range()]);
         out.push('\n');
     }
 
+    fn call(&self, out: &mut String, instr: &Instr, symbol: u32, operands: &[Operand]) {
+        let types = &self.body.signatures[&symbol];
+        out.push_str("call");
+        arithmetic::write_flags(out, instr.head);
+        out.push(' ');
+        write_type(out, types[0]);
+        out.extend([" @", self.function.symbol(symbol)]);
+        for (index, (&operand, &of)) in operands.iter().zip(types).enumerate() {
+            out.push_str(if index == 0 { "(" } else { ", " });
+            write_type(out, of);
+            out.push(' ');
+            self.operand(out, operand, of.lanes, false);
+        }
+        out.push(')');
+    }
+
     /// Writes a statement as it was read, but for the names in it.
     fn copied(&self, out: &mut String, index: u32, dest: Var, operands: &[Operand]) {
-        let (statements, mut operands) = (&self.body.statements, operands.iter());
-        let statement = statements[index as usize];
-        let first = (index as usize).checked_sub(1).map_or(0, |before| statements[before].references_end);
+        let (statement, mut operands) = (self.body.statements[index as usize], operands.iter());
         self.begin_line(out, dest);
         let mut at = statement.text.start as usize;
-        for reference in &self.body.references[first as usize..statement.references_end as usize] {
+        for reference in self.body.references_of(index) {
             out.push_str(&self.source[at..reference.span.start as usize]);
             let operand = if reference.is_operand { operands.next().copied() } else { None };
-            self.operand(out, operand.unwrap_or(reference.var.into()), statement.kind == Kind::Debug);
+            self.operand(out, operand.unwrap_or(reference.var.into()), self.body.lanes_of(reference.var), statement.kind == Kind::Debug);
             at = reference.span.end as usize;
         }
         out.push_str(&self.source[at..statement.text.end as usize]);

@@ -41,6 +41,12 @@ impl Ty {
         self.is_int().then_some(u32::from(self.0))
     }
 
+    /// Its size in memory, if that is all its bits.
+    pub fn bytes(self) -> Option<i64> {
+        let bits = self.width().or([(Ty::F32, 32), (Ty::F64, 64)].iter().find(|row| row.0 == self).map(|row| row.1))?;
+        (bits >= 8 && bits.is_power_of_two()).then_some(i64::from(bits / 8))
+    }
+
     pub fn is_int(self) -> bool {
         (1..=64).contains(&self.0)
     }
@@ -139,6 +145,11 @@ impl Value {
 
     pub fn is_finite(&self) -> bool {
         !matches!(self, Value::Float(bits) if !f64::from_bits(*bits).is_finite())
+    }
+
+    /// Whether it is a float that some machines flush to zero.
+    pub fn is_subnormal(&self, ty: Ty) -> bool {
+        ty == Ty::F32 && (self.to_f64() as f32).is_subnormal() || ty == Ty::F64 && self.to_f64().is_subnormal()
     }
 
     pub fn is_zero(&self) -> bool {

@@ -1,14 +1,15 @@
 //! Turns a circuit into nodes of a DAG.
 
+mod flags;
 pub(crate) mod verify;
 
 use rustc_hash::FxHashMap;
 
 use crate::algebra::parts::Part;
-use crate::algebra::parts::circuit::{Circuit, Gate, Kind, Wire};
+use crate::algebra::parts::circuit::{Circuit, Kind, Wire};
 use crate::algebra::parts::signs::Signs;
 use crate::dag::{Block, Dag, NodeId, Rebuilder, Rebuilt, rebuild};
-use crate::ir::{Head, Op};
+use crate::ir::{Flags, Head, Op};
 use crate::number::{Ty, Value, modular};
 
 /// In a part of more operations than this, the names of inner values are not looked for.
@@ -51,6 +52,8 @@ pub(crate) struct Lowering {
     signs: Signs,
     /// For a gate whose code has the value of an old node: that node, whose name it takes.
     namesakes: FxHashMap<usize, NodeId>,
+    /// The flags of each gate of integers; empty if none has any.
+    flags: Vec<Flags>,
 }
 
 impl Lowering {
@@ -63,7 +66,7 @@ impl Lowering {
             let namesake = |index: usize| Some((index, *named.get(&value(index))?));
             namesakes.extend((circuit.atoms..circuit.gates.len()).filter_map(namesake));
         }
-        Lowering { part, circuit, signs, namesakes }
+        Lowering { part, circuit, signs, namesakes, flags: Vec::new() }
     }
 
     pub fn start(&self) -> Made {
@@ -93,7 +96,7 @@ impl Lowering {
             } else if let Some(operand) = [gate.a, gate.b].into_iter().find(is_missing) {
                 pending.push(operand);
             } else {
-                let node = self.operation(gate, self.signs.is_opposite(wire.plain()), made, out);
+                let node = self.operation(wire.plain(), made, out);
                 made.nodes[wire.index()] = node;
                 self.namesakes.get(&wire.index()).into_iter().for_each(|&old| out.inherit_name(node, old));
             }
@@ -115,8 +118,10 @@ impl Lowering {
         }
     }
 
-    fn operation(&self, gate: Gate, is_flipped: bool, made: &Made, out: &mut impl Sink) -> NodeId {
-        let (head, is_constant) = (made.head, |wire| self.circuit.magnitude(wire).is_some());
+    fn operation(&self, own: Wire, made: &Made, out: &mut impl Sink) -> NodeId {
+        let (gate, is_flipped) = (self.circuit.gate(own), self.signs.is_opposite(own));
+        let head = Head { flags: self.flags.get(own.index()).copied().unwrap_or(made.head.flags), ..made.head };
+        let is_constant = |wire| self.circuit.magnitude(wire).is_some();
         let (op, count) = self.part.operator(&self.circuit, gate);
         // As people write them: `x + 1`, but `2 * x`.
         let constant_first = op == Op::Mul && !self.part.dialect.constants_last;
@@ -131,9 +136,9 @@ impl Lowering {
             let ((a, minus_a), (b, minus_b)) =
                 (self.operand(a, made, out), self.operand(b.negated_if(subtracts_constant), made, out));
             return match (minus_a, minus_b || subtracts_constant) {
-                (true, _) => out.dag().derive(head, Op::Sub, &[b, a]),
-                (_, true) => out.dag().derive(head, Op::Sub, &[a, b]),
-                _ => out.dag().derive(head, op, &[a, b]),
+                (true, _) => out.dag().insert(Head { op: Op::Sub, ..head }, &[b, a]),
+                (_, true) => out.dag().insert(Head { op: Op::Sub, ..head }, &[a, b]),
+                _ => out.dag().insert(Head { op, ..head }, &[a, b]),
             };
         }
         // If the sign is not right already, there is a constant to take it.
@@ -142,9 +147,9 @@ impl Lowering {
         match count.filter(|_| !is_wrong) {
             Some(count) => {
                 let count = out.dag().number(head.ty, count);
-                out.dag().derive(head, Op::Shl, &[a, count])
+                out.dag().insert(Head { op: Op::Shl, ..head }, &[a, count])
             }
-            None => out.dag().derive(head, if op == Op::Div { op } else { Op::Mul }, &[a, b]),
+            None => out.dag().insert(Head { op: if op == Op::Div { op } else { Op::Mul }, ..head }, &[a, b]),
         }
     }
 }

@@ -11,9 +11,15 @@ use crate::number::random::combine;
 use crate::number::{Ty, Value};
 
 /// A DAG in which each atom of the part is an input.
-struct Scratch {
-    dag: Dag,
+pub(super) struct Scratch {
+    pub dag: Dag,
     atoms: FxHashMap<NodeId, NodeId>,
+}
+
+impl Scratch {
+    pub fn new(old: &Dag) -> Scratch {
+        Scratch { dag: Dag::new(old.dialect, false, 0), atoms: FxHashMap::default() }
+    }
 }
 
 impl Sink for Scratch {
@@ -81,7 +87,7 @@ impl Domain {
 /// Whether the new nodes give the values of the old. Floats count as the real numbers that they stand for.
 pub(crate) fn agrees(old: &Dag, lowering: &Lowering) -> bool {
     let (part, mut trial) = (&lowering.part, lowering.exact_trial());
-    let mut scratch = Scratch { dag: Dag::new(old.dialect, false, part.nodes.len()), atoms: FxHashMap::default() };
+    let mut scratch = Scratch::new(old);
     let outputs: Vec<NodeId> =
         (0..part.roots.len()).map(|index| lowering.output(index, &mut trial, &mut scratch)).collect();
     let (new, op) = (&scratch.dag, old.op(part.nodes[0]));

@@ -1,9 +1,14 @@
 //! Chooses the reader and the writer.
 
+mod integers;
+mod straight;
+
 use std::sync::Arc;
 
+pub(crate) use straight::{Manner, Straight};
+
 use crate::error::{Diagnostic, Span};
-use crate::ir::translate;
+use crate::ir::{Function, translate};
 use crate::limits::INPUT_BYTES;
 use crate::tac::Style;
 use crate::{EmitOptions, Error, Notation, ParseOptions, Program, Target, bril, codegen, llvm, registers, tac};
@@ -73,10 +78,34 @@ impl Program {
             }
             (Target::Same | Target::BrilJson, _, Some(types), _) => Ok(bril::write_json(&self.functions, types)),
             (Target::Same | Target::Llvm, _, _, Some(module)) => Ok(llvm::write(self, module)),
-            (target, notation, ..) => match codegen::language(target).filter(|_| notation == Notation::Tac) {
-                Some(language) => codegen::generate(self, options, language),
+            (target, notation, ..) => match codegen::language(target) {
+                Some(language) if notation == Notation::Tac => codegen::generate(self, options, language),
+                Some(language) => {
+                    let (name, block) = self.as_read()?.as_block(options.name.as_deref())?;
+                    codegen::generate(&block, &options.clone().name(name), language)
+                }
                 None => Err(Error::new(format!("a program in `{notation}` cannot be written as `{target}`"))),
             },
         }
+    }
+
+    /// LLVM IR or Bril as it would be read from its own text, so that each instruction has its statement.
+    pub(crate) fn as_read(&self) -> Result<Program, Error> {
+        let program = parse(self.emit(&Target::Same.into())?, &ParseOptions::default().notation(self.notation))?;
+        match program.functions.is_empty() || program.extra::<llvm::Module>().is_some_and(|module| module.skipped() > 0) {
+            true => Err(Error::new("the program has no function, or one that dagopt cannot look into")),
+            false => Ok(program),
+        }
+    }
+
+    /// The only function, or the one with this name, as three-address code; and the name that it gets.
+    fn as_block(&self, name: Option<&str>) -> Result<(String, Program), Error> {
+        let is_chosen = |function: &Function| self.functions.len() == 1 || Some(function.frame.name.as_str()) == name;
+        let index = self.functions.iter().position(is_chosen);
+        let index = index.ok_or_else(|| Error::new("the program has several functions").with_help("choose one with `--name`"))?;
+        let function = Straight::new(self, index);
+        let manner = Manner { arith: Straight::arith(&[&function])?, names: function.names(), models_poison: false };
+        let own = Some(function.name()).filter(|own| *own != "main" && own.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
+        Ok((name.or(own).unwrap_or("compute").to_owned(), function.translate(&manner)?))
     }
 }

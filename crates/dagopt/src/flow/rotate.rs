@@ -1,0 +1,56 @@
+//! Loop inversion: a loop that is tested at the top gets a second test at the bottom, in the place of its jump back.
+//!
+//! Its body then runs at least once whenever it is entered, so that invariants can leave it. No path gets longer.
+
+use super::FlowGraph;
+use super::editor::Editor;
+use super::nest::{Changes, Nest, Region, is_second_target, last};
+use crate::ir::{Dialect, Function, Op};
+
+/// The most instructions that are copied for one loop.
+const MOST_COPIED: usize = 24;
+
+/// Where constants are operands, only a loop with an invariant is worth the longer code.
+pub(crate) fn rotate_loops(function: Function, dialect: Dialect) -> Function {
+    let graph = FlowGraph::new(&function);
+    let (nest, mut editor) = (Nest::new(&function, &graph), Editor::new(function.clone(), &graph));
+    for region in &nest.loops {
+        let changes = Changes::new(&function, region.indices(&graph));
+        let mut body = region.indices(&graph).filter(|index| !graph.blocks[region.header].code.contains(index));
+        let is_invariant = |index: usize| {
+            let instr = &function.code[index];
+            instr.head.op != Op::Copy && changes.keeps_value(&function, instr)
+        };
+        let scales = |index: usize| super::induction::scaling(&function, &function.code[index]).is_some_and(|(var, _)| !changes.keeps(&function, var));
+        if !dialect.immediates || body.any(|index| is_invariant(index) || scales(index)) {
+            rotate(&function, &graph, region, &mut editor, dialect);
+        }
+    }
+    editor.finish().0
+}
+
+fn rotate(function: &Function, graph: &FlowGraph, region: &Region, editor: &mut Editor, dialect: Dialect) -> Option<()> {
+    let (mut test, end) = last(function, graph, region.header);
+    let next = Some(region.header + 1).filter(|&next| next < graph.blocks.len())?;
+    let stays = graph.labelled(test.head.op.has_target().then_some(test.head.aux)?).is_some_and(|block| region.contains(block as usize));
+    (matches!(test.head.op, Op::If(_) | Op::IfFalse(_)) && stays != region.contains(next)).then_some(())?;
+    // Either all the jumps back become tests, or the one way in does.
+    let jump = |block: usize| {
+        let (instr, index) = last(function, graph, block);
+        (instr.head.op == Op::Goto && !is_second_target(function, graph, block, dialect)).then_some(index)
+    };
+    let jumps = |are_inside: bool| region.predecessors(graph, are_inside).map(jump).collect::<Option<Vec<usize>>>();
+    let (start, back) = (graph.blocks[region.header].code.start + 1, jumps(true));
+    let jumps = back.or_else(|| jumps(false).filter(|jumps| jumps.len() == 1 && region.header > 0))?;
+    (jumps.len() * (end + 1 - start) <= MOST_COPIED).then_some(())?;
+    let mut otherwise = if dialect.two_way_branches { last(function, graph, next).0.head.aux } else { editor.label(graph, next) };
+    if !stays && !dialect.two_way_branches {
+        std::mem::swap(&mut test.head.aux, &mut otherwise);
+        test.head.op = test.head.op.negated_branch();
+    }
+    for jump in jumps {
+        function.code[start..end].iter().chain([&test]).for_each(|&instr| editor.duplicate(instr, jump));
+        editor.function.code[jump].head.aux = otherwise;
+    }
+    Some(())
+}
