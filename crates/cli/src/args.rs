@@ -10,7 +10,7 @@ use dagopt::{
 };
 use dagopt_source::SourceOptions;
 
-/// Turns straight-line code into the smallest correct DAG, shows it, and writes it back as code.
+/// Turns straight-line code into a small correct DAG, shows it, and writes it back as code.
 #[derive(Parser)]
 #[command(name = "dagopt", version, after_help = "Example: dagopt opt -e 'y = a*c + a*d + b*c + b*d'")]
 pub struct Cli {

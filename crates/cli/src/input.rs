@@ -103,5 +103,9 @@ fn decode(bytes: Vec<u8>, label: &str, name: &str) -> Outcome<String> {
         let cause = format!("{name}:{line}: this is not {} text", encoding.name());
         return Err(Failure::usage([&cause, "help: name the file's encoding, as in `--encoding gbk`"].join("\n")));
     }
-    Ok(Cow::into_owned(text))
+    // Text that needed no change keeps its buffer, which spares a large input a copy.
+    if matches!(text, Cow::Borrowed(same) if same.len() == bytes.len()) {
+        return Ok(String::from_utf8(bytes).unwrap_or_default());
+    }
+    Ok(text.into_owned())
 }

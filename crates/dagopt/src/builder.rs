@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::error::{Span, shorten};
 use crate::ir::{Draft, Flags, Head, Math, Op, Operand, Speller, Var, is_name, translate};
@@ -57,11 +58,21 @@ impl Binary {
             (B::Ne, Op::Compare(R::Ne)),
         ]
     };
+
+    pub(crate) fn of(op: Op) -> Option<Binary> {
+        Binary::OPS.iter().find(|pair| pair.1 == op).map(|pair| pair.0)
+    }
 }
 
-/// A value in a [`Builder`]. It means nothing to any other builder.
+/// How many builders there have been. It only tells their values apart, and no result depends on it.
+static BUILDERS: AtomicU32 = AtomicU32::new(0);
+
+/// A value in a [`Builder`]. Any other builder refuses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Value(Operand);
+pub struct Value {
+    operand: Operand,
+    builder: u32,
+}
 
 /// Builds one basic block, in the order in which it runs. Faults are reported by [`finish`](Builder::finish).
 ///
@@ -82,6 +93,7 @@ pub struct Value(Operand);
 /// # Ok::<(), dagopt::Error>(())
 /// ```
 pub struct Builder {
+    id: u32,
     draft: Draft<'static>,
     fault: Option<Error>,
     /// The instruction that computes each temporary, among the first `indexed`. Only `keep` needs it.
@@ -93,6 +105,7 @@ impl Builder {
     /// The options give the arithmetic, the live names and the pure functions.
     pub fn new(options: &ParseOptions) -> Builder {
         Builder {
+            id: BUILDERS.fetch_add(1, Ordering::Relaxed),
             draft: Draft::with_options(Cow::Owned(options.clone())),
             fault: None,
             computed_at: Vec::new(),
@@ -117,11 +130,20 @@ impl Builder {
     }
 
     pub(crate) fn compute(&mut self, head: Head, operands: &[Value]) -> Value {
-        Value(self.draft.compute(head, &operands.iter().map(|value| value.0).collect::<Vec<_>>()))
+        let operands: Vec<Operand> = operands.iter().map(|&value| self.operand(value)).collect();
+        Value { operand: self.draft.compute(head, &operands), builder: self.id }
+    }
+
+    fn operand(&mut self, value: Value) -> Operand {
+        if value.builder == self.id {
+            return value.operand;
+        }
+        self.fail("a value of another builder was used".into());
+        self.integer(0).operand
     }
 
     pub(crate) fn number(&mut self, value: Number) -> Value {
-        Value(self.draft.constant(value))
+        Value { operand: self.draft.constant(value), builder: self.id }
     }
 
     /// The value that a variable has now. Later assignments do not change it.
@@ -136,19 +158,37 @@ impl Builder {
     /// ```
     pub fn variable(&mut self, name: &str) -> Value {
         let var = self.var(name);
-        self.compute(Head { flags: Flags::IMPLICIT, ..self.draft.head(Op::Copy) }, &[Value(var.into())])
+        self.compute(
+            Head { flags: Flags::IMPLICIT, ..self.draft.head(Op::Copy) },
+            &[Value { operand: var.into(), builder: self.id }],
+        )
     }
 
     /// An integer.
     pub fn integer(&mut self, n: i64) -> Value {
-        Value(self.draft.constant(Number::of(self.draft.ty, n)))
+        self.number(Number::of(self.draft.ty, n))
+    }
+
+    /// A finite float. Under real arithmetic it stands for the shortest decimal that rounds to it, such as 0.1.
+    ///
+    /// ```
+    /// let (mut block, mut other) = (dagopt::Builder::new(&Default::default()), dagopt::Builder::new(&Default::default()));
+    /// let tenth = block.float(0.1);
+    /// block.assign("y", tenth);
+    /// assert_eq!(block.finish()?.emit(&Default::default())?, "y = 0.1\n");
+    /// other.assign("y", tenth);
+    /// assert!(other.finish().is_err());
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    pub fn float(&mut self, x: f64) -> Value {
+        self.constant(&format!("{x:e}"))
     }
 
     /// A number of any size, such as `-2`, `6.28`, `1e-9` or `1/3`.
     pub fn constant(&mut self, text: &str) -> Value {
         let finite = |value: Number| if value.is_finite() { Ok(value) } else { Err(format!("`{text}` is not finite")) };
         match literal::parse_signed(self.draft.ty, text).and_then(finite) {
-            Ok(value) => Value(self.draft.constant(value)),
+            Ok(value) => self.number(value),
             Err(message) => {
                 self.fail(message);
                 self.integer(0)
@@ -201,14 +241,14 @@ impl Builder {
     /// # Ok::<(), dagopt::Error>(())
     /// ```
     pub fn keep(&mut self, x: Value) -> Value {
-        let function = &mut self.draft.function;
+        let (kept, function) = (self.operand(x), &mut self.draft.function);
         self.computed_at.resize(self.draft.frame.names.len(), None);
         for (index, instr) in function.code.iter().enumerate().skip(self.indexed) {
             let temporary = instr.dest.some().filter(|dest| self.draft.frame.names.text(dest.0).is_empty());
             temporary.into_iter().for_each(|dest| self.computed_at[dest.index()] = Some(index));
         }
         self.indexed = function.code.len();
-        let mut pending = Vec::from_iter(x.0.var());
+        let mut pending = Vec::from_iter(kept.var());
         while let Some(var) = pending.pop() {
             let Some(&Some(index)) = self.computed_at.get(var.index()) else { continue };
             let instr = function.code[index];
@@ -233,7 +273,7 @@ impl Builder {
         if indices.is_empty() {
             self.fail(format!("an element of `{}` needs an index", shorten(array)));
         }
-        std::iter::once(self.var(array).into()).chain(indices.iter().map(|index| index.0)).collect()
+        std::iter::once(self.var(array).into()).chain(indices.iter().map(|&index| self.operand(index))).collect()
     }
 
     /// `array[i]`, `array[i][j]`, and so on.
@@ -251,20 +291,20 @@ impl Builder {
     /// ```
     pub fn load(&mut self, array: &str, indices: &[Value]) -> Value {
         let operands = self.element(array, indices);
-        Value(self.draft.compute(self.draft.head(Op::Load), &operands))
+        Value { operand: self.draft.compute(self.draft.head(Op::Load), &operands), builder: self.id }
     }
 
     /// `array[i] = value`, `array[i][j] = value`, and so on.
     pub fn store(&mut self, array: &str, indices: &[Value], value: Value) {
-        let operands = [self.element(array, indices), vec![value.0]].concat();
+        let operands = [self.element(array, indices), vec![self.operand(value)]].concat();
         self.draft.effect(Op::Store, 0, &operands);
         self.draft.end_statement(Span::default());
     }
 
     /// `name = value`.
     pub fn assign(&mut self, name: &str, value: Value) {
-        let dest = self.var(name);
-        self.draft.emit(self.draft.head(Op::Copy), dest, &[value.0]);
+        let (dest, value) = (self.var(name), self.operand(value));
+        self.draft.emit(self.draft.head(Op::Copy), dest, &[value]);
         self.draft.end_statement(Span::default());
     }
 
@@ -289,7 +329,7 @@ impl Builder {
     ///
     /// # Errors
     ///
-    /// For a bad name or constant, an operator that the arithmetic lacks, or a live name that does not occur.
+    /// For a bad name or constant, a value of another builder, an operator that the arithmetic lacks, or a live name that does not occur.
     pub fn finish(mut self) -> Result<Program, Error> {
         let source = Arc::default();
         self.keep_overwritten_values();
@@ -351,8 +391,8 @@ impl Program {
             let mut speller = Speller::new(&function);
             for instr in &function.code {
                 let target = instr.dest.some().map(|dest| speller.operand(dest));
-                let operation = match (instr.head.op, Binary::OPS.iter().find(|pair| pair.1 == instr.head.op)) {
-                    (_, Some(&(binary, _))) => Operation::Binary(binary),
+                let operation = match (instr.head.op, Binary::of(instr.head.op)) {
+                    (_, Some(binary)) => Operation::Binary(binary),
                     (Op::Copy, _) => Operation::Copy,
                     (Op::Neg, _) => Operation::Negate,
                     (Op::Math(math), _) => Operation::Call(math.name().into()),

@@ -92,6 +92,11 @@ pub struct Error {
 const CONTEXT: usize = 60;
 
 impl Error {
+    #[cfg(not(all(feature = "bril", feature = "llvm", feature = "pictures")))]
+    pub(crate) fn left_out(feature: &str) -> Error {
+        Error::new(format!("dagopt was built without its feature `{feature}`"))
+    }
+
     /// A fault in the input, for a reader of another language to report as dagopt does.
     ///
     /// ```

@@ -1,4 +1,4 @@
-//! Turns straight-line code into the smallest correct DAG, shows it, and writes it back as code.
+//! Turns straight-line code into a small correct DAG, shows it, and writes it back as code.
 //!
 //! [`parse`] text, or use a [`Builder`], to get a [`Program`]; then [`optimize`](Program::optimize) and
 //! [`emit`](Program::emit) it. The library does no I/O and keeps no global state.
@@ -11,12 +11,20 @@
 //! assert_eq!(optimized.emit(&Target::Tac.into())?, "t1 = a + b\nx = t1 * t1\n");
 //! # Ok::<(), dagopt::Error>(())
 //! ```
+//!
+//! [`Program::nodes`] gives a result as typed nodes, and [`Program::evaluate`] runs it on numbers.
+//! `examples/compiler.rs` uses both in a small compiler.
+//!
+//! Three features are on by default. `llvm` and `bril` read and write those notations, and `pictures` makes SVG, DOT,
+//! Mermaid and HTML. Without one, asking for what it does gives an error.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
+#![cfg_attr(not(all(feature = "bril", feature = "llvm", feature = "pictures")), allow(dead_code, unused_imports))]
 
 mod accuracy;
 mod algebra;
+#[cfg(feature = "bril")]
 mod bril;
 mod builder;
 mod check;
@@ -24,13 +32,16 @@ mod codegen;
 mod cost;
 mod dag;
 mod derivative;
+#[cfg(feature = "pictures")]
 mod draw;
 mod error;
 mod explain;
 mod flow;
 mod formulas;
 mod ir;
+mod json;
 pub mod limits;
+#[cfg(feature = "llvm")]
 mod llvm;
 mod message;
 mod minimal;
@@ -47,6 +58,7 @@ mod run;
 mod schedule;
 mod show;
 mod tac;
+mod typed;
 mod view;
 
 pub use accuracy::{Loss, Rounding};
@@ -62,3 +74,4 @@ pub use options::{
     ParseOptions, PictureStyle, Precision, RegisterMachine, Target, ViewOptions,
 };
 pub use run::Run;
+pub use typed::{Node, Number};

@@ -6,8 +6,11 @@ use std::sync::Arc;
 use crate::algebra::{self, Ranges, Search};
 use crate::cost::CostModel;
 use crate::dag::{Block, Builder};
-use crate::flow::{FlowGraph, Liveness, hoist, is_no_longer, propagate, prune, reduce_strength, reuse_at_joins, rotate_loops, tidy_jumps};
-use crate::ir::{Dialect, Function, Op, translate};
+use crate::flow::{
+    FlowGraph, Liveness, hoist, is_no_longer, propagate, prune, reduce_strength, reuse_at_joins, rotate_loops,
+    tidy_jumps,
+};
+use crate::ir::{Dialect, Effect, Function, Instr, Op, translate};
 use crate::number::Ty;
 use crate::options::Shared;
 use crate::schedule::Scheduler;
@@ -15,6 +18,8 @@ use crate::{Algebra, Error, Level, Options, Precision, Program, ViewOptions};
 
 /// How often the passes across blocks are repeated while they still shorten the code.
 const GLOBAL_ROUNDS: usize = 6;
+/// A block of up to so many instructions is looked over before its DAG is built.
+const SHORT_BLOCK: usize = 8;
 /// Strength reduction tidies the whole function for each loop that it tries, so both are limited.
 const MOST_REDUCTIONS: usize = 16;
 const LONGEST_REDUCED: usize = 2000;
@@ -84,8 +89,10 @@ fn optimize_function(
     if level == Level::O0 {
         return Ok(translate(function).into_owned());
     }
-    let graph = FlowGraph::new(function);
-    if graph.is_straight() && !function.code.last().is_some_and(|last| level > Level::O1 && last.head.op.has_target()) {
+    let has_one_block = !function.code.iter().skip(1).any(|instr| instr.head.op == Op::Label);
+    if let Some(graph) = has_one_block.then(|| FlowGraph::new(function)).filter(FlowGraph::is_straight)
+        && !function.code.last().is_some_and(|last| level > Level::O1 && last.head.op.has_target())
+    {
         return optimize_blocks(function, &graph, dialect, level, search);
     }
     let mut locally = |mut function: Function, level, watch: Watcher| {
@@ -112,7 +119,8 @@ fn optimize_function(
     let mut skipped = 0;
     for _ in 0..if dialect.single_assignment || best.code.len() > LONGEST_REDUCED { 0 } else { MOST_REDUCTIONS } {
         let Some(reduced) = reduce_strength(&best, dialect, skipped) else { break };
-        let tidied = (0..2).try_fold(reduced, |function, _| locally(propagate(function, dialect), Level::O2, &mut |_, _| ()))?;
+        let tidied =
+            (0..2).try_fold(reduced, |function, _| locally(propagate(function, dialect), Level::O2, &mut |_, _| ()))?;
         if is_no_longer(&tidied, &best) {
             watch(Pass::Induction, &tidied);
             best = across_blocks(tidied, dialect, &mut locally, watch)?;
@@ -137,7 +145,10 @@ fn across_blocks(
             function = rotate_loops(function, dialect);
             watch(Pass::Rotation, &function);
         }
-        for (pass, moving) in [(Pass::Hoisting, hoist as fn(_, _) -> _), (Pass::Joins, reuse_at_joins)].into_iter().filter(|_| has_own_jumps) {
+        for (pass, moving) in [(Pass::Hoisting, hoist as fn(_, _) -> _), (Pass::Joins, reuse_at_joins)]
+            .into_iter()
+            .filter(|_| has_own_jumps)
+        {
             let (moved, has_changed) = moving(function, dialect);
             (function, has_moved) = (moved, has_moved || has_changed);
             watch(pass, &function);
@@ -179,6 +190,17 @@ fn simplify(
     Ok(block)
 }
 
+/// Whether a block whose values are all needed is so short that it plainly has nothing to share or to fold.
+fn is_finished(function: &Function, code: &[Instr]) -> bool {
+    let is_new = |(index, instr): (usize, &Instr)| {
+        let is_folded =
+            instr.head.op == Op::Copy || function.operands(instr).first().is_none_or(|first| first.var().is_none());
+        instr.head.effect() == Effect::Ordered
+            || !is_folded && code[..index].iter().all(|earlier| earlier.head.op != instr.head.op)
+    };
+    code.len() <= SHORT_BLOCK && code.iter().enumerate().all(is_new)
+}
+
 /// Optimizes each block under its own live-out set.
 fn optimize_blocks(
     function: &Function,
@@ -191,10 +213,18 @@ fn optimize_blocks(
     let mut builder = Builder::new(function, dialect, level > Level::O1);
     builder.applies_identities = search.options.has_textbook_identities();
     let mut scheduler = Scheduler::new(function);
+    // With one assignment for each variable, pruning has left nothing dead in a function of several blocks.
+    let is_pruned =
+        level == Level::O1 && dialect.single_assignment && !graph.is_straight() && !builder.applies_identities;
     let mut out = function.emptied();
+    out.code.reserve(function.code.len());
     for index in 0..graph.blocks.len() {
         let (code, is_live) = (graph.code(function, index), liveness.after(index));
         let start = out.code.len();
+        if is_pruned && is_finished(function, code) {
+            code.iter().for_each(|instr| out.push_from(function, instr));
+            continue;
+        }
         code.iter().take(1).filter(|first| first.head.op == Op::Label).for_each(|label| out.push_from(function, label));
         let mut block = builder.build(code, is_live, graph.blocks[index].successors.is_empty(), &mut ());
         search.options.unless_cancelled()?;

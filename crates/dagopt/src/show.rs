@@ -1,5 +1,6 @@
 //! Chooses how a DAG or a flow graph is shown.
 
+#[cfg(feature = "pictures")]
 use crate::draw::{self, Look, export};
 use crate::ir::Role;
 use crate::view::{BlockNames, Flow, Graph, Listing, flow, json, table};
@@ -26,9 +27,14 @@ impl Program {
         Ok(match format {
             GraphFormat::Table => table::of_graphs(&graphs, options.language),
             GraphFormat::Json => json::of_graphs(&graphs),
+            #[cfg(feature = "pictures")]
             GraphFormat::Dot => export::dot_of_graphs(&graphs, Look::new(options)),
+            #[cfg(feature = "pictures")]
             GraphFormat::Mermaid => export::mermaid_of_graphs(&graphs, Look::new(options)),
+            #[cfg(feature = "pictures")]
             GraphFormat::Svg => draw::picture(&graphs, Look::new(options))?,
+            #[cfg(not(feature = "pictures"))]
+            _ => return Err(Error::left_out("pictures")),
         })
     }
 
@@ -61,9 +67,14 @@ impl Program {
         Ok(match format {
             GraphFormat::Table => flow::tables(&flows, options.language),
             GraphFormat::Json => json::of_flows(&flows),
+            #[cfg(feature = "pictures")]
             GraphFormat::Dot => export::dot_of_flows(&flows),
+            #[cfg(feature = "pictures")]
             GraphFormat::Mermaid => export::mermaid_of_flows(&flows),
+            #[cfg(feature = "pictures")]
             GraphFormat::Svg => draw::flow::picture(&flows, options.language)?,
+            #[cfg(not(feature = "pictures"))]
+            _ => return Err(Error::left_out("pictures")),
         })
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 /// From the lowest up, as in docs/architecture.md.
 const LAYERS: [&[&str]; 14] = [
-    &["limits", "parallel"],
+    &["limits", "parallel", "json"],
     &["error"],
     &["number"],
     &["options"],
@@ -16,7 +16,7 @@ const LAYERS: [&[&str]; 14] = [
     &["algebra", "schedule", "flow"],
     &["tac", "bril", "llvm", "codegen", "registers"],
     &["optimize", "notation", "run", "builder", "accuracy"],
-    &["view", "check", "formulas"],
+    &["view", "check", "formulas", "typed"],
     &["draw", "derivative", "minimal"],
     &["show", "explain"],
 ];

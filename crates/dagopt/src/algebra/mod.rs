@@ -96,7 +96,8 @@ fn improve_parts(block: &Block, ranges: Ranges, level: Level, search: &Search) -
             best = improve(level, options.seed, &meter, best);
         }
         // Flags such as `nsw` let later passes vectorize, so they are put at risk only to save an operation.
-        let has_flags = part.head.ty.is_int() && part.nodes.iter().any(|&node| block.dag.head(node).flags != Flags::NONE);
+        let has_flags =
+            part.head.ty.is_int() && part.nodes.iter().any(|&node| block.dag.head(node).flags != Flags::NONE);
         let best = best.filter(|best| !has_flags || part.cost_of(&best.circuit).total < part.cost.total);
         let mut lowering = best.map(|best| Lowering::new(part, best.circuit));
         lowering.iter_mut().filter(|_| has_flags).for_each(|lowering| lowering.keep_flags(&block.dag));

@@ -90,12 +90,14 @@ fn factor(map: &Circuit, pool: &mut Pool) -> Option<Circuit> {
     let (written, tolerance) = (Matrix::of(map), pool.tolerance);
     let (rows, columns, scales) = (written.rows, written.columns, written.scales());
     let is_negligible = |at: (usize, usize), x: f64| x.abs() <= tolerance * scales[at];
-    let matrix = Matrix::new(rows, columns, |i, j| if is_negligible((i, j), written[(i, j)]) { 0.0 } else { written[(i, j)] });
+    let matrix =
+        Matrix::new(rows, columns, |i, j| if is_negligible((i, j), written[(i, j)]) { 0.0 } else { written[(i, j)] });
     matrix.largest().is_normal().then_some(())?;
     let mut wiring = Wiring::new(map.law, map.atoms);
     let inputs: Vec<Option<Wire>> = (0..map.atoms).map(|atom| Some(Wire::to(atom))).collect();
     let mut sparse = |matrix: &Matrix, inputs: &[Option<Wire>]| multiply(matrix, inputs, pool, &mut wiring);
-    let outputs = Factoring::new(tolerance, READINGS * (rows * columns) as Work).apply(&matrix, &inputs, (0, true), &mut sparse);
+    let outputs =
+        Factoring::new(tolerance, READINGS * (rows * columns) as Work).apply(&matrix, &inputs, (0, true), &mut sparse);
     let circuit = wiring.finish(outputs.into_iter().collect::<Option<_>>()?, true);
     let made = Matrix::of(&circuit);
     let mut entries = (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column)));
@@ -109,7 +111,8 @@ fn multiply(matrix: &Matrix, inputs: &[Option<Wire>], pool: &mut Pool, wiring: &
         let adds_first = block.multiplications(pool.tolerance) <= block.transposed().multiplications(pool.tolerance);
         for (row, &output) in rows.iter().enumerate() {
             let entries = block.row(row).iter().zip(&columns).filter(|(x, _)| **x != 0.0);
-            let term = |(&x, &column): (&f64, &usize)| Some((pool.computed(x.abs())?, inputs[column]?.negated_if(x < 0.0)));
+            let term =
+                |(&x, &column): (&f64, &usize)| Some((pool.computed(x.abs())?, inputs[column]?.negated_if(x < 0.0)));
             let mut terms: Vec<(Rational, Wire)> = entries.filter_map(term).collect();
             terms.sort();
             for like in terms.chunk_by(|a, b| adds_first && a.0 == b.0) {

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::Value;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
 
 use super::{Definition, Instruction, Literal, Type};
 use crate::error::{Diagnostic, Span};
+use crate::json::{Json, json, object};
 
 /// A JSON object whose members are still text, so that each fault has a place.
 struct Object<'a> {
@@ -113,48 +114,39 @@ pub(super) fn read(source: &str) -> Result<Vec<Definition>, Diagnostic> {
     program.objects("functions")?.map(|object| object?.definition()).collect()
 }
 
-fn type_value(ty: &Type) -> Value {
-    (0..ty.pointers).fold(json!(ty.base), |inner, _| json!({ "ptr": inner }))
+fn type_value(ty: &Type) -> Json {
+    (0..ty.pointers).fold(json!(ty.base), |inner, _| json! { "ptr": inner })
 }
 
-fn instruction_value(instruction: &Instruction) -> Value {
+fn instruction_value(instruction: &Instruction) -> Json {
     if instruction.op.is_empty() {
-        return json!({ "label": instruction.labels[0] });
+        return json! { "label": instruction.labels[0] };
     }
-    let mut object = json!({ "op": instruction.op });
+    let mut members = vec![("op", json!(instruction.op))];
     if let Some((dest, ty)) = &instruction.dest {
-        object["dest"] = json!(dest);
-        ty.iter().for_each(|ty| object["type"] = type_value(ty));
+        members.push(("dest", json!(dest)));
+        members.extend(ty.iter().map(|ty| ("type", type_value(ty))));
     }
-    for (key, names) in [("funcs", &instruction.funcs), ("args", &instruction.args), ("labels", &instruction.labels)] {
-        if !names.is_empty() {
-            object[key] = json!(names);
-        }
-    }
-    match &instruction.value {
-        Some(Literal::Bool(value)) => object["value"] = json!(value),
-        Some(Literal::Char(value)) => object["value"] = json!(value),
-        Some(Literal::Number(text)) => object["value"] = text.parse().unwrap_or_default(),
-        None => {}
-    }
-    object
+    let lists = [("funcs", &instruction.funcs), ("args", &instruction.args), ("labels", &instruction.labels)];
+    members.extend(lists.into_iter().filter(|list| !list.1.is_empty()).map(|(key, names)| (key, json!(names))));
+    let value = instruction.value.as_ref().map(|value| match value {
+        Literal::Bool(value) => json!(value),
+        Literal::Char(value) => json!(value),
+        Literal::Number(text) => json!(text.parse::<Value>().unwrap_or_default()),
+    });
+    object(members.into_iter().chain(value.map(|value| ("value", value))))
 }
 
 /// One instruction a line.
 pub(super) fn write(definitions: &[Definition]) -> String {
     let function = |definition: &Definition| {
-        let mut header = json!({ "name": definition.name });
-        if !definition.parameters.is_empty() {
-            header["args"] = definition
-                .parameters
-                .iter()
-                .map(|(name, ty)| json!({ "name": name, "type": type_value(ty) }))
-                .collect();
-        }
-        definition.returns.iter().for_each(|ty| header["type"] = type_value(ty));
+        let parameters = definition.parameters.iter().map(|(name, ty)| json! { "name": name, "type": type_value(ty) });
+        let mut header = vec![("name", json!(definition.name))];
+        header.extend((!definition.parameters.is_empty()).then(|| ("args", json!(parameters.collect::<Vec<_>>()))));
+        header.extend(definition.returns.iter().map(|ty| ("type", type_value(ty))));
         let body: Vec<String> =
             definition.body.iter().map(|instruction| format!("\n    {}", instruction_value(instruction))).collect();
-        let header = header.to_string();
+        let header = object(header).to_string();
         format!("\n  {},\"instrs\":[{}\n  ]}}", &header[..header.len() - 1], body.join(","))
     };
     format!("{{\"functions\":[{}\n]}}\n", definitions.iter().map(function).collect::<Vec<_>>().join(","))

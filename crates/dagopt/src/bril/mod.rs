@@ -10,9 +10,9 @@ mod text;
 use std::sync::Arc;
 
 use crate::error::{Diagnostic, Span};
-use crate::ir::{Extra, Function, Op, Relation};
+use crate::ir::{Extra, Op, Relation};
 use crate::number::Ty;
-use crate::{Error, Notation, Program};
+use crate::{Error, Notation, Program, Target};
 
 pub(crate) const CHAR: Ty = Ty::I32;
 
@@ -27,7 +27,16 @@ struct Type {
 #[derive(Debug, Default)]
 pub(crate) struct Types(Vec<Type>);
 
-impl Extra for Types {}
+impl Extra for Types {
+    fn write(&self, program: &Program, target: Target) -> Option<String> {
+        let write = match (target, program.notation) {
+            (Target::Bril, _) | (Target::Same, Notation::Bril) => text::write,
+            (Target::BrilJson | Target::Same, _) => json::write,
+            _ => return None,
+        };
+        Some(write(&raise::raise(&program.functions, self)))
+    }
+}
 
 const BASES: [(&str, Ty); 4] = [("int", Ty::I64), ("bool", Ty::BOOL), ("float", Ty::F64), ("char", CHAR)];
 
@@ -129,12 +138,4 @@ pub(crate) fn parse_text(source: &Arc<String>) -> Result<Program, Error> {
 
 pub(crate) fn parse_json(source: &Arc<String>) -> Result<Program, Error> {
     parse(source, Notation::BrilJson, json::read(source))
-}
-
-pub(crate) fn write_text(functions: &[Function], types: &Types) -> String {
-    text::write(&raise::raise(functions, types))
-}
-
-pub(crate) fn write_json(functions: &[Function], types: &Types) -> String {
-    json::write(&raise::raise(functions, types))
 }

@@ -10,13 +10,15 @@ const ROUNDING: f64 = 1e-4;
 
 pub(super) fn compare(first: &Program, second: &Program, is_thorough: bool) -> Result<Comparison, Error> {
     let (first, second) = (first.as_read()?, second.as_read()?);
-    let [old, new] = [&first, &second].map(|program| (0..program.functions.len()).map(|index| Straight::new(program, index)).collect::<Vec<_>>());
+    let [old, new] = [&first, &second]
+        .map(|program| (0..program.functions.len()).map(|index| Straight::new(program, index)).collect::<Vec<_>>());
     let mut verdict = Comparison::Proved;
     for function in &old {
         let name = function.name();
         let is_twin = |other: &&Straight| other.name() == name || old.len() == 1 && new.len() == 1;
         let other = new.iter().find(is_twin).filter(|other| other.types() == function.types());
-        let other = other.ok_or_else(|| Error::new(format!("the second program has no function `{name}` with the same types")))?;
+        let other = other
+            .ok_or_else(|| Error::new(format!("the second program has no function `{name}` with the same types")))?;
         match compare_functions([function, other], first.dialect.poison, is_thorough)? {
             Comparison::Proved => {}
             Comparison::Different(mut difference) => {
@@ -35,14 +37,20 @@ fn is_slight(difference: &Difference) -> bool {
 }
 
 /// The second may be anything where the first is poison, and may be poison only there.
-fn compare_functions(functions @ [first, second]: [&Straight; 2], has_poison: bool, is_thorough: bool) -> Result<Comparison, Error> {
+fn compare_functions(
+    functions @ [first, second]: [&Straight; 2],
+    has_poison: bool,
+    is_thorough: bool,
+) -> Result<Comparison, Error> {
     let arith = Straight::arith(&functions)?;
     if !first.is_fast() && second.is_loose() && first.float_flags() != second.float_flags() {
         return Err(Error::new("the second program lets floats round in ways that the first may not"));
     }
     let (arith, names) = (if first.is_fast() { Arith::Real } else { arith }, first.names());
     let compare = |models_poison: [bool; 2]| {
-        let [first, second] = [0, 1].map(|side| functions[side].translate(&Manner { arith, names: names.clone(), models_poison: models_poison[side] }));
+        let [first, second] = [0, 1].map(|side| {
+            functions[side].translate(&Manner { arith, names: names.clone(), models_poison: models_poison[side] })
+        });
         first?.compare(&second?, is_thorough)
     };
     // Most proofs do not need to know where the first is poison, and are easier without it.

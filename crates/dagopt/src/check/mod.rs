@@ -137,10 +137,14 @@ impl Program {
     }
 
     fn compare(&self, other: &Program, is_thorough: bool) -> Result<Comparison, Error> {
-        match [self, other].map(|program| if program.notation == Notation::BrilJson { Notation::Bril } else { program.notation }) {
+        match [self, other]
+            .map(|program| if program.notation == Notation::BrilJson { Notation::Bril } else { program.notation })
+        {
             [Notation::Tac, Notation::Tac] => {}
             [first, second] if first == second => return functions::compare(self, other, is_thorough),
-            [first, second] => return Err(Error::new(format!("one program is in `{first}` and the other in `{second}`"))),
+            [first, second] => {
+                return Err(Error::new(format!("one program is in `{first}` and the other in `{second}`")));
+            }
         }
         if self.arith != other.arith {
             return Err(Error::new(format!("one program computes in {} and the other in {}", self.arith, other.arith)));

@@ -213,7 +213,9 @@ impl<'a> Builder<'a> {
 
     fn forwarded(&self, op: Op, operands: &[NodeId]) -> Option<NodeId> {
         let place = (op == Op::Load).then(|| self.place(operands))?;
-        self.memory.source(&place).filter(|_| self.forwards_all || place.has_constant_indices() && place.array.is_some())
+        self.memory
+            .source(&place)
+            .filter(|_| self.forwards_all || place.has_constant_indices() && place.array.is_some())
     }
 
     /// The `aux` that a read of memory has at this moment.
@@ -244,7 +246,8 @@ impl<'a> Builder<'a> {
             // The version of the element that the value was loaded from, if it is this one.
             let is_reloaded = may_go && dag.op(value) == Op::Load && self.place(dag.operands(value)) == place;
             let loaded = is_reloaded.then(|| dag.head(value).aux);
-            let is_held = may_go && self.memory.source(&place).is_some_and(|store| dag.operands(store).last() == Some(&value));
+            let is_held =
+                may_go && self.memory.source(&place).is_some_and(|store| dag.operands(store).last() == Some(&value));
             if is_held || is_reloaded && loaded == Some(self.memory.version(&place)) {
                 self.useless_stores.insert(node);
                 return false;

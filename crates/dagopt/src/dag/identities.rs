@@ -106,8 +106,8 @@ fn with_constant(dag: &mut Dag, head: Head, x: NodeId, constant: NodeId) -> Opti
         // x / 4.0 ==> x * 0.25
         (Op::Div, _) if !exact && dag.dialect.immediates => {
             let reciprocal = value.to_rational().filter(|divisor| !divisor.is_zero())?.reciprocal();
-            let rounded =
-                Value::from_rational(ty, &reciprocal).filter(|rounded| rounded.to_rational() == Some(reciprocal) && !rounded.is_subnormal(ty))?;
+            let rounded = Value::from_rational(ty, &reciprocal)
+                .filter(|rounded| rounded.to_rational() == Some(reciprocal) && !rounded.is_subnormal(ty))?;
             let factor = dag.constant(ty, rounded);
             dag.derive(head, Op::Mul, &[x, factor])
         }

@@ -25,7 +25,9 @@ impl Index {
     fn of(dag: &Dag, node: NodeId, depth: usize) -> Index {
         let (head, whole) = (dag.head(node), Index { node, scale: 1, offset: 0 });
         let opened = || {
-            let (&[a, b], true) = (dag.operands(node), depth > 0 && head.is_plain() && !head.ty.is_float()) else { return None };
+            let (&[a, b], true) = (dag.operands(node), depth > 0 && head.is_plain() && !head.ty.is_float()) else {
+                return None;
+            };
             let left = || dag.integer(a).filter(|_| head.op != Op::Sub).map(|constant| (b, constant));
             let (inner, constant) = dag.integer(b).map(|constant| (a, constant)).or_else(left)?;
             let Index { node, scale, offset } = Index::of(dag, inner, depth - 1);
@@ -56,7 +58,8 @@ pub(super) struct Place {
 impl Place {
     /// `nodes` are the base and the indices. With `opens_indices`, `a[i]` and `a[i + 1]` are known to differ.
     pub fn new(dag: &Dag, array: Option<Var>, nodes: &[NodeId], opens_indices: bool) -> Place {
-        let indices = nodes[1..].iter().map(|&index| Index::of(dag, index, if opens_indices { INDEX_DEPTH } else { 0 }));
+        let indices =
+            nodes[1..].iter().map(|&index| Index::of(dag, index, if opens_indices { INDEX_DEPTH } else { 0 }));
         Place { array, base: nodes[0], indices: indices.collect() }
     }
 

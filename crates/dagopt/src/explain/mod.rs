@@ -3,13 +3,13 @@
 mod derivation;
 mod formula;
 mod next_use;
+#[cfg(feature = "pictures")]
 mod page;
 mod passes;
 mod registers;
 mod steps;
 mod text;
 
-use crate::draw::Look;
 use crate::error::Diagnostic;
 use crate::flow::FlowGraph;
 use crate::ir::Op;
@@ -113,7 +113,10 @@ impl Program {
         }
         match format {
             ExplainFormat::Text => Ok(text::write(&parts, language)),
-            ExplainFormat::Html => page::write(&parts, &options.title, Look::new(options)),
+            #[cfg(feature = "pictures")]
+            ExplainFormat::Html => page::write(&parts, &options.title, crate::draw::Look::new(options)),
+            #[cfg(not(feature = "pictures"))]
+            ExplainFormat::Html => Err(Error::left_out("pictures")),
         }
     }
 

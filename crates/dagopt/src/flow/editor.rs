@@ -20,7 +20,13 @@ pub(super) struct Editor {
 
 impl Editor {
     pub fn new(function: Function, graph: &FlowGraph) -> Editor {
-        Editor { function, moves: Vec::new(), leading: Vec::new(), labels: vec![None; graph.blocks.len()], has_changed: false }
+        Editor {
+            function,
+            moves: Vec::new(),
+            leading: Vec::new(),
+            labels: vec![None; graph.blocks.len()],
+            has_changed: false,
+        }
     }
 
     pub fn insert(&mut self, place: usize, head: Head, dest: Var, operands: &[Operand], statement: u32) {
@@ -78,7 +84,11 @@ impl Editor {
         if self.has_changed {
             let code = &self.function.code;
             let mut order: Vec<_> = (0..code.len()).map(|index| (index, usize::MAX, index)).collect();
-            self.leading.iter().chain(&self.moves).enumerate().for_each(|(turn, &(index, place))| order[index] = (place, turn, index));
+            self.leading
+                .iter()
+                .chain(&self.moves)
+                .enumerate()
+                .for_each(|(turn, &(index, place))| order[index] = (place, turn, index));
             order.sort_unstable();
             let kept = order.into_iter().map(|(.., index)| code[index]).filter(|instr| instr.head.op != Op::Nop);
             self.function.code = kept.collect();

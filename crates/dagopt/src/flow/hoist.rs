@@ -33,9 +33,12 @@ fn in_turn(graph: &FlowGraph, nest: &Nest, region: &Region) -> Vec<(usize, bool)
     let (mut order, mut pending) = (Vec::new(), vec![(region.header, true)]);
     while let Some((block, always)) = pending.pop() {
         order.push((block, always));
-        let (leading, others): (Vec<usize>, _) = children.remove(&block).unwrap_or_default().into_iter().partition(|child| leads_to_end.contains(child));
+        let (leading, others): (Vec<usize>, _) =
+            children.remove(&block).unwrap_or_default().into_iter().partition(|child| leads_to_end.contains(child));
         let goes_on = always && leading.len() == 1 && !ends_turn(&block);
-        pending.extend(leading.into_iter().map(|child| (child, goes_on)).chain(others.into_iter().map(|child| (child, false))));
+        pending.extend(
+            leading.into_iter().map(|child| (child, goes_on)).chain(others.into_iter().map(|child| (child, false))),
+        );
     }
     order
 }
@@ -73,10 +76,12 @@ pub(crate) fn hoist(function: Function, dialect: Dialect) -> (Function, bool) {
             for index in code.clone() {
                 let (function, instr) = (&editor.function, editor.function.code[index]);
                 read.extend(function.reads(&instr));
-                has_effect |= instr.head.effect() == Effect::Ordered && instr.head.op != Op::Label && !instr.head.op.ends_block();
+                has_effect |=
+                    instr.head.effect() == Effect::Ordered && instr.head.op != Op::Label && !instr.head.op.ends_block();
                 // What can fail stays behind the effects that came before it.
                 let may_fail = instr.head.op.is_division() && !instr.head.ty.is_float() || instr.head.op == Op::Load;
-                let is_free = always && !has_moved[index] && !guarded.contains(index) && !(may_fail && has_effect && dialect.division_traps);
+                let is_held = guarded.contains(index) || may_fail && has_effect && dialect.division_traps;
+                let is_free = always && !has_moved[index] && !is_held;
                 if !is_free || !changes.keeps_value(function, &instr) || changes.exposes(function, instr.dest) {
                     continue;
                 }
@@ -84,7 +89,10 @@ pub(crate) fn hoist(function: Function, dialect: Dialect) -> (Function, bool) {
                 let is_live = instr.dest.index() >= variables || liveness.after(block)(instr.dest);
                 let may_rename = code.len() <= LONGEST_RENAMED_BLOCK;
                 if is_alone || may_rename && rename(&mut editor.function, index, code.end, is_live).is_some() {
-                    let Some(place) = *preheader.get_or_insert_with(|| region.preheader(&graph, &mut editor, dialect)) else { continue 'loops };
+                    let Some(place) = *preheader.get_or_insert_with(|| region.preheader(&graph, &mut editor, dialect))
+                    else {
+                        continue 'loops;
+                    };
                     changes.assignments.entry(instr.dest).and_modify(|count| *count -= 1);
                     editor.move_to(index, place);
                     has_moved[index] = true;

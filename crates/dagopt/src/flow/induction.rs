@@ -4,9 +4,9 @@
 
 use std::collections::BTreeMap;
 
+use super::FlowGraph;
 use super::editor::Editor;
 use super::nest::{Changes, Nest, Region};
-use super::FlowGraph;
 use crate::ir::{Dialect, Function, Head, Instr, Op, Operand, Role, Var};
 use crate::number::{Ty, Value};
 
@@ -19,7 +19,9 @@ fn integer(function: &Function, operand: Operand) -> Option<i64> {
 
 /// The variable and the constant of a plain operation on one of each, of which the constant may come first if it commutes.
 fn with_constant(function: &Function, instr: &Instr) -> Option<(Var, i64)> {
-    let (&[a, b], true) = (function.operands(instr), instr.head.is_plain() && !instr.head.ty.is_float()) else { return None };
+    let (&[a, b], true) = (function.operands(instr), instr.head.is_plain() && !instr.head.ty.is_float()) else {
+        return None;
+    };
     let (a, b) = if a.var().is_none() && instr.head.op.mirrored() == Some(instr.head.op) { (b, a) } else { (a, b) };
     a.var().zip(integer(function, b))
 }
@@ -48,7 +50,8 @@ fn is_test(instr: &Instr) -> bool {
 fn is_live_after(function: &Function, graph: &FlowGraph, region: &Region, var: Var) -> bool {
     let leaves = |block: usize| graph.blocks[block].exits && function.role(var).is(Role::RESULT);
     let successors = |block: usize| graph.blocks[block].successors.iter().map(|&next| next as usize);
-    let mut pending: Vec<usize> = region.blocks.iter().flat_map(|&block| successors(block)).filter(|&next| !region.contains(next)).collect();
+    let mut pending: Vec<usize> =
+        region.blocks.iter().flat_map(|&block| successors(block)).filter(|&next| !region.contains(next)).collect();
     let (mut is_seen, is_visible) = (vec![false; graph.blocks.len()], function.role(var).is(Role::VISIBLE));
     let reads = |instr: &Instr| function.reads(instr).any(|read| read == var) || is_visible && instr.head.observes();
     while let Some(block) = pending.pop() {
@@ -69,15 +72,26 @@ fn needless(function: &Function, graph: &FlowGraph, region: &Region, dialect: Di
     let code = || region.indices(graph).map(|index| &function.code[index]);
     let changes = Changes::new(function, region.indices(graph));
     let mut factors: BTreeMap<Var, i64> = code().filter_map(|instr| scaling(function, instr)).collect();
-    factors.retain(|&var, _| changes.assignments.contains_key(&var) && !changes.exposes(function, var) && !is_live_after(function, graph, region, var));
+    factors.retain(|&var, _| {
+        changes.assignments.contains_key(&var)
+            && !changes.exposes(function, var)
+            && !is_live_after(function, graph, region, var)
+    });
     loop {
         let allows = |instr: &Instr, var: Var, factor: i64| match is_test(instr) {
             // A product that wraps does not keep the order of numbers.
-            true => dialect.ty == Ty::REAL && function.reads(instr).all(|other| factors.get(&other) == Some(&factor) || changes.keeps(function, other)),
+            true => {
+                dialect.ty == Ty::REAL
+                    && function
+                        .reads(instr)
+                        .all(|other| factors.get(&other) == Some(&factor) || changes.keeps(function, other))
+            }
             false => step(function, instr).is_some() || scaling(function, instr) == Some((var, factor)),
         };
-        let mentions = code().flat_map(|instr| function.reads(instr).chain(instr.dest.some()).map(move |var| (instr, var)));
-        let mut needed = mentions.filter(|&(instr, var)| factors.get(&var).is_some_and(|&factor| !allows(instr, var, factor)));
+        let mentions =
+            code().flat_map(|instr| function.reads(instr).chain(instr.dest.some()).map(move |var| (instr, var)));
+        let mut needed =
+            mentions.filter(|&(instr, var)| factors.get(&var).is_some_and(|&factor| !allows(instr, var, factor)));
         let Some((_, var)) = needed.next() else { return factors };
         factors.remove(&var);
     }
@@ -100,10 +114,13 @@ pub(crate) fn reduce_strength(function: &Function, dialect: Dialect, skipped: us
         })
     };
     for (index, instr) in region.indices(&graph).map(|index| (index, &function.code[index])) {
-        let Some((var, factor)) = function.reads(instr).find_map(|var| Some((var, *factors.get(&var)?))) else { continue };
+        let Some((var, factor)) = function.reads(instr).find_map(|var| Some((var, *factors.get(&var)?))) else {
+            continue;
+        };
         let counter = scaled(&mut editor, var.into(), factor);
         if is_test(instr) {
-            let operands: Vec<Operand> = function.operands(instr).iter().map(|&operand| scaled(&mut editor, operand, factor).into()).collect();
+            let operands: Vec<Operand> =
+                function.operands(instr).iter().map(|&operand| scaled(&mut editor, operand, factor).into()).collect();
             editor.function.set_operands(index, &operands);
         } else if let Some(step) = step(function, instr) {
             let step = editor.function.constant(ty, Value::of(ty, step * factor));
@@ -122,12 +139,20 @@ pub(crate) fn is_no_longer(new: &Function, old: &Function) -> bool {
     let legs = |function: &Function| {
         let (graph, code) = (FlowGraph::new(function), &function.code);
         let tests: Vec<usize> = (0..code.len()).filter(|&index| is_test(&code[index])).collect();
-        let target = |jump: usize| graph.labelled(code[jump].head.aux).map_or(code.len(), |block| graph.blocks[block as usize].code.start);
+        let target = |jump: usize| {
+            graph.labelled(code[jump].head.aux).map_or(code.len(), |block| graph.blocks[block as usize].code.start)
+        };
         let follow = |mut at: usize| {
             let mut length = 0;
             while let Some(instr) = code.get(at).filter(|instr| !is_test(instr) && length <= code.len() as i64) {
                 length += i64::from(instr.head.op != Op::Label);
-                at = if instr.head.op == Op::Goto { target(at) } else if instr.head.op.ends_block() { code.len() } else { at + 1 };
+                at = if instr.head.op == Op::Goto {
+                    target(at)
+                } else if instr.head.op.ends_block() {
+                    code.len()
+                } else {
+                    at + 1
+                };
             }
             (length, tests.binary_search(&at).ok())
         };
@@ -143,8 +168,12 @@ pub(crate) fn is_no_longer(new: &Function, old: &Function) -> bool {
         let before = gains.clone();
         for (leg, (new, old)) in new.iter().zip(&old).enumerate() {
             let gain = gains[leg].map(|gain| gain + new.0 - old.0);
-            new.1.into_iter().flat_map(|test| [2 * test + 1, 2 * test + 2]).for_each(|next| gains[next] = gains[next].max(gain));
+            new.1
+                .into_iter()
+                .flat_map(|test| [2 * test + 1, 2 * test + 2])
+                .for_each(|next| gains[next] = gains[next].max(gain));
         }
         gains == before
-    }) && (0..new.len()).all(|leg| new[leg].1.is_some() || gains[leg].is_none_or(|gain| gain + new[leg].0 <= old[leg].0))
+    }) && (0..new.len())
+        .all(|leg| new[leg].1.is_some() || gains[leg].is_none_or(|gain| gain + new[leg].0 <= old[leg].0))
 }

@@ -35,7 +35,13 @@ struct Paths {
     reads_dest: bool,
 }
 
-fn paths(function: &Function, graph: &FlowGraph, (block, index): (usize, usize), is_source: impl Fn(usize) -> bool, budget: &mut Budget) -> Option<Paths> {
+fn paths(
+    function: &Function,
+    graph: &FlowGraph,
+    (block, index): (usize, usize),
+    is_source: impl Fn(usize) -> bool,
+    budget: &mut Budget,
+) -> Option<Paths> {
     let (instr, mut paths) = (&function.code[index], Paths::default());
     let (mut pending, mut seen) = (vec![(block, index)], FxHashSet::default());
     while let Some((block, end)) = pending.pop() {
@@ -46,7 +52,8 @@ fn paths(function: &Function, graph: &FlowGraph, (block, index): (usize, usize),
             paths.changes.add(function, between);
             paths.reads_dest |= function.reads(between).any(|var| var == instr.dest);
         }
-        (paths.changes.keeps_value(function, instr) && source != Some(index) && (source.is_some() || block != 0)).then_some(())?;
+        (paths.changes.keeps_value(function, instr) && source != Some(index) && (source.is_some() || block != 0))
+            .then_some(())?;
         match source {
             Some(source) => paths.sources.push((block, source)),
             None => {
@@ -65,14 +72,24 @@ pub(crate) fn reuse_at_joins(function: Function, dialect: Dialect) -> (Function,
     let (guarded, mut budget) = (Guarded::new(&function, dialect), Budget::new(&function));
     let mut places = FxHashMap::<Expression, Vec<usize>>::default();
     for (index, instr) in function.code.iter().enumerate().filter(|&(index, _)| !guarded.contains(index)) {
-        expression(&function, instr).into_iter().for_each(|expression| places.entry(expression).or_default().push(index));
+        expression(&function, instr)
+            .into_iter()
+            .for_each(|expression| places.entry(expression).or_default().push(index));
     }
     // No later question may rest on what an earlier one has changed, so each variable is touched once.
     let (mut editor, mut touched) = (Editor::new(function.clone(), &graph), FxHashSet::default());
-    for (block, index) in (0..graph.blocks.len()).flat_map(|block| graph.blocks[block].code.clone().map(move |index| (block, index))) {
+    for (block, index) in
+        (0..graph.blocks.len()).flat_map(|block| graph.blocks[block].code.clone().map(move |index| (block, index)))
+    {
         let instr = &function.code[index];
-        let Some(others) = expression(&function, instr).and_then(|own| places.get(&own)).filter(|others| others.len() > 2) else { continue };
-        let is_source = |at: usize| others.binary_search(&at).is_ok() && function.reads(instr).all(|var| var != function.code[at].dest);
+        let Some(others) =
+            expression(&function, instr).and_then(|own| places.get(&own)).filter(|others| others.len() > 2)
+        else {
+            continue;
+        };
+        let is_source = |at: usize| {
+            others.binary_search(&at).is_ok() && function.reads(instr).all(|var| var != function.code[at].dest)
+        };
         budget.allow(QUESTION_WORK);
         let Some(paths) = paths(&function, &graph, (block, index), is_source, &mut budget) else { continue };
         let holders: Vec<Var> = paths.sources.iter().map(|source| function.code[source.1].dest).collect();
@@ -82,8 +99,14 @@ pub(crate) fn reuse_at_joins(function: Function, dialect: Dialect) -> (Function,
             let mut successors = graph.blocks[from].successors.iter();
             !graph.blocks[from].exits && successors.all(|&next| paths.crossed.contains(&(next as usize)))
         };
-        let mut passed = paths.sources.iter().map(|source| source.0).chain(paths.crossed.iter().copied().filter(|&other| other != block));
-        let is_unused = !paths.reads_dest && paths.changes.keeps(&function, instr.dest) && function.reads(instr).all(|var| var != instr.dest);
+        let mut passed = paths
+            .sources
+            .iter()
+            .map(|source| source.0)
+            .chain(paths.crossed.iter().copied().filter(|&other| other != block));
+        let is_unused = !paths.reads_dest
+            && paths.changes.keeps(&function, instr.dest)
+            && function.reads(instr).all(|var| var != instr.dest);
         if guarded.contains(index) || variables().any(|var| touched.contains(&var)) {
             continue;
         } else if holders.iter().all(|&holder| holder == holders[0]) && paths.changes.keeps(&function, holders[0]) {
@@ -91,7 +114,13 @@ pub(crate) fn reuse_at_joins(function: Function, dialect: Dialect) -> (Function,
             touched.insert(holders[0]);
         } else if is_unused && passed.all(leads_here) {
             for (&(_, source), &holder) in paths.sources.iter().zip(&holders) {
-                editor.insert(source + 1, Head::new(Op::Copy, instr.head.ty), instr.dest, &[holder.into()], instr.statement);
+                editor.insert(
+                    source + 1,
+                    Head::new(Op::Copy, instr.head.ty),
+                    instr.dest,
+                    &[holder.into()],
+                    instr.statement,
+                );
             }
             editor.delete(index);
             touched.insert(instr.dest);

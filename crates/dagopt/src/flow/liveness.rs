@@ -89,9 +89,22 @@ impl<'a> Walker<'a> {
     }
 }
 
+/// Where each variable is assigned once, it is live after its block if it is a result or another block reads it.
+fn read_elsewhere(function: &Function, graph: &FlowGraph) -> Vec<bool> {
+    let mut is_live: Vec<bool> = function.variables().map(|var| function.role(var).is(Role::RESULT)).collect();
+    let mut assigned_in = vec![NEVER; function.variable_count()];
+    for block in 0..graph.blocks.len() {
+        for instr in graph.code(function, block) {
+            function.reads(instr).for_each(|var| is_live[var.index()] |= assigned_in[var.index()] != block as u32);
+            instr.dest.some().into_iter().for_each(|dest| assigned_in[dest.index()] = block as u32);
+        }
+    }
+    is_live
+}
+
 /// Which of the variables that a block assigns are needed after it. In a huge function it may err towards live.
 pub(crate) struct Liveness {
-    /// By block; `None` where there is one block and only its results are live.
+    /// By block; `None` where the answer is the same for all blocks.
     live_out: Option<Vec<Vec<Var>>>,
     is_live: Vec<bool>,
     entered: usize,
@@ -103,16 +116,16 @@ impl Liveness {
             let is_live = function.variables().map(|var| function.role(var).is(Role::RESULT)).collect();
             return Liveness { live_out: None, is_live, entered: 0 };
         }
+        if dialect.single_assignment {
+            return Liveness { live_out: None, is_live: read_elsewhere(function, graph), entered: 0 };
+        }
         let (mut walker, mut budget) = (Walker::new(function, graph), Budget::new(function));
         let mut live_out = vec![Vec::new(); graph.blocks.len()];
         for definitions in walker.definitions.clone().chunk_by(|a, b| a.0 == b.0) {
             let var = definitions[0].0;
             let uses = blocks_of(&walker.uses, var).len();
             budget.allow(32 * (uses + 1));
-            let is_always_live = match dialect.single_assignment {
-                true => uses > 0 || function.role(var).is(Role::RESULT),
-                false => !walker.walk(var, &mut budget),
-            };
+            let is_always_live = !walker.walk(var, &mut budget);
             for &(_, block) in definitions {
                 if is_always_live || walker.live_out[block as usize] == var.0 {
                     live_out[block as usize].push(var);

@@ -87,13 +87,16 @@ impl Region {
         {
             return Some(jump);
         }
-        let falls = |&block: &usize| !matches!(last(function, graph, block).0.head.op, Op::Goto | Op::Return | Op::Halt);
+        let falls =
+            |&block: &usize| !matches!(last(function, graph, block).0.head.op, Op::Goto | Op::Return | Op::Halt);
         if self.header.checked_sub(1).filter(falls).is_some_and(|before| self.contains(before)) {
             return None;
         }
         let start = graph.blocks[self.header].code.start;
-        let enters = |(jump, _): &(Instr, usize)| jump.head.op.has_target() && jump.head.aux == function.code[start].head.aux;
-        let jumps: Vec<(Instr, usize)> = entries.iter().map(|&entry| last(function, graph, entry)).filter(enters).collect();
+        let enters =
+            |(jump, _): &(Instr, usize)| jump.head.op.has_target() && jump.head.aux == function.code[start].head.aux;
+        let jumps: Vec<(Instr, usize)> =
+            entries.iter().map(|&entry| last(function, graph, entry)).filter(enters).collect();
         if !jumps.is_empty() {
             let label = editor.new_label();
             editor.mark(start, Op::Label, label);
@@ -130,7 +133,9 @@ impl Changes {
     /// Whether an instruction only computes a value, and the same one before and after these changes.
     pub fn keeps_value(&self, function: &Function, instr: &Instr) -> bool {
         let keeps_memory = match (instr.head.effect(), instr.head.op, function.array(instr)) {
-            (Effect::Pinned, Op::Load, array @ Some(_)) => !self.stored.contains(&array) && !self.stored.contains(&None),
+            (Effect::Pinned, Op::Load, array @ Some(_)) => {
+                !self.stored.contains(&array) && !self.stored.contains(&None)
+            }
             (Effect::Pinned, Op::Load, None) => self.stored.is_empty(),
             (effect, ..) => effect == Effect::Pure,
         };

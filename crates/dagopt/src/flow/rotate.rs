@@ -21,7 +21,10 @@ pub(crate) fn rotate_loops(function: Function, dialect: Dialect) -> Function {
             let instr = &function.code[index];
             instr.head.op != Op::Copy && changes.keeps_value(&function, instr)
         };
-        let scales = |index: usize| super::induction::scaling(&function, &function.code[index]).is_some_and(|(var, _)| !changes.keeps(&function, var));
+        let scales = |index: usize| {
+            super::induction::scaling(&function, &function.code[index])
+                .is_some_and(|(var, _)| !changes.keeps(&function, var))
+        };
         if !dialect.immediates || body.any(|index| is_invariant(index) || scales(index)) {
             rotate(&function, &graph, region, &mut editor, dialect);
         }
@@ -29,10 +32,18 @@ pub(crate) fn rotate_loops(function: Function, dialect: Dialect) -> Function {
     editor.finish().0
 }
 
-fn rotate(function: &Function, graph: &FlowGraph, region: &Region, editor: &mut Editor, dialect: Dialect) -> Option<()> {
+fn rotate(
+    function: &Function,
+    graph: &FlowGraph,
+    region: &Region,
+    editor: &mut Editor,
+    dialect: Dialect,
+) -> Option<()> {
     let (mut test, end) = last(function, graph, region.header);
     let next = Some(region.header + 1).filter(|&next| next < graph.blocks.len())?;
-    let stays = graph.labelled(test.head.op.has_target().then_some(test.head.aux)?).is_some_and(|block| region.contains(block as usize));
+    let stays = graph
+        .labelled(test.head.op.has_target().then_some(test.head.aux)?)
+        .is_some_and(|block| region.contains(block as usize));
     (matches!(test.head.op, Op::If(_) | Op::IfFalse(_)) && stays != region.contains(next)).then_some(())?;
     // Either all the jumps back become tests, or the one way in does.
     let jump = |block: usize| {
@@ -43,7 +54,8 @@ fn rotate(function: &Function, graph: &FlowGraph, region: &Region, editor: &mut 
     let (start, back) = (graph.blocks[region.header].code.start + 1, jumps(true));
     let jumps = back.or_else(|| jumps(false).filter(|jumps| jumps.len() == 1 && region.header > 0))?;
     (jumps.len() * (end + 1 - start) <= MOST_COPIED).then_some(())?;
-    let mut otherwise = if dialect.two_way_branches { last(function, graph, next).0.head.aux } else { editor.label(graph, next) };
+    let mut otherwise =
+        if dialect.two_way_branches { last(function, graph, next).0.head.aux } else { editor.label(graph, next) };
     if !stays && !dialect.two_way_branches {
         std::mem::swap(&mut test.head.aux, &mut otherwise);
         test.head.op = test.head.op.negated_branch();

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Head, Names, Op};
 use crate::error::Span;
@@ -175,7 +176,7 @@ pub(crate) struct Frame {
     /// The operators that `--impure` names, of which no new use may appear.
     pub overloaded: Vec<Op>,
     /// The labels that each [`Op::OpaqueJump`] can reach, by its `aux`.
-    pub successors: FxHashMap<u32, Vec<u32>>,
+    pub successors: FxHashMap<u32, SmallVec<[u32; 2]>>,
     pub interface: super::Interface,
     /// Where inputs lie, and the elements of arrays as they come in.
     pub ranges: FxHashMap<Var, super::Interval>,

@@ -2,6 +2,7 @@
 
 mod draft;
 pub(crate) mod eval;
+mod extra;
 mod function;
 mod guards;
 mod head;
@@ -17,6 +18,7 @@ mod spelling;
 mod translate;
 
 pub(crate) use draft::Draft;
+pub(crate) use extra::{Access, Extra, Term};
 pub(crate) use function::{Constants, Frame, Function, Instr, Operand, Role, Slots, Var};
 pub(crate) use guards::{Branch, Guard, Guards};
 pub(crate) use head::{Effect, Flags, Head};
@@ -28,8 +30,8 @@ pub(crate) use interval::Interval;
 pub(crate) use math::{ACCURATE_POWER, Math};
 pub(crate) use names::Names;
 pub(crate) use op::{Class, Failure, Op};
+pub(crate) use program::Dialect;
 pub use program::Program;
-pub(crate) use program::{Dialect, Extra};
 pub(crate) use relation::Relation;
 pub(crate) use speller::Speller;
 pub(crate) use spelling::{is_name, is_temporary, matches, starts_name};

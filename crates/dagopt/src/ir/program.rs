@@ -1,11 +1,9 @@
 //! A whole program, and what it remembers of its source.
 
 use std::any::Any;
-use std::fmt::Debug;
-use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
-use super::Function;
+use super::{Extra, Function};
 use crate::error::Diagnostic;
 use crate::number::Ty;
 use crate::{Arith, Notation};
@@ -81,9 +79,6 @@ pub struct Program {
     pub(crate) notes: Vec<String>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
-
-/// What a notation needs to write a program back, beyond its functions. Only that notation knows the type.
-pub(crate) trait Extra: Any + Debug + Send + Sync + RefUnwindSafe {}
 
 impl Program {
     pub(crate) fn with_functions(&self, functions: Vec<Function>) -> Program {

@@ -1,27 +1,12 @@
-//! What the simplest opaque instructions do, for those who must know more of a function than the optimizer does.
+//! Answers those who must know more of a module than the optimizer does.
 
 use super::arithmetic::read_flags;
 use super::intrinsics::{skip_promises, stem};
 use super::lex::{COMMA, LOCAL, Lexer, Token};
 use super::types::{Argument, Type, read_argument, read_type};
-use super::{Body, FUSED, Module};
-use crate::ir::{Function, Instr, Math, Op, Relation, Var};
-use crate::number::{Ty, Value};
-
-#[derive(Clone)]
-pub(crate) enum Term {
-    Variable(Var),
-    Constant(Value),
-}
-
-pub(crate) enum Access {
-    Return(Option<(Ty, Term)>),
-    /// A pointer, plus an index times this many bytes.
-    Offset(Var, (Ty, Term), i64),
-    Load(Var, Ty),
-    Store(Var, (Ty, Term)),
-    Compare(Relation, [(Ty, Term); 2]),
-}
+use super::{FUSED, Kind, Module};
+use crate::ir::{Access, Extra, Function, Instr, Math, Op, Relation, Term, Var};
+use crate::{Program, Target};
 
 /// The predicates of `fcmp` that treat NaN as the operators of C do.
 const PREDICATES: [(&str, Relation); 6] = {
@@ -29,27 +14,34 @@ const PREDICATES: [(&str, Relation); 6] = {
     [("oeq", Eq), ("une", Ne), ("olt", Lt), ("ole", Le), ("ogt", Gt), ("oge", Ge)]
 };
 
-impl Module {
-    /// How many functions the text defines beyond those of the program.
-    pub(crate) fn skipped(&self) -> usize {
-        self.skipped
+impl Extra for Module {
+    fn write(&self, program: &Program, target: Target) -> Option<String> {
+        matches!(target, Target::Same | Target::Llvm).then(|| super::write::write(program, self))
     }
 
-    /// Whether a function has vectors or a phi, or may flush subnormal numbers without being fast.
-    pub(crate) fn is_unusual(&self, index: usize, function: &Function) -> bool {
-        let body: &Body = &self.bodies[index];
-        let is_kept = |instr: &Instr| instr.head.is_kept() && instr.head.aux != FUSED;
-        !body.lanes.is_empty() || body.statements.iter().any(|statement| statement.kind == super::Kind::Leading) || function.code.iter().any(is_kept)
+    fn shown(&self, program: &Program) -> Option<Vec<Function>> {
+        Some(self.with_phis(&program.functions, &program.source))
     }
 
-    /// Whether a parameter is `noalias`.
-    pub(crate) fn is_unaliased(&self, index: usize, parameter: Var) -> bool {
-        self.bodies[index].unaliased.contains(&parameter)
+    fn hides_functions(&self) -> bool {
+        self.skipped > 0
     }
 
-    /// What an opaque instruction does, as it was read.
-    pub(crate) fn access(&self, index: usize, function: &Function, instr: &Instr, source: &str) -> Option<Access> {
-        let lexer = &mut Lexer::new(&source[self.bodies[index].statements[instr.head.aux as usize].text.range()]);
+    /// It has vectors or a phi, or may flush subnormal numbers without being fast.
+    fn is_unusual(&self, program: &Program, function: usize) -> bool {
+        let (body, is_kept) = (&self.bodies[function], |instr: &Instr| instr.head.is_kept() && instr.head.aux != FUSED);
+        let has_phi = body.statements.iter().any(|statement| statement.kind == Kind::Leading);
+        !body.lanes.is_empty() || has_phi || program.functions[function].code.iter().any(is_kept)
+    }
+
+    fn is_unaliased(&self, function: usize, parameter: Var) -> bool {
+        self.bodies[function].unaliased.contains(&parameter)
+    }
+
+    fn access(&self, program: &Program, function: usize, opaque: &Instr) -> Option<Access> {
+        let (statement, function) =
+            (self.bodies[function].statements[opaque.head.aux as usize], &program.functions[function]);
+        let lexer = &mut Lexer::new(&program.source[statement.text.range()]);
         let local = |name: &str| function.frame.names.find(name).map(Var);
         let term = |lexer: &mut Lexer, of: Type| match read_argument(lexer, of).ok()?.filter(|_| of.lanes == 0)? {
             Argument::Local(name, _) => Some((of.ty, Term::Variable(local(name)?))),
@@ -78,7 +70,8 @@ impl Module {
             "getelementptr" => {
                 let bytes = read_type(lexer).filter(|of| of.lanes == 0)?.ty.bytes()?;
                 let (base, index) = (pointer(lexer)?, lexer.eat(COMMA).then(|| typed(lexer))??);
-                (!lexer.eat(COMMA) || lexer.token == Token::Sigil(b'!')).then_some(Access::Offset(base, index, bytes))?
+                (!lexer.eat(COMMA) || lexer.token == Token::Sigil(b'!'))
+                    .then_some(Access::Offset(base, index, bytes))?
             }
             "fcmp" => {
                 let relation = PREDICATES.iter().find(|row| lexer.eat_word(row.0))?.1;
@@ -88,25 +81,23 @@ impl Module {
             _ => return None,
         })
     }
-}
 
-/// What an intrinsic computes: a function, or for the extremes of integers the relation that prefers the first.
-pub(crate) fn intrinsic(name: &str) -> Option<Op> {
-    Some(match stem(name) {
-        "smax" => Op::Compare(Relation::Gt),
-        "smin" => Op::Compare(Relation::Lt),
-        "umax" => Op::Compare(Relation::UnsignedGt),
-        "umin" => Op::Compare(Relation::UnsignedLt),
-        "maxnum" => Op::Math(Math::Max),
-        "minnum" => Op::Math(Math::Min),
-        "pow" => Op::Pow,
-        "maximum" | "minimum" => return None,
-        name => Op::Math(Math::named(name)?),
-    })
-}
+    fn intrinsic(&self, name: &str) -> Option<Op> {
+        Some(match stem(name) {
+            "smax" => Op::Compare(Relation::Gt),
+            "smin" => Op::Compare(Relation::Lt),
+            "umax" => Op::Compare(Relation::UnsignedGt),
+            "umin" => Op::Compare(Relation::UnsignedLt),
+            "maxnum" => Op::Math(Math::Max),
+            "minnum" => Op::Math(Math::Min),
+            "pow" => Op::Pow,
+            "maximum" | "minimum" => return None,
+            name => Op::Math(Math::named(name)?),
+        })
+    }
 
-/// Whether an integer instruction has this flag, such as `nsw`.
-pub(crate) fn promises(instr: &Instr, flag: &str) -> bool {
-    let bit = super::arithmetic::INTEGER_FLAGS.iter().position(|&name| name == flag);
-    instr.head.operand_ty().is_int() && bit.is_some_and(|bit| instr.head.flags.0 >> bit & 1 == 1)
+    fn promises(&self, instr: &Instr, flag: &str) -> bool {
+        let bit = super::arithmetic::INTEGER_FLAGS.iter().position(|&name| name == flag);
+        instr.head.operand_ty().is_int() && bit.is_some_and(|bit| instr.head.flags.0 >> bit & 1 == 1)
+    }
 }

@@ -76,6 +76,10 @@ pub(super) fn read_flags(lexer: &mut Lexer, of_floats: bool) -> Flags {
     loop {
         lexer.advance();
         let word = lexer.word();
+        // No flag ends in a digit, as most types do.
+        if word.as_bytes().last().is_some_and(u8::is_ascii_digit) {
+            return Flags(flags);
+        }
         flags |= match names.iter().position(|&flag| flag == word) {
             Some(bit) => 1 << bit,
             None if word == "fast" && of_floats => FAST,
@@ -113,7 +117,9 @@ macro_rules! or_opaque {
 #[inline]
 pub(super) fn read<'a>(lexer: &mut Lexer<'a>) -> Parsed<Option<Arithmetic<'a>>> {
     let (opcode, word) = (*lexer, lexer.word());
-    let Some(&(name, mut op, on_floats)) = OPCODES.iter().find(|row| row.0 == word) else { return Ok(super::intrinsics::read(lexer)) };
+    let Some(&(name, mut op, on_floats)) = OPCODES.iter().find(|row| row.0.bytes().eq(word.bytes())) else {
+        return Ok(super::intrinsics::read(lexer));
+    };
     let flags = read_flags(lexer, on_floats || op == Op::Select);
     if let Op::Compare(_) = op {
         op = Op::Compare(or_opaque!(PREDICATES.iter().find(|row| row.0 == lexer.word())).1);
@@ -177,7 +183,13 @@ pub(super) fn write_flags(out: &mut String, head: Head) {
 
 /// Writes an instruction from its opcode on. `operand` writes the operand at an index.
 #[inline]
-pub(super) fn write(out: &mut String, head: Head, lanes: u32, count: usize, mut operand: impl FnMut(&mut String, usize)) {
+pub(super) fn write(
+    out: &mut String,
+    head: Head,
+    lanes: u32,
+    count: usize,
+    mut operand: impl FnMut(&mut String, usize),
+) {
     let ty = head.operand_ty();
     let is_row = |&&(_, op, on_floats): &&(&str, Op, bool)| match (op, head.op) {
         (Op::Compare(_), Op::Compare(_)) | (Op::Select, Op::Select) => true,

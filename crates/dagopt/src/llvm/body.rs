@@ -13,17 +13,29 @@ use crate::error::{Diagnostic, Span, shorten};
 use crate::ir::{Frame, Function, Head, Instr, Op, Operand, Role, Var};
 use crate::number::Ty;
 
-const TERMINATORS: &str = "br ret switch unreachable invoke resume indirectbr callbr catchswitch catchret cleanupret";
-const LEADING: &str = "phi landingpad catchpad cleanuppad";
-const CALLS: &str = "call tail musttail notail invoke callbr";
-const WITHOUT_VALUE: &str = "store fence br ret switch unreachable resume indirectbr catchret cleanupret";
-const OTHERS: &str = "load store getelementptr alloca fcmp bitcast ptrtoint inttoptr addrspacecast fptrunc fpext fptoui \
-    fptosi uitofp sitofp extractvalue insertvalue extractelement insertelement shufflevector freeze fence cmpxchg \
-    atomicrmw va_arg ptrtoaddr";
-
-fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|known| known == word)
-}
+const TERMINATORS: &[&str] = &[
+    "br",
+    "ret",
+    "switch",
+    "unreachable",
+    "invoke",
+    "resume",
+    "indirectbr",
+    "callbr",
+    "catchswitch",
+    "catchret",
+    "cleanupret",
+];
+const LEADING: &[&str] = &["phi", "landingpad", "catchpad", "cleanuppad"];
+const CALLS: &[&str] = &["call", "tail", "musttail", "notail", "invoke", "callbr"];
+const WITHOUT_VALUE: &[&str] =
+    &["store", "fence", "br", "ret", "switch", "unreachable", "resume", "indirectbr", "catchret", "cleanupret"];
+#[rustfmt::skip]
+const OTHERS: &[&str] = &[
+    "load", "store", "getelementptr", "alloca", "fcmp", "bitcast", "ptrtoint", "inttoptr", "addrspacecast", "fptrunc",
+    "fpext", "fptoui", "fptosi", "uitofp", "sitofp", "extractvalue", "insertvalue", "extractelement", "insertelement",
+    "shufflevector", "freeze", "fence", "cmpxchg", "atomicrmw", "va_arg", "ptrtoaddr",
+];
 
 pub(super) struct Definition {
     pub function: Function,
@@ -151,8 +163,7 @@ impl<'a, 'b> Reader<'a, 'b> {
                 let parameter = self.define(name, last.span())?;
                 self.frame.parameters.push(parameter);
                 self.body.unaliased.extend(std::mem::take(&mut is_unaliased).then_some(parameter));
-                let ty =
-                    types::scalar_type(first.word()).filter(|_| !matches!(first.ahead().token, Token::Mark(_)));
+                let ty = types::scalar_type(first.word()).filter(|_| !matches!(first.ahead().token, Token::Mark(_)));
                 self.frame.types[parameter.index()] = ty.unwrap_or(Ty::OTHER);
             }
         }
@@ -218,6 +229,7 @@ impl<'a, 'b> Reader<'a, 'b> {
     fn symbol(&mut self, label: Var) -> u32 {
         let symbol = self.frame.symbols.intern(self.frame.names.text(label.0));
         self.body.blocks.resize(self.frame.symbols.len(), BlockText::default());
+        self.body.blocks[symbol as usize].label = label.0;
         symbol
     }
 
@@ -225,7 +237,8 @@ impl<'a, 'b> Reader<'a, 'b> {
         self.blocks += 1;
         let label = self.define(name, self.lexer.span())?;
         let (symbol, first) = (self.symbol(label), self.body.statements.len() as u32);
-        self.body.blocks[symbol as usize] = BlockText { is_labelled: name.is_some(), statements: first..first };
+        self.body.blocks[symbol as usize] =
+            BlockText { label: label.0, is_labelled: name.is_some(), statements: first..first };
         self.function.push(Head::new(Op::Label, Ty::VOID).with_aux(symbol), Var::NONE, &[], Instr::GENERATED);
         self.open_block = Some(symbol);
         Ok(())
@@ -273,13 +286,22 @@ impl<'a, 'b> Reader<'a, 'b> {
             self.function.push(arithmetic.head, dest, &operands, statement);
         } else {
             let head = arithmetic.head.with_aux(self.frame.symbols.intern(arithmetic.callee));
-            self.body.signatures.entry(head.aux).or_insert_with(|| arithmetic.arguments.iter().map(|argument| argument.0).collect());
-            super::expand::call(&mut self.function, (head, arithmetic.callee), (dest, statement), &mut operands, || {
-                self.locals.push(Local { first_seen: first, read_in: 0, is_defined: true });
-                self.frame.types.push(head.ty);
-                self.frame.roles.push(Role::ASSIGNED);
-                Var(self.frame.names.add_nameless())
-            });
+            self.body
+                .signatures
+                .entry(head.aux)
+                .or_insert_with(|| arithmetic.arguments.iter().map(|argument| argument.0).collect());
+            super::expand::call(
+                &mut self.function,
+                (head, arithmetic.callee),
+                (dest, statement),
+                &mut operands,
+                || {
+                    self.locals.push(Local { first_seen: first, read_in: 0, is_defined: true });
+                    self.frame.types.push(head.ty);
+                    self.frame.roles.push(Role::ASSIGNED);
+                    Var(self.frame.names.add_nameless())
+                },
+            );
         }
         self.end_statement(Kind::Arithmetic, dest, first, arithmetic.location);
         Ok(())
@@ -287,16 +309,16 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     fn opaque(&mut self, name: Option<&str>, first: Span) -> Parsed<()> {
         let (mut lexer, opcode, start) = (*self.lexer, self.lexer.word(), self.lexer.start);
-        let [is_call, is_terminator] = [CALLS, TERMINATORS].map(|list| is_among(opcode, list));
+        let (is_call, is_terminator) = (CALLS.contains(&opcode), TERMINATORS.contains(&opcode));
         let mut kind = match opcode {
-            _ if is_call || is_terminator || is_among(opcode, OTHERS) || arithmetic::is_opcode(opcode) => Kind::Opaque,
-            _ if is_among(opcode, LEADING) => Kind::Leading,
+            _ if is_call || is_terminator || OTHERS.contains(&opcode) || arithmetic::is_opcode(opcode) => Kind::Opaque,
+            _ if LEADING.contains(&opcode) => Kind::Leading,
             _ if opcode.starts_with("#dbg_") => Kind::Debug,
             _ => return Err(lexer.expected("an instruction")),
         };
-        let mut has_value = kind != Kind::Debug && !is_among(opcode, WITHOUT_VALUE);
+        let mut has_value = kind != Kind::Debug && !WITHOUT_VALUE.contains(&opcode);
         let (known, mut previous, mut foreign_label, mut successors) =
-            (self.body.references.len(), "", None, Vec::new());
+            (self.body.references.len(), "", None, SmallVec::new());
         let end = lexer.finish_statement(|at, depth| {
             match at.token {
                 LOCAL if foreign_label != Some(at.start) => {
@@ -328,7 +350,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             )
             .into());
         }
-        let mut operands = Vec::new();
+        let mut operands = SmallVec::<[Operand; 4]>::new();
         for reference in &self.body.references[known..] {
             if reference.is_operand {
                 self.locals[reference.var.index()].read_in = self.blocks;

@@ -30,19 +30,19 @@ pub(super) fn skip_promises(lexer: &mut Lexer) {
 
 /// Reads from `call` or `tail` to the end of the line. After `None` the lexer is of no further use.
 pub(super) fn read<'a>(lexer: &mut Lexer<'a>) -> Option<Arithmetic<'a>> {
-        lexer.eat_word("tail");
-        let flags = (lexer.word() == "call").then(|| read_flags(lexer, true))?;
+    lexer.eat_word("tail");
+    let flags = (lexer.word() == "call").then(|| read_flags(lexer, true))?;
+    skip_promises(lexer);
+    let (result, callee) = (read_type(lexer)?, lexer.name());
+    let is_pure = lexer.eat(Token::Sigil(b'@')) && PURE.split(' ').any(|name| name == stem(callee));
+    let mut arguments = SmallVec::<[(Type, _); 3]>::new();
+    while is_pure && lexer.eat(if arguments.is_empty() { Token::Mark(b'(') } else { COMMA }) {
+        let of = read_type(lexer)?;
         skip_promises(lexer);
-        let (result, callee) = (read_type(lexer)?, lexer.name());
-        let is_pure = lexer.eat(Token::Sigil(b'@')) && PURE.split(' ').any(|name| name == stem(callee));
-        let mut arguments = SmallVec::<[(Type, _); 3]>::new();
-        while is_pure && lexer.eat(if arguments.is_empty() { Token::Mark(b'(') } else { COMMA }) {
-            let of = read_type(lexer)?;
-            skip_promises(lexer);
-            arguments.push((of, read_argument(lexer, of).ok()??));
-        }
-        (arguments.first()?.0 == result && lexer.eat(Token::Mark(b')'))).then_some(())?;
-        lexer.eat(Token::Sigil(b'#'));
-        let (head, location) = (Head { flags, ..Head::new(Op::PureCall, result.ty) }, read_end(lexer).ok()??);
-        Some(Arithmetic { head, lanes: result.lanes, callee, arguments, location })
+        arguments.push((of, read_argument(lexer, of).ok()??));
+    }
+    (arguments.first()?.0 == result && lexer.eat(Token::Mark(b')'))).then_some(())?;
+    lexer.eat(Token::Sigil(b'#'));
+    let (head, location) = (Head { flags, ..Head::new(Op::PureCall, result.ty) }, read_end(lexer).ok()??);
+    Some(Arithmetic { head, lanes: result.lanes, callee, arguments, location })
 }

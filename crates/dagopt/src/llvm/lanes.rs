@@ -29,7 +29,8 @@ pub(super) fn infer(function: &Function, body: &Body) -> Option<Vec<u32>> {
         return Some(Vec::new());
     }
     let is_written = |var: Var| !function.name(var).is_empty();
-    let mut lanes: Vec<Option<u32>> = function.variables().map(|var| is_written(var).then(|| body.lanes_of(var))).collect();
+    let mut lanes: Vec<Option<u32>> =
+        function.variables().map(|var| is_written(var).then(|| body.lanes_of(var))).collect();
     for _ in 0..MOST_PASSES {
         for instr in function.code.iter().filter(|instr| instr.dest != Var::NONE) {
             let statement = body.statements.get(instr.statement as usize).filter(|from| from.kind != Kind::Debug);
@@ -46,7 +47,8 @@ pub(super) fn infer(function: &Function, body: &Body) -> Option<Vec<u32>> {
         let own = instr.dest.some().map_or(Some(0), |dest| lanes[dest.index()]);
         let wanted = of_operands(body, instr, own.unwrap_or(0));
         let mut operands = function.operands(instr).iter().zip(wanted);
-        own.is_some() && operands.all(|(operand, wanted)| operand.var().is_none_or(|var| lanes[var.index()] == Some(wanted)))
+        own.is_some()
+            && operands.all(|(operand, wanted)| operand.var().is_none_or(|var| lanes[var.index()] == Some(wanted)))
     };
     function.code.iter().all(fits).then(|| lanes.iter().map(|lanes| lanes.unwrap_or(0)).collect())
 }

@@ -49,6 +49,7 @@ impl<'a> Lexer<'a> {
         Lexer { text, token: Token::Newline, start: 0, end, previous_end: 0 }.ahead()
     }
 
+    #[inline]
     pub fn word(&self) -> &'a str {
         &self.text[self.start..self.end]
     }
@@ -61,6 +62,9 @@ impl<'a> Lexer<'a> {
     #[inline]
     pub fn name(&self) -> &'a str {
         let name = &self.text[self.start + usize::from(matches!(self.token, Token::Sigil(_)))..self.end];
+        if !name.starts_with('"') {
+            return name;
+        }
         let is_plain = |inner: &&str| {
             inner.starts_with(|c: char| !c.is_ascii_digit())
                 && inner.bytes().all(|byte| IS_WORD_BYTE[byte as usize] && !b"+\\".contains(&byte))

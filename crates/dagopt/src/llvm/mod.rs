@@ -20,13 +20,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use access::{Access, Term, intrinsic, promises};
 pub(crate) use read::parse;
-pub(crate) use write::write;
 
 use crate::cost::{Cost, CostModel};
 use crate::error::Span;
-use crate::ir::{Dialect, Extra, Function, Var};
+use crate::ir::{Dialect, Function, Var};
 use crate::number::Ty;
 
 #[derive(Debug)]
@@ -38,8 +36,6 @@ pub(crate) struct Module {
     /// How many functions are only copied.
     skipped: usize,
 }
-
-impl Extra for Module {}
 
 /// What it takes to write a function back.
 #[derive(Debug, Default)]
@@ -79,6 +75,8 @@ const FUSED: u32 = 1;
 
 #[derive(Clone, Debug, Default)]
 struct BlockText {
+    /// The variable that has its name.
+    label: u32,
     is_labelled: bool,
     statements: Range<u32>,
 }
@@ -127,7 +125,7 @@ const DIALECT: Dialect = Dialect {
 
 fn cost(function: &Function) -> Cost {
     let model = CostModel::new(DIALECT);
-    function.code.iter().map(|instr| model.of(instr.head.op, None)).sum()
+    function.code.iter().map(|instr| model.of_class(instr.head.op.class())).sum()
 }
 
 fn is_number(name: &str) -> bool {

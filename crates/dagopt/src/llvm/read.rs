@@ -26,8 +26,12 @@ pub(super) struct Context<'a> {
 
 /// Whether attributes let subnormal numbers be flushed to zero, or let the rounding change.
 fn alter_floats(attributes: &str) -> bool {
-    let mut modes = attributes.split("denormal").skip(1).map(|rest| rest.split_once(if rest.starts_with('-') { ' ' } else { ')' }).map_or(rest, |mode| mode.0));
-    attributes.contains("strictfp") || modes.any(|mode| ["preserve", "positive", "dynamic"].iter().any(|word| mode.contains(word)))
+    let mut modes = attributes
+        .split("denormal")
+        .skip(1)
+        .map(|rest| rest.split_once(if rest.starts_with('-') { ' ' } else { ')' }).map_or(rest, |mode| mode.0));
+    attributes.contains("strictfp")
+        || modes.any(|mode| ["preserve", "positive", "dynamic"].iter().any(|word| mode.contains(word)))
 }
 
 /// Lets float operations be shared, but not folded. Fast ones keep their laws, unless they read a subnormal constant.
@@ -35,7 +39,8 @@ fn keep_floats(function: &mut Function) {
     for index in 0..function.code.len() {
         let instr = function.code[index];
         let mut constants = function.operands(&instr).iter().filter_map(|&operand| function.value(operand));
-        let is_free = instr.head.flags.contains(Flags::FIELD) && !constants.any(|value| value.is_subnormal(instr.head.ty));
+        let is_free =
+            instr.head.flags.contains(Flags::FIELD) && !constants.any(|value| value.is_subnormal(instr.head.ty));
         if instr.head.ty.is_float() && instr.head.effect() == Effect::Pure && !is_free {
             function.code[index].head.flags.0 |= Flags::KEEP.0;
         }
@@ -111,7 +116,9 @@ fn module(text: &str) -> Parsed<(Vec<Function>, Module)> {
     let (mut functions, mut bodies, count) = (Vec::new(), Vec::new(), definitions.len());
     for mut definition in definitions {
         let attributes = &text[definition.attributes.range()];
-        if alter_floats(attributes) || attributes.split([' ', '{', '\t', '\r', '\n']).any(|word| context.strict_groups.contains(word)) {
+        if alter_floats(attributes)
+            || attributes.split([' ', '{', '\t', '\r', '\n']).any(|word| context.strict_groups.contains(word))
+        {
             keep_floats(&mut definition.function);
         }
         if context.admits(&definition)? {

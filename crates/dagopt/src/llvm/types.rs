@@ -42,7 +42,8 @@ pub(super) fn read_type(lexer: &mut Lexer) -> Option<Type> {
     let ty = scalar_type(lexer.word())?;
     lexer.advance();
     let is_closed = lanes == 0 || lexer.eat(Token::Mark(b'>'));
-    let goes_on = matches!(lexer.token, Token::Mark(b'*' | b'(')) || lexer.token == Token::Word && lexer.word() == "addrspace";
+    let goes_on =
+        matches!(lexer.token, Token::Mark(b'*' | b'(')) || lexer.token == Token::Word && lexer.word() == "addrspace";
     (is_closed && !goes_on).then_some(Type { ty, lanes })
 }
 
@@ -50,7 +51,10 @@ pub(super) fn read_type(lexer: &mut Lexer) -> Option<Type> {
 fn scalar(ty: Ty, word: &str) -> Option<Value> {
     if ty.is_int() {
         let truth = || word.parse::<bool>().ok().filter(|_| ty == Ty::BOOL).map(i128::from);
-        return Some(Value::of(ty, word.parse::<i128>().ok().or_else(truth)? as i64));
+        return Some(Value::of(
+            ty,
+            word.parse::<i64>().ok().or_else(|| Some(word.parse::<i128>().ok().or_else(truth)? as i64))?,
+        ));
     }
     // `0x` begins the bits of a double, and `f0x` those of the type itself.
     let x = match (word.strip_prefix("f0x"), word.strip_prefix("0x"), ty) {
@@ -64,9 +68,8 @@ fn scalar(ty: Ty, word: &str) -> Option<Value> {
 
 /// The value of a constant whose lanes are all the same.
 fn read_constant(lexer: &mut Lexer, Type { ty, lanes }: Type) -> Option<Value> {
-    let element = |lexer: &mut Lexer| {
-        (read_type(lexer)?.ty == ty).then(|| read_constant(lexer, Type { ty, lanes: 0 }))?
-    };
+    let element =
+        |lexer: &mut Lexer| (read_type(lexer)?.ty == ty).then(|| read_constant(lexer, Type { ty, lanes: 0 }))?;
     let (first, word) = (lexer.token, lexer.word());
     lexer.advance();
     match (word, lanes) {

@@ -72,7 +72,7 @@ impl<'a> Writer<'a> {
     }
 
     fn label(&self, instr: &Instr) -> Var {
-        Var(self.function.frame.names.find(self.function.symbol(instr.head.aux)).expect("a label is a local name"))
+        Var(self.body.blocks[instr.head.aux as usize].label)
     }
 
     /// The statements of one kind in the block that `label` begins.
@@ -127,7 +127,8 @@ impl<'a> Writer<'a> {
     fn body(&mut self, out: &mut String) {
         let function = self.function;
         for (index, block) in function.code.chunk_by(|_, next| next.head.op != Op::Label).enumerate() {
-            let (label, code) = (&block[0], block[1..].iter().filter(|instr| instr.head.op != Op::Copy && !is_fused(instr, Op::Mul)));
+            let (label, code) =
+                (&block[0], block[1..].iter().filter(|instr| instr.head.op != Op::Copy && !is_fused(instr, Op::Mul)));
             out.push('\n');
             if index > 0 || self.body.blocks[label.head.aux as usize].is_labelled {
                 self.name(out, self.label(label));
@@ -168,7 +169,11 @@ impl<'a> Writer<'a> {
 
     #[inline]
     fn original(&self, operand: Operand) -> Operand {
-        if let Some(Spelling::Copy(source)) = operand.var().map(|var| self.spellings[var.index()]) { source } else { operand }
+        if let Some(Spelling::Copy(source)) = operand.var().map(|var| self.spellings[var.index()]) {
+            source
+        } else {
+            operand
+        }
     }
 
     /// A constant gets so many `lanes`.
@@ -206,13 +211,18 @@ impl<'a> Writer<'a> {
         if instr.head.op == Op::PureCall {
             self.call(out, instr, instr.head.aux, operands);
         } else if is_fused(instr, Op::Add) {
-            let factors = |slot: usize| Some((*self.fused.get(&self.original(operands[slot]).var()?)?, operands[1 - slot]));
+            let factors =
+                |slot: usize| Some((*self.fused.get(&self.original(operands[slot]).var()?)?, operands[1 - slot]));
             let (factors, addend) = (0..2).find_map(factors).expect("a fused sum reads a fused product");
             let mut signatures = self.body.signatures.iter();
-            let is_own = |(symbol, types): &(&u32, &Vec<Type>)| stem(self.function.symbol(**symbol)) == "fmuladd" && types[0] == Type { ty: instr.head.ty, lanes };
+            let is_own = |(symbol, types): &(&u32, &Vec<Type>)| {
+                stem(self.function.symbol(**symbol)) == "fmuladd" && types[0] == Type { ty: instr.head.ty, lanes }
+            };
             self.call(out, instr, *signatures.find(is_own).expect("it was read").0, &[factors[0], factors[1], addend]);
         } else {
-            arithmetic::write(out, instr.head, lanes, operands.len(), |out, index| self.operand(out, operands[index], lanes, false));
+            arithmetic::write(out, instr.head, lanes, operands.len(), |out, index| {
+                self.operand(out, operands[index], lanes, false)
+            });
         }
         let statement = self.body.statements.get(instr.statement as usize).filter(|from| from.kind == Kind::Arithmetic);
         out.push_str(&self.source[statement.map_or(Span::default(), |from| from.text).range()]);
@@ -243,7 +253,12 @@ impl<'a> Writer<'a> {
         for reference in self.body.references_of(index) {
             out.push_str(&self.source[at..reference.span.start as usize]);
             let operand = if reference.is_operand { operands.next().copied() } else { None };
-            self.operand(out, operand.unwrap_or(reference.var.into()), self.body.lanes_of(reference.var), statement.kind == Kind::Debug);
+            self.operand(
+                out,
+                operand.unwrap_or(reference.var.into()),
+                self.body.lanes_of(reference.var),
+                statement.kind == Kind::Debug,
+            );
             at = reference.span.end as usize;
         }
         out.push_str(&self.source[at..statement.text.end as usize]);

@@ -66,7 +66,11 @@ impl<'a> Integers<'a> {
     }
 
     fn unsigned(&mut self, x: Number) -> Operand {
-        if self.spare_bits(x.ty) == 0 || x.ty == Ty::BOOL { x.value } else { self.with(Op::And, x.value, x.ty.unsigned(-1) as i64) }
+        if self.spare_bits(x.ty) == 0 || x.ty == Ty::BOOL {
+            x.value
+        } else {
+            self.with(Op::And, x.value, x.ty.unsigned(-1) as i64)
+        }
     }
 
     fn least(ty: Ty) -> i64 {
@@ -76,8 +80,11 @@ impl<'a> Integers<'a> {
     /// Flipping the sign bits turns the unsigned order into the signed one.
     fn compare(&mut self, relation: Relation, operands: [Operand; 2]) -> Operand {
         use Relation::*;
-        let signed = [(UnsignedLt, Lt), (UnsignedLe, Le), (UnsignedGt, Gt), (UnsignedGe, Ge)].into_iter().find(|pair| pair.0 == relation);
-        let operands = operands.map(|x| if signed.is_some() { self.with(Op::Xor, x, Self::least(self.draft.ty)) } else { x });
+        let signed = [(UnsignedLt, Lt), (UnsignedLe, Le), (UnsignedGt, Gt), (UnsignedGe, Ge)]
+            .into_iter()
+            .find(|pair| pair.0 == relation);
+        let operands =
+            operands.map(|x| if signed.is_some() { self.with(Op::Xor, x, Self::least(self.draft.ty)) } else { x });
         self.apply(Op::Compare(signed.map_or(relation, |pair| pair.1)), &operands)
     }
 
@@ -103,18 +110,24 @@ impl<'a> Integers<'a> {
 
     /// The value of an operation that gives a `ty`, before it is wrapped.
     fn value(&mut self, op: Op, ty: Ty, operands: &[Number]) -> Option<Operand> {
-        let (&a, &b, plain): (_, _, Vec<Operand>) = (operands.first()?, operands.last()?, operands.iter().map(|x| x.value).collect());
+        let (&a, &b, plain): (_, _, Vec<Operand>) =
+            (operands.first()?, operands.last()?, operands.iter().map(|x| x.value).collect());
         Some(match op {
             Op::Copy | Op::Truncate => a.value,
             Op::Not => self.with(Op::Compare(Relation::Eq), a.value, 0),
             Op::SignExtend => self.signed(a),
             Op::ZeroExtend => self.unsigned(a),
             Op::And | Op::Or | Op::Xor if !self.draft.ty.is_int() => {
-                let ops = [(Op::And, Op::Math(Math::Min)), (Op::Or, Op::Math(Math::Max)), (Op::Xor, Op::Compare(Relation::Ne))];
+                let ops = [
+                    (Op::And, Op::Math(Math::Min)),
+                    (Op::Or, Op::Math(Math::Max)),
+                    (Op::Xor, Op::Compare(Relation::Ne)),
+                ];
                 self.apply(ops.iter().find(|ops| ops.0 == op)?.1, &plain)
             }
             Op::Compare(relation) => {
-                let operands = [a, b].map(|x| if matches!(relation, Relation::Eq | Relation::Ne) { x.value } else { self.signed(x) });
+                let operands = [a, b]
+                    .map(|x| if matches!(relation, Relation::Eq | Relation::Ne) { x.value } else { self.signed(x) });
                 self.compare(relation, operands)
             }
             Op::UnsignedShr | Op::UnsignedDiv | Op::UnsignedRem => {
@@ -131,7 +144,9 @@ impl<'a> Integers<'a> {
                     _ => self.apply(if op == Op::UnsignedDiv { Op::Div } else { Op::Rem }, &[x, y]),
                 }
             }
-            Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem | Op::Pow | Op::Math(_) | Op::Select => op.takes(plain.len()).then(|| self.apply(op, &plain))?,
+            Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem | Op::Pow | Op::Math(_) | Op::Select => {
+                op.takes(plain.len()).then(|| self.apply(op, &plain))?
+            }
             Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr => self.apply(op, &plain),
             _ => return None,
         })
@@ -139,7 +154,18 @@ impl<'a> Integers<'a> {
 
     fn exact(&mut self, op: Op, ty: Ty, operands: &[Number]) -> Option<Number> {
         let value = self.value(op, ty, operands)?;
-        let is_wrapped = matches!(op, Op::Compare(_) | Op::Select | Op::Copy | Op::Not | Op::And | Op::Or | Op::Xor | Op::SignExtend | Op::ZeroExtend);
+        let is_wrapped = matches!(
+            op,
+            Op::Compare(_)
+                | Op::Select
+                | Op::Copy
+                | Op::Not
+                | Op::And
+                | Op::Or
+                | Op::Xor
+                | Op::SignExtend
+                | Op::ZeroExtend
+        );
         Some(Number { value: if is_wrapped { value } else { self.wrap(value, ty) }, ty, poison: None })
     }
 
@@ -192,7 +218,13 @@ impl<'a> Integers<'a> {
     }
 
     /// `promises` tells which flags the operation has. `None` if three-address code has no such operation.
-    pub fn operation(&mut self, op: Op, ty: Ty, operands: &[Number], promises: &dyn Fn(&str) -> bool) -> Option<Number> {
+    pub fn operation(
+        &mut self,
+        op: Op,
+        ty: Ty,
+        operands: &[Number],
+        promises: &dyn Fn(&str) -> bool,
+    ) -> Option<Number> {
         let (result, &a, &b) = (self.exact(op, ty, operands)?, operands.first()?, operands.last()?);
         if !self.models_poison {
             return Some(result);

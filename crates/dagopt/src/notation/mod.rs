@@ -11,7 +11,7 @@ use crate::error::{Diagnostic, Span};
 use crate::ir::{Function, translate};
 use crate::limits::INPUT_BYTES;
 use crate::tac::Style;
-use crate::{EmitOptions, Error, Notation, ParseOptions, Program, Target, bril, codegen, llvm, registers, tac};
+use crate::{EmitOptions, Error, Notation, ParseOptions, Program, Target, codegen, registers, tac};
 
 /// Reads a program.
 ///
@@ -33,9 +33,14 @@ pub fn parse(text: impl Into<String>, options: &ParseOptions) -> Result<Program,
     }
     let parsed = match options.notation {
         Notation::Tac => tac::parse(&source, options),
-        Notation::Bril => bril::parse_text(&source),
-        Notation::BrilJson => bril::parse_json(&source),
-        Notation::Llvm => llvm::parse(&source),
+        #[cfg(feature = "bril")]
+        Notation::Bril => crate::bril::parse_text(&source),
+        #[cfg(feature = "bril")]
+        Notation::BrilJson => crate::bril::parse_json(&source),
+        #[cfg(feature = "llvm")]
+        Notation::Llvm => crate::llvm::parse(&source),
+        #[cfg(not(all(feature = "bril", feature = "llvm")))]
+        notation => Err(Error::left_out(if notation == Notation::Llvm { "llvm" } else { "bril" })),
     };
     let mut program = parsed.map_err(|error| match source.find("\x1b[") {
         Some(at) => {
@@ -66,19 +71,17 @@ impl Program {
     ///
     /// If the target cannot express something in the program.
     pub fn emit(&self, options: &EmitOptions) -> Result<String, Error> {
+        if let Some(text) = self.extra.as_ref().and_then(|extra| extra.write(self, options.target)) {
+            return Ok(text);
+        }
         let (block, style) = (|| translate(&self.functions[0]), Style::of(self));
-        match (options.target, self.notation, self.extra::<bril::Types>(), self.extra::<llvm::Module>()) {
-            (Target::Same, Notation::Tac, ..) if !style.quadruples => Ok(tac::write(&block(), style)),
-            (Target::Tac, Notation::Tac, ..) => Ok(tac::write(&block(), Style::default())),
-            (Target::Same | Target::Quad, Notation::Tac, ..) => Ok(tac::write_quadruples(&block(), style)),
+        match (options.target, self.notation) {
+            (Target::Same, Notation::Tac) if !style.quadruples => Ok(tac::write(&block(), style)),
+            (Target::Tac, Notation::Tac) => Ok(tac::write(&block(), Style::default())),
+            (Target::Same | Target::Quad, Notation::Tac) => Ok(tac::write_quadruples(&block(), style)),
             (Target::Asm, ..) => registers::write(self, options.machine),
-            (Target::Triple, Notation::Tac, ..) => Ok(tac::write_triples(&block(), style)),
-            (Target::Same, Notation::Bril, Some(types), _) | (Target::Bril, _, Some(types), _) => {
-                Ok(bril::write_text(&self.functions, types))
-            }
-            (Target::Same | Target::BrilJson, _, Some(types), _) => Ok(bril::write_json(&self.functions, types)),
-            (Target::Same | Target::Llvm, _, _, Some(module)) => Ok(llvm::write(self, module)),
-            (target, notation, ..) => match codegen::language(target) {
+            (Target::Triple, Notation::Tac) => Ok(tac::write_triples(&block(), style)),
+            (target, notation) => match codegen::language(target) {
                 Some(language) if notation == Notation::Tac => codegen::generate(self, options, language),
                 Some(language) => {
                     let (name, block) = self.as_read()?.as_block(options.name.as_deref())?;
@@ -92,7 +95,7 @@ impl Program {
     /// LLVM IR or Bril as it would be read from its own text, so that each instruction has its statement.
     pub(crate) fn as_read(&self) -> Result<Program, Error> {
         let program = parse(self.emit(&Target::Same.into())?, &ParseOptions::default().notation(self.notation))?;
-        match program.functions.is_empty() || program.extra::<llvm::Module>().is_some_and(|module| module.skipped() > 0) {
+        match program.functions.is_empty() || program.extra.as_ref().is_some_and(|extra| extra.hides_functions()) {
             true => Err(Error::new("the program has no function, or one that dagopt cannot look into")),
             false => Ok(program),
         }
@@ -102,10 +105,12 @@ impl Program {
     fn as_block(&self, name: Option<&str>) -> Result<(String, Program), Error> {
         let is_chosen = |function: &Function| self.functions.len() == 1 || Some(function.frame.name.as_str()) == name;
         let index = self.functions.iter().position(is_chosen);
-        let index = index.ok_or_else(|| Error::new("the program has several functions").with_help("choose one with `--name`"))?;
+        let index = index
+            .ok_or_else(|| Error::new("the program has several functions").with_help("choose one with `--name`"))?;
         let function = Straight::new(self, index);
         let manner = Manner { arith: Straight::arith(&[&function])?, names: function.names(), models_poison: false };
-        let own = Some(function.name()).filter(|own| *own != "main" && own.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
+        let own = Some(function.name())
+            .filter(|own| *own != "main" && own.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
         Ok((name.or(own).unwrap_or("compute").to_owned(), function.translate(&manner)?))
     }
 }

@@ -8,8 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::integers::{Integers, Number};
 use crate::error::{Diagnostic, Span};
-use crate::ir::{Draft, Flags, Function, Instr, Math, Op, Operand, Var};
-use crate::llvm::{self, Access, Term};
+use crate::ir::{Access, Draft, Flags, Function, Instr, Math, Op, Operand, Term, Var};
 use crate::number::{Ty, Value};
 use crate::{Arith, Error, ParseOptions, Program};
 
@@ -37,9 +36,10 @@ pub(crate) struct Manner {
 
 impl<'a> Straight<'a> {
     pub fn new(program: &'a Program, index: usize) -> Straight<'a> {
-        let (function, module) = (&program.functions[index], program.extra::<llvm::Module>());
-        let opaque = function.code.iter().enumerate().filter(|(_, instr)| matches!(instr.head.op, Op::Opaque | Op::OpaqueJump));
-        let accesses = opaque.filter_map(|(at, instr)| Some((at, module?.access(index, function, instr, &program.source)?)));
+        let (function, module) = (&program.functions[index], program.extra.as_deref());
+        let opaque =
+            function.code.iter().enumerate().filter(|(_, instr)| matches!(instr.head.op, Op::Opaque | Op::OpaqueJump));
+        let accesses = opaque.filter_map(|(at, instr)| Some((at, module?.access(program, index, instr)?)));
         Straight { program, index, function, accesses: accesses.collect() }
     }
 
@@ -50,7 +50,10 @@ impl<'a> Straight<'a> {
     /// The types of its parameters, and of what it returns and accesses.
     pub fn types(&self) -> Vec<Ty> {
         let parameters = self.function.frame.parameters.iter().filter_map(|&var| self.function.type_of(var));
-        let returned = self.accesses.values().filter_map(|access| if let Access::Return(Some((ty, _))) = access { Some(*ty) } else { None });
+        let returned = self
+            .accesses
+            .values()
+            .filter_map(|access| if let Access::Return(Some((ty, _))) = access { Some(*ty) } else { None });
         parameters.chain(returned).collect()
     }
 
@@ -61,11 +64,19 @@ impl<'a> Straight<'a> {
             Access::Return(_) | Access::Offset(..) | Access::Compare(..) => None,
         });
         let computed = self.function.code.iter().flat_map(|instr| [instr.head.ty, instr.head.operand_ty()]);
-        self.types().into_iter().chain(accessed).chain(computed).filter(|&ty| ty != Ty::BOOL && (ty.is_int() || ty.is_float())).collect()
+        self.types()
+            .into_iter()
+            .chain(accessed)
+            .chain(computed)
+            .filter(|&ty| ty != Ty::BOOL && (ty.is_int() || ty.is_float()))
+            .collect()
     }
 
     fn floats(&self) -> impl Iterator<Item = &Instr> {
-        self.function.code.iter().filter(|instr| instr.head.ty.is_float() && !matches!(instr.head.op, Op::Opaque | Op::Select | Op::Copy))
+        self.function
+            .code
+            .iter()
+            .filter(|instr| instr.head.ty.is_float() && !matches!(instr.head.op, Op::Opaque | Op::Select | Op::Copy))
     }
 
     /// Whether it has float operations, and all of them obey the laws of real numbers.
@@ -112,12 +123,20 @@ impl<'a> Straight<'a> {
     }
 
     pub fn translate(&self, manner: &Manner) -> Result<Program, Error> {
-        let placed = |span: Option<Span>, cause: &str| Error::in_source(vec![Diagnostic::at(span, cause)], &self.program.source);
-        if self.program.extra::<llvm::Module>().is_some_and(|module| module.is_unusual(self.index, self.function)) {
+        let placed =
+            |span: Option<Span>, cause: &str| Error::in_source(vec![Diagnostic::at(span, cause)], &self.program.source);
+        if self.program.extra.as_ref().is_some_and(|extra| extra.is_unusual(self.program, self.index)) {
             return Err(Error::new(format!("`{}` has vectors, a phi or its own rules for floats", self.name())));
         }
         let options = ParseOptions::default().arith(manner.arith).live([format!("{PRINTED}*")]);
-        let mut out = Translation { from: self, to: Integers::new(Draft::new(&options), manner.models_poison), values: FxHashMap::default(), pointers: FxHashMap::default(), arrays: FxHashMap::default(), prints: 0 };
+        let mut out = Translation {
+            from: self,
+            to: Integers::new(Draft::new(&options), manner.models_poison),
+            values: FxHashMap::default(),
+            pointers: FxHashMap::default(),
+            arrays: FxHashMap::default(),
+            prints: 0,
+        };
         let mut inputs = Vec::new();
         for (&parameter, name) in self.function.frame.parameters.iter().zip(&manner.names) {
             let (var, ty) = (out.to.draft.variable(name), self.function.type_of(parameter).unwrap_or(Ty::OTHER));
@@ -135,12 +154,19 @@ impl<'a> Straight<'a> {
                 break;
             }
         }
-        let is_shared = |parameter: &Var| self.program.extra::<llvm::Module>().is_some_and(|module| !module.is_unaliased(self.index, *parameter));
+        let is_shared = |parameter: &Var| {
+            self.program.extra.as_ref().is_some_and(|extra| !extra.is_unaliased(self.index, *parameter))
+        };
         let shared: Vec<bool> = out.arrays.iter().filter(|array| is_shared(array.0)).map(|array| array.1.1).collect();
         if shared.len() > 1 && shared.contains(&true) {
-            return Err(Error::new(format!("the arrays of `{}` may overlap", self.name())).with_help("declare them `restrict` in C, or `noalias`"));
+            return Err(Error::new(format!("the arrays of `{}` may overlap", self.name()))
+                .with_help("declare them `restrict` in C, or `noalias`"));
         }
-        let mut program = out.to.draft.finish(&self.program.source, str::to_owned).map_err(|faults| Error::in_source(faults, &self.program.source))?;
+        let mut program = out
+            .to
+            .draft
+            .finish(&self.program.source, str::to_owned)
+            .map_err(|faults| Error::in_source(faults, &self.program.source))?;
         let frame = Arc::make_mut(&mut program.functions[0].frame);
         (frame.interface.inputs, frame.interface.has_ordered_inputs) = (inputs, true);
         Ok(program)
@@ -185,7 +211,9 @@ impl Translation<'_> {
         let (known, size) = (self.arrays.entry(parameter).or_insert((ty, false)), ty.bytes().ok_or(UNKNOWN)?);
         known.1 |= is_written;
         let is_own_type = ty == self.to.draft.ty || self.to.draft.ty == Ty::REAL;
-        (known.0 == ty && is_own_type && bytes % size == 0 && computed.is_none_or(|index| index.1 == size)).then_some(()).ok_or(UNKNOWN)?;
+        (known.0 == ty && is_own_type && bytes % size == 0 && computed.is_none_or(|index| index.1 == size))
+            .then_some(())
+            .ok_or(UNKNOWN)?;
         let offset = self.to.number(bytes / size);
         let index = computed.map(|(index, _)| self.to.defined(index));
         Ok([array.into(), index.map_or(offset, |index| self.to.apply(Op::Add, &[index, offset]))])
@@ -194,13 +222,17 @@ impl Translation<'_> {
     fn access(&mut self, access: &Access, dest: Var) -> Step<Option<Number>> {
         match access {
             Access::Return(value) => {
-                let value = value.as_ref().map(|value| self.term(value)).transpose()?.map(|value| self.to.defined(value));
+                let value =
+                    value.as_ref().map(|value| self.term(value)).transpose()?.map(|value| self.to.defined(value));
                 value.into_iter().for_each(|value| self.to.draft.effect(Op::Return, 0, &[value]));
             }
             Access::Offset(base, index, step) => {
                 let mut pointer = *self.pointers.get(base).ok_or(UNKNOWN)?;
                 match index {
-                    (_, Term::Constant(Value::Int(n))) => pointer.3 = n.checked_mul(*step).and_then(|bytes| bytes.checked_add(pointer.3)).ok_or(UNKNOWN)?,
+                    (_, Term::Constant(Value::Int(n))) => {
+                        pointer.3 =
+                            n.checked_mul(*step).and_then(|bytes| bytes.checked_add(pointer.3)).ok_or(UNKNOWN)?
+                    }
                     _ if pointer.2.is_none() => pointer.2 = Some((self.term(index)?, *step)),
                     _ => return Err(UNKNOWN),
                 }
@@ -226,15 +258,22 @@ impl Translation<'_> {
 
     fn instruction(&mut self, index: usize, instr: &Instr) -> Step<()> {
         let (function, head) = (self.from.function, instr.head);
-        let operands = |this: &mut Self| function.operands(instr).iter().map(|&operand| this.operand(operand)).collect::<Step<Vec<Number>>>();
-        let promises = |flag: &str| llvm::promises(instr, flag);
+        let operands = |this: &mut Self| {
+            function.operands(instr).iter().map(|&operand| this.operand(operand)).collect::<Step<Vec<Number>>>()
+        };
+        let extra = self.from.program.extra.as_deref().ok_or(UNKNOWN)?;
+        let promises = |flag: &str| extra.promises(instr, flag);
         let value = match (head.op, self.from.accesses.get(&index)) {
             (_, Some(access)) => self.access(access, instr.dest)?,
             (Op::Label | Op::Nop, _) => None,
             (Op::Write | Op::Return, _) => {
                 for Number { value, .. } in operands(self)? {
                     self.prints += usize::from(head.op == Op::Write);
-                    let dest = if head.op == Op::Write { self.to.draft.variable(&format!("{PRINTED}{}", self.prints)) } else { Var::NONE };
+                    let dest = if head.op == Op::Write {
+                        self.to.draft.variable(&format!("{PRINTED}{}", self.prints))
+                    } else {
+                        Var::NONE
+                    };
                     match dest.some() {
                         Some(dest) => self.to.draft.emit(self.to.draft.head(Op::Copy), dest, &[value]),
                         None => self.to.draft.effect(Op::Return, 0, &[value]),
@@ -242,18 +281,31 @@ impl Translation<'_> {
                 }
                 None
             }
-            (op, _) if op.ends_block() => return Err("only a function without jumps can be checked or written in another language"),
+            (op, _) if op.ends_block() => {
+                return Err("only a function without jumps can be checked or written in another language");
+            }
             (Op::PureCall, _) => {
-                let (op, mut operands) = (llvm::intrinsic(function.symbol(head.aux)).ok_or(UNKNOWN)?, operands(self)?);
+                let (op, mut operands) = (extra.intrinsic(function.symbol(head.aux)).ok_or(UNKNOWN)?, operands(self)?);
                 // The two extremes of floats differ from those of three-address code on NaN.
-                (!matches!(op, Op::Math(Math::Min | Math::Max)) || head.flags.contains(Flags::FIELD)).then_some(()).ok_or(UNKNOWN)?;
-                let is_poison_at_least = op == Op::Math(Math::Abs) && function.operands(instr).get(1).and_then(|&flag| function.value(flag)).is_some_and(|flag| !flag.is_zero());
+                (!matches!(op, Op::Math(Math::Min | Math::Max)) || head.flags.contains(Flags::FIELD))
+                    .then_some(())
+                    .ok_or(UNKNOWN)?;
+                let is_poison_at_least = op == Op::Math(Math::Abs)
+                    && function
+                        .operands(instr)
+                        .get(1)
+                        .and_then(|&flag| function.value(flag))
+                        .is_some_and(|flag| !flag.is_zero());
                 if let Op::Compare(_) = op {
                     operands.insert(0, self.to.operation(op, Ty::BOOL, &operands, &|_| false).ok_or(UNKNOWN)?);
                 }
                 operands.truncate(if op == Op::Math(Math::Abs) { 1 } else { 3 });
                 let op = if let Op::Compare(_) = op { Op::Select } else { op };
-                Some(self.to.operation(op, head.ty, &operands, &|flag| flag == "nsw" && is_poison_at_least).ok_or(UNKNOWN)?)
+                Some(
+                    self.to
+                        .operation(op, head.ty, &operands, &|flag| flag == "nsw" && is_poison_at_least)
+                        .ok_or(UNKNOWN)?,
+                )
             }
             (op, _) => {
                 let operands = operands(self)?;

@@ -152,7 +152,7 @@ impl Machine<'_> {
         self.function.frame.names.find(&cell.array).is_some_and(|var| self.function.role(Var(var)).is(Role::SCRATCH))
     }
 
-    pub(super) fn results(&self) -> Vec<(String, String)> {
+    pub(crate) fn values(&self) -> Vec<(String, &Value)> {
         let function = self.function;
         let is_result = |var: &Var| function.role(*var).is(Role::RESULT) && function.role(*var).is(Role::ASSIGNED);
         let variables = function.variables().filter(is_result);
@@ -163,6 +163,6 @@ impl Machine<'_> {
         cells.sort_by_key(|(_, (_, time))| *time);
         let cells = cells.into_iter().map(|(cell, (value, _))| (self.spell(cell), value));
         let returned = self.returned.iter().map(|value| ("return".to_owned(), value));
-        variables.chain(cells).chain(returned).map(|(name, value)| (name, self.show(&value.centre))).collect()
+        variables.chain(cells).chain(returned).map(|(name, value)| (name, &value.centre)).collect()
     }
 }

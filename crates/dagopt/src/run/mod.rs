@@ -2,6 +2,7 @@
 
 mod arguments;
 mod ball;
+#[cfg(feature = "bril")]
 mod bril;
 mod machine;
 mod memory;
@@ -45,20 +46,29 @@ impl Program {
     /// [`ErrorKind::Input`] for a bad argument or for LLVM IR, and [`ErrorKind::Runtime`] if the program fails.
     pub fn run(&self, arguments: &[&str], output: &mut dyn fmt::Write) -> Result<Run, Error> {
         match self.notation {
+            Notation::Tac => self.run_machine(arguments, output, |machine| {
+                let results = machine.values().into_iter().map(|(name, value)| (name, machine.show(value)));
+                Run { results: results.collect(), instructions: machine.instructions }
+            }),
+            #[cfg(feature = "bril")]
             Notation::Bril | Notation::BrilJson => bril::run(self, arguments, output),
-            Notation::Llvm => Err(Error::new("LLVM IR cannot be run here; use `lli`, or compile it")),
-            Notation::Tac => {
-                let world = World::given(self);
-                let code = Code::new(self);
-                let mut machine = Machine::new(&code, &world);
-                arguments::apply(&mut machine, arguments)?;
-                match machine.run(u64::MAX, output) {
-                    Ok(()) | Err(Stop::Cut | Stop::TooLarge) => {
-                        Ok(Run { results: machine.results(), instructions: machine.instructions })
-                    }
-                    Err(Stop::Fault(fault)) => Err(self.failure(*fault)),
-                }
-            }
+            _ => Err(Error::new("LLVM IR cannot be run here; use `lli`, or compile it")),
+        }
+    }
+
+    /// Runs three-address code, and lets `look` at the machine when it has ended.
+    pub(crate) fn run_machine<T>(
+        &self,
+        arguments: &[&str],
+        output: &mut dyn fmt::Write,
+        look: impl FnOnce(&Machine) -> T,
+    ) -> Result<T, Error> {
+        let (world, code) = (World::given(self), Code::new(self));
+        let mut machine = Machine::new(&code, &world);
+        arguments::apply(&mut machine, arguments)?;
+        match machine.run(u64::MAX, output) {
+            Ok(()) | Err(Stop::Cut | Stop::TooLarge) => Ok(look(&machine)),
+            Err(Stop::Fault(fault)) => Err(self.failure(*fault)),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::flow::{FlowGraph, LiveSets};
 use crate::ir::{Function, Instr, Op, Speller, Var};
 use crate::limits::{LIVE_SET_BYTES, LIVE_SET_SIZE};
 use crate::tac::Style;
-use crate::{Error, Notation, ParseOptions, Program, Target, llvm};
+use crate::{Error, Notation, ParseOptions, Program, Target};
 
 /// A program, made ready to be shown.
 pub(crate) struct Listing<'a> {
@@ -23,8 +23,8 @@ pub(crate) struct Listing<'a> {
 
 impl Listing<'_> {
     pub fn as_written(program: &Program) -> Listing<'_> {
-        let program = match program.extra::<llvm::Module>() {
-            Some(module) => Cow::Owned(program.with_functions(module.with_phis(&program.functions, &program.source))),
+        let program = match program.extra.as_ref().and_then(|extra| extra.shown(program)) {
+            Some(functions) => Cow::Owned(program.with_functions(functions)),
             None => Cow::Borrowed(program),
         };
         Listing { program, is_quoted: true, has_spans: true }

@@ -55,7 +55,9 @@ fn multiplicity(monomial: &Monomial, divisor: &Monomial) -> usize {
 }
 
 fn power(monomial: &Monomial, exponent: usize) -> Monomial {
-    Monomial(monomial.0.iter().map(|&(factor, own)| (factor, own * exponent as u32)).filter(|power| power.1 > 0).collect())
+    Monomial(
+        monomial.0.iter().map(|&(factor, own)| (factor, own * exponent as u32)).filter(|power| power.1 > 0).collect(),
+    )
 }
 
 /// Divides by `z - root` again and again. Returns how often that left no remainder, the quotient then, and the
@@ -80,9 +82,12 @@ impl Binomial {
         let common = a.monomial.gcd(&b.monomial);
         let (m, n) = (a.monomial.over(&common), b.monomial.over(&common));
         let degree = m.0.iter().chain(&n.0).fold(0, |gcd, power| crate::number::gcd(gcd, power.1.into())) as u32;
-        let [m, n] = [m, n].map(|side| Monomial(side.0.iter().map(|&(factor, exponent)| (factor, exponent / degree)).collect()));
+        let [m, n] =
+            [m, n].map(|side| Monomial(side.0.iter().map(|&(factor, exponent)| (factor, exponent / degree)).collect()));
         let size = (&b.coefficient / &a.coefficient).abs().root(degree as usize);
-        let sizes = [Rational::ONE].into_iter().chain(size.filter(|size| !size.is_one() && (law == Law::Field || size.is_integer())));
+        let sizes = [Rational::ONE]
+            .into_iter()
+            .chain(size.filter(|size| !size.is_one() && (law == Law::Field || size.is_integer())));
         sizes.flat_map(|size| [-&size, size]).map(move |ratio| Binomial { m: m.clone(), n: n.clone(), ratio })
     }
 
@@ -90,11 +95,17 @@ impl Binomial {
     fn rewrite(&self, coefficients: Vec<Rational>) -> Option<(Chain, usize)> {
         let (degree, terms) = (coefficients.len() - 1, coefficients.iter().filter(|c| !c.is_zero()).count());
         let chain = |coefficients: Vec<Rational>, exponents: &dyn Fn(usize) -> [usize; 3]| -> Chain {
-            coefficients.into_iter().enumerate().filter(|(_, c)| !c.is_zero()).map(|(at, c)| (c, exponents(at))).collect()
+            coefficients
+                .into_iter()
+                .enumerate()
+                .filter(|(_, c)| !c.is_zero())
+                .map(|(at, c)| (c, exponents(at)))
+                .collect()
         };
         let reversed = (self.ratio.is_unit() && terms > 2).then(|| {
             let (.., in_v) = shifted(coefficients.iter().rev().cloned().collect(), &self.ratio);
-            let signed = in_v.into_iter().enumerate().map(|(at, c)| if at % 2 == 1 && self.ratio.is_one() { -&c } else { c });
+            let signed =
+                in_v.into_iter().enumerate().map(|(at, c)| if at % 2 == 1 && self.ratio.is_one() { -&c } else { c });
             chain(signed.collect(), &|at| [at, degree - at, 0])
         });
         let (order, quotient, in_v) = shifted(coefficients, &self.ratio);
@@ -151,18 +162,21 @@ impl Substitution {
                 let shared: u32 = term.monomial.shared(&other.monomial).map(|power| power.1).sum();
                 term.monomial.degree() + other.monomial.degree() - 2 * shared as usize
             };
-            let mut others: Vec<(usize, usize)> = (0..sum.len()).filter(|&other| other != own).map(|other| (distance(&sum[other]), other)).collect();
+            let mut others: Vec<(usize, usize)> =
+                (0..sum.len()).filter(|&other| other != own).map(|other| (distance(&sum[other]), other)).collect();
             others.sort_unstable();
             self.work += COMPARISON * sum.len() + PAIRING * others.len().min(NEIGHBOURS);
             for other in others.iter().take(NEIGHBOURS).map(|other| &sum[other.1]) {
-                let is_exact = |binomial: &Binomial| (&(&binomial.ratio * &term.coefficient) + &other.coefficient).is_zero();
+                let is_exact =
+                    |binomial: &Binomial| (&(&binomial.ratio * &term.coefficient) + &other.coefficient).is_zero();
                 for binomial in Binomial::between(term, other, self.network.law) {
                     let weight = 1 + 2 * usize::from(is_exact(&binomial));
                     *counts.entry(binomial).or_default() += weight;
                 }
             }
         }
-        let mut ranked: Vec<_> = counts.into_iter().map(|(binomial, count)| (std::cmp::Reverse(count), binomial)).collect();
+        let mut ranked: Vec<_> =
+            counts.into_iter().map(|(binomial, count)| (std::cmp::Reverse(count), binomial)).collect();
         ranked.sort_unstable();
         ranked.into_iter().take(TRIED_BINOMIALS).map(|entry| entry.1).collect()
     }
@@ -189,8 +203,9 @@ impl Substitution {
             binomial.chains(sum, hashes, |links, degree, chain, _| {
                 let rest = sum[links[0].2].monomial.over(&power(n, degree));
                 links.iter().for_each(|link| is_kept[link.2] = false);
-                new.extend(chain.into_iter().map(|(coefficient, [i, j, k])| {
-                    Term { coefficient, monomial: rest.times(&power(&v, i)).times(&power(m, j)).times(&power(n, k)) }
+                new.extend(chain.into_iter().map(|(coefficient, [i, j, k])| Term {
+                    coefficient,
+                    monomial: rest.times(&power(&v, i)).times(&power(m, j)).times(&power(n, k)),
                 }));
             });
             if !new.is_empty() {
@@ -205,13 +220,16 @@ impl Substitution {
 /// The network with new variables, if any pay, and the steps that it took.
 pub(super) fn substitute_binomials(old: &Network, budget: usize, random: &mut Random) -> (Option<Network>, usize) {
     // A monomial with a reciprocal could cancel against its neighbours, and would leave its chain.
-    let is_open = |sum: &Sum| !old.is_sealed(sum) && sum.iter().flat_map(|term| &term.monomial.0).all(|power| !power.0.is_reciprocal());
+    let is_open = |sum: &Sum| {
+        !old.is_sealed(sum) && sum.iter().flat_map(|term| &term.monomial.0).all(|power| !power.0.is_reciprocal())
+    };
     let open = old.order().into_iter().filter(|&place| is_open(&old.sums[place]));
     let open = open.map(|place| (place, old.sums[place].iter().map(|term| hash(&term.monomial)).collect())).collect();
     let mut state = Substitution { network: old.clone(), open, work: 0 };
     while state.work + (SAMPLED_TERMS * COMPARISON + TRIED_BINOMIALS * CHAINING) * state.terms() < budget {
         let candidates = state.candidates(random);
-        let mut gains: Vec<(usize, Binomial)> = candidates.into_iter().map(|binomial| (state.gain(&binomial), binomial)).collect();
+        let mut gains: Vec<(usize, Binomial)> =
+            candidates.into_iter().map(|binomial| (state.gain(&binomial), binomial)).collect();
         gains.sort_by_key(|gain| std::cmp::Reverse(gain.0));
         let Some(best) = gains.first().map(|gain| gain.0).filter(|&best| best >= LEAST_GAIN) else { break };
         // The runners-up are taken too while they keep most of that gain, which spares a round for each.

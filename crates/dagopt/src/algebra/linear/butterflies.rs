@@ -72,7 +72,11 @@ impl Factoring {
             let key = (fingerprint(&block), may_rotate);
             self.costs.get(&key).copied().unwrap_or_else(|| {
                 let is_affordable = self.budget > 0;
-                let cost = if is_affordable { self.best_step(&block, depth, may_rotate).0 } else { block.operations(self.tolerance) };
+                let cost = if is_affordable {
+                    self.best_step(&block, depth, may_rotate).0
+                } else {
+                    block.operations(self.tolerance)
+                };
                 *self.costs.entry(key).or_insert(cost)
             })
         };
@@ -84,12 +88,15 @@ impl Factoring {
         let mut best = (block.operations(self.tolerance), None);
         let (margin, turned) = (self.tolerance * block.largest(), block.transposed());
         let sides = [(block, false), (&turned, true)];
-        for (matrix, is_last) in sides.into_iter().filter(|side| depth < MOST_DEPTH && side.0.rows > 1 && side.0.columns > 1) {
+        for (matrix, is_last) in
+            sides.into_iter().filter(|side| depth < MOST_DEPTH && side.0.rows > 1 && side.0.columns > 1)
+        {
             let butterflies = butterflies(matrix, margin).into_iter().map(|pairs| (pairs, false));
             let rotations = if may_rotate { rotations(matrix, margin) } else { Vec::new() };
             for (pairs, is_rotation) in butterflies.chain(rotations.into_iter().map(|pairs| (pairs, true))) {
                 self.budget = self.budget.saturating_sub((matrix.rows * matrix.columns) as Work);
-                let [sparse, core] = split(matrix, &pairs, margin).map(|part| if is_last { part.transposed() } else { part });
+                let [sparse, core] =
+                    split(matrix, &pairs, margin).map(|part| if is_last { part.transposed() } else { part });
                 let own: usize = sparse.blocks().iter().map(|(.., block)| block.operations(self.tolerance)).sum();
                 let cost = own + self.cost(&core, depth + 1, !is_rotation);
                 if cost < best.0 {
@@ -104,14 +111,17 @@ impl Factoring {
 /// It is the same for matrices that differ only in order and in signs.
 fn fingerprint(block: &Matrix) -> u64 {
     let scale = FINGERPRINT_STEPS / block.largest();
-    let line = |row: usize| block.row(row).iter().fold(0u64, |sum, x| sum.wrapping_add(combine(0, (x.abs() * scale).round() as u64)));
+    let line = |row: usize| {
+        block.row(row).iter().fold(0u64, |sum, x| sum.wrapping_add(combine(0, (x.abs() * scale).round() as u64)))
+    };
     let size = combine(block.columns as u64, (FINGERPRINT_STEPS * libm::log(block.largest())).round() as i64 as u64);
     (0..block.rows).fold(size, |sum, row| sum.wrapping_add(combine(1, line(row))))
 }
 
 /// The sparse factor that `pairs` make, and the core that is left.
 fn split(matrix: &Matrix, pairs: &[Pair], margin: f64) -> [Matrix; 2] {
-    let (mut sparse, mut core) = (Matrix::new(matrix.columns, matrix.columns, |i, j| f64::from(i == j)), matrix.clone());
+    let (mut sparse, mut core) =
+        (Matrix::new(matrix.columns, matrix.columns, |i, j| f64::from(i == j)), matrix.clone());
     for &([j, k], [[a, b], [c, d]]) in pairs {
         (sparse[(j, j)], sparse[(j, k)], sparse[(k, j)], sparse[(k, k)]) = (a, b, c, d);
         let determinant = a * d - b * c;
@@ -131,15 +141,18 @@ fn split(matrix: &Matrix, pairs: &[Pair], margin: f64) -> [Matrix; 2] {
 /// Sets of butterflies that agree on which rows read sums and which read differences, so that the core falls apart.
 fn butterflies(matrix: &Matrix, margin: f64) -> Vec<Vec<Pair>> {
     let columns = matrix.transposed();
-    let largest: Vec<f64> = (0..columns.rows).map(|j| columns.row(j).iter().fold(0.0, |most, x| x.abs().max(most))).collect();
+    let largest: Vec<f64> =
+        (0..columns.rows).map(|j| columns.row(j).iter().fold(0.0, |most, x| x.abs().max(most))).collect();
     // Two columns, the ratio of their sizes, and for each row whether their signs agree, differ, or both are zero.
     let alike = |(j, k): (usize, usize)| {
         let (ratio, entries) = (largest[j] / largest[k], || columns.row(j).iter().zip(columns.row(k)));
-        let are_alike = entries().all(|(x, y)| (x.abs() - ratio * y.abs()).abs() <= margin && (*x == 0.0) == (*y == 0.0));
+        let are_alike =
+            entries().all(|(x, y)| (x.abs() - ratio * y.abs()).abs() <= margin && (*x == 0.0) == (*y == 0.0));
         let signs = || entries().map(|(x, y)| if *x == 0.0 { 0 } else { (x * y).signum() as i8 }).collect::<Vec<i8>>();
         are_alike.then(|| ([j, k], if (largest[j] - largest[k]).abs() <= margin { 1.0 } else { ratio }, signs()))
     };
-    let mut pairs: Vec<_> = (0..columns.rows).flat_map(|j| (j + 1..columns.rows).map(move |k| (j, k))).filter_map(alike).collect();
+    let mut pairs: Vec<_> =
+        (0..columns.rows).flat_map(|j| (j + 1..columns.rows).map(move |k| (j, k))).filter_map(alike).collect();
     pairs.sort_by_cached_key(|(_, ratio, signs)| (*ratio != 1.0, signs.iter().filter(|&&sign| sign == 0).count()));
     let (mut is_tried, mut sets) = (vec![false; pairs.len()], Vec::new());
     while let Some(seed) = is_tried.iter().position(|tried| !tried).filter(|_| sets.len() < BUTTERFLY_CHOICES) {
@@ -148,7 +161,11 @@ fn butterflies(matrix: &Matrix, margin: f64) -> Vec<Vec<Pair>> {
             let &([j, k], ratio, ref signs) = &pairs[index];
             let fits = |flip: &i8| signs.iter().zip(&colours).all(|(sign, colour)| flip * sign * colour >= 0);
             if let Some(flip) = [1, -1].into_iter().filter(|_| !is_taken[j] && !is_taken[k]).find(fits) {
-                colours.iter_mut().zip(signs).filter(|(_, sign)| **sign != 0).for_each(|(colour, sign)| *colour = flip * sign);
+                colours
+                    .iter_mut()
+                    .zip(signs)
+                    .filter(|(_, sign)| **sign != 0)
+                    .for_each(|(colour, sign)| *colour = flip * sign);
                 (is_tried[index], is_taken[j], is_taken[k]) = (true, true, true);
                 set.push(([j, k], [[ratio, 1.0], [ratio, -1.0]]));
             }
@@ -164,12 +181,14 @@ fn rotations(matrix: &Matrix, margin: f64) -> Vec<Vec<Pair>> {
     let first = (0..matrix.rows).max_by_key(|&row| matrix.sizes(row, margin).len()).unwrap_or(0);
     let (p, is_near) = (matrix.row(first), |x: f64, y: f64| (x - y).abs() <= margin);
     let set = |(q, is_symmetric): (&[f64], bool)| {
-        let is_plain = |j: usize| if is_symmetric { is_near(p[j].abs(), q[j].abs()) } else { p[j] == 0.0 || q[j] == 0.0 };
+        let is_plain =
+            |j: usize| if is_symmetric { is_near(p[j].abs(), q[j].abs()) } else { p[j] == 0.0 || q[j] == 0.0 };
         let (mut is_taken, mut set): (Vec<bool>, Vec<Pair>) = ((0..p.len()).map(is_plain).collect(), Vec::new());
         while let Some(j) = is_taken.iter().position(|taken| !taken) {
             let mut partners = (j + 1..p.len()).filter(|&k| !is_taken[k]).flat_map(|k| [(k, 1.0), (k, -1.0)]);
             let turn = if is_symmetric { 1.0 } else { -1.0 };
-            let (k, sign) = partners.find(|&(k, sign)| is_near(q[j], sign * p[k]) && is_near(q[k], turn * sign * p[j]))?;
+            let (k, sign) =
+                partners.find(|&(k, sign)| is_near(q[j], sign * p[k]) && is_near(q[k], turn * sign * p[j]))?;
             (is_taken[j], is_taken[k]) = (true, true);
             set.push(([j, k], if is_symmetric { [[1.0, sign], [1.0, -sign]] } else { [[p[j], p[k]], [q[j], q[k]]] }));
         }

@@ -66,10 +66,7 @@ impl Parities {
                     for (to, &overlap) in shared.iter().enumerate() {
                         let gain = 2 * overlap - shared[from];
                         // A line may not become zero, as it would if an equal one were added.
-                        if gain >= best
-                            && to != from
-                            && (overlap < overlaps[to][to] || gain < overlap)
-                        {
+                        if gain >= best && to != from && (overlap < overlaps[to][to] || gain < overlap) {
                             best = gain;
                             ties.push((gain, side, from, to));
                         }

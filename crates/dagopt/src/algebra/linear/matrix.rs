@@ -42,7 +42,8 @@ impl Matrix {
             let signed = |wire: &Wire| if wire.is_negated() { -values[wire.index()] } else { values[wire.index()] };
             map.outputs.iter().map(signed).collect::<Vec<f64>>()
         };
-        Matrix { rows: map.atoms, columns: map.outputs.len(), entries: (0..map.atoms).flat_map(column).collect() }.transposed()
+        Matrix { rows: map.atoms, columns: map.outputs.len(), entries: (0..map.atoms).flat_map(column).collect() }
+            .transposed()
     }
 
     pub fn row(&self, row: usize) -> &[f64] {

@@ -21,7 +21,8 @@ pub(super) fn simplify(out: &mut Rebuilder, node: NodeId, uses: &[u32]) -> Optio
         // n - n / d * d ==> n % d
         Op::Sub if divides => {
             let [a, b] = private(right, Op::Mul)?;
-            let is_quotient = |&(quotient, divisor): &(NodeId, NodeId)| private(quotient, Op::Div) == Some([left, divisor]);
+            let is_quotient =
+                |&(quotient, divisor): &(NodeId, NodeId)| private(quotient, Op::Div) == Some([left, divisor]);
             (Op::Rem, [left, [(a, b), (b, a)].into_iter().find(is_quotient)?.1])
         }
         // n % 12 % 4 ==> n % 4, and n % 4 % 12 ==> n % 4

@@ -99,7 +99,12 @@ impl Terms<'_> {
     fn gate(&self, op: Op, first: usize, second: usize) -> Option<Term> {
         let (a, b) = (&self.all[first], &self.all[second]);
         let (leaves, repeats) = (a.leaves | b.leaves, a.repeats || b.repeats || a.leaves & b.leaves != 0);
-        Some(Term { table: Table::apply(op, self.ty, &a.table, &b.table)?, source: Source::Gate(op, first, second), leaves, repeats })
+        Some(Term {
+            table: Table::apply(op, self.ty, &a.table, &b.table)?,
+            source: Source::Gate(op, first, second),
+            leaves,
+            repeats,
+        })
     }
 
     /// Each read of an undefined value may see another one, so a new term must read it only once.
@@ -110,8 +115,14 @@ impl Terms<'_> {
     /// Each operation on one term of `left` and one of `right`, in either order.
     fn pairs<'b>(&'b self, left: &'b [usize], right: &'b [usize]) -> impl Iterator<Item = (Op, usize, usize)> + 'b {
         let is_symmetric = std::ptr::eq(left, right);
-        let pairs = left.iter().flat_map(move |&a| right.iter().filter(move |&&b| !is_symmetric || a < b).map(move |&b| (a, b)));
-        pairs.flat_map(|(a, b)| self.ops.iter().flat_map(move |&op| [(op, a, b), (op, b, a)].into_iter().take(1 + usize::from(op == Op::Sub))))
+        let pairs = left
+            .iter()
+            .flat_map(move |&a| right.iter().filter(move |&&b| !is_symmetric || a < b).map(move |&b| (a, b)));
+        pairs.flat_map(|(a, b)| {
+            self.ops
+                .iter()
+                .flat_map(move |&op| [(op, a, b), (op, b, a)].into_iter().take(1 + usize::from(op == Op::Sub)))
+        })
     }
 
     fn combine(&mut self, left: &[usize], right: &[usize]) -> Vec<usize> {
@@ -227,7 +238,8 @@ impl Cone {
     fn is_promising(&self, dag: &Dag) -> bool {
         let ops = || self.inner.iter().map(|&node| dag.op(node));
         let is_mixed = ops().any(is_bitwise) && ops().any(|op| op != dag.op(self.inner[0]));
-        let has_constant = self.inner.iter().flat_map(|&node| dag.operands(node)).any(|&read| dag.value(read).is_some());
+        let has_constant =
+            self.inner.iter().flat_map(|&node| dag.operands(node)).any(|&read| dag.value(read).is_some());
         is_mixed && self.inner.len() >= self.leaves.len() + usize::from(has_constant)
     }
 
@@ -260,7 +272,9 @@ impl Logic {
         while cone.grow(dag) {
             let private = if cone.is_promising(dag) { cone.private(dag, uses) } else { continue };
             let saved: usize = private.iter().filter_map(|inner| self.savings.get(inner)).sum();
-            let Some(most) = private.len().checked_sub(saved + 1 + best.as_ref().map_or(0, |best| best.0)) else { continue };
+            let Some(most) = private.len().checked_sub(saved + 1 + best.as_ref().map_or(0, |best| best.0)) else {
+                continue;
+            };
             let Some((mut terms, known, target)) = tables(dag, &cone, &private) else { continue };
             self.deep_searches += usize::from(most >= MOST_NEW);
             let most = most.min(MOST_NEW - usize::from(self.deep_searches > MOST_DEEP_SEARCHES));
@@ -289,7 +303,11 @@ fn tables<'a>(dag: &'a Dag, cone: &Cone, private: &[NodeId]) -> Option<(Terms<'a
     for &node in &cone.inner {
         let [a, b] = [0, 1].map(|slot| {
             let operand = dag.operands(node)[slot];
-            places.iter().find(|place| place.0 == operand).map(|place| place.1).or_else(|| Some(terms.constant(dag.integer(operand)?)))
+            places
+                .iter()
+                .find(|place| place.0 == operand)
+                .map(|place| place.1)
+                .or_else(|| Some(terms.constant(dag.integer(operand)?)))
         });
         let gate = terms.gate(dag.op(node), a?, b?)?;
         places.push((node, terms.push(Term { source: Source::Node(node), ..gate })));

@@ -62,7 +62,8 @@ fn apply(head: Head, operands: &[&Sample], point: usize) -> Sample {
         op if head.ty == Ty::REAL && op.needs_integers() => {
             let whole: Option<SmallVec<[Value; 2]>> = values.iter().map(|x| x.to_i64().map(Value::Int)).collect();
             let result = whole.and_then(|whole| eval::apply(Head::new(op, Ty::I64), &[&whole[0], &whole[1]], 0).ok());
-            return result.map_or_else(Sample::undefined, |n| Sample { value: Value::float(Ty::F64, n.to_f64()), error: 0.0 });
+            return result
+                .map_or_else(Sample::undefined, |n| Sample { value: Value::float(Ty::F64, n.to_f64()), error: 0.0 });
         }
         _ => {
             let head = Head { ty: if head.ty == Ty::REAL { Ty::F64 } else { head.ty }, ..head };
@@ -114,10 +115,15 @@ impl Samples {
             self.0.push(match dag.value(node) {
                 Some(Value::Real(x)) => {
                     let (x, roundings) = (x.to_f64(), f64::from(x.to_i64().is_none()));
-                    std::array::from_fn(|_| Sample { value: Value::float(Ty::F64, x), error: roundings * f64::EPSILON * x.abs() })
+                    std::array::from_fn(|_| Sample {
+                        value: Value::float(Ty::F64, x),
+                        error: roundings * f64::EPSILON * x.abs(),
+                    })
                 }
                 Some(value) => std::array::from_fn(|_| Sample { value: value.clone(), error: 0.0 }),
-                None if head.effect() == Effect::Pure && !dag.operands(node).is_empty() => self.of(head, dag.operands(node)),
+                None if head.effect() == Effect::Pure && !dag.operands(node).is_empty() => {
+                    self.of(head, dag.operands(node))
+                }
                 None => std::array::from_fn(|point| Sample::random(head.ty, node.0.into(), point)),
             });
         }

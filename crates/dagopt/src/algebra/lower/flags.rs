@@ -22,7 +22,9 @@ fn key(dag: &Dag, node: NodeId, written: impl Fn(NodeId) -> Option<NodeId>) -> O
     let (head, &[a, b]) = (dag.head(node), dag.operands(node)) else { return None };
     let read = |operand| dag.integer(operand).map(Read::Constant).or_else(|| written(operand).map(Read::Node));
     let (op, mut reads) = match (head.op, [read(a)?, read(b)?]) {
-        (Op::Shl, [a, Read::Constant(count)]) if count < i64::from(head.ty.width()?) - 1 => (Op::Mul, [a, Read::Constant(1 << count)]),
+        (Op::Shl, [a, Read::Constant(count)]) if count < i64::from(head.ty.width()?) - 1 => {
+            (Op::Mul, [a, Read::Constant(1 << count)])
+        }
         other => other,
     };
     if op.mirrored() == Some(op) {
@@ -35,9 +37,11 @@ impl Lowering {
     /// Finds the flags of each gate. `old` holds the written part.
     pub fn keep_flags(&mut self, old: &Dag) {
         let nodes = &self.part.nodes;
-        let by_key: FxHashMap<_, NodeId> = nodes.iter().filter_map(|&node| Some((key(old, node, Some)?, node))).collect();
+        let by_key: FxHashMap<_, NodeId> =
+            nodes.iter().filter_map(|&node| Some((key(old, node, Some)?, node))).collect();
         let (mut scratch, mut made) = (Scratch::new(old), self.start());
-        let outputs: Vec<NodeId> = (0..self.part.roots.len()).map(|index| self.output(index, &mut made, &mut scratch)).collect();
+        let outputs: Vec<NodeId> =
+            (0..self.part.roots.len()).map(|index| self.output(index, &mut made, &mut scratch)).collect();
         let (new, mut twins) = (&scratch.dag, Vec::<Option<NodeId>>::new());
         for node in new.ids() {
             let atom = (new.op(node) == Op::Input).then(|| NodeId(new.head(node).aux));

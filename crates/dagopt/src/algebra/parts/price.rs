@@ -41,7 +41,8 @@ impl Part {
         let is_writable = |constant: &Rational| match Value::from_rational(self.head.ty, constant) {
             Some(value @ Value::Float(_)) => {
                 let is_new_subnormal = value.is_subnormal(self.head.ty) && !self.written.constants().contains(constant);
-                constant.is_zero() || (value.to_f64() / constant.to_f64() - 1.0).abs() < FLOAT_TOLERANCE && !is_new_subnormal
+                constant.is_zero()
+                    || (value.to_f64() / constant.to_f64() - 1.0).abs() < FLOAT_TOLERANCE && !is_new_subnormal
             }
             Some(Value::Real(_)) => {
                 constant.bits() <= longest

@@ -69,8 +69,10 @@ impl Task<'_> {
 
     fn walk_both_ways(&self, mut best: Circuit, share: Work, random: &mut Random) -> Circuit {
         for leg in (0..LEGS).take_while(|_| self.meter.spend(share / 2)) {
-            let turn = |map: Circuit, random: &mut Random| if leg % 2 == 0 { Some(map) } else { transposed(&map, random) };
-            let next = turn(best.clone(), random).and_then(|map| walk(&map, share, random)).and_then(|map| turn(map, random));
+            let turn =
+                |map: Circuit, random: &mut Random| if leg % 2 == 0 { Some(map) } else { transposed(&map, random) };
+            let next =
+                turn(best.clone(), random).and_then(|map| walk(&map, share, random)).and_then(|map| turn(map, random));
             best = next.filter(|next| next.operations() <= best.operations()).unwrap_or(best);
         }
         best

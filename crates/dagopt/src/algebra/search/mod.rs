@@ -111,7 +111,10 @@ impl Task<'_> {
         let (mut best, mut size) = (self.search(&self.part.written, known.clone())?, self.part.written.size());
         // A circuit that has shrunk much has other forms than the part had, and they may shrink again.
         for turn in 1..=MOST_REPEATS {
-            let (task, start) = (Task { budget: self.budget / REPEAT_SHARE, seed: combine(self.seed, turn), ..*self }, best.circuit.clone());
+            let (task, start) = (
+                Task { budget: self.budget / REPEAT_SHARE, seed: combine(self.seed, turn), ..*self },
+                best.circuit.clone(),
+            );
             let smaller = start.operations();
             let is_affordable = smaller <= MOST_REPEATED && REPEAT_WORK * smaller as Work <= task.budget;
             if !is_affordable || smaller + size.div_ceil(SHRINKING_SHARE) > size {

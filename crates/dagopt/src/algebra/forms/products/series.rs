@@ -35,11 +35,13 @@ impl Packed<'_> {
     /// The divisors of its monomials up to half its degree, the lowest first.
     fn small_monomials(&self, polynomial: &Polynomial) -> Option<Vec<Exponents>> {
         let half = polynomial.iter().map(|term| self.degree(term.0)).max()? / 2;
-        let divides = |m: &Exponents| polynomial.iter().any(|term| ((term.0 | self.guards) - m) & self.guards == self.guards);
+        let divides =
+            |m: &Exponents| polynomial.iter().any(|term| ((term.0 | self.guards) - m) & self.guards == self.guards);
         let (mut all, mut layer) = (vec![0], BTreeSet::from([0]));
         for _ in 0..half {
             let next = layer.iter().flat_map(|m| self.variables.iter().map(move |variable| m + (1 << variable.shift)));
-            layer = next.filter(|m| m & self.guards == 0).filter(divides).take(MOST_MONOMIALS * half as usize).collect();
+            layer =
+                next.filter(|m| m & self.guards == 0).filter(divides).take(MOST_MONOMIALS * half as usize).collect();
             all.extend(&layer);
             (all.len() <= MOST_MONOMIALS).then_some(())?;
         }
@@ -47,10 +49,18 @@ impl Packed<'_> {
     }
 
     /// Polynomials that probably divide this one. There are none unless `budget` steps are enough to look for them.
-    pub(super) fn factors_by_series(&self, polynomial: &Polynomial, variable: usize, budget: usize, work: &mut usize) -> Vec<Polynomial> {
+    pub(super) fn factors_by_series(
+        &self,
+        polynomial: &Polynomial,
+        variable: usize,
+        budget: usize,
+        work: &mut usize,
+    ) -> Vec<Polynomial> {
         let (main, degree) = (self.variables[variable], leading(polynomial, self.variables[variable]).0 as usize);
         let is_affordable = (2..=MOST_DEGREE).contains(&degree) && MOST_MONOMIALS * polynomial.len() < budget;
-        let Some(monomials) = is_affordable.then(|| self.small_monomials(polynomial)).flatten() else { return Vec::new() };
+        let Some(monomials) = is_affordable.then(|| self.small_monomials(polynomial)).flatten() else {
+            return Vec::new();
+        };
         let length = monomials.len() + SPARE_TERMS;
         let steps = length * (length * length + 2 * polynomial.len()) / PRODUCTS_PER_STEP;
         let reciprocals: Vec<u64> = (1..=length as u64).map(inverse).collect();
@@ -60,9 +70,15 @@ impl Packed<'_> {
             let along = |exponents: Exponents, coefficient: u64| -> Series {
                 let powers = self.variables.iter().map(|variable| u64::from(variable.exponent(exponents & !main.mask)));
                 let (start, rate) = powers.enumerate().fold((coefficient, 0), |(start, rate), (index, exponent)| {
-                    (mul(start, pow(point(2 * curve + 3, index), exponent)), add(rate, mul(point(2 * curve + 4, index), exponent)))
+                    (
+                        mul(start, pow(point(2 * curve + 3, index), exponent)),
+                        add(rate, mul(point(2 * curve + 4, index), exponent)),
+                    )
                 });
-                reciprocals.iter().scan(start, |term, &by| Some(std::mem::replace(term, mul(mul(*term, rate), by)))).collect()
+                reciprocals
+                    .iter()
+                    .scan(start, |term, &by| Some(std::mem::replace(term, mul(mul(*term, rate), by))))
+                    .collect()
             };
             let mut coefficients = vec![vec![0; length]; degree + 1];
             for &(exponents, coefficient) in polynomial {
@@ -92,9 +108,12 @@ impl Packed<'_> {
 fn powers_of_root(mut coefficients: Vec<Series>, root: u64) -> Vec<Series> {
     let (count, length) = (coefficients.len(), coefficients[0].len());
     let derivative = |coefficients: &[Series]| -> Vec<Series> {
-        (1..coefficients.len()).map(|power| coefficients[power].iter().map(|&c| mul(c, power as u64)).collect()).collect()
+        (1..coefficients.len())
+            .map(|power| coefficients[power].iter().map(|&c| mul(c, power as u64)).collect())
+            .collect()
     };
-    let slope = |coefficients: &[Series]| derivative(coefficients).iter().rev().fold(0, |value, c| add(mul(value, root), c[0]));
+    let slope =
+        |coefficients: &[Series]| derivative(coefficients).iter().rev().fold(0, |value, c| add(mul(value, root), c[0]));
     // A repeated factor is a simple one of some derivative.
     while coefficients.len() > 2 && slope(&coefficients) == 0 {
         coefficients = derivative(&coefficients);
@@ -103,7 +122,8 @@ fn powers_of_root(mut coefficients: Vec<Series>, root: u64) -> Vec<Series> {
     let mut powers = vec![vec![0; length]; count];
     (0..count).for_each(|power| powers[power][0] = pow(root, power as u64));
     let raise = |powers: &mut [Series], order: usize| {
-        (2..count).for_each(|power| powers[power][order] = coefficient_of_product(&powers[power - 1], &powers[1], order));
+        (2..count)
+            .for_each(|power| powers[power][order] = coefficient_of_product(&powers[power - 1], &powers[1], order));
     };
     for order in 1..length {
         raise(&mut powers, order);
@@ -125,7 +145,9 @@ fn first_relation(vectors: impl Iterator<Item = Series>) -> Option<Vec<u64>> {
             let factor = vector[*pivot];
             vector.iter_mut().zip(reduced).for_each(|(own, &theirs)| *own = sub(*own, mul(factor, theirs)));
         }
-        let Some(pivot) = vector[..length].iter().position(|&entry| entry != 0) else { return Some(vector.split_off(length)) };
+        let Some(pivot) = vector[..length].iter().position(|&entry| entry != 0) else {
+            return Some(vector.split_off(length));
+        };
         let scale = inverse(vector[pivot]);
         basis.push((pivot, vector.into_iter().map(|entry| mul(entry, scale)).collect()));
     }

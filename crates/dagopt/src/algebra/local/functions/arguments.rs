@@ -35,8 +35,11 @@ impl Calls<'_> {
         }
         let known = out.new.dag.len();
         let plain = [out.copy(argument)];
-        let new = self.related(out, function, argument).unwrap_or_else(|| self.share(out, function, self.residue(argument), plain[0]));
-        let is_plain = new.index() >= known && out.new.dag.op(new) == Op::Math(function) && out.new.dag.operands(new) == plain;
+        let new = self
+            .related(out, function, argument)
+            .unwrap_or_else(|| self.share(out, function, self.residue(argument), plain[0]));
+        let is_plain =
+            new.index() >= known && out.new.dag.op(new) == Op::Math(function) && out.new.dag.operands(new) == plain;
         (!is_plain).then_some(new)
     }
 
@@ -84,7 +87,9 @@ impl Calls<'_> {
         let (op, &[a, b]) = (self.dag.op(argument), self.dag.operands(argument)) else { return None };
         let is_doubled_sine = a == b && matches!(function, Sin | Sinh);
         let functions: &[Math] = match (function, op) {
-            _ if !is_real(self.dag, argument) || !(self.is_exact && self.is_unguarded || is_doubled_sine) => return None,
+            _ if !is_real(self.dag, argument) || !(self.is_exact && self.is_unguarded || is_doubled_sine) => {
+                return None;
+            }
             (Exp | Exp2, Op::Add | Op::Sub) | (Log | Log2 | Log10, Op::Mul | Op::Div) => &[function],
             (Sin | Cos, Op::Add | Op::Sub) if self.is_time => &[Sin, Cos],
             (Sinh | Cosh, Op::Add | Op::Sub) if self.is_time => &[Sinh, Cosh],
@@ -101,7 +106,8 @@ impl Calls<'_> {
             let ops = [(Op::Add, Op::Mul), (Op::Sub, Op::Div), (Op::Mul, Op::Add), (Op::Div, Op::Sub)];
             return Some(make(dag, ops.iter().find(|ops| ops.0 == op)?.1, &calls));
         };
-        let pairs = if function == functions[0] { [[sin_a, cos_b], [cos_a, sin_b]] } else { [[cos_a, cos_b], [sin_a, sin_b]] };
+        let pairs =
+            if function == functions[0] { [[sin_a, cos_b], [cos_a, sin_b]] } else { [[cos_a, cos_b], [sin_a, sin_b]] };
         let products = pairs.map(|pair| make(dag, Op::Mul, &pair));
         Some(make(dag, if (op == Op::Add) != (function == Cos) { Op::Add } else { Op::Sub }, &products))
     }

@@ -104,14 +104,17 @@ fn residues(dag: &Dag, are_opened: bool) -> Vec<u64> {
     let mut residues: Vec<u64> = Vec::with_capacity(dag.len());
     let opaque = |a: u64, b: u64| modular::point(a, (b ^ b >> 32) as usize);
     for node in dag.ids() {
-        let [a, b] = [dag.operands(node).first(), dag.operands(node).last()].map(|x| x.map_or(0, |x| residues[x.index()]));
+        let [a, b] =
+            [dag.operands(node).first(), dag.operands(node).last()].map(|x| x.map_or(0, |x| residues[x.index()]));
         let constant = dag.value(node).and_then(|value| value.to_rational());
         residues.push(match (dag.op(node), constant) {
             (_, Some(constant)) => modular::of(&constant),
             _ if !is_real(dag, node) => modular::point(0, node.index()),
             (Op::Neg, _) => modular::neg(a),
             (Op::Mul, _) => modular::mul(a, b),
-            (Op::Div, _) if b != 0 && dag.value(dag.operands(node)[1]).is_some() => modular::mul(a, modular::inverse(b)),
+            (Op::Div, _) if b != 0 && dag.value(dag.operands(node)[1]).is_some() => {
+                modular::mul(a, modular::inverse(b))
+            }
             (Op::Div, _) => modular::mul(a, modular::point(b, 0)),
             (Op::Add, _) if are_opened || a == b => modular::add(a, b),
             (Op::Sub, _) if are_opened => modular::sub(a, b),

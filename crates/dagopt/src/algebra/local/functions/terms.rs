@@ -43,6 +43,9 @@ struct Product {
 /// A term of a sum: the operation that reads it and in which place, and its factors.
 type Term = ((NodeId, usize), Product);
 
+/// The place of a factor, its function and its argument.
+type Call = (usize, (Math, NodeId));
+
 /// What two terms must have in common to become one: the kind of their calls, the arguments, and the other factors.
 type Key = (Math, Math, u64, u64, u64);
 
@@ -77,7 +80,8 @@ impl Calls<'_> {
         if !self.is_opened(node) {
             return factors.next().and_then(|factor| factor.substitute).unwrap_or_else(|| out.copy(node));
         }
-        let operands: SmallVec<[NodeId; 2]> = self.dag.operands(node).iter().map(|&x| self.build(out, x, factors)).collect();
+        let operands: SmallVec<[NodeId; 2]> =
+            self.dag.operands(node).iter().map(|&x| self.build(out, x, factors)).collect();
         make(&mut out.new.dag, self.dag.op(node), &operands)
     }
 
@@ -142,7 +146,8 @@ impl Calls<'_> {
                 let is_negated = is_negated != (slot == 1 && self.dag.op(node) == Op::Sub);
                 if self.is_inner_sum[operand.index()] {
                     pending.push((operand, is_negated));
-                } else if let Some(product) = self.holds_call[operand.index()].then(|| self.product(operand)).flatten() {
+                } else if let Some(product) = self.holds_call[operand.index()].then(|| self.product(operand)).flatten()
+                {
                     terms.push(((node, slot), Product { is_negated: product.is_negated != is_negated, ..product }));
                 }
             }
@@ -165,7 +170,7 @@ impl Calls<'_> {
     fn keys(&self, product: &Product) -> Vec<(Key, [usize; 2])> {
         let factors = product.factors.iter().enumerate().filter(|(_, factor)| !factor.is_divisor);
         let calls = || factors.clone().filter_map(|(place, factor)| Some((place, call(self.dag, factor.node)?)));
-        let key = |((i, (f, x)), (j, (g, y))): ((usize, (Math, NodeId)), (usize, (Math, NodeId)))| {
+        let key = |((i, (f, x)), (j, (g, y))): (Call, Call)| {
             let arguments = match (f, g) {
                 (Log | Log2 | Log10, _) if i == j && self.is_exact && product.factors[i].is_private => (0, 0),
                 (Sin | Cos, Sin | Cos) | (Sinh | Cosh, Sinh | Cosh) if i != j && (self.is_exact || x == y) => {
@@ -184,11 +189,15 @@ impl Calls<'_> {
         let (operations, terms) = self.terms(sum);
         let keys: Vec<_> = terms.iter().map(|term| self.keys(&term.1)).collect();
         let mut holders = FxHashMap::<Key, Vec<(usize, usize)>>::default();
-        for (term, (key, places)) in keys.iter().enumerate().flat_map(|(term, keys)| keys.iter().map(move |key| (term, key))) {
+        for (term, (key, places)) in
+            keys.iter().enumerate().flat_map(|(term, keys)| keys.iter().map(move |key| (term, key)))
+        {
             holders.entry(*key).or_default().push((term, places[0]));
         }
         let mut new = FxHashMap::<(NodeId, usize), NodeId>::default();
-        for (own, &((f, g, x, y, rest), places)) in keys.iter().enumerate().flat_map(|(own, keys)| keys.iter().map(move |key| (own, key))) {
+        for (own, &((f, g, x, y, rest), places)) in
+            keys.iter().enumerate().flat_map(|(own, keys)| keys.iter().map(move |key| (own, key)))
+        {
             let (function, [p, q]) = match (f, g) {
                 _ if new.contains_key(&terms[own].0) => continue,
                 (Sin, Cos) => (Sin, [Cos, Sin]),
@@ -207,9 +216,12 @@ impl Calls<'_> {
             let mut product = terms[own].1.clone();
             let (second, op) = match places[0] == places[1] {
                 true => (terms[other].1.factors[place], if is_subtracted { Op::Div } else { Op::Mul }),
-                false => (product.factors[places[1]], if is_subtracted != (function == Cos) { Op::Sub } else { Op::Add }),
+                false => {
+                    (product.factors[places[1]], if is_subtracted != (function == Cos) { Op::Sub } else { Op::Add })
+                }
             };
-            let arguments = [product.factors[places[0]], second].map(|factor| out.copy(self.dag.operands(factor.node)[0]));
+            let arguments =
+                [product.factors[places[0]], second].map(|factor| out.copy(self.dag.operands(factor.node)[0]));
             let argument = make(&mut out.new.dag, op, &arguments);
             let joined = make(&mut out.new.dag, Op::Math(function), &[argument]);
             self.substitute(out, &mut product, places, joined);

@@ -1,0 +1,66 @@
+//! What a notation keeps beside a program's functions, and what others may ask of it.
+
+use std::fmt::Debug;
+use std::panic::RefUnwindSafe;
+
+use super::{Function, Instr, Op, Program, Relation, Var};
+use crate::Target;
+use crate::number::{Ty, Value};
+
+#[derive(Clone)]
+pub(crate) enum Term {
+    Variable(Var),
+    Constant(Value),
+}
+
+/// What an opaque instruction does, where that is simple.
+pub(crate) enum Access {
+    Return(Option<(Ty, Term)>),
+    /// A pointer, plus an index times this many bytes.
+    Offset(Var, (Ty, Term), i64),
+    Load(Var, Ty),
+    Store(Var, (Ty, Term)),
+    Compare(Relation, [(Ty, Term); 2]),
+}
+
+/// Only the notation knows the type. Functions are named by their place in the program.
+pub(crate) trait Extra: std::any::Any + Debug + Send + Sync + RefUnwindSafe {
+    /// The program as text, if the target is this notation.
+    fn write(&self, _program: &Program, _target: Target) -> Option<String> {
+        None
+    }
+
+    /// The functions as a reader should see them, if the optimizer sees less.
+    fn shown(&self, _program: &Program) -> Option<Vec<Function>> {
+        None
+    }
+
+    /// Whether the text defines functions that the program lacks.
+    fn hides_functions(&self) -> bool {
+        false
+    }
+
+    /// Whether the code of a function means more than its instructions say.
+    fn is_unusual(&self, _program: &Program, _function: usize) -> bool {
+        false
+    }
+
+    /// Whether a pointer parameter is known to reach memory that no other does.
+    fn is_unaliased(&self, _function: usize, _parameter: Var) -> bool {
+        false
+    }
+
+    fn access(&self, _program: &Program, _function: usize, _opaque: &Instr) -> Option<Access> {
+        None
+    }
+
+    /// What a pure call computes: a function, or for the extremes of integers the relation that prefers the first.
+    fn intrinsic(&self, _name: &str) -> Option<Op> {
+        None
+    }
+
+    /// Whether an integer instruction has this flag, such as `nsw`.
+    fn promises(&self, _instr: &Instr, _flag: &str) -> bool {
+        false
+    }
+}
