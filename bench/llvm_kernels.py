@@ -28,7 +28,9 @@ TYPES = {"double": ctypes.c_double, "float": ctypes.c_float, "int": ctypes.c_int
 
 def libraries(folder: Path, kernels: list[tuple[str, str]], flags: list[str]) -> list[ctypes.CDLL]:
     early = subprocess.check_output([*CLANG, "-flto=thin", "-S", "-o", "-", SOURCE])
-    (folder / "optimized.ll").write_bytes(subprocess.check_output([DAGOPT, "opt", "--from", "llvm", *flags], input=early))
+    (folder / "optimized.ll").write_bytes(
+        subprocess.check_output([DAGOPT, "opt", "--from", "llvm", *flags], input=early)
+    )
     drivers = (DRIVER.format(name=name, kind=kind, calls=CALLS, points=POINTS) for name, kind in kernels)
     (folder / "driver.c").write_text("\n".join(drivers))
     for name, source in ("plain", SOURCE), ("optimized", folder / "optimized.ll"):

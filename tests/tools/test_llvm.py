@@ -249,3 +249,40 @@ def test_unreachable_cycles_stay_valid(dagopt):
     after = dagopt("opt", "--from", "llvm", stdin=module)
     verify(after)
     assert "ret i8 %x" in after
+
+
+@pytest.mark.parametrize("flags", [["-O3", "-ffast-math"], ["-O2", "-ffp-contract=on"]])
+def test_vectorized_floats_stay_valid_and_keep_their_values(dagopt, flags):
+    main = """#include <stdio.h>
+        double x[16 * N], y[16 * N];
+        int main() {
+            void (*kernels[])(const double *, double *, int, double) = {lennard_jones, bezier, inverse_4x4, collision};
+            for (int i = 0; i < 16 * N; i++) x[i] = 1 + i * i % 17 / 16.0;
+            for (int k = 0; k < 4; k++) kernels[k](x, y, N, 1.5), printf("%.6g %.6g\\n", y[3], y[N + 9]);
+        }"""
+    source = (ROOT / "bench/llvm_kernels.c").read_text() + main
+    before = output("clang-19", *flags, "-DN=13", "-S", "-emit-llvm", "-o", "-", "-x", "c", "-", stdin=source)
+    after = dagopt("opt", "--from", "llvm", stdin=before)
+    assert "<2 x double>" in after and after != before
+    verify(after)
+    assert output("lli-19", stdin=after) == output("lli-19", stdin=before)
+
+
+@pytest.mark.parametrize("width", [8, 32, 64])
+def test_a_function_written_as_c_gives_the_same_values(dagopt, tmp_path, width):
+    rng, ty = random.Random(width), f"i{width}"
+    lines = [f"%v{n} = {opcode} {ty} %a, %{'s' if 'sh' in opcode else 'b'}" for n, opcode in enumerate(FLAGS)]
+    lines += [f"%c{n} = icmp {predicate} {ty} %a, %b" for n, predicate in enumerate(PREDICATES)]
+    lines += [f"%v{len(FLAGS) + n} = sext i1 %c{n} to {ty}" for n in range(len(PREDICATES))]
+    count = len(FLAGS) + len(PREDICATES)
+    for n in range(count):
+        lines += [f"%m{n} = mul {ty} {f'%h{n - 1}' if n else 0}, 3", f"%h{n} = add {ty} %m{n}, %v{n}"]
+    body = "\n".join([f"%s = and {ty} %b, 7", *lines, f"ret {ty} %h{count - 1}"])
+    module = f"define {ty} @f({ty} %b, {ty} %a) {{\n{body}\n}}"
+    pairs = [(rng.getrandbits(rng.choice([3, 64])) | 2, rng.getrandbits(64)) for _ in range(40)]
+    calls = "".join(f"if (f({b}u, {a}u) != g((T){b}u, (T){a}u)) return 1;" for b, a in pairs)
+    code = dagopt("opt", "-O0", "--from", "llvm", "--to", "c", "--name", "g", stdin=module)
+    (tmp_path / "f.ll").write_text(module)
+    (tmp_path / "g.c").write_text(f"{code}\ntypedef int{width}_t T; T f(T, T); int main() {{ {calls} }}")
+    output("clang-19", "-w", tmp_path / "f.ll", tmp_path / "g.c", "-o", tmp_path / "program")
+    assert output(tmp_path / "program") == ""

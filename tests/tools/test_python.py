@@ -106,7 +106,8 @@ def test_the_guide_reaches_compiled_c(tmp_path, monkeypatch):
 
 
 def test_the_examples_in_the_documentation():
-    sessions = re.findall(r"```pycon\n(.*?)```", GUIDE, re.DOTALL) + [package.__doc__, package.cse.__doc__]
+    sessions = re.findall(r"```pycon\n(.*?)```", GUIDE + (ROOT / "docs/guides/numerical.md").read_text(), re.DOTALL)
+    sessions += [package.__doc__, package.cse.__doc__]
     examples = doctest.DocTestParser().get_doctest("\n".join(sessions), {"cse": package.cse}, "docs", None, 0)
     failed, tried = doctest.DocTestRunner().run(examples)
     assert tried > 0 and failed == 0

@@ -288,3 +288,11 @@ def test_shared_objects_are_read_once_and_depth_needs_no_recursion():
 def test_a_bad_level_is_an_ordinary_error():
     with pytest.raises(ValueError, match="not a level"):
         dagopt.cse(x, level=7)
+
+
+def test_only_identities_that_hold_for_complex_values_apply():
+    z, w = sp.symbols("z w")
+    assert dagopt.cse([w * sp.sin(z) ** 2 + w * sp.cos(z) ** 2]) == ([], [w])
+    replacements, reduced = dagopt.cse([sp.exp(z) + 1, sp.exp(3 * z) * w])
+    assert sum(sp.S(value).count(sp.exp) for value in [*dict(replacements).values(), *reduced]) == 1
+    assert dagopt.cse([sp.log(sp.exp(z)), sp.sqrt(z**2)])[1] == [sp.log(sp.exp(z)), sp.sqrt(z**2)]

@@ -61,6 +61,10 @@ mod tac;
 mod typed;
 mod view;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/guides/compilers.md")]
+struct Guide;
+
 pub use accuracy::{Loss, Rounding};
 pub use builder::{Argument, Binary, Builder, Operation, Statement, Value};
 pub use check::{Comparison, Difference};

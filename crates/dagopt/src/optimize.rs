@@ -142,6 +142,9 @@ fn across_blocks(
     for round in 0..GLOBAL_ROUNDS {
         let (length, mut has_moved) = (function.code.len(), false);
         if has_own_jumps && round == 0 {
+            // What leaves a loop's test beforehand is not copied with it.
+            function = hoist(function, dialect).0;
+            watch(Pass::Hoisting, &function);
             function = rotate_loops(function, dialect);
             watch(Pass::Rotation, &function);
         }

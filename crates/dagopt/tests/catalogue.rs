@@ -9,7 +9,7 @@ const CATALOGUE: &str = include_str!("../src/message/zh.tsv");
 const WRITERS: &str = "codegen/c.rs c_names.rs codegen/llvm.rs codegen/python.rs codegen/rust.rs names.rs header.rs fortran.rs \
     codegen/matlab.rs codegen/mathematica.rs library.rs manual.rs export.rs page.rs view/json.rs symbolic.rs testing.rs properties/ args.rs";
 /// How the other texts begin that are no messages: words of other languages, invariants, and pieces of formats.
-const OTHER_TEXTS: [&str; 17] = [
+const OTHER_TEXTS: [&str; 13] = [
     "floor ceil",
     "long double",
     "eval evalc",
@@ -18,11 +18,7 @@ const OTHER_TEXTS: [&str; 17] = [
     "end if",
     "`compute` takes",
     "`Operator::new`",
-    "br ret",
-    "phi l",
-    "call t",
-    "store f",
-    "load s",
+    "abs acos",
     "Options {",
     " at line",
     "\\n ",

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::editor::Editor;
-use super::{Budget, FlowGraph, find_loops};
+use super::{BasicBlock, Budget, FlowGraph, find_loops};
 use crate::ir::{Dialect, Effect, Function, Instr, Op, Role, Var};
 
 pub(super) struct Nest {
@@ -31,6 +31,11 @@ pub(super) struct Changes {
 impl Nest {
     /// In a huge function, some loops may be left out.
     pub fn new(function: &Function, graph: &FlowGraph) -> Nest {
+        let jumps_back =
+            |(index, block): (usize, &BasicBlock)| block.successors.iter().any(|&next| next as usize <= index);
+        if !graph.blocks.iter().enumerate().any(jumps_back) {
+            return Nest { dominators: Vec::new(), loops: Vec::new() };
+        }
         let successors = graph.blocks.iter().map(|block| block.successors.iter().map(|&next| next as usize).collect());
         let (dominators, mut natural) = find_loops(&successors.collect::<Vec<_>>());
         natural.sort_by_key(|natural| natural.header);

@@ -4,28 +4,31 @@
 
 use super::FlowGraph;
 use super::editor::Editor;
+use super::induction::scaling;
 use super::nest::{Changes, Nest, Region, is_second_target, last};
-use crate::ir::{Dialect, Function, Op};
+use crate::ir::{Dialect, Function, Instr, Op};
 
-/// The most instructions that are copied for one loop.
-const MOST_COPIED: usize = 24;
+/// The most instructions that are copied for one loop. Where constants are instructions, tests are longer.
+const MOST_COPIED: usize = 5;
+const MOST_COPIED_WITHOUT_IMMEDIATES: usize = 24;
 
-/// Where constants are operands, only a loop with an invariant is worth the longer code.
+/// Where constants are operands, only a loop with an invariant is worth the longer code, or one with a plain test and a
+/// product that strength reduction may remove.
 pub(crate) fn rotate_loops(function: Function, dialect: Dialect) -> Function {
     let graph = FlowGraph::new(&function);
     let (nest, mut editor) = (Nest::new(&function, &graph), Editor::new(function.clone(), &graph));
     for region in &nest.loops {
         let changes = Changes::new(&function, region.indices(&graph));
-        let mut body = region.indices(&graph).filter(|index| !graph.blocks[region.header].code.contains(index));
-        let is_invariant = |index: usize| {
-            let instr = &function.code[index];
+        // The blocks that every turn passes, but for the header.
+        let latch = region.predecessors(&graph, true).next();
+        let passed =
+            std::iter::successors(latch, |&block| nest.dominators[block]).take_while(|&block| block != region.header);
+        let pays = |instr: &Instr| {
+            let scales = scaling(&function, instr).is_some_and(|(var, _)| !changes.keeps(&function, var));
             instr.head.op != Op::Copy && changes.keeps_value(&function, instr)
+                || scales && graph.blocks[region.header].code.len() == 2
         };
-        let scales = |index: usize| {
-            super::induction::scaling(&function, &function.code[index])
-                .is_some_and(|(var, _)| !changes.keeps(&function, var))
-        };
-        if !dialect.immediates || body.any(|index| is_invariant(index) || scales(index)) {
+        if !dialect.immediates || passed.flat_map(|block| graph.code(&function, block)).any(pays) {
             rotate(&function, &graph, region, &mut editor, dialect);
         }
     }
@@ -53,7 +56,8 @@ fn rotate(
     let jumps = |are_inside: bool| region.predecessors(graph, are_inside).map(jump).collect::<Option<Vec<usize>>>();
     let (start, back) = (graph.blocks[region.header].code.start + 1, jumps(true));
     let jumps = back.or_else(|| jumps(false).filter(|jumps| jumps.len() == 1 && region.header > 0))?;
-    (jumps.len() * (end + 1 - start) <= MOST_COPIED).then_some(())?;
+    (jumps.len() * (end + 1 - start) <= if dialect.immediates { MOST_COPIED } else { MOST_COPIED_WITHOUT_IMMEDIATES })
+        .then_some(())?;
     let mut otherwise =
         if dialect.two_way_branches { last(function, graph, next).0.head.aux } else { editor.label(graph, next) };
     if !stays && !dialect.two_way_branches {

@@ -5,6 +5,8 @@ use crate::number::random::Random;
 
 const NAMES: [&str; 9] = ["a", "b", "c", "d", "x", "y", "t1", "t2", "t3"];
 const RELATIONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
+/// Begins a program whose blocks leave algebra nothing to do.
+pub const SIMPLE: &str = "// simple\n";
 
 pub struct Generator {
     pub random: Random,
@@ -235,6 +237,61 @@ impl Generator {
     /// Nested branches and counted loops.
     pub fn structured_program(&mut self) -> String {
         self.region(2)
+    }
+
+    fn simple_region(&mut self, depth: usize, counter: &str) -> String {
+        self.lines(4, |this| {
+            this.made += 1;
+            let [top, end, own] = ["L", "E", "t10"].map(|prefix| format!("{prefix}{}", this.made));
+            let (dest, step) = (this.random.pick(&["x", "y", "t1", "t2"]), 1 + this.random.below(2));
+            let (kind, test) = (this.random.below(14) + if depth == 0 { 5 } else { 0 }, this.branch(&end));
+            let mut body = |counter| this.simple_region(depth - 1, counter);
+            match kind {
+                0 => format!("if a < b goto {end}\n{}{end}:", body(counter)),
+                1 => format!("if c > 0 goto {top}\n{}goto {end}\n{top}:\n{}{end}:", body(counter), body(counter)),
+                2 => format!("{own} = 0\n{top}:\n{}{own} += {step}\nif {own} < 3 goto {top}", body(&own)),
+                3 => format!(
+                    "{own} = -2\n{top}:\nif {own} >= d % 3 goto {end}\n{}{own} += {step}\ngoto {top}\n{end}:",
+                    body(&own)
+                ),
+                4 => format!(
+                    "{own} = 1\n{top}:\nif {own} > 3 goto {end}\n{}{test}\n{own} += 1\ngoto {top}\n{end}:",
+                    body(&own)
+                ),
+                5..8 => format!("t3 = 4 * {counter}\n{dest} = u[t3]\nwrite {dest}"),
+                8..12 => format!("{dest} = a * b\nwrite {dest}"),
+                12 => format!("{} = {dest}", this.random.pick(&["u[0]", "v[c]", "a"])),
+                13 => format!("{dest} = u[c]"),
+                _ => format!("write {dest}"),
+            }
+        })
+    }
+
+    /// Loops with invariants and induction variables, and branches whose arms repeat each other.
+    pub fn array_loops(&mut self) -> String {
+        (self.arrays, self.pointers, self.calls, self.choices) = (false, false, false, false);
+        SIMPLE.to_owned() + &self.simple_region(2, "c")
+    }
+
+    fn bits(&mut self, depth: usize) -> String {
+        let Some(below) = depth.checked_sub(1).filter(|_| self.random.percent(85)) else { return self.leaf() };
+        let operators: &[&str] =
+            if self.is_integer() { &["&", "|", "xor", "&", "|", "xor", "+", "-"] } else { &["+", "*"] };
+        format!("({} {} {})", self.bits(below), self.random.pick(operators), self.bits(below))
+    }
+
+    /// Few names under mixed bitwise operators, and loads and stores at nearby indices.
+    pub fn bit_tricks(&mut self) -> String {
+        self.breadth = self.breadth.min(3);
+        self.lines(6, |this| {
+            let place =
+                format!("u[{}]", this.random.pick(&["i", "i", "i + 1", "1 + i - 1", "2*i", "2*(i + 1)", "j", "1"]));
+            match this.random.below(5) {
+                0 => format!("{} = {place}", this.name()),
+                1 | 2 => format!("{place} = {}", this.name()),
+                _ => format!("r{} = {}", this.random.below(3), this.bits(3)),
+            }
+        })
     }
 
     /// Jumps to anywhere: loops with several entries, unreachable code, and exits to labels outside.

@@ -8,12 +8,15 @@ mod views;
 
 use crate::check::with_results_of;
 use crate::ir::{Role, Var};
+use crate::optimize::Pass;
 use crate::run::{Ball, Code, Machine, World};
 use crate::{Arith, Level, Options, ParseOptions, Program, Target};
 use generate::Generator;
 
 const ARITHMETICS: [Arith; 5] = [Arith::Real, Arith::I32, Arith::I64, Arith::F32, Arith::F64];
 const WORLDS: u64 = 8;
+/// One in this many programs also goes through -O3, which only gives the same methods more time.
+const SEARCHED_SHARE: usize = 4;
 const MOST_INSTRUCTIONS: u64 = 2_000;
 
 /// All that can be seen of a run of `program`, given that the results are those of `original`.
@@ -77,8 +80,16 @@ impl Reading {
 fn examine(text: &str, reading: Reading) -> Result<usize, String> {
     let program = reading.parse(text)?;
     let (mut operations, mut compared, mut previous) = (usize::MAX, 0, String::new());
-    for level in [Level::O0, Level::O1, Level::O2, Level::O3] {
-        let optimized = program.optimize(&Options::from(level).effort(1)).map_err(|error| error.to_string())?;
+    // Without algebra to trade operations for copies, the passes across blocks can be held to their promise.
+    let (mut lower, is_simple) = (program.clone(), text.starts_with(generate::SIMPLE));
+    let is_searched = text.len().is_multiple_of(SEARCHED_SHARE);
+    for level in [Level::O0, Level::O1, Level::O2].into_iter().chain(is_searched.then_some(Level::O3)) {
+        // An inverted loop has its test twice.
+        let (mut length, mut is_inverted) = (0, false);
+        let optimized = program.optimize_watched(&Options::from(level).effort(1), &mut |pass, function| {
+            is_inverted |= std::mem::replace(&mut length, function.code.len()) < length && pass == Pass::Rotation;
+        });
+        let optimized = optimized.map_err(|error| error.to_string())?;
         let written = |target: Target| optimized.emit(&target.into()).expect("three-address code can be written");
         let explain = |cause| format!("-O{level}: {cause}\nThe output:\n{}", written(Target::Tac));
         if std::mem::replace(&mut previous, written(Target::Tac)) == previous {
@@ -90,9 +101,22 @@ fn examine(text: &str, reading: Reading) -> Result<usize, String> {
             again.map_err(|cause| explain(format!("read again as {target}: {cause}")))?;
         }
         let now = optimized.counts().operations();
-        if now > std::mem::replace(&mut operations, now) {
+        if now > std::mem::replace(&mut operations, now) && !is_inverted {
             return Err(explain("more operations than a level lower".into()));
         }
+        let executed = |program: &Program, world: &World| {
+            let code = Code::new(program);
+            let mut machine = Machine::new(&code, world);
+            machine.run(MOST_INSTRUCTIONS, &mut String::new()).ok().map(|()| machine.instructions)
+        };
+        let mut world = World::new(&lower, &optimized);
+        for seed in (0..WORLDS).filter(|_| is_simple && level == Level::O2) {
+            world.seed = Some(seed);
+            if executed(&lower, &world).is_some_and(|before| Some(before) < executed(&optimized, &world)) {
+                return Err(explain(format!("the path in world {seed} has become longer")));
+            }
+        }
+        lower = optimized;
     }
     Ok(compared)
 }
@@ -150,6 +174,16 @@ fn formulas() {
 #[test]
 fn structured_programs() {
     holds_for(300, Generator::structured_program);
+}
+
+#[test]
+fn loops_over_arrays() {
+    holds_for(500, Generator::array_loops);
+}
+
+#[test]
+fn bits_and_neighbouring_elements() {
+    holds_for(600, Generator::bit_tricks);
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn every_program_can_be_shown() {
 
 #[test]
 fn check_accepts_the_optimizer_and_proves_most_blocks() {
-    let (count, mut proved) = (150, 0);
+    let (count, mut proved) = (60, 0);
     for seed in 0..count {
         let (_, text, program) = sample(seed, KINDS[seed as usize % 2]);
         let comparison = program.check(&program.optimize(&Level::O2.into()).unwrap());

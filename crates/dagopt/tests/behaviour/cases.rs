@@ -123,13 +123,18 @@ impl Case<'_> {
 
 #[test]
 fn every_case_holds() {
-    let mut failures = Vec::new();
-    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/behaviour/cases")).unwrap() {
-        let file = file.unwrap();
-        for (name, case) in fs::read_to_string(file.path()).unwrap().parse::<Table>().unwrap() {
-            let verdict = Case(case.as_table().unwrap()).run();
-            failures.extend(verdict.err().map(|cause| format!("{}, {name}: {cause}", file.file_name().display())));
-        }
-    }
+    let failures_in = |file: fs::DirEntry| {
+        let cases = fs::read_to_string(file.path()).unwrap().parse::<Table>().unwrap();
+        let failure = |(name, case): (String, Value)| {
+            let cause = Case(case.as_table().unwrap()).run().err()?;
+            Some(format!("{}, {name}: {cause}", file.file_name().display()))
+        };
+        cases.into_iter().filter_map(failure).collect::<Vec<_>>()
+    };
+    let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/behaviour/cases")).unwrap();
+    let failures: Vec<String> = std::thread::scope(|scope| {
+        let threads: Vec<_> = files.map(|file| scope.spawn(move || failures_in(file.unwrap()))).collect();
+        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
+    });
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }

@@ -2,7 +2,9 @@
 
 mod accuracy;
 mod cases;
+mod embedding;
 mod formulas;
 mod fragile;
+mod linear;
 mod search;
 mod size;

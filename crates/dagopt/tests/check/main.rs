@@ -1,5 +1,7 @@
 //! `Program::check`.
 
+mod llvm;
+
 use dagopt::{Arith, Comparison, Difference, Level, ParseOptions, Program};
 
 fn parse(text: &str, arith: Arith) -> Program {

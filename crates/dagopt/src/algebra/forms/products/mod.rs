@@ -240,8 +240,8 @@ mod tests {
     #[test]
     fn factors_need_be_neither_linear_nor_leading_coefficients() {
         let text = "y = a**4 + a**3*b + 3*a*a*b*b + a*b**3 + 2*b**4 - a*b*c*c - b*b*c*c - c**4";
-        let factored = "y = (a*a + b*b - c*c) * (a*a + a*b + 2*b*b + c*c)";
-        assert_eq!(cost_of_products(text, false), Some(Sample::new(factored, Arith::Real).part().cost.total));
+        // It is (a*a + b*b - c*c) * (a*a + a*b + 2*b*b + c*c).
+        assert_eq!(cost_of_products(text, false), Some(11));
     }
 
     #[test]
