@@ -328,6 +328,9 @@ pub struct Meaning {
     pub quiet: bool,
     #[command(flatten)]
     pub declarations: Declarations,
+    /// How many threads may read.
+    #[arg(skip)]
+    readers: usize,
 }
 
 /// How hard to optimize.
@@ -385,9 +388,14 @@ impl Meaning {
         Meaning { live: None, dead: Vec::new(), range: Vec::new(), quiet: true, ..self.clone() }
     }
 
+    pub fn with_readers(&self, readers: usize) -> Meaning {
+        Meaning { readers, ..self.clone() }
+    }
+
     pub fn options(&self, notation: Notation) -> ParseOptions {
         let options = ParseOptions::default().notation(notation).arith(self.arith).stores_array_first(self.array_first);
-        let options = options.dead(names(&self.dead)).pure(names(&self.pure)).impure(names(&self.impure));
+        let options =
+            options.dead(names(&self.dead)).pure(names(&self.pure)).impure(names(&self.impure)).jobs(self.readers);
         let ranges = self
             .range
             .iter()
@@ -412,10 +420,13 @@ impl View {
 }
 
 impl Effort {
+    pub fn jobs(&self) -> usize {
+        self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+
     /// At -O3 this also starts to show progress and to listen for Ctrl-C.
     pub fn options(&self, default: Level, quiet: bool) -> Options {
         let level = self.level.unwrap_or(default);
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let options = Options::from(level)
             .algebra(self.algebra)
             .cost(self.cost)
@@ -423,7 +434,7 @@ impl Effort {
             .identities(self.identities)
             .effort(self.effort)
             .seed(self.seed)
-            .jobs(self.jobs.unwrap_or_else(cores));
+            .jobs(self.jobs());
         if level == Level::O3 { options.progress(crate::progress::reporter(quiet)) } else { options }
     }
 }

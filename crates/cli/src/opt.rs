@@ -11,7 +11,7 @@ use crate::progress;
 const LABEL_WIDTH: usize = 16;
 
 pub fn opt(args: &Opt) -> Outcome {
-    let mut input = Input::read(&args.source, &args.meaning)?;
+    let mut input = Input::read(&args.source, &args.meaning.with_readers(args.effort.jobs()))?;
     let options = args.effort.options(Level::O2, args.meaning.quiet).digits(args.digits.unwrap_or(0));
     if !args.wrt.is_empty() {
         input.program =
@@ -45,6 +45,7 @@ pub fn opt(args: &Opt) -> Outcome {
         .header(args.header || matches!(extension(args.output.as_deref()).as_str(), "h" | "hpp"))
         .indexes_from_one(args.index_from_one)
         .batch(args.batch)
+        .jobs(args.effort.jobs())
         .uniform(names(&args.uniform))
         .split(args.split.unwrap_or(0))
         .machine(args.machine.options().unwrap_or_default());

@@ -236,6 +236,7 @@ pub struct ParseOptions {
     pub(crate) pure: Vec<String>,
     pub(crate) impure: Vec<String>,
     pub(crate) stores_array_first: bool,
+    pub(crate) jobs: usize,
     pub(crate) ranges: Vec<(String, RangeInclusive<f64>)>,
 }
 
@@ -245,6 +246,8 @@ impl ParseOptions {
         notation: Notation,
         /// What the operators mean.
         arith: Arith,
+        /// How many threads may read a long text of LLVM IR; by default none starts.
+        jobs: usize,
     }
 
     /// The names needed afterwards. By default: all but the temporaries that the program reads.
@@ -436,6 +439,7 @@ pub struct EmitOptions {
     pub(crate) indexes_from_one: bool,
     pub(crate) batch: bool,
     pub(crate) uniform: Vec<String>,
+    pub(crate) jobs: usize,
 }
 
 impl From<Target> for EmitOptions {
@@ -462,6 +466,8 @@ impl EmitOptions {
         indexes_from_one: bool,
         /// Whether the function loops over many points, in a way that compilers vectorize. For C, Fortran and Rust.
         batch: bool,
+        /// How many threads may write a long function of LLVM IR; by default none starts.
+        jobs: usize,
     }
 
     /// The inputs and arrays that are the same for all points of a [batch](Self::batch). Patterns are allowed.

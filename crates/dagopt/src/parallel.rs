@@ -1,5 +1,6 @@
 //! Work on several threads whose result does not depend on how many there are.
 
+use std::sync::mpsc::{IntoIter, sync_channel};
 use std::sync::{Mutex, PoisonError};
 
 /// `work` for each item, in order. With one job, no thread starts.
@@ -26,4 +27,16 @@ where
     });
     results.sort_by_key(|result| result.0);
     results.into_iter().map(|result| result.1).collect()
+}
+
+/// How many items may wait between the two threads of [`ahead`].
+const WAITING: usize = 4;
+
+/// Lets a second thread work through `items`, while this one uses them.
+pub(crate) fn ahead<T: Send, R>(items: impl Iterator<Item = T> + Send, consume: impl FnOnce(IntoIter<T>) -> R) -> R {
+    let (sender, receiver) = sync_channel(WAITING);
+    std::thread::scope(|scope| {
+        scope.spawn(move || items.into_iter().try_for_each(|item| sender.send(item).ok()));
+        consume(receiver.into_iter())
+    })
 }

@@ -68,3 +68,11 @@ fn a_warning_names_the_language_to_read() {
         assert!(dagopt(&["opt", "-e", text]).stderr.contains(flag), "{text}");
     }
 }
+
+#[test]
+fn identities_bring_in_no_function_that_the_file_lacks() {
+    let source = "from math import sin, cos, sqrt\ndef f(a, b, x):\n    return a*sin(x)/cos(x) + a*b + a*sqrt(b*b)\n";
+    let done = super::finish(super::start(&["rewrite", "--from", "python", "-"], source.as_bytes()));
+    assert!(done.stdout != source && done.stdout.contains("sin(x)"), "{}", done.stdout);
+    assert!(!done.stdout.contains("tan") && !done.stdout.contains("abs"), "{}", done.stdout);
+}

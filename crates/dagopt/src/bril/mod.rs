@@ -12,7 +12,7 @@ use std::sync::Arc;
 use crate::error::{Diagnostic, Span};
 use crate::ir::{Extra, Op, Relation};
 use crate::number::Ty;
-use crate::{Error, Notation, Program, Target};
+use crate::{EmitOptions, Error, Notation, Program, Target};
 
 pub(crate) const CHAR: Ty = Ty::I32;
 
@@ -28,8 +28,8 @@ struct Type {
 pub(crate) struct Types(Vec<Type>);
 
 impl Extra for Types {
-    fn write(&self, program: &Program, target: Target) -> Option<String> {
-        let write = match (target, program.notation) {
+    fn write(&self, program: &Program, options: &EmitOptions) -> Option<String> {
+        let write = match (options.target, program.notation) {
             (Target::Bril, _) | (Target::Same, Notation::Bril) => text::write,
             (Target::BrilJson | Target::Same, _) => json::write,
             _ => return None,

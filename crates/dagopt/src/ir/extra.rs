@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::panic::RefUnwindSafe;
 
 use super::{Function, Instr, Op, Program, Relation, Var};
-use crate::Target;
+use crate::EmitOptions;
 use crate::number::{Ty, Value};
 
 #[derive(Clone)]
@@ -26,7 +26,7 @@ pub(crate) enum Access {
 /// Only the notation knows the type. Functions are named by their place in the program.
 pub(crate) trait Extra: std::any::Any + Debug + Send + Sync + RefUnwindSafe {
     /// The program as text, if the target is this notation.
-    fn write(&self, _program: &Program, _target: Target) -> Option<String> {
+    fn write(&self, _program: &Program, _options: &EmitOptions) -> Option<String> {
         None
     }
 

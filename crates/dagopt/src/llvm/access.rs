@@ -6,7 +6,7 @@ use super::lex::{COMMA, LOCAL, Lexer, Token};
 use super::types::{Argument, Type, read_argument, read_type};
 use super::{FUSED, Kind, Module};
 use crate::ir::{Access, Extra, Function, Instr, Math, Op, Relation, Term, Var};
-use crate::{Program, Target};
+use crate::{EmitOptions, Program, Target};
 
 /// The predicates of `fcmp` that treat NaN as the operators of C do.
 const PREDICATES: [(&str, Relation); 6] = {
@@ -15,8 +15,8 @@ const PREDICATES: [(&str, Relation); 6] = {
 };
 
 impl Extra for Module {
-    fn write(&self, program: &Program, target: Target) -> Option<String> {
-        matches!(target, Target::Same | Target::Llvm).then(|| super::write::write(program, self))
+    fn write(&self, program: &Program, options: &EmitOptions) -> Option<String> {
+        matches!(options.target, Target::Same | Target::Llvm).then(|| super::write::write(program, self, options.jobs))
     }
 
     fn shown(&self, program: &Program) -> Option<Vec<Function>> {
@@ -30,7 +30,7 @@ impl Extra for Module {
     /// It has vectors or a phi, or may flush subnormal numbers without being fast.
     fn is_unusual(&self, program: &Program, function: usize) -> bool {
         let (body, is_kept) = (&self.bodies[function], |instr: &Instr| instr.head.is_kept() && instr.head.aux != FUSED);
-        let has_phi = body.statements.iter().any(|statement| statement.kind == Kind::Leading);
+        let has_phi = body.statements.iter().any(|statement| statement.kind() == Kind::Leading);
         !body.lanes.is_empty() || has_phi || program.functions[function].code.iter().any(is_kept)
     }
 
@@ -39,9 +39,8 @@ impl Extra for Module {
     }
 
     fn access(&self, program: &Program, function: usize, opaque: &Instr) -> Option<Access> {
-        let (statement, function) =
-            (self.bodies[function].statements[opaque.head.aux as usize], &program.functions[function]);
-        let lexer = &mut Lexer::new(&program.source[statement.text.range()]);
+        let (body, function) = (&self.bodies[function], &program.functions[function]);
+        let lexer = &mut Lexer::new(&program.source[body.text(function, opaque.head.aux)]);
         let local = |name: &str| function.frame.names.find(name).map(Var);
         let term = |lexer: &mut Lexer, of: Type| match read_argument(lexer, of).ok()?.filter(|_| of.lanes == 0)? {
             Argument::Local(name, _) => Some((of.ty, Term::Variable(local(name)?))),

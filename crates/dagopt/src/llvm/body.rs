@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::arithmetic::{self, Arithmetic};
 use super::lex::{COMMA, LOCAL, Lexer, Parsed, Token};
+use super::lines::Line;
 use super::read::Context;
 use super::types::{self, Argument, Type};
 use super::{BlockText, Body, Kind, Reference, Statement, cost, is_number};
@@ -248,6 +249,10 @@ impl<'a, 'b> Reader<'a, 'b> {
         if self.open_block.is_none() {
             self.begin_block(None)?;
         }
+        if let Some(Line { first, end, arithmetic }) = self.context.lines.take(self.lexer.start) {
+            *self.lexer = end;
+            return self.arithmetic(Some(first.name()), first.span(), arithmetic);
+        }
         let first = *self.lexer;
         let name = self.lexer.eat(LOCAL).then(|| first.name());
         if name.is_some() && !self.lexer.eat(Token::Mark(b'=')) {
@@ -376,7 +381,10 @@ impl<'a, 'b> Reader<'a, 'b> {
     #[inline]
     fn end_statement(&mut self, kind: Kind, dest: Var, first: Span, text: Span) {
         self.frame.statements.push(Span { start: first.start, end: text.end });
-        self.body.statements.push(Statement { kind, dest, text, references_end: self.body.references.len() as u32 });
+        if dest != Var::NONE && (kind != Kind::Arithmetic || self.body.lanes_of(dest) > 0) {
+            self.body.dests.push((self.body.statements.len() as u32, dest));
+        }
+        self.body.statements.push(Statement::new(kind, text.start, self.body.references.len()));
     }
 
     fn finish(mut self, attributes: Span) -> Parsed<Definition> {

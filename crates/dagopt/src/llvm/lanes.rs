@@ -3,7 +3,7 @@
 //! An element-wise operation has as many as its operands. Only a value made of constants alone can come to stand for
 //! vectors of two lengths, and the function is then left as it was.
 
-use super::{Body, Kind};
+use super::Body;
 use crate::ir::{Function, Instr, Op, Var};
 
 /// A new value may be read in a block that stands before its own. So many passes are made to find them all.
@@ -33,11 +33,9 @@ pub(super) fn infer(function: &Function, body: &Body) -> Option<Vec<u32>> {
         function.variables().map(|var| is_written(var).then(|| body.lanes_of(var))).collect();
     for _ in 0..MOST_PASSES {
         for instr in function.code.iter().filter(|instr| instr.dest != Var::NONE) {
-            let statement = body.statements.get(instr.statement as usize).filter(|from| from.kind != Kind::Debug);
-            let as_written = || statement.map(|from| body.lanes_of(from.dest));
             let found = match (instr.head.op, function.reads(instr).next()) {
                 (Op::PureCall, _) => of_operands(body, instr, 0).next(),
-                (Op::Opaque | Op::OpaqueJump, _) | (_, None) => as_written(),
+                (Op::Opaque | Op::OpaqueJump, _) | (_, None) => Some(body.lanes_of(body.dest(instr.statement))),
                 (_, Some(operand)) => lanes[operand.index()],
             };
             lanes[instr.dest.index()] = lanes[instr.dest.index()].or(found);

@@ -98,6 +98,16 @@ impl<'a> Lexer<'a> {
         while self.eat(Token::Newline) {}
     }
 
+    /// Goes on to the end of the line.
+    pub fn skip_line(&mut self) {
+        if self.token != Token::Newline {
+            self.end +=
+                memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[self.end..]).unwrap_or(self.text.len() - self.end);
+            self.advance();
+        }
+    }
+
+    #[inline]
     pub fn advance(&mut self) {
         let bytes = self.text.as_bytes();
         let byte = |at: usize| bytes.get(at).copied().unwrap_or(0);

@@ -11,6 +11,7 @@ mod expand;
 mod intrinsics;
 mod lanes;
 mod lex;
+mod lines;
 mod phis;
 mod read;
 mod types;
@@ -49,6 +50,8 @@ struct Body {
     /// Beside the frame's statements.
     statements: Vec<Statement>,
     references: Vec<Reference>,
+    /// The values that statements define, in order, but for scalar arithmetic.
+    dests: Vec<(u32, Var)>,
     /// As it was read. A function that has not become cheaper is copied.
     cost: Cost,
     /// The lanes of the values that are vectors.
@@ -62,6 +65,16 @@ struct Body {
 impl Body {
     fn lanes_of(&self, var: Var) -> u32 {
         self.lanes.get(&var).copied().unwrap_or(0)
+    }
+
+    fn dest(&self, statement: u32) -> Var {
+        self.dests.binary_search_by_key(&statement, |entry| entry.0).map_or(Var::NONE, |place| self.dests[place].1)
+    }
+
+    /// What is copied of a statement.
+    fn text(&self, function: &Function, statement: u32) -> Range<usize> {
+        let index = statement as usize;
+        (self.statements[index].start_and_kind >> 2) as usize..function.frame.statements[index].end as usize
     }
 
     fn references_of(&self, statement: u32) -> &[Reference] {
@@ -91,14 +104,26 @@ enum Kind {
     Debug,
 }
 
+/// There is one for each line, so it is packed.
 #[derive(Clone, Copy, Debug)]
 struct Statement {
-    kind: Kind,
-    dest: Var,
-    /// What is copied: all after the `=`, or of arithmetic only its `!dbg`.
-    text: Span,
+    /// Where the text that is copied begins, times four, and the kind. That text is all after the `=`, or of
+    /// arithmetic only its `!dbg`.
+    start_and_kind: u32,
     /// Where its references end; they begin after those of the statement before.
     references_end: u32,
+}
+
+const _: () = assert!(crate::limits::INPUT_BYTES < 1 << 30);
+
+impl Statement {
+    fn new(kind: Kind, start: u32, references_end: usize) -> Statement {
+        Statement { start_and_kind: start << 2 | kind as u32, references_end: references_end as u32 }
+    }
+
+    fn kind(self) -> Kind {
+        [Kind::Arithmetic, Kind::Opaque, Kind::Leading, Kind::Debug][(self.start_and_kind & 3) as usize]
+    }
 }
 
 /// A `%name` in text that is copied.

@@ -21,7 +21,7 @@ fn incoming(body: &Body, source: &str) -> FxHashMap<Var, Vec<Operand>> {
     let (mut incoming, mut first) = (FxHashMap::<Var, Vec<Operand>>::default(), 0);
     for statement in &body.statements {
         let references = &body.references[first..statement.references_end as usize];
-        for pair in references.windows(2).filter(|_| statement.kind == Kind::Leading) {
+        for pair in references.windows(2).filter(|_| statement.kind() == Kind::Leading) {
             if source[..pair[0].span.start as usize].trim_end_matches('%').trim_end().ends_with('[') {
                 incoming.entry(pair[1].var).or_default().push(pair[0].var.into());
             }
@@ -43,8 +43,8 @@ fn with_phis(function: &Function, body: &Body, source: &str) -> Function {
             block = function.frame.names.find(function.symbol(instr.head.aux)).map(Var);
             for index in body.blocks[instr.head.aux as usize].statements.clone() {
                 let statement = body.statements[index as usize];
-                if statement.kind == Kind::Leading {
-                    out.push(Head::new(Op::Opaque, Ty::VOID).with_aux(index), statement.dest, &[], index);
+                if statement.kind() == Kind::Leading {
+                    out.push(Head::new(Op::Opaque, Ty::VOID).with_aux(index), body.dest(index), &[], index);
                 }
             }
         }

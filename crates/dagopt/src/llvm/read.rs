@@ -7,11 +7,14 @@ use rustc_hash::FxHashSet;
 use super::Module;
 use super::body::{Definition, Reader};
 use super::lex::{LOCAL, Lexer, Parsed, Token};
+use super::lines::{Lines, batches};
 use crate::error::{Diagnostic, Span, shorten};
 use crate::ir::{Effect, Flags, Function};
-use crate::{Arith, Error, Notation, Program};
+use crate::{Arith, Error, Notation, Program, parallel};
 
 const KEYWORDS: [&str; 5] = ["source_filename", "target", "module", "declare", "attributes"];
+/// A shorter text is not worth a second thread.
+const THREADED_BYTES: usize = 100_000;
 
 /// What any part of a module can say about a function.
 #[derive(Default)]
@@ -20,6 +23,7 @@ pub(super) struct Context<'a> {
     /// The functions whose blocks are named from outside, and so cannot be renumbered.
     addressed: FxHashSet<&'a str>,
     pub use_orders: Vec<Span>,
+    pub lines: Lines<'a>,
     /// The groups of attributes, such as `#0`, under which floats have rules of their own.
     strict_groups: FxHashSet<&'a str>,
 }
@@ -81,8 +85,8 @@ impl<'a> Context<'a> {
     }
 }
 
-fn module(text: &str) -> Parsed<(Vec<Function>, Module)> {
-    let (mut lexer, mut context, mut definitions) = (Lexer::new(text), Context::default(), Vec::new());
+fn module<'a>(text: &'a str, mut context: Context<'a>) -> Parsed<(Vec<Function>, Module)> {
+    let (mut lexer, mut definitions) = (Lexer::new(text), Vec::new());
     loop {
         lexer.skip_newlines();
         let is_assigned = lexer.ahead().token == Token::Mark(b'=');
@@ -129,8 +133,15 @@ fn module(text: &str) -> Parsed<(Vec<Function>, Module)> {
     Ok((functions, Module { skipped: count - bodies.len(), bodies, use_orders: context.use_orders }))
 }
 
-pub(crate) fn parse(source: &Arc<String>) -> Result<Program, Error> {
-    let (functions, module) = module(source).map_err(|fault| Error::in_source(vec![*fault], source))?;
+pub(crate) fn parse(source: &Arc<String>, jobs: usize) -> Result<Program, Error> {
+    let read = |batches| {
+        let mut context = Context::default();
+        context.lines.batches = batches;
+        module(source, context)
+    };
+    let is_shared = jobs > 1 && source.len() >= THREADED_BYTES;
+    let read = if is_shared { parallel::ahead(batches(source), |batches| read(Some(batches))) } else { read(None) };
+    let (functions, module) = read.map_err(|fault| Error::in_source(vec![*fault], source))?;
     Ok(Program {
         functions,
         notation: Notation::Llvm,

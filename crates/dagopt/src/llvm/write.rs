@@ -7,9 +7,13 @@ use rustc_hash::FxHashMap;
 use super::intrinsics::stem;
 use super::types::{Type, write_constant, write_type};
 use super::{Body, FUSED, Kind, Module, arithmetic, cost, is_number, lanes};
-use crate::Program;
-use crate::error::Span;
 use crate::ir::{Function, Instr, Op, Operand, Role, Var};
+use crate::{Program, parallel};
+
+/// The instructions that one thread writes at a time.
+const CHUNK: usize = 1 << 14;
+/// Room for a typical line.
+const LINE_BYTES: usize = 48;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Spelling {
@@ -33,7 +37,7 @@ struct Writer<'a> {
     fused: FxHashMap<Var, &'a [Operand]>,
 }
 
-pub(crate) fn write(program: &Program, module: &Module) -> String {
+pub(crate) fn write(program: &Program, module: &Module, jobs: usize) -> String {
     let source = program.source.as_str();
     let (mut out, mut copied) = (String::with_capacity(source.len()), 0);
     let copy = |out: &mut String, Range { mut start, end }: Range<usize>| {
@@ -46,12 +50,16 @@ pub(crate) fn write(program: &Program, module: &Module) -> String {
     for (function, body) in program.functions.iter().zip(&module.bodies) {
         if let Some(lanes) = (cost(function) < body.cost).then(|| lanes::infer(function, body)).flatten() {
             copy(&mut out, copied..body.text.start as usize);
-            Writer::new(source, function, body, lanes).body(&mut out);
+            Writer::new(source, function, body, lanes).body(&mut out, jobs);
             copied = body.text.end as usize;
         }
     }
     copy(&mut out, copied..source.len());
     out
+}
+
+fn is_written(instr: &Instr) -> bool {
+    instr.head.op != Op::Copy && !is_fused(instr, Op::Mul)
 }
 
 fn is_fused(instr: &Instr, op: Op) -> bool {
@@ -81,7 +89,7 @@ impl<'a> Writer<'a> {
         body.blocks[label.head.aux as usize]
             .statements
             .clone()
-            .filter(move |&index| body.statements[index as usize].kind == kind)
+            .filter(move |&index| body.statements[index as usize].kind() == kind)
     }
 
     fn number_values(&mut self) {
@@ -98,7 +106,7 @@ impl<'a> Writer<'a> {
                     let label = self.label(instr);
                     define(self, label);
                     for index in self.statements(instr, Kind::Leading) {
-                        let dest = self.body.statements[index as usize].dest;
+                        let dest = self.body.dest(index);
                         define(self, dest);
                     }
                 }
@@ -124,38 +132,60 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn body(&mut self, out: &mut String) {
+    fn body(&mut self, out: &mut String, jobs: usize) {
         let function = self.function;
-        for (index, block) in function.code.chunk_by(|_, next| next.head.op != Op::Label).enumerate() {
-            let (label, code) =
-                (&block[0], block[1..].iter().filter(|instr| instr.head.op != Op::Copy && !is_fused(instr, Op::Mul)));
-            out.push('\n');
-            if index > 0 || self.body.blocks[label.head.aux as usize].is_labelled {
-                self.name(out, self.label(label));
-                out.push_str(":\n");
+        let has_records = self.body.statements.iter().any(|statement| statement.kind() == Kind::Debug);
+        if has_records {
+            return function
+                .code
+                .chunk_by(|_, next| next.head.op != Op::Label)
+                .for_each(|block| self.block_with_records(out, block));
+        }
+        for wave in function.code.chunks(CHUNK.saturating_mul(jobs.max(1))) {
+            let texts = parallel::map(jobs, wave.chunks(CHUNK), |code| {
+                let mut text = String::with_capacity(code.len() * LINE_BYTES);
+                code.iter().for_each(|instr| self.instruction(&mut text, instr));
+                text
+            });
+            out.extend(texts);
+        }
+    }
+
+    /// Each debug record goes before the first instruction that stood after it.
+    fn block_with_records(&mut self, out: &mut String, block: &[Instr]) {
+        let (code, mut records) =
+            (block[1..].iter().filter(|instr| is_written(instr)), self.statements(&block[0], Kind::Debug).peekable());
+        self.instruction(out, &block[0]);
+        code.clone().filter_map(|instr| instr.dest.some()).for_each(|dest| self.is_pending[dest.index()] = true);
+        for instr in code {
+            let place =
+                if matches!(instr.head.op, Op::Opaque | Op::OpaqueJump) { instr.head.aux } else { instr.statement };
+            while let Some(record) = records.next_if(|&record| record < place && place != Instr::GENERATED) {
+                self.copied(out, record, Var::NONE, &[]);
             }
-            for index in self.statements(label, Kind::Leading) {
-                self.copied(out, index, self.body.statements[index as usize].dest, &[]);
-            }
-            let mut records = self.statements(label, Kind::Debug).peekable();
-            if records.peek().is_some() {
-                code.clone()
-                    .filter_map(|instr| instr.dest.some())
-                    .for_each(|dest| self.is_pending[dest.index()] = true);
-            }
-            for instr in code {
-                let is_opaque = matches!(instr.head.op, Op::Opaque | Op::OpaqueJump);
-                let place = if is_opaque { instr.head.aux } else { instr.statement };
-                while let Some(record) = records.next_if(|&record| record < place && place != Instr::GENERATED) {
-                    self.copied(out, record, Var::NONE, &[]);
+            self.instruction(out, instr);
+            instr.dest.some().into_iter().for_each(|dest| self.is_pending[dest.index()] = false);
+        }
+    }
+
+    /// A label comes with the phis after it.
+    #[inline]
+    fn instruction(&self, out: &mut String, instr: &Instr) {
+        match instr.head.op {
+            Op::Label => {
+                out.push('\n');
+                if self.body.blocks[instr.head.aux as usize].is_labelled || !std::ptr::eq(instr, &self.function.code[0])
+                {
+                    self.name(out, self.label(instr));
+                    out.push_str(":\n");
                 }
-                if is_opaque {
-                    self.copied(out, place, instr.dest, function.operands(instr));
-                } else {
-                    self.arithmetic(out, instr);
+                for index in self.statements(instr, Kind::Leading) {
+                    self.copied(out, index, self.body.dest(index), &[]);
                 }
-                instr.dest.some().into_iter().for_each(|dest| self.is_pending[dest.index()] = false);
             }
+            Op::Opaque | Op::OpaqueJump => self.copied(out, instr.head.aux, instr.dest, self.function.operands(instr)),
+            _ if is_written(instr) => self.arithmetic(out, instr),
+            _ => {}
         }
     }
 
@@ -224,8 +254,9 @@ impl<'a> Writer<'a> {
                 self.operand(out, operands[index], lanes, false)
             });
         }
-        let statement = self.body.statements.get(instr.statement as usize).filter(|from| from.kind == Kind::Arithmetic);
-        out.push_str(&self.source[statement.map_or(Span::default(), |from| from.text).range()]);
+        let statement =
+            self.body.statements.get(instr.statement as usize).filter(|from| from.kind() == Kind::Arithmetic);
+        out.push_str(statement.map_or("", |_| &self.source[self.body.text(self.function, instr.statement)]));
         out.push('\n');
     }
 
@@ -249,7 +280,7 @@ impl<'a> Writer<'a> {
     fn copied(&self, out: &mut String, index: u32, dest: Var, operands: &[Operand]) {
         let (statement, mut operands) = (self.body.statements[index as usize], operands.iter());
         self.begin_line(out, dest);
-        let mut at = statement.text.start as usize;
+        let Range { start: mut at, end } = self.body.text(self.function, index);
         for reference in self.body.references_of(index) {
             out.push_str(&self.source[at..reference.span.start as usize]);
             let operand = if reference.is_operand { operands.next().copied() } else { None };
@@ -257,11 +288,11 @@ impl<'a> Writer<'a> {
                 out,
                 operand.unwrap_or(reference.var.into()),
                 self.body.lanes_of(reference.var),
-                statement.kind == Kind::Debug,
+                statement.kind() == Kind::Debug,
             );
             at = reference.span.end as usize;
         }
-        out.push_str(&self.source[at..statement.text.end as usize]);
+        out.push_str(&self.source[at..end]);
         out.push('\n');
     }
 }

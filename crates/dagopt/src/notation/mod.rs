@@ -38,7 +38,7 @@ pub fn parse(text: impl Into<String>, options: &ParseOptions) -> Result<Program,
         #[cfg(feature = "bril")]
         Notation::BrilJson => crate::bril::parse_json(&source),
         #[cfg(feature = "llvm")]
-        Notation::Llvm => crate::llvm::parse(&source),
+        Notation::Llvm => crate::llvm::parse(&source, options.jobs),
         #[cfg(not(all(feature = "bril", feature = "llvm")))]
         notation => Err(Error::left_out(if notation == Notation::Llvm { "llvm" } else { "bril" })),
     };
@@ -71,7 +71,7 @@ impl Program {
     ///
     /// If the target cannot express something in the program.
     pub fn emit(&self, options: &EmitOptions) -> Result<String, Error> {
-        if let Some(text) = self.extra.as_ref().and_then(|extra| extra.write(self, options.target)) {
+        if let Some(text) = self.extra.as_ref().and_then(|extra| extra.write(self, options)) {
             return Ok(text);
         }
         let (block, style) = (|| translate(&self.functions[0]), Style::of(self));

@@ -52,3 +52,27 @@ fn a_hundred_thousand_blocks_that_each_dominate_the_next() {
     assert_eq!(value_of_y(&program, &["a=2", "b=3"]), 6 * 50_001);
     assert!(program.counts().multiplications <= 50_001);
 }
+
+#[test]
+fn threads_read_and_write_llvm_as_one_does() {
+    let mut text = String::from("define i64 @f(i64 %v0) {\n");
+    for n in 0..20_000 {
+        writeln!(
+            text,
+            "%u{n} = mul i64 %v{n}, 3\n%w{n} = mul i64 %v{n}, 3 ; again\n%v{} = xor i64 %u{n},\n %w{n}",
+            n + 1
+        )
+        .unwrap();
+        text += if n % 100 == 0 { "call void asm \"\n%u1 = add i64 1, 2\n\", \"\"()\n" } else { "" };
+    }
+    let code = |text: &str, jobs| {
+        let program = dagopt::parse(text, &dagopt::ParseOptions::default().notation(dagopt::Notation::Llvm).jobs(jobs));
+        let code = program
+            .and_then(|program| program.optimize(&Level::O1.into())?.emit(&dagopt::EmitOptions::default().jobs(jobs)));
+        code.map_err(|error| error.to_string())
+    };
+    let whole = text.clone() + "ret i64 %v20000\n}";
+    assert_eq!(code(&whole, 1).unwrap().matches("mul").count(), 20_000);
+    assert!(code(&whole, 1) == code(&whole, 3));
+    assert_eq!(code(&text.replace("%w9 =", "%w8 ="), 1), code(&text.replace("%w9 =", "%w8 ="), 3));
+}

@@ -101,6 +101,23 @@ impl Reading<'_> {
             (Some(callee), ..) => Some(Op::Call(callee)),
             (_, Some(scope), _) => Some(Op::Seal(scope)),
             (.., "keep") => None,
+            // An identity has brought in a function that this file may have no name for, so it is undone.
+            (.., "abs") => {
+                *operands = vec![self.graph.add(Op::Binary(Binary::Mul), vec![operands[0]; 2])];
+                self.called("sqrt", operands)?
+            }
+            (.., "tan" | "tanh" | "sin") => {
+                let (names, op) = match name {
+                    "tan" => (["sin", "cos"], Binary::Div),
+                    "tanh" => (["sinh", "cosh"], Binary::Div),
+                    _ => (["tan", "cos"], Binary::Mul),
+                };
+                let callees =
+                    names.map(|name| self.graph.callees.iter().position(|callee| callee.known_as == Some(name)));
+                *operands =
+                    [callees[0]?, callees[1]?].map(|callee| self.graph.add(Op::Call(callee), operands.clone())).into();
+                Some(Op::Binary(op))
+            }
             // The root has come from a power, and the function may have no name for it.
             (.., "sqrt") => match self
                 .graph

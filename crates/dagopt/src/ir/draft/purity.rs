@@ -7,9 +7,30 @@ use crate::ir::{Head, Math, Op, Operand, Role, Var, matches};
 use crate::number::Value;
 
 /// The operators that algebra may bring into code that lacks them.
-const INTRODUCED: [Op; 11] = {
+const INTRODUCED: [Op; 19] = {
+    use crate::ir::Math::{Abs, Cos, Cosh, Sin, Sinh, Sqrt, Tan, Tanh};
     use Op::*;
-    [Neg, Add, Sub, Mul, Div, Pow, And, Or, Xor, Shl, Math(crate::ir::Math::Sqrt)]
+    [
+        Neg,
+        Add,
+        Sub,
+        Mul,
+        Div,
+        Rem,
+        Pow,
+        And,
+        Or,
+        Xor,
+        Shl,
+        Math(Sqrt),
+        Math(Abs),
+        Math(Sin),
+        Math(Cos),
+        Math(Tan),
+        Math(Sinh),
+        Math(Cosh),
+        Math(Tanh),
+    ]
 };
 
 impl Draft<'_> {
