@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 ROOT = Path(__file__).resolve().parents[1]
 DAGOPT = Path(os.environ.get("DAGOPT", ROOT / "target/release/dagopt")).resolve()
@@ -31,6 +32,16 @@ def measure(command: Sequence[str | Path], runs: int = 1) -> Usage:
         )
         usages.append(Usage(time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024))
     return min(usages, key=lambda usage: usage.seconds)
+
+
+def paired(commands: Sequence[Sequence[str | Path]], turns: int = 5) -> tuple[list[Usage], list[float]]:
+    """The commands take turns. Returns the median usage of each, and the median of the last one's time over its own."""
+    runs = [[measure(command) for command in commands] for _ in range(turns)]
+    usages = [
+        Usage(median(run[index].seconds for run in runs), median(run[index].megabytes for run in runs))
+        for index in range(len(commands))
+    ]
+    return usages, [median(run[-1].seconds / run[index].seconds for run in runs) for index in range(len(commands))]
 
 
 def least_times(calls: Sequence[Callable[[], object]], repeats: int = 1) -> list[float]:

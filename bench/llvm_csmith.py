@@ -1,9 +1,11 @@
 """llvm_csmith.py [COUNT]: checks that random C programs from csmith keep their checksums through dagopt."""
 
+import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,10 +54,11 @@ def examine(seed: int, pipeline: str) -> Outcome | None:
 
 def first_outcomes(count: int, pipeline: str) -> Sequence[Outcome]:
     outcomes: list[Outcome] = []
-    seed = 0
-    while len(outcomes) < count:
-        seed += 1
-        outcomes += filter(None, [examine(seed, pipeline)])
+    seeds = range(1, 1)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        while len(outcomes) < count:
+            seeds = range(seeds.stop, seeds.stop + count - len(outcomes))
+            outcomes += filter(None, pool.map(lambda seed: examine(seed, pipeline), seeds))
     return outcomes
 
 

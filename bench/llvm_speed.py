@@ -1,11 +1,10 @@
-"""llvm_speed.py: dagopt beside LLVM's opt on one huge block, and on functions of more and more blocks."""
+"""llvm_speed.py: dagopt beside LLVM's opt on functions of more and more blocks."""
 
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from blocks import as_llvm, statements
-from common import DAGOPT, measure, print_table
+from common import DAGOPT, paired, print_table
 
 
 def loop_of_diamonds(blocks: int) -> str:
@@ -22,16 +21,14 @@ def loop_of_diamonds(blocks: int) -> str:
 
 
 def rows(path: Path) -> Iterator[list[str]]:
-    modules = {"1,000,000 instructions in one block": as_llvm(statements(1_000_000))}
-    modules |= {f"{blocks:,} blocks": loop_of_diamonds(blocks) for blocks in (25_000, 100_000, 400_000)}
-    for name, module in modules.items():
-        path.write_text(module)
-        ours = [measure([DAGOPT, "opt", level, path], runs=2).seconds for level in ("-O1", "-O2")]
-        theirs = measure(["opt-19", "-S", "-passes=early-cse,dce", path], runs=2).seconds
-        yield [name, *(f"{seconds:.2f}" for seconds in [*ours, theirs]), f"{theirs / ours[0]:.1f}"]
+    for blocks in 25_000, 100_000, 400_000:
+        path.write_text(loop_of_diamonds(blocks))
+        ours = [DAGOPT, "opt", "-O1", path], [DAGOPT, "opt", "-O2", path]
+        usages, ratios = paired([*ours, ["opt-19", "-S", "-passes=early-cse,dce", path]], turns=3)
+        yield [f"{blocks:,}", *(f"{usage.seconds:.2f}" for usage in usages), f"{ratios[0]:.1f}"]
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        header = ["LLVM IR", "-O1, s", "-O2, s", "opt -passes=early-cse,dce, s", "opt / -O1"]
+        header = ["blocks", "-O1, s", "-O2, s", "opt -passes=early-cse,dce, s", "opt / -O1"]
         print_table(header, rows(Path(folder, "module.ll")))

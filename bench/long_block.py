@@ -5,25 +5,27 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import blocks
-from common import DAGOPT, measure, print_table
+from common import DAGOPT, measure, paired, print_table
 
 STATEMENTS = 1_000_000
 PEERS = {"-O1": "early-cse,dce", "-O2": "reassociate,early-cse,instcombine<no-verify-fixpoint>,dce"}
 
 
 def beside_llvm(folder: Path) -> Iterator[list[str]]:
-    block, tac, llvm, out = blocks.statements(STATEMENTS), folder / "block.tac", folder / "block.ll", folder / "out"
+    block, tac, llvm = blocks.statements(STATEMENTS), folder / "block.tac", folder / "block.ll"
     tac.write_text(blocks.as_tac(block))
     llvm.write_text(blocks.as_llvm(block))
     for level, passes in PEERS.items():
         commands: dict[str, list[str | Path]] = {
-            f"dagopt {level}": [DAGOPT, "opt", level, "--arith", "i64", "--live", "out", tac],
-            f"opt-19 -passes='{passes}'": ["opt-19", "-S", f"-passes={passes}", llvm],
+            f"`dagopt {level}` on three-address code": [DAGOPT, "opt", level, "--arith", "i64", "--live", "out", tac],
+            f"`dagopt {level}` on LLVM IR": [DAGOPT, "opt", level, llvm],
+            f"`opt-19 -passes='{passes}'`": ["opt-19", "-S", f"-passes={passes}", llvm],
         }
-        for name, command in commands.items():
-            usage = measure([*command, "-o", out], runs=3 if level == "-O1" else 1)
+        outs = [folder / f"out{index}" for index in range(len(commands))]
+        runs = [[*command, "-o", out] for command, out in zip(commands.values(), outs, strict=True)]
+        for name, out, usage, ratio in zip(commands, outs, *paired(runs, 5 if level == "-O1" else 1), strict=True):
             operations = sum(line.count(" ") >= 4 and " = " in line for line in out.read_text().splitlines())
-            yield [f"`{name}`", f"{usage.seconds:.2f}", f"{usage.megabytes:.0f}", str(operations)]
+            yield [name, f"{usage.seconds:.2f}", f"{ratio:.1f}", f"{usage.megabytes:.0f}", str(operations)]
 
 
 def growth(folder: Path) -> Iterator[list[str]]:
@@ -44,5 +46,5 @@ def growth(folder: Path) -> Iterator[list[str]]:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
-        print_table(["command", "seconds", "peak MB", "operations left"], beside_llvm(Path(name)))
+        print_table(["command", "seconds", "times as fast", "peak MB", "operations left"], beside_llvm(Path(name)))
         print_table(["input", "n", "seconds at n/10", "seconds at n", "ratio"], growth(Path(name)))

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 from browser import chromium, watched_page
 
-EXAMPLES = sorted((Path(__file__).parents[2] / "examples").iterdir())
+EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.*"))
 FAULTS = (Path(__file__).parent / "picture_faults.js").read_text(encoding="utf-8")
 
 

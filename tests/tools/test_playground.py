@@ -87,7 +87,7 @@ def test_the_site_is_small_when_gzipped():
 
 
 def test_every_example_gives_the_bytes_of_the_command(dagopt, page):
-    for path in sorted((ROOT / "examples").iterdir()):
+    for path in sorted((ROOT / "examples").glob("*.*")):
         page.select_option("#examples", path.name)
         flags = ["--from", settled(page).input_value("[name=from]")]
         text = path.read_text(encoding="utf-8")

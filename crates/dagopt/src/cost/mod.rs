@@ -15,6 +15,7 @@ use crate::number::Value;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Cost {
     pub total: usize,
+    calls: usize,
     divisions: usize,
     multiplications: usize,
     negations: usize,
@@ -30,10 +31,10 @@ impl Cost {
     }
 
     pub fn times(self, count: usize) -> Cost {
-        let Cost { total, divisions, multiplications, negations } = self;
-        let [total, divisions, multiplications, negations] =
-            [total, divisions, multiplications, negations].map(|n| n * count);
-        Cost { total, divisions, multiplications, negations }
+        let Cost { total, calls, divisions, multiplications, negations } = self;
+        let [total, calls, divisions, multiplications, negations] =
+            [total, calls, divisions, multiplications, negations].map(|n| n * count);
+        Cost { total, calls, divisions, multiplications, negations }
     }
 }
 
@@ -43,6 +44,7 @@ impl Add for Cost {
     fn add(self, other: Cost) -> Cost {
         Cost {
             total: self.total + other.total,
+            calls: self.calls + other.calls,
             divisions: self.divisions + other.divisions,
             multiplications: self.multiplications + other.multiplications,
             negations: self.negations + other.negations,
@@ -118,7 +120,8 @@ impl CostModel {
         match class {
             Class::Call if self.is_time() => Cost { total: CALL_TIME, ..nothing },
             Class::Division if self.is_time() => Cost { total: DIVISION_TIME, divisions: 1, ..nothing },
-            Class::Addition | Class::Call | Class::Other => one,
+            Class::Addition | Class::Other => one,
+            Class::Call => Cost { calls: 1, ..one },
             Class::Multiplication => Cost { multiplications: 1, ..one },
             Class::Division => Cost { divisions: 1, ..one },
             Class::Negation => {
