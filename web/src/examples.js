@@ -13,6 +13,7 @@ const SETTINGS = {
   "expression.tac": { view: "tree" },
   "factor.tac": { level: "2", view: "tree" },
   "loop.tac": { view: "flow" },
+  "quicksort.tac": { level: "2", view: "flow" },
   "squares.bril": { level: "2" },
   "polynomial.ll": { level: "2" },
 };
@@ -27,6 +28,7 @@ const COMMENTS = {
   "factor.tac": "代数化简（-O2）找到一个乘积和一个共用的和。",
   "loop.tac": "点积：三个基本块，其中一个是循环。",
   "quadruples.tac": "输入四元式，输出也是四元式。",
+  "quicksort.tac": "龙书的快速排序。-O2 做强度削弱，并删除归纳变量 i 和 j。",
   "reassign.tac": "b+c 出现了两次，但其间 b 已改变；a-d 才是公共子表达式。",
   "ring.tac": "合并已知量，R+r 只计算一次，第一次给 B 的值从未被引用。",
   "squares.bril": "求 1 到 n 的平方和，写法如同简单的前端所生成。",

@@ -89,6 +89,7 @@ const WORDS = {
   "factor.tac": ["Factoring", "提取公因式"],
   "choice.tac": ["Choices", "条件选择"],
   "loop.tac": ["A loop", "循环"],
+  "quicksort.tac": ["Quicksort", "快速排序"],
   "squares.bril": ["Bril", "Bril"],
   "polynomial.ll": ["LLVM IR", "LLVM IR"],
 };
