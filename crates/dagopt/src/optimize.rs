@@ -230,6 +230,9 @@ fn optimize_blocks(
         }
         code.iter().take(1).filter(|first| first.head.op == Op::Label).for_each(|label| out.push_from(function, label));
         let mut block = builder.build(code, is_live, graph.blocks[index].successors.is_empty(), &mut ());
+        if graph.blocks.len() == 1 {
+            builder.release();
+        }
         search.options.unless_cancelled()?;
         if level > Level::O1 {
             let reads_pointers = block.steps.iter().any(|step| block.dag.op(step.node) == Op::LoadPointer);

@@ -126,6 +126,11 @@ impl<'a> Builder<'a> {
         std::mem::replace(&mut self.block, Block::new(Dag::new(self.dialect, false, 0)))
     }
 
+    /// Frees its table of variables, once the last block is built.
+    pub fn release(&mut self) {
+        self.current = Vec::new();
+    }
+
     #[inline]
     fn operand<O: Observer>(&mut self, instr: &Instr, operand: Operand, observer: &mut O) -> NodeId {
         let known = self.block.dag.len();

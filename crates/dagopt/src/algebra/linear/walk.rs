@@ -14,12 +14,12 @@ use crate::number::Rational;
 use crate::number::random::Random;
 
 /// The filter has this many cells for each value, so that few lookups get past it.
-const CELLS_PER_VALUE: usize = 64;
+const CELLS_PER_VALUE: usize = 128;
 /// The values that a scan, or a derivation, goes through in one unit of work.
 const SCANNED: usize = 64;
 const DERIVED: usize = 8;
 /// The moves that do nothing in one unit of work.
-const IDLE_MOVES: usize = 8;
+const IDLE_MOVES: usize = 4;
 /// The chance, in percent, to try a move that can succeed only by luck.
 const BOLDNESS: usize = 20;
 /// The chance that a move may add a value, while the set has fewer than so many more than the best.
@@ -83,17 +83,22 @@ impl Values {
     /// The pairs of different members whose sum is `word`.
     fn pairs_for(&mut self, word: u64) -> SmallVec<[[Wire; 2]; 4]> {
         let mut pairs = SmallVec::new();
-        self.work += 1 + (self.words.len() / SCANNED) as Work;
-        for (index, &first) in self.words.iter().enumerate() {
-            let mut look = |first: Wire, rest: u64| {
-                pairs.extend(self.find(rest).filter(|second| second.index() > index).map(|second| [first, second]));
-            };
-            if self.is_xor {
-                look(Wire::to(index), word ^ first);
-            } else {
-                look(Wire::to(index), word.wrapping_sub(first));
-                look(-Wire::to(index), word.wrapping_add(first));
+        let (filter, shift, is_xor) = (self.filter.as_slice(), self.shift, self.is_xor);
+        self.work += 1 + (self.words.len() * (2 - usize::from(is_xor)) / SCANNED) as Work;
+        let rests =
+            |first: u64| if is_xor { [word ^ first; 2] } else { [word.wrapping_sub(first), word.wrapping_add(first)] };
+        // Nearly all of the time goes into this test, so it is kept apart from what follows a hit.
+        let may_hit =
+            |&first: &u64| rests(first).iter().fold(0, |cells, rest| cells | filter[(rest >> shift) as usize]) != 0;
+        let mut start = 0;
+        while let Some(index) = self.words[start..].iter().position(may_hit).map(|offset| start + offset) {
+            let firsts = [Wire::to(index), -Wire::to(index)].into_iter().take(2 - usize::from(is_xor));
+            for (first, rest) in firsts.zip(rests(self.words[index])) {
+                if let Some(second) = self.find(rest).filter(|second| second.index() > index) {
+                    pairs.push([first, second]);
+                }
             }
+            start = index + 1;
         }
         pairs
     }

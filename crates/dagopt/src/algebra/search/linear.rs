@@ -10,13 +10,15 @@ use crate::number::random::{Random, combine};
 use crate::parallel;
 
 /// A smaller map has nothing that annealing does not find, and in a larger one a single move takes too long.
-const GATES: std::ops::RangeInclusive<usize> = 8..=4000;
+const GATES: std::ops::RangeInclusive<usize> = 8..=2000;
 /// The least work of one walk, for each gate.
 const WALK_WORK: Work = 40;
 /// Each lane walks so many times in a round, on the map and on its transpose by turns. The better half go on.
 const LEGS: Work = 8;
 const MOST_LANES: Work = 8;
 const MOST_ROUNDS: Work = 24;
+/// The search ends if it has saved nothing in one in this many of its rounds.
+const TRIAL_SHARE: Work = 4;
 /// Factoring a matrix of xors takes one in this many of the budget.
 const FACTORING_SHARE: Work = 4;
 
@@ -57,6 +59,9 @@ impl Task<'_> {
             pool.sort_by_cached_key(Circuit::operations);
         }
         for round in (1..=rounds).take_while(|_| self.meter.goes_on()) {
+            if TRIAL_SHARE * (round - 1) >= rounds && pool[0].operations() >= map.operations() {
+                break;
+            }
             let starts: Vec<&Circuit> = pool.iter().cycle().take(lanes as usize).collect();
             pool = parallel::map(jobs, starts.into_iter().enumerate(), |(lane, start)| {
                 self.walk_both_ways(start.clone(), budget / rounds / lanes / LEGS, &mut random(round, lane))
