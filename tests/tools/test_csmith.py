@@ -6,5 +6,5 @@ from llvm_csmith import PIPELINES, first_outcomes
 
 @pytest.mark.parametrize("pipeline", PIPELINES)
 def test_checksums_are_kept(pipeline):
-    outcomes = first_outcomes(4, pipeline)
+    outcomes = first_outcomes(6, pipeline)
     assert sum(outcome.saved for outcome in outcomes) > 0 or pipeline == "clang -O2"

@@ -54,9 +54,21 @@ pub fn opt(args: &Opt) -> Outcome {
     }
     let optimized = input.checked(input.program.optimize(&options))?;
     let minimality = args.prove.then(|| optimized.prove(&options));
-    let optimized =
-        minimality.as_ref().and_then(|found| found.as_ref().ok()).map_or(&optimized, |found| &found.program);
-    output::write(args.output.as_deref(), &input.checked(optimized.emit(&emit))?)?;
+    let optimized = match &minimality {
+        Some(Ok(found)) => found.program.clone(),
+        _ => optimized,
+    };
+    let is_at_risk = args.effort.algebra == Algebra::Exact
+        && args.digits.is_none()
+        && !matches!(
+            target,
+            Target::Same | Target::Tac | Target::Quad | Target::Triple | Target::Asm | Target::Mathematica
+        );
+    let rounding = (args.stats || is_at_risk).then(|| input.program.rounding(&optimized).ok()).flatten();
+    let counts = args.stats.then(|| table(input.program.counts(), optimized.counts()));
+    // The written program goes first, so that a long one is not in memory beside the new text.
+    input.program = optimized;
+    output::write(args.output.as_deref(), &input.checked(input.program.emit(&emit))?)?;
     match &minimality {
         Some(Ok(found)) => tell(&found.describe(output::language())),
         Some(Err(error)) => tell(&format!("not proved minimal: {}", error.diagnostics()[0].message())),
@@ -65,13 +77,6 @@ pub fn opt(args: &Opt) -> Outcome {
     if progress::was_interrupted() && !args.meaning.quiet {
         tell("note: the search was interrupted; this is its best result so far");
     }
-    let is_at_risk = args.effort.algebra == Algebra::Exact
-        && args.digits.is_none()
-        && !matches!(
-            target,
-            Target::Same | Target::Tac | Target::Quad | Target::Triple | Target::Asm | Target::Mathematica
-        );
-    let rounding = (args.stats || is_at_risk).then(|| input.program.rounding(optimized).ok()).flatten();
     if let Some(loss) = rounding.as_ref().and_then(|rounding| rounding.loss.as_ref()).filter(|_| is_at_risk) {
         tell(&format!(
             "warning: in floating point this code is much less accurate than the input: {}",
@@ -79,8 +84,8 @@ pub fn opt(args: &Opt) -> Outcome {
         ));
         tell("help: `--algebra stable` keeps the accuracy, and `--range` says where the inputs lie");
     }
-    if args.stats {
-        tell(&table(input.program.counts(), optimized.counts()));
+    if let Some(counts) = counts {
+        tell(&counts);
         if let Some(rounding) = rounding {
             tell(&row("rounding", LABEL_WIDTH, &[&multiple(rounding.first), &multiple(rounding.second)]));
         }
