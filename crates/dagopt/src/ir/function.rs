@@ -212,6 +212,16 @@ impl Function {
         Var(self.variable_count() as u32 - 1)
     }
 
+    /// Gives all variables new names, and so takes the added ones into the frame.
+    pub(super) fn rename(&mut self, names: Names) {
+        let (frame, added) = (Arc::make_mut(&mut self.frame), std::mem::take(&mut self.added));
+        if frame.types.len() == frame.names.len() {
+            frame.types.extend(added);
+        }
+        frame.roles.resize(names.len(), Role::default());
+        frame.names = names;
+    }
+
     pub fn name(&self, var: Var) -> &str {
         self.frame.names.text(var.0)
     }

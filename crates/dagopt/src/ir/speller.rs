@@ -1,6 +1,6 @@
 //! Gives every variable a name that can be written.
 
-use super::{Function, Operand, Var};
+use super::{Function, Names, Op, Operand, Var};
 use crate::number::literal;
 
 /// Spells the names and operands of one function. Nameless variables become `t1`, `t2`, ... as they appear.
@@ -57,5 +57,29 @@ impl<'a> Speller<'a> {
         let mut text = String::new();
         self.push_operand(&mut text, operand.into());
         text
+    }
+}
+
+impl Function {
+    /// Gives each temporary that passes from one block to another the name that it is written with, so that it can be
+    /// shown as a leaf.
+    pub fn name_passing_temporaries(&mut self) {
+        let (mut speller, mut block) = (Speller::new(self), 1);
+        let (mut assigned_in, mut passes) = (vec![0; self.variable_count()], vec![false; self.variable_count()]);
+        for instr in &self.code {
+            block += u32::from(instr.head.op == Op::Label);
+            instr.dest.some().into_iter().chain(self.reads(instr)).for_each(|var| drop(speller.operand(var)));
+            self.reads(instr).for_each(|var| passes[var.index()] |= assigned_in[var.index()] != block);
+            instr.dest.some().into_iter().for_each(|dest| assigned_in[dest.index()] = block);
+            block += u32::from(instr.head.op.ends_block());
+        }
+        let mut names = Names::default();
+        for var in self.variables() {
+            match passes[var.index()] || !self.name(var).is_empty() {
+                true => names.intern(&speller.operand(var)),
+                false => names.add_nameless(),
+            };
+        }
+        self.rename(names);
     }
 }

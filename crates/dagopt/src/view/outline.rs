@@ -30,8 +30,10 @@ impl Listing<'_> {
         Listing { program, is_quoted: true, has_spans: true }
     }
 
-    pub fn optimized(program: Program) -> Result<Listing<'static>, Error> {
+    pub fn optimized(mut program: Program) -> Result<Listing<'static>, Error> {
         if program.notation != Notation::Llvm {
+            let has_blocks = |function: &&mut Function| function.code.iter().any(|instr| instr.head.op.has_target());
+            program.functions.iter_mut().filter(has_blocks).for_each(Function::name_passing_temporaries);
             return Ok(Listing { program: Cow::Owned(program), is_quoted: false, has_spans: true });
         }
         // Only its own writer can spell LLVM IR.

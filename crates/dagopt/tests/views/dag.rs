@@ -143,3 +143,11 @@ fn the_table_ends_with_totals() {
         parse("a = b + c; c = a + d; d = b + c; e = d - b; a = e + b").dag(GraphFormat::Table, &Default::default());
     assert!(table.unwrap().ends_with("8 nodes, 10 edges\n"));
 }
+
+#[test]
+fn a_temporary_from_another_block_has_the_name_that_the_code_gives_it() {
+    let program = parse("L: s = s + p * q; if s < n goto L");
+    let code = program.optimize(&Level::O2.into()).unwrap().emit(&Default::default()).unwrap();
+    assert!(code.starts_with("t1 = p * q\nL:\ns = s + t1\n"), "{code}");
+    assert!(show(&program, GraphFormat::Table, Level::O2).contains("reads:    s, t1, n"));
+}
