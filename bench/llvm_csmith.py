@@ -32,7 +32,7 @@ def checksum(module: str, folder: Path, seconds: float) -> str:
 
 
 def examine(seed: int, pipeline: str) -> Outcome | None:
-    """None for a program that runs too long. Fails if dagopt changes the checksum."""
+    """None for a program that runs too long, or crashes as it is. Fails if dagopt changes the checksum."""
     flags, passes = PIPELINES[pipeline]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -43,7 +43,7 @@ def examine(seed: int, pipeline: str) -> Outcome | None:
             before = output("opt-19", "-S", f"-passes={passes}", stdin=before)
         try:
             expected = checksum(before, folder, SECONDS)
-        except subprocess.TimeoutExpired:
+        except (subprocess.TimeoutExpired, subprocess.CalledProcessError):
             return None
         after = output(DAGOPT, "opt", "--from", "llvm", stdin=before)
         saved = saving(before, after)
