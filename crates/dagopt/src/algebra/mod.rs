@@ -35,6 +35,9 @@ pub(crate) type Ranges<'a> = &'a dyn Fn(Var) -> Interval;
 const MOST_ROUNDS: usize = 4;
 /// Another round needs at least one such atom among this many nodes.
 const NODES_PER_MERGE: usize = 2_000;
+/// Identities of functions can hide what the search would share. So it also runs on the other version of a block, unless
+/// that is behind by more than one in this many after -O2.
+const CATCHING_UP: usize = 3;
 /// The parts of a block with fewer nodes than this are not worth a thread.
 const THREADED_NODES: usize = 20_000;
 /// Threads take whole parts only if each is less than one in this many of the block, so that none works alone for long.
@@ -47,11 +50,15 @@ pub(crate) fn optimize(block: Block, ranges: Ranges, level: Level, search: &mut 
     let simple = local::simplify(&block);
     let simple = if digits > 0 { rounded::relate_constants(&simple, digits, model) } else { simple };
     let starts = local::with_fewer_calls(&simple, model).into_iter().chain([simple]);
-    let settled = starts.map(|start| settle(start, ranges, search)).collect::<Result<Vec<_>, _>>()?.into_iter();
-    let (start, mut best) = settled.min_by_key(|(_, result)| cost(result).total).expect("there is one");
+    let settled = starts.map(|start| settle(start, ranges, search)).collect::<Result<Vec<_>, _>>()?;
+    let (starts, mut results): (Vec<Block>, Vec<Block>) = settled.into_iter().unzip();
+    let totals: Vec<usize> = results.iter().map(|result| cost(result).total).collect();
+    let (least, place) = totals.iter().copied().zip(0..).min().expect("there is one");
+    let mut best = results.swap_remove(place);
     if level == Level::O3 {
-        let searched = improve_parts(&start, ranges, level, search)?.block;
-        best = std::cmp::min_by_key(best, searched, cost);
+        for (start, _) in starts.iter().zip(totals).filter(|&(_, total)| total <= least + least / CATCHING_UP) {
+            best = std::cmp::min_by_key(best, improve_parts(start, ranges, level, search)?.block, cost);
+        }
         search.leave_block();
     }
     Ok(std::cmp::min_by_key(best, block, cost))
