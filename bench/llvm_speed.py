@@ -23,7 +23,7 @@ def loop_of_diamonds(blocks: int) -> str:
 def rows(path: Path) -> Iterator[list[str]]:
     for blocks in 25_000, 100_000, 400_000:
         path.write_text(loop_of_diamonds(blocks))
-        ours = [DAGOPT, "opt", "-O1", path], [DAGOPT, "opt", "-O2", path]
+        ours: list[list[str | Path]] = [[DAGOPT, "opt", level, path] for level in ("-O1", "-O2")]
         usages, ratios = paired([*ours, ["opt-19", "-S", "-passes=early-cse,dce", path]], turns=3)
         yield [f"{blocks:,}", *(f"{usage.seconds:.2f}" for usage in usages), f"{ratios[0]:.1f}"]
 
