@@ -37,7 +37,7 @@ def examine(seed: int, pipeline: str) -> Outcome | None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         # csmith leaves a file in the folder that it runs in.
-        source = subprocess.check_output(["csmith", "--seed", str(seed), "--max-funcs", "4"], cwd=folder, text=True)
+        source = subprocess.check_output(["csmith", "--seed", str(seed)], cwd=folder, text=True)
         before = compile_c(source, "-I/usr/include/csmith", *flags)
         if passes:
             before = output("opt-19", "-S", f"-passes={passes}", stdin=before)

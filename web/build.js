@@ -27,7 +27,7 @@ buildSync({
   define: {
     WASM_GZIP_BASE64: JSON.stringify(wasm.toString("base64")),
     WORKER_SOURCE: JSON.stringify(worker),
-    STEPS_STYLE: JSON.stringify(["theme", "page"].map((name) => readFileSync(`../crates/dagopt/src/explain/${name}.css`, "utf8")).join("")),
+    STEPS_STYLE: JSON.stringify(["theme", "page"].map((name) => readFileSync(`../crates/teach/src/explain/${name}.css`, "utf8")).join("")),
     EXAMPLES: JSON.stringify(Object.fromEntries(examples)),
   },
 });

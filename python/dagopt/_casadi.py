@@ -65,13 +65,13 @@ class CasadiReader:
                 raise Error(f"two different symbols are both named `{name}`")
             return builder.variable(name)
         if node.is_constant():
-            return builder.constant(repr(float(node)))
+            return builder.float(float(node))
         name, x = _operation_names()[node.op()], operands[0]
         if name in OPERATORS:
             return builder.combine(OPERATORS[name], operands)
         if name in FUNCTIONS.split():
-            return builder.call(name.lower(), operands)
-        zero, one = builder.constant("0"), builder.constant("1")
+            return builder.math(name.lower(), operands)
+        zero, one = builder.integer(0), builder.integer(1)
         match name:
             case "NEG":
                 return builder.negate(x)

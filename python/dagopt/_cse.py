@@ -9,8 +9,8 @@ from sympy.matrices.sparse import SparseRepMatrix
 from sympy.simplify.cse_main import basic_optimizations, postprocess_for_cse, preprocess_for_cse
 
 from ._native import DEFAULT_EFFORT, Effort
-from ._opaque import OpaqueReader
-from ._options import Algebra
+from ._opaque import KNOWN_FUNCTIONS, OpaqueReader
+from ._options import FORMULAS, Algebra
 from ._reader import Expression
 from ._writer import Writer
 
@@ -87,16 +87,13 @@ def cse(
         return expression
 
     _mapped(items, collect)
-    reader, results = OpaqueReader(roots, speculate, algebra == "stable"), [f"r{index}" for index in range(len(roots))]
-    for result, root in zip(results, roots, strict=True):
-        reader.builder.assign(result, reader.read(root))
-    statements = (
-        reader.builder.finish()
-        .optimize(Effort(level, algebra, "operations", "double", effort, seed, jobs))
-        .statements()
-    )
+    reader = OpaqueReader(roots, speculate, algebra == "stable")
+    for index, root in enumerate(roots):
+        reader.builder.output(index, reader.read(root))
+    search = Effort(level, algebra, "operations", "double", effort, seed, jobs).for_complex([*KNOWN_FUNCTIONS])
+    nodes = reader.builder.finish(FORMULAS).optimize(search, [], 1, False).nodes()
     writer = Writer(reader, iter(numbered_symbols() if symbols is None else symbols), set(ignore))
-    written = iter(writer.write(statements, results))
+    written = iter(writer.write(nodes))
     replacements = [(symbol, postprocess_for_cse(value, passes)) for symbol, value in writer.replacements]
     reduced = _mapped(items, lambda _: postprocess_for_cse(next(written), passes))
     return (replacements, reduced) if postprocess is None else postprocess(replacements, reduced)

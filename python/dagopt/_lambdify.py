@@ -12,9 +12,9 @@ from ._compiled import Block, Compiled, Path, Plan, driven
 from ._complex import has_complex, split
 from ._model import ModelReader
 from ._names import input_name
-from ._native import DEFAULT_EFFORT, Builder, Effort, Error, Meaning
+from ._native import DEFAULT_EFFORT, Builder, Effort, Error
 from ._optimize import Optimized
-from ._options import Algebra, Cost, Precision
+from ._options import FORMULAS, Algebra, Cost, Precision
 from ._reader import Expression
 
 
@@ -113,14 +113,12 @@ def lambdify(
     if has_complex(formulas):
         formulas = []
         results = _results(exprs, formulas, True)
-    builder = Builder(Meaning("tac", "real", None, [], ["*"], [], []))
+    builder = Builder()
     reader = ArgumentReader(builder, places)
     for index, value in enumerate([reader.read(formula) for formula in formulas]):
         builder.assign(f"r{index}", value)
-    program = reader.finish()
-    optimized = Optimized(
-        program, program.optimize(Effort(level, algebra, cost, precision, effort, seed, None)), [], "real", precision
-    )
+    report = builder.finish(FORMULAS).optimize(Effort(level, algebra, cost, precision, effort, seed, None), [], 1, False)
+    optimized = Optimized(report, [], "real", precision)
     by_name = dict(reader.used.values())
     paths, depths = [by_name[name] for name in optimized.inputs], [0] * len(arguments)
     for index, subscripts in [*places.values(), *paths]:

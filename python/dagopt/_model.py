@@ -1,6 +1,7 @@
 """SymPy expressions as a program for the code generators, in which everything must be a real number."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from functools import reduce
 from typing import Any
 
@@ -33,7 +34,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from ._casadi import CasadiReader
 from ._complex import has_complex, split
 from ._names import input_name, is_casadi
-from ._native import Builder, Error, Meaning, Program
+from ._native import Builder, Error, Meaning, Program, is_mathematical
 from ._reader import Expression, Reader, pieces, subexpressions
 
 # dagopt knows these functions by the names that SymPy gives them.
@@ -70,7 +71,6 @@ class ModelReader(Reader):
         # Whether some expression must be rounded as it is written.
         self.keeps = False
         self._owners: dict[str, Expression] = {}
-        self.undefined: set[tuple[str, int]] = set()
 
     def is_input(self, expression: Expression) -> bool:
         is_call = isinstance(expression, AppliedUndef | Derivative)
@@ -78,12 +78,6 @@ class ModelReader(Reader):
 
     def input(self, leaf: Expression) -> int:
         return self.builder.variable(self._name(leaf))
-
-    def finish(self) -> Program:
-        program = self.builder.finish()
-        if mistaken := [name for name, arity in self.undefined if _is_mathematical(name, arity)]:
-            raise Error(f"the undefined function `{min(mistaken)}` has the name of a mathematical one; rename it")
-        return program
 
     def operands(self, expression: Expression) -> Sequence[Expression]:
         if type(expression) in (Add, Mul, Pow, sympy.Mod):
@@ -111,9 +105,9 @@ class ModelReader(Reader):
     def build(self, expression: Expression, operands: list[int]) -> int:
         builder, function = self.builder, type(expression).__name__
         if type(expression) is Pow and expression.exp is sympy.S.Half:
-            return builder.call("sqrt", operands[:1])
+            return builder.math("sqrt", operands[:1])
         if type(expression) is Pow and expression.exp == -sympy.S.Half:
-            return self.reciprocal(builder.call("sqrt", operands[:1]))
+            return self.reciprocal(builder.math("sqrt", operands[:1]))
         if type(expression) in (Add, Mul, Pow):
             return self.arithmetic(expression, operands)
         if self.is_input(expression):
@@ -121,11 +115,12 @@ class ModelReader(Reader):
         if isinstance(expression, sympy.Mod):
             # The remainder of dagopt has the sign of the dividend, and SymPy's that of the divisor.
             rest, zero = builder.combine("%", operands), self.read(S.Zero)
-            is_opposite = builder.combine("<", [builder.combine("*", [rest, builder.call("sign", operands[1:])]), zero])
+            is_opposite = builder.combine("<", [builder.combine("*", [rest, builder.math("sign", operands[1:])]), zero])
             return builder.choose(is_opposite, builder.combine("+", [rest, operands[1]]), rest)
         if isinstance(expression, UnevaluatedExpr):
             self.keeps = True
-            return builder.keep(operands[0])
+            builder.keep(operands[0])
+            return operands[0]
         if isinstance(expression, Idx) or type(expression) in DEFINITIONS:
             return operands[0]
         if isinstance(expression, Piecewise):
@@ -134,14 +129,20 @@ class ModelReader(Reader):
             return self._condition(expression, operands)
         if isinstance(expression, Indexed | MatrixElement):
             return builder.load(self._name(expression.args[0], len(operands)), operands)
+        if expression.is_Rational:
+            return builder.fraction(expression.p, expression.q)
+        if expression.is_Float and expression._prec > DOUBLE_BITS:
+            # It stands for the decimals that SymPy shows of it.
+            return builder.fraction(*Decimal(str(expression)).as_integer_ratio())
         if _is_number(expression):
-            is_long = expression.is_Rational or expression.is_Float and expression._prec > DOUBLE_BITS
-            return builder.constant(str(expression) if is_long else repr(float(expression)))
+            return builder.float(float(expression))
         if isinstance(expression, AppliedUndef):
-            self.undefined.add((function, len(operands)))
-        elif function in ("Min", "Max"):
-            return reduce(lambda left, right: builder.call(function, [left, right]), operands)
-        return builder.call(function.lower() if function in ("Cbrt", "Sqrt") else function, operands)
+            if is_mathematical(function, len(operands)):
+                raise Error(f"the undefined function `{function}` has the name of a mathematical one; rename it")
+            return builder.call(function, operands)
+        if function in ("Min", "Max"):
+            return reduce(lambda left, right: builder.math(function, [left, right]), operands)
+        return builder.math(function.lower() if function in ("Cbrt", "Sqrt") else function, operands)
 
     def _condition(self, expression: Expression, operands: list[int]) -> int:
         """What is true is 1, and what is false is 0."""
@@ -190,13 +191,6 @@ def _indices(element: Expression) -> list[Expression]:
             Mul(*(base.shape[:axis] if str(strides) == "F" else base.shape[axis + 1 :])) for axis in range(len(indices))
         ]
     return [Add(offset, *(index * stride for index, stride in zip(indices, strides, strict=True)))]
-
-
-def _is_mathematical(name: str, arity: int) -> bool:
-    """Whether dagopt would take a call of this function for one of its own."""
-    builder = Builder(Meaning("tac", "real", None, [], ["*"], [], []))
-    builder.assign("y", builder.call(name, [builder.variable("x")] * arity))
-    return not builder.finish().signature()[3]
 
 
 def _is_number(expression: Expression) -> bool:
@@ -251,7 +245,7 @@ def build_model(model: Mapping[Any, Any], meaning: Meaning, inputs: Iterable[Exp
             for name, indices, pair in pairs
             for suffix, part in zip(("_re", "_im") if name in are_complex else ("",), pair, strict=False)
         ]
-    builder = Builder(meaning)
+    builder = Builder()
     dynamic, notes = _dynamic_inputs(formulas, inputs)
     reader, casadi = ModelReader(builder, dynamic), CasadiReader(builder)
     results = [
@@ -259,7 +253,7 @@ def build_model(model: Mapping[Any, Any], meaning: Meaning, inputs: Iterable[Exp
     ]
     for name, indices, result in results:
         if indices:
-            builder.store(name, [builder.constant(str(index)) for index in indices], result)
+            builder.store(name, [builder.integer(index) for index in indices], result)
         else:
             builder.assign(name, result)
-    return reader.finish(), notes
+    return builder.finish(meaning), notes

@@ -1,7 +1,7 @@
 """Reads any SymPy expression as arithmetic on things that the optimizer knows nothing about.
 
-Symbols may be complex, so only laws that hold for complex numbers may apply. Those of `exp` and of the circular and
-hyperbolic functions do. All others, even `log` and `sqrt`, become unknown functions.
+Symbols may be complex, and the optimizer is told so. The functions that have no identities among complex numbers, such
+as `log`, are opaque to it.
 """
 
 from collections.abc import Callable, Sequence
@@ -45,12 +45,13 @@ from sympy.core.function import Application
 from sympy.core.relational import Relational
 
 from ._guards import Guards, Skeleton
-from ._native import Builder, Meaning
+from ._native import Builder
 from ._reader import Expression, Reader, pieces
 from ._terms import Coefficient
 
 MATRIX_OPERATIONS = (MatAdd, MatMul, MatPow, Inverse, Transpose, HadamardProduct, Trace, Determinant)
-KNOWN_FUNCTIONS = (exp, sin, cos, tan, sinh, cosh, tanh)
+KNOWN_FUNCTIONS = {kind.__name__: kind for kind in (exp, sin, cos, tan, sinh, cosh, tanh)}
+KNOWN_KINDS = frozenset(KNOWN_FUNCTIONS.values())
 # Longer numbers and higher powers are not worth the optimizer's time.
 LONGEST_NUMBER_BITS = 4000
 HIGHEST_POWER = 1 << 20
@@ -64,7 +65,7 @@ DOUBLE_BITS = 53
 class OpaqueReader(Reader):
     def __init__(self, roots: Sequence[Expression], speculates: bool, is_stable: bool) -> None:
         """With `speculates`, a `Piecewise` is read as choices, and any of its parts may get a temporary."""
-        super().__init__(Builder(Meaning("tac", "real", None, [], ["*"], [], [])))
+        super().__init__(Builder())
         self._roots, self._speculates = roots, speculates
         self._is_stable = is_stable
         # The written sums of two values, each as the set of those of them that are not rational numbers.
@@ -74,11 +75,11 @@ class OpaqueReader(Reader):
         self._floats: set[Fraction] = set()
         self._guards: Guards | None = None
         self._skeletons: dict[int, Skeleton] = {}
-        # What each variable and each function of the program stands for.
-        self.leaves: dict[str, Expression] = {}
-        self.functions: dict[str, Callable[..., Expression]] = {kind.__name__: kind for kind in KNOWN_FUNCTIONS}
+        # What each input and each opaque function of the formulas stands for, by its number.
+        self.leaves: list[Expression] = []
+        self.functions: list[Callable[..., Expression]] = []
         self._leaf_values: dict[object, int] = {}
-        self._function_names: dict[type | Skeleton, str] = {}
+        self._function_numbers: dict[type | Skeleton, int] = {}
         # Infinities, series remainders and intervals, and whatever adds or multiplies them: x - x is not 0 there.
         self._lawless: set[int] = set()
         self._lawless_leaves: set[Expression] = set()
@@ -102,7 +103,7 @@ class OpaqueReader(Reader):
         if kind is Add or kind is Mul or kind is Pow or kind in MATRIX_OPERATIONS:
             return tuple(arguments)
         is_condition = isinstance(expression, Relational) or self._speculates and kind in (And, Or, Not)
-        is_known = kind in KNOWN_FUNCTIONS and arguments[0].is_Symbol and not _is_lawless(arguments[0])
+        is_known = kind in KNOWN_KINDS and arguments[0].is_Symbol and not _is_lawless(arguments[0])
         return tuple(arguments) if is_condition or is_known or _is_ordinary_call(expression) else ()
 
     def build(self, expression: Expression, operands: list[int]) -> int:
@@ -113,17 +114,15 @@ class OpaqueReader(Reader):
             return self.first_that_holds(operands[:-1], operands[-1])
         if kind is Piecewise:
             return self._call(self._skeletons[id(expression)], operands)
-        if kind in KNOWN_FUNCTIONS and expression.is_commutative and self._lawless.isdisjoint(operands):
-            return self.builder.call(kind.__name__, operands)
+        if kind in KNOWN_KINDS and expression.is_commutative and self._lawless.isdisjoint(operands):
+            return self.builder.math(kind.__name__, operands)
         if kind is not Add and kind is not Mul and kind is not Pow:
             return self._call(kind, operands)
         if not self._lawless.isdisjoint(operands):
             return self._leaf(expression, is_lawless=True)
         if not expression.is_commutative:
             return self._call(kind, operands)
-        if kind is Pow and not (expression.exp.is_Integer and abs(expression.exp.p) <= HIGHEST_POWER):
-            if expression.exp.is_Rational and expression.exp.p < 0:
-                return self.reciprocal(self._call(Pow, [operands[0], self.read(-expression.exp)]))
+        if kind is Pow and expression.exp.is_Integer and abs(expression.exp.p) > HIGHEST_POWER:
             return self._call(Pow, operands)
         if kind is Add and self._is_stable:
             operands = self._guard_sum(expression.args, operands)
@@ -150,7 +149,7 @@ class OpaqueReader(Reader):
     def _atom(self, expression: Expression) -> int:
         if expression.is_Rational and max(abs(expression.p), expression.q).bit_length() <= LONGEST_NUMBER_BITS:
             self._rationals.add(Fraction(abs(expression.p), expression.q))
-            return self.builder.constant(f"{expression.p}/{expression.q}")
+            return self.builder.fraction(expression.p, expression.q)
         if (
             expression.is_Float
             and expression._prec == DOUBLE_BITS
@@ -160,7 +159,7 @@ class OpaqueReader(Reader):
             and Float(float(expression)) == expression
         ):
             self._floats.add(abs(Fraction(repr(float(expression)))))
-            return self.builder.constant(repr(float(expression)))
+            return self.builder.float(float(expression))
         # Any other float stays a symbol, and so keeps its digits and its precision.
         if expression.is_Float and expression.is_negative:
             return self.negation(self._leaf(-expression, is_lawless=False))
@@ -186,21 +185,19 @@ class OpaqueReader(Reader):
         # Before SymPy 1.13, a float equals any number of the same value.
         key = (expression, expression._prec) if expression.is_Float else expression
         if key not in self._leaf_values:
-            name = f"v{len(self.leaves)}"
-            self.leaves[name] = expression
-            self._leaf_values[key] = self.builder.variable(name)
+            self._leaf_values[key] = self.builder.input(len(self.leaves))
+            self.leaves.append(expression)
             if is_lawless:
                 self._lawless.add(self._leaf_values[key])
                 self._lawless_leaves.add(expression)
         return self._leaf_values[key]
 
     def _call(self, kind: type | Skeleton, operands: list[int]) -> int:
-        if kind not in self._function_names:
-            name = self._function_names[kind] = f"f{len(self.functions)}"
-            self.functions[name] = kind
-            if isinstance(kind, type) and issubclass(kind, Relational):
-                self.functions[name] = partial(kind, evaluate=False)
-        return self.builder.call(self._function_names[kind], operands)
+        if kind not in self._function_numbers:
+            self._function_numbers[kind] = len(self.functions)
+            is_relation = isinstance(kind, type) and issubclass(kind, Relational)
+            self.functions.append(partial(kind, evaluate=False) if is_relation else kind)
+        return self.builder.opaque(self._function_numbers[kind], operands)
 
     def deserves_name(self, leaf: Expression) -> bool:
         """Whether a symbol should stand for the leaf where it occurs twice."""
@@ -210,10 +207,10 @@ class OpaqueReader(Reader):
 
     def names(self) -> set[str]:
         """The name of every symbol and function, bound or free."""
-        kinds = [*self._function_names, *(self._guards.functions if self._guards else ())]
+        kinds = [*self._function_numbers, *(self._guards.functions if self._guards else ())]
         names = {kind.__name__ for kind in kinds if isinstance(kind, type)}
         seen: dict[int, Expression] = {}
-        stack = list(self.leaves.values())
+        stack = list(self.leaves)
         while stack:
             expression = stack.pop()
             if isinstance(expression, Basic) and id(expression) not in seen:

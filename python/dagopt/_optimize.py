@@ -1,11 +1,12 @@
 """`optimize` and its result."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
-from ._native import DEFAULT_EFFORT, Effort, Error, Program
+from ._native import DEFAULT_EFFORT, Effort, Error, Report
 from ._options import Algebra, Arith, Cost, Names, Notation, Precision, Style, names, read
 
 if TYPE_CHECKING:
@@ -56,17 +57,15 @@ class Optimized:
     arrays: list[str]
     outputs: list[str]
     functions: list[str]
-    lower_bound: int | None = None
+    lower_bound: int | None
     """With `prove=True`: no program has fewer operations, among those that the last of the `notes` names."""
 
-    def __init__(
-        self, original: Program, optimized: Program, notes: list[str], arith: Arith, precision: Precision
-    ) -> None:
-        self._program, self._arith, self._precision = optimized, arith, precision
-        self.before = Counts(**dict(original.counts()))
-        self.after = Counts(**dict(optimized.counts()))
-        self.notes = notes
-        self.inputs, self.arrays, self.outputs, self.functions = original.signature()
+    def __init__(self, report: Report, notes: list[str], arith: Arith, precision: Precision) -> None:
+        self._report, self._arith, self._precision = report, arith, precision
+        self.before, self.after = (Counts(**dict(counts)) for counts in report.counts())
+        self.notes = [*notes, finding] if (finding := report.finding()) else notes
+        self.lower_bound = report.lower_bound()
+        self.inputs, self.arrays, self.outputs, self.functions = report.signature()
 
     @cached_property
     def code(self) -> str:
@@ -89,19 +88,22 @@ class Optimized:
 
         `arrays` passes the inputs as one array and the outputs as another. `split` cuts the function into parts
         of at most that many operations. `batch` loops over points, for all of which the `uniform` inputs are the same.
-        `header` is for C, and `index_from_one` for Fortran.
+        `header` is for C, and `index_from_one` for Fortran. Code that is much less accurate than what was written
+        gives a `RuntimeWarning`.
         """
         style = Style(
             name=name,
             arrays=arrays,
             split=split,
-            precision=self._precision,
             header=header,
             index_from_one=index_from_one,
             batch=batch,
             uniform=names(uniform),
         )
-        return self._program.emit(to, style)
+        code, cautions = self._report.code(to, style)
+        for caution in cautions:
+            warnings.warn(caution, RuntimeWarning, stacklevel=2)
+        return code
 
     def compile(self, *, threads: int | None = None) -> "Compiled":
         """A compiled function on numbers and NumPy arrays. It needs a C compiler.
@@ -113,11 +115,11 @@ class Optimized:
 
         if self._arith not in ("real", "f64"):
             raise Error(f"only real numbers can be compiled, not `{self._arith}`")
-        return compile_program(self, self._program.shapes(), self._precision, self._arith == "f64", threads)
+        return compile_program(self, self._report.shapes(), self._precision, self._arith == "f64", threads)
 
     def svg(self, style: Literal["dragon", "chinese"] = "dragon") -> str:
         """A picture of the optimized DAG. Raises `Error` if that has too many nodes to draw."""
-        return self._program.picture(style)
+        return self._report.picture(style)
 
     def _repr_svg_(self) -> str | None:
         """Where there is no picture, Jupyter shows the counts."""
@@ -180,11 +182,4 @@ def optimize(
         inputs=inputs,
     )
     options = Effort(level, algebra, cost, precision, effort, seed, jobs).with_digits(digits or 0)
-    if variables := names(wrt):
-        program = program.derivatives(variables, order, options)
-    if not prove:
-        return Optimized(program, program.optimize(options), notes, arith, precision)
-    shortest, lower_bound, finding = program.optimize(options).prove(options)
-    result = Optimized(program, shortest, [*notes, finding], arith, precision)
-    result.lower_bound = lower_bound
-    return result
+    return Optimized(program.optimize(options, names(wrt), order, prove), notes, arith, precision)

@@ -16,6 +16,9 @@ Notation = Literal["tac", "bril", "bril-json", "llvm"] | Language
 # One string such as "x, y", or any objects that print as names.
 Names: TypeAlias = str | Iterable[object]
 
+# The meaning of formulas that come from SymPy by themselves.
+FORMULAS = Meaning("tac", "real", None, [], ["*"], [], [])
+
 
 class Style(TypedDict):
     """How code is generated."""
@@ -23,7 +26,6 @@ class Style(TypedDict):
     name: str
     arrays: bool
     split: int
-    precision: str
     header: bool
     index_from_one: bool
     batch: bool
@@ -74,5 +76,5 @@ def read(
     else:
         program, notes = Program(text, meaning), []
     for warning in program.warnings():
-        warnings.warn(warning.removeprefix("warning: "), SyntaxWarning, stacklevel=3)
+        warnings.warn(warning, SyntaxWarning, stacklevel=3)
     return program, notes + program.notes()

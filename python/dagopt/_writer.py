@@ -1,19 +1,20 @@
-"""Turns optimized statements back into SymPy expressions.
+"""Turns optimized formulas back into SymPy expressions.
 
 A value that is used once is written where it is used. It gets a temporary if it is used more often, or if
 SymPy would otherwise rewrite it into something dearer, as it does `2*(a + b)`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from sympy import Dummy, Expr, MatrixExpr, MatrixSymbol, Piecewise, Pow, S, Symbol
 from sympy.core.function import Application
 from sympy.logic.boolalg import Boolean
 
 from ._guards import Skeleton
-from ._opaque import OpaqueReader
+from ._opaque import KNOWN_FUNCTIONS, OpaqueReader
 from ._reader import Expression
 from ._terms import Sum, Term, add
 
@@ -23,9 +24,11 @@ DEEPEST = 12
 
 @dataclass(slots=True, eq=False)
 class Node:
-    """A leaf or a number, named by `operator`, if it has no operands."""
+    """A node of the formulas, and what is known of it while it is written."""
 
     operator: str
+    # Which input, number or function it is.
+    which: Any
     operands: "list[Use]"
     # `x + x` or `x * x`, which SymPy writes with one `x`. It has one operand.
     is_doubled: bool = False
@@ -38,27 +41,25 @@ class Node:
 
 # A node, and whether it is negated. Negations are free, so they get no nodes and no temporaries.
 Use = tuple[Node, bool]
+# A node as the optimizer gives it: `operator`, `which`, and the places of its operands.
+Row = tuple[str, Any, list[int]]
 
 
-def _graph(statements: list[tuple[str, str, list[str]]], results: Sequence[str]) -> tuple[list[Node], list[Use]]:
+def _graph(formulas: list[Row]) -> tuple[list[Node], list[Use]]:
     nodes: list[Node] = []
-    named: dict[str, Use] = {}
-
-    def use(name: str) -> Use:
-        if name not in named:
-            nodes.append(Node(name, []))
-            named[name] = nodes[-1], False
-        return named[name]
-
-    for target, operator, names in statements:
-        operands = [named.get(name) or use(name) for name in names]
-        if operator in ("=", "neg"):
-            named[target] = operands[0][0], operands[0][1] != (operator == "neg")
+    uses: list[Use] = []
+    outputs: dict[int, Use] = {}
+    for operator, which, places in formulas:
+        operands = [uses[place] for place in places]
+        if operator == "output":
+            uses.append(outputs.setdefault(which, operands[0]))
+        elif operator == "neg":
+            uses.append((operands[0][0], not operands[0][1]))
         else:
             is_doubled = operator in ("+", "*") and operands[0] == operands[1]
-            nodes.append(Node(operator, operands[:1] if is_doubled else operands, is_doubled))
-            named[target] = nodes[-1], False
-    roots = [named[result] for result in results]
+            nodes.append(Node(operator, which, operands[:1] if is_doubled else operands, is_doubled))
+            uses.append((nodes[-1], False))
+    roots = [outputs[number] for number in range(len(outputs))]
     for root, _ in roots:
         root.users += 1
     for node in reversed(nodes):
@@ -76,12 +77,12 @@ class Writer:
         self._taken = reader.names()
         self._ignored = ignored
 
-    def write(self, statements: list[tuple[str, str, list[str]]], results: Sequence[str]) -> list[Expression]:
-        nodes, roots = _graph(statements, results)
+    def write(self, formulas: list[Row]) -> list[Expression]:
+        nodes, roots = _graph(formulas)
         if self._ignored:
             self._count_copies(nodes)
         for node in nodes:
-            if node.operator == "?" or isinstance(self._reader.functions.get(node.operator), Skeleton):
+            if node.operator == "select" or node.operator == "opaque" and isinstance(self._function(node), Skeleton):
                 for operand, _ in node.operands:
                     operand.is_tested = True
         for node in nodes:
@@ -105,14 +106,20 @@ class Writer:
                     operand.users += 1
 
     def _is_ignored(self, node: Node) -> bool:
-        leaf = self._reader.leaves.get(node.operator) if self._ignored else None
-        return leaf is not None and not self._ignored.isdisjoint(leaf.free_symbols)
+        if not self._ignored or node.operator != "input":
+            return False
+        return not self._ignored.isdisjoint(self._reader.leaves[node.which].free_symbols)
+
+    def _function(self, node: Node) -> Callable[..., Expression]:
+        if node.operator == "select":
+            return _choice
+        return self._reader.functions[node.which] if node.operator == "opaque" else KNOWN_FUNCTIONS[node.which]
 
     def _leaf(self, node: Node) -> Term:
-        if node.operator not in self._reader.leaves:
-            number = Fraction(node.operator)
-            return Term(number.numerator if number.denominator == 1 else number, {})
-        leaf = self._reader.leaves[node.operator]
+        if node.operator == "number":
+            numerator, denominator = node.which
+            return Term(numerator if denominator == 1 else Fraction(numerator, denominator), {})
+        leaf = self._reader.leaves[node.which]
         term = Term(1, {leaf: 1}, _is_plain(leaf), self._is_ignored(node))
         return self._named(term) if node.users > 1 and self._reader.deserves_name(leaf) else term
 
@@ -126,8 +133,8 @@ class Writer:
 
     def _compute(self, node: Node) -> Term | Sum:
         operator = node.operator
-        if operator == "?" or operator in self._reader.functions:
-            return self._call(operator, [self._term(self._take(operand)) for operand in node.operands])
+        if operator in ("select", "opaque", "math"):
+            return self._call(self._function(node), [self._term(self._take(operand)) for operand in node.operands])
         left = self._take(node.operands[0])
         if node.is_doubled:
             return self._term(left).times(Term(2, {})) if operator == "+" else self._power(self._term(left), 2)
@@ -139,7 +146,7 @@ class Writer:
         if operator == "**":
             if not right.powers and isinstance(right.coefficient, int):
                 return self._power(left, right.coefficient)
-            return self._call(operator, [left, right])
+            return self._call(Pow, [left, right])
         return left.times(right if operator == "*" else right.invert())
 
     def _closed(self, value: Term | Sum) -> Term | Sum:
@@ -159,8 +166,7 @@ class Writer:
         base.powers = {factor: power * abs(exponent) for factor, power in base.powers.items() if exponent}
         return base
 
-    def _call(self, name: str, arguments: list[Term]) -> Term:
-        function = self._reader.functions.get(name, _choice if name == "?" else Pow)
+    def _call(self, function: Callable[..., Expression], arguments: list[Term]) -> Term:
         arguments = [self._named(argument) if argument.depth >= DEEPEST else argument for argument in arguments]
         result = function(*map(self._expression, arguments))
         if _was_spread(function, result):

@@ -37,6 +37,8 @@ def formulas(rng, outputs, terms, variables, degree, divisors):
         ("2", "i32", (48, 40, 48, 1, 0)),
         ("2", "real", (3_000, 4, 200, 3, 20)),
         ("3", "real", (12, 12, 9, 3, 3)),
+        ("3", "real", (1, 2_000, 14, 9, 0)),
+        ("3", "i32", (48, 40, 48, 1, 0)),
     ],
 )
 def test_webassembly_agrees_with_the_command(dagopt, level, arith, shape):

@@ -342,13 +342,13 @@ pub struct Effort {
     level: Option<Level>,
     /// stable keeps results as accurate in floating point as they were written; exact allows every law
     #[arg(long, default_value = "stable", value_parser = named::<Algebra>)]
-    pub algebra: Algebra,
+    algebra: Algebra,
     /// What is minimized: operations, or the time that floating-point code takes
     #[arg(long, default_value = "operations", value_parser = named::<Objective>)]
     cost: Objective,
     /// The type in which generated code computes real numbers: double or single
     #[arg(long, default_value = "double", value_parser = named::<Precision>)]
-    pub precision: Precision,
+    precision: Precision,
     /// At -O1, also apply the textbooks' identities, such as x * 1 = x, and commutativity
     #[arg(long)]
     identities: bool,
@@ -365,7 +365,7 @@ pub struct Effort {
 
 /// Parses one of the library's named choices.
 pub fn named<T: std::str::FromStr<Err = dagopt::Error>>(text: &str) -> Result<T, String> {
-    text.parse().map_err(|error: dagopt::Error| error.diagnostics()[0].message().to_owned())
+    text.parse().map_err(|error: dagopt::Error| error.diagnostics()[0].message().to_string())
 }
 
 /// An end that is left out is infinite.

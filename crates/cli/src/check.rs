@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use clap::ArgMatches;
-use dagopt::{Comparison, Counts, Level, Minimality, Program, Rounding};
+use dagopt::{Comparison, Counts, Error, Level, Report, Request, Rounding};
 
 use crate::args::{Check, Marks, Source};
 use crate::failure::{Failure, Outcome};
 use crate::input::Input;
 use crate::marks;
 use crate::output::{self, row};
+use crate::say::{self, verbatim};
 
 /// The files and the texts, in the order of the command line.
 fn sources(args: &Check, matches: &ArgMatches) -> Vec<Source> {
@@ -25,9 +26,9 @@ const LABEL_WIDTH: usize = 12;
 /// An exercise, and dagopt's own answer to it.
 pub struct Exercise<'a> {
     args: &'a Check,
-    input: Input,
-    pub optimized: Program,
-    minimality: Option<Minimality>,
+    /// What messages call it.
+    name: String,
+    pub report: Report,
 }
 
 /// What was found of one answer.
@@ -43,52 +44,57 @@ pub struct Mark {
 }
 
 impl Exercise<'_> {
+    fn failure(&self, error: &Error) -> Failure {
+        Failure::of(error, &self.name)
+    }
+
     pub fn mark(&self, source: &Source) -> Outcome<Mark> {
-        let (program, answer) = (&self.input.program, Input::read(source, &self.args.meaning.of_answer())?.program);
-        let comparison = self.input.checked(program.check(&answer))?;
+        let (program, answer) = (&self.report.written, Input::read(source, &self.args.meaning.of_answer())?.program);
+        let comparison = program.check(&answer).map_err(|error| self.failure(&error))?;
         let rounding = (self.args.rounding && comparison.is_equivalent()).then(|| program.rounding(&answer));
-        let (rounding, counts) = (self.input.checked(rounding.transpose())?, answer.counts());
-        let is_as_short = counts.operations() <= self.optimized.counts().operations();
+        let (rounding, counts) = (rounding.transpose().map_err(|error| self.failure(&error))?, answer.counts());
+        let is_as_short = counts.operations() <= self.report.optimized.counts().operations();
         let is_accurate = rounding.as_ref().is_none_or(|rounding| rounding.loss.is_none());
         let passes = comparison.is_equivalent() && is_accurate && (is_as_short || !self.args.shortest);
-        let is_minimal = comparison.is_equivalent()
-            && self.minimality.as_ref().is_some_and(|found| counts.operations() <= found.lower_bound);
+        let is_minimal = self.report.is_minimal(&answer, &comparison);
         Ok(Mark { comparison, counts, is_as_short, is_minimal, rounding, passes })
     }
 
     /// The verdict on one answer, and the counts beside those of the exercise.
     fn report(&self, mark: &Mark, answer: &Source) -> Outcome<String> {
-        let (language, [a, b, c]) =
-            (output::language(), [self.input.program.counts(), mark.counts, self.optimized.counts()]);
-        let mut verdict = vec![mark.comparison.describe(language)];
+        let counts = [self.report.written.counts(), mark.counts, self.report.optimized.counts()];
+        let mut verdict = vec![mark.comparison.finding()];
         let mut table = vec![
-            row("", LABEL_WIDTH, &[&"first", &"second", &"dagopt"]),
-            row("operations", LABEL_WIDTH, &[&a.operations(), &b.operations(), &c.operations()]),
-            row("instructions", LABEL_WIDTH, &[&a.instructions, &b.instructions, &c.instructions]),
+            row(verbatim(""), LABEL_WIDTH, [say::first(), say::second(), verbatim("dagopt")]),
+            row(say::operations(), LABEL_WIDTH, counts.map(|counts| verbatim(counts.operations()))),
+            row(say::instructions(), LABEL_WIDTH, counts.map(|counts| verbatim(counts.instructions))),
         ];
         if let Some(rounding) = &mark.rounding {
-            let ours = self.input.checked(self.input.program.rounding(&self.optimized))?.second;
-            let [a, b, c] = [rounding.first, rounding.second, ours].map(output::multiple);
-            table.push(row("rounding", LABEL_WIDTH, &[&a, &b, &c]));
-            verdict.push(rounding.describe(language));
+            let ours = self.report.rounding().map_err(|error| self.failure(error))?.second;
+            table.push(row(
+                say::rounding(),
+                LABEL_WIDTH,
+                [rounding.first, rounding.second, ours].map(output::multiple),
+            ));
+            verdict.push(rounding.finding());
         }
         if self.args.shortest && mark.comparison.is_equivalent() && !mark.is_as_short {
-            verdict.push(language.translate("too long: the second has more operations than dagopt needs"));
+            verdict.push(say::too_long());
         }
-        if let Some(minimality) = self.minimality.as_ref().filter(|_| mark.comparison.is_equivalent()) {
-            verdict.push(language.translate(match (mark.is_minimal, mark.is_as_short) {
-                (true, _) => "the second is minimal",
-                (_, true) => "the second is not proved minimal",
-                _ => "the second is not minimal",
-            }));
-            verdict.push(format!("dagopt: {}", minimality.describe(language)));
+        if let Some(finding) = self.report.finding()
+            && mark.comparison.is_equivalent()
+        {
+            verdict.push(match (mark.is_minimal, mark.is_as_short) {
+                (true, _) => say::second_minimal(),
+                (_, true) => say::second_not_proved_minimal(),
+                _ => say::second_not_minimal(),
+            });
+            verdict.push(say::about("dagopt", finding));
         }
         if !mark.passes && !self.args.meaning.quiet {
-            let (first, second) = (&self.input.name, answer.name());
-            output::tell(&format!(
-                "note: the first program is the exercise, {first}, and the second is the answer, {second}"
-            ));
+            output::tell(say::note(say::which_is_which(&self.name, answer.name())));
         }
+        let verdict: Vec<String> = verdict.iter().map(|line| line.text(output::language())).collect();
         Ok(format!("{}\n\n{}\n", verdict.join("\n"), table.join("\n")))
     }
 }
@@ -98,14 +104,14 @@ pub fn check(args: &Check, matches: &ArgMatches) -> Outcome<u8> {
     let [first, answers @ ..] = &sources[..] else { return Err(too_few()) };
     let answer = answers.first().ok_or_else(too_few)?;
     if args.files.iter().filter(|file| file.as_os_str() == "-").count() > 1 {
-        return Err(Failure::usage("only one of the programs can come from standard input"));
+        return Err(Failure::usage(say::one_standard_input()));
     }
-    let (input, path) = (Input::read(first, &args.meaning)?, args.output.as_deref());
-    let options = args.effort.options(Level::O2, args.meaning.quiet);
-    let optimized = input.checked(input.program.optimize(&options))?;
-    let minimality = input.checked(args.prove.then(|| optimized.prove(&options)).transpose())?;
-    let optimized = minimality.as_ref().map_or(optimized, |found| found.program.clone());
-    let exercise = Exercise { args, input, optimized, minimality };
+    let (Input { program, name }, path) = (Input::read(first, &args.meaning)?, args.output.as_deref());
+    let request = Request::default().options(args.effort.options(Level::O2, args.meaning.quiet)).prove(args.prove);
+    let exercise = Exercise { args, report: request.run(program).map_err(|error| Failure::of(&error, &name))?, name };
+    if let Some(Err(error)) = &exercise.report.minimality {
+        return Err(exercise.failure(error));
+    }
     let by_default =
         if output::extension(path) == "csv" { Some(Marks::Csv) } else { (answers.len() > 1).then_some(Marks::Table) };
     let (text, passes) = match args.to.or(by_default) {
@@ -117,5 +123,5 @@ pub fn check(args: &Check, matches: &ArgMatches) -> Outcome<u8> {
 }
 
 fn too_few() -> Failure {
-    Failure::usage("`check` needs two programs: each a file, `-`, or `-e TEXT`")
+    Failure::usage(say::two_programs_needed())
 }

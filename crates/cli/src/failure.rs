@@ -1,8 +1,14 @@
-//! Why a command failed, and the exit status that says so.
+//! Why the command ends early.
 
-use dagopt::ErrorKind;
+use std::io;
+
+use dagopt::{ErrorKind, Message};
+
+use crate::output::language;
+use crate::say;
 
 pub struct Failure {
+    /// In the user's language.
     pub message: String,
     pub status: u8,
 }
@@ -10,8 +16,8 @@ pub struct Failure {
 pub type Outcome<T = ()> = Result<T, Failure>;
 
 impl Failure {
-    pub fn usage(cause: impl std::fmt::Display) -> Failure {
-        Failure { message: format!("error: {cause}"), status: 2 }
+    pub fn usage(cause: Message) -> Failure {
+        Failure { message: say::error(cause).text(language()), status: 2 }
     }
 
     /// `file` names the source that the error points into.
@@ -21,6 +27,16 @@ impl Failure {
             ErrorKind::Internal => 3,
             _ => 2,
         };
-        Failure { message: error.render(file), status }
+        Failure { message: error.render_in(file, language()), status }
+    }
+}
+
+/// The system's own words, but for the Chinese of the usual causes.
+pub fn cause(error: io::Error) -> Message {
+    match error.kind() {
+        io::ErrorKind::NotFound => say::not_found(error),
+        io::ErrorKind::PermissionDenied => say::no_permission(error),
+        io::ErrorKind::IsADirectory => say::is_a_folder(error),
+        _ => say::verbatim(error),
     }
 }

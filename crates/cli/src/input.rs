@@ -6,13 +6,14 @@ use std::io::Read;
 use std::path::Path;
 
 use dagopt::limits::INPUT_BYTES;
-use dagopt::{Arith, Notation, Program};
+use dagopt::{Arith, Message, Notation, Program};
 use dagopt_source::Language;
 use encoding_rs::Encoding;
 
-use crate::args::{Meaning, Origin, Source, names};
-use crate::failure::{Failure, Outcome};
-use crate::output::{extension, tell};
+use crate::args::{Meaning, Origin, Source};
+use crate::failure::{self, Failure, Outcome};
+use crate::output::{self, extension};
+use crate::say;
 
 /// A program, and the name by which messages call its source.
 pub struct Input {
@@ -42,38 +43,37 @@ impl Input {
             "ll" => Notation::Llvm,
             _ => Notation::Tac,
         }));
-        let (parsed, name) = match origin {
-            Origin::Notation(notation) => (dagopt::parse(text, &meaning.options(notation)), name),
+        let parsed = match origin {
+            Origin::Notation(notation) => dagopt::parse(text, &meaning.options(notation)),
             Origin::Source(language) => {
                 if matches!(meaning.arith, Arith::I32 | Arith::I64)
                     && !matches!(language, Language::C | Language::Cpp | Language::Fortran)
                 {
-                    return Err(Failure::usage("this language does not divide as `--arith i32` and `--arith i64` do"));
+                    return Err(Failure::usage(say::integer_division_differs()));
                 }
-                let is_fixed =
-                    language == Language::Fortran && file.and_then(Language::of_file) == Some(Language::FixedFortran);
-                let options = meaning
-                    .declarations
-                    .options(if is_fixed { Language::FixedFortran } else { language }, &meaning.pure);
+                let options =
+                    meaning.declarations.options(file.map_or(language, |file| language.in_file(file)), &meaning.pure);
                 let translation =
                     dagopt_source::translate(&text, &options).map_err(|error| Failure::of(&error, &name))?;
-                translation.notes.iter().filter(|_| !meaning.quiet).for_each(|note| tell(&format!("note: {note}")));
-                // From here on, places are those of the translation.
-                (
-                    translation.parse(&meaning.options(Notation::Tac), &names(&meaning.pure).collect::<Vec<_>>()),
-                    format!("{name} (as tac)"),
-                )
+                tell_notes(&translation.notes, meaning.quiet);
+                translation.program(&meaning.options(Notation::Tac))
             }
         };
         let program = parsed.map_err(|error| Failure::of(&error, &name))?;
-        program.render_warnings(&name).iter().for_each(|warning| tell(warning));
-        program.notes().iter().filter(|_| !meaning.quiet).for_each(|note| tell(&format!("note: {note}")));
+        program.render_warnings(&name, output::language()).iter().for_each(|warning| output::show(warning));
+        tell_notes(program.notes(), meaning.quiet);
         Ok(Input { program, name })
     }
 
     /// Turns an error about this program into a failure of the command.
     pub fn checked<T>(&self, result: Result<T, dagopt::Error>) -> Outcome<T> {
         result.map_err(|error| Failure::of(&error, &self.name))
+    }
+}
+
+fn tell_notes(notes: &[Message], is_quiet: bool) {
+    if !is_quiet {
+        notes.iter().cloned().map(say::note).for_each(output::tell);
     }
 }
 
@@ -89,19 +89,20 @@ pub fn bytes(file: Option<&Path>, name: &str) -> Outcome<Vec<u8>> {
         }),
         None => std::io::stdin().lock().take(most).read_to_end(&mut bytes),
     };
-    if size.map_err(|cause| Failure::usage(format!("cannot read {name}: {cause}")))? > INPUT_BYTES {
-        return Err(Failure::usage(format!("{name} is larger than {} MiB, which is the limit", INPUT_BYTES >> 20)));
+    if size.map_err(|cause| Failure::usage(say::cannot_read(name, failure::cause(cause))))? > INPUT_BYTES {
+        return Err(Failure::usage(say::file_too_large(name, INPUT_BYTES >> 20)));
     }
     Ok(bytes)
 }
 
 fn decode(bytes: Vec<u8>, label: &str, name: &str) -> Outcome<String> {
-    let unknown = || Failure::usage(format!("`{label}` is not an encoding; try utf-8, gbk, big5 or utf-16le"));
+    let unknown = || Failure::usage(say::unknown_encoding(label));
     let (text, encoding, is_malformed) = Encoding::for_label(label.as_bytes()).ok_or_else(unknown)?.decode(&bytes);
     if is_malformed {
         let line = 1 + text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER).filter(|&c| c == '\n').count();
-        let cause = format!("{name}:{line}: this is not {} text", encoding.name());
-        return Err(Failure::usage([&cause, "help: name the file's encoding, as in `--encoding gbk`"].join("\n")));
+        let mut failure = Failure::usage(say::wrong_encoding(name, line, encoding.name()));
+        failure.message += &format!("\n{}", say::help(say::name_the_encoding()).text(output::language()));
+        return Err(failure);
     }
     // Text that needed no change keeps its buffer, which spares a large input a copy.
     if matches!(text, Cow::Borrowed(same) if same.len() == bytes.len()) {

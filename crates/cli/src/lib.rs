@@ -11,6 +11,7 @@ mod output;
 mod progress;
 mod rewrite;
 mod run;
+mod say;
 mod show;
 
 use std::ffi::OsString;
@@ -23,7 +24,7 @@ use args::{Cli, Command};
 /// be all that a process does: it may end the process, and it takes over Ctrl-C.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     execute(&Cli::command().get_matches_from(arguments)).unwrap_or_else(|failure| {
-        output::tell(&failure.message);
+        output::show(&failure.message);
         failure.status
     })
 }

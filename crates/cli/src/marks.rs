@@ -1,18 +1,22 @@
 //! Marks many answers to one exercise, as a table or as CSV.
 
 use console::{Alignment, measure_text_width, pad_str};
-use dagopt::Comparison;
+use dagopt::{Comparison, Message};
 
 use crate::args::{Marks, Source};
 use crate::check::{Exercise, Mark};
 use crate::output::language;
+use crate::say;
 
-const HEADER: [&str; 8] = ["answer", "verdict", "operations", "instructions", "dagopt", "as short", "passes", "detail"];
+const HEADER: [fn() -> Message; 8] = {
+    use say::*;
+    [answer, verdict, operations, instructions, || verbatim("dagopt"), as_short, passes, detail]
+};
 /// A spreadsheet takes a cell that begins with one of these for a formula.
 const FORMULA_SIGNS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 
 fn yes_or_no(holds: bool) -> String {
-    language().translate(if holds { "yes" } else { "no" })
+    if holds { say::yes() } else { say::no() }.text(language())
 }
 
 /// A message of several lines, on one.
@@ -24,17 +28,17 @@ fn cells(exercise: &Exercise, mark: &Mark) -> [String; 7] {
     let (language, is_equivalent) = (language(), mark.comparison.is_equivalent());
     let (verdict, detail) = match (&mark.comparison, mark.rounding.as_ref().filter(|rounding| rounding.loss.is_some()))
     {
-        (Comparison::Different(_), _) => ("different", one_line(&mark.comparison.describe(language), 4)),
-        (_, Some(rounding)) => ("inaccurate", rounding.describe(language)),
-        (Comparison::Proved, _) => ("proved", String::new()),
-        _ => ("tested", String::new()),
+        (Comparison::Different(_), _) => (say::different(), one_line(&mark.comparison.finding().text(language), 4)),
+        (_, Some(rounding)) => (say::inaccurate(), rounding.finding().text(language)),
+        (Comparison::Proved, _) => (say::proved(), String::new()),
+        _ => (say::tested(), String::new()),
     };
-    let detail = if mark.is_minimal && detail.is_empty() { language.translate("minimal") } else { detail };
+    let detail = if mark.is_minimal && detail.is_empty() { say::minimal().text(language) } else { detail };
     let [operations, instructions, ours] =
-        [mark.counts.operations(), mark.counts.instructions, exercise.optimized.counts().operations()]
+        [mark.counts.operations(), mark.counts.instructions, exercise.report.optimized.counts().operations()]
             .map(|count| count.to_string());
     let is_as_short = if is_equivalent { yes_or_no(mark.is_as_short) } else { String::new() };
-    [language.translate(verdict), operations, instructions, ours, is_as_short, yes_or_no(mark.passes), detail]
+    [verdict.text(language), operations, instructions, ours, is_as_short, yes_or_no(mark.passes), detail]
 }
 
 fn table(rows: &[Vec<String>]) -> String {
@@ -65,13 +69,13 @@ fn csv(rows: &[Vec<String>], is_file: bool) -> String {
 
 /// One row for each answer, and whether all of them pass.
 pub fn write(exercise: &Exercise, answers: &[Source], format: Marks, is_file: bool) -> (String, bool) {
-    let (mut rows, mut all_pass) = (vec![Vec::from(HEADER.map(|word| language().translate(word)))], true);
+    let (mut rows, mut all_pass) = (vec![Vec::from(HEADER.map(|word| word().text(language())))], true);
     for answer in answers {
         let mark = exercise.mark(answer);
         all_pass &= mark.as_ref().is_ok_and(|mark| mark.passes);
         let cells = mark.map(|mark| cells(exercise, &mark)).unwrap_or_else(|failure| {
-            let (none, detail) = (String::new, one_line(&language().translate(&failure.message), 2));
-            [language().translate("unreadable"), none(), none(), none(), none(), yes_or_no(false), detail]
+            let (none, detail) = (String::new, one_line(&failure.message, 2));
+            [say::unreadable().text(language()), none(), none(), none(), none(), yes_or_no(false), detail]
         });
         rows.push([answer.name()].into_iter().chain(cells).collect());
     }

@@ -1,19 +1,21 @@
 //! Writes results to standard output or a file, and messages to standard error.
 
 use std::ffi::{OsStr, OsString};
-use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use console::{Alignment, pad_str};
-use dagopt::Language;
+use dagopt::{Language, Message};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{self, Failure, Outcome};
+use crate::say;
 
 /// The most symbolic links that are followed in a row, as in Linux.
 const MOST_LINKS: usize = 40;
 const FIGURE_WIDTH: usize = 10;
+/// A larger figure is written with an exponent.
+const LARGEST_PLAIN: f64 = 1000.0;
 
 static LANGUAGE: OnceLock<Language> = OnceLock::new();
 
@@ -25,12 +27,11 @@ pub fn language() -> Language {
     LANGUAGE.get().copied().unwrap_or_default()
 }
 
-/// A row of a table of figures. Its words are translated, and padded by their width on a terminal.
-pub fn row(label: &str, width: usize, cells: &[&dyn Display]) -> String {
-    let padded = |text: &str, width, side| pad_str(&language().translate(text), width, side, None).into_owned();
-    cells.iter().fold(padded(label, width, Alignment::Left), |row, cell| {
-        row + &padded(&cell.to_string(), FIGURE_WIDTH, Alignment::Right)
-    })
+/// A row of a table of figures. Its cells are padded by their width on a terminal.
+pub fn row(label: Message, width: usize, cells: impl IntoIterator<Item = Message>) -> String {
+    let padded = |cell: Message, width, side| pad_str(&cell.text(language()), width, side, None).into_owned();
+    let figures = cells.into_iter().map(|cell| padded(cell, FIGURE_WIDTH, Alignment::Right));
+    padded(label, width, Alignment::Left) + &figures.collect::<String>()
 }
 
 /// In lower case; empty if there is none.
@@ -39,20 +40,25 @@ pub fn extension(path: Option<&Path>) -> String {
 }
 
 /// A rounding error, as a multiple of its bound.
-pub fn multiple(error: f64) -> String {
-    if error < 1000.0 { format!("{error:.2}") } else { format!("{error:.1e}") }
+pub fn multiple(error: f64) -> Message {
+    say::verbatim(if error < LARGEST_PLAIN { format!("{error:.2}") } else { format!("{error:.1e}") })
 }
 
-/// Prints a message on standard error in the user's language, if anyone still listens.
-pub fn tell(message: &str) {
-    let _ = writeln!(io::stderr(), "{}", language().translate(message));
+/// Prints text on standard error, if anyone still listens.
+pub fn show(text: &str) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// The same for a message, in the user's language.
+pub fn tell(message: Message) {
+    show(&message.text(language()));
 }
 
 /// A closed pipe means that the reader has seen enough, and is no failure.
-pub fn written(result: io::Result<()>, name: &str) -> Outcome {
+pub fn written(result: io::Result<()>, name: Message) -> Outcome {
     match result {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::usage(format!("cannot write {name}: {cause}")))
+            Err(Failure::usage(say::cannot_write(name, failure::cause(cause))))
         }
         _ => Ok(()),
     }
@@ -61,8 +67,8 @@ pub fn written(result: io::Result<()>, name: &str) -> Outcome {
 pub fn write(path: Option<&Path>, text: impl AsRef<[u8]>) -> Outcome {
     let text = text.as_ref();
     match path.filter(|path| path.as_os_str() != "-") {
-        Some(path) => written(replace(path, text), &path.to_string_lossy()),
-        None => written(print(text), "the output"),
+        Some(path) => written(replace(path, text), say::verbatim(path.display())),
+        None => written(print(text), say::the_output()),
     }
 }
 

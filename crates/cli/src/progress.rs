@@ -1,8 +1,11 @@
 //! The progress bar of -O3, and Ctrl-C.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::say;
 
 static SEARCHING: AtomicBool = AtomicBool::new(false);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -18,8 +21,7 @@ pub fn reporter(quiet: bool) -> impl Fn(f64) -> bool + Send + Sync {
             std::process::exit(INTERRUPTED_STATUS);
         }
     });
-    let [doing, hint] =
-        ["searching", "Ctrl-C writes the best so far"].map(|text| crate::output::language().translate(text));
+    let [doing, hint] = [say::searching(), say::interrupt_hint()].map(|text| text.text(crate::output::language()));
     let style = ProgressStyle::with_template(&format!("{doing} {{bar:40}} {{percent:>3}}%  {hint}"));
     let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(STEPS) };
     let bar = bar.with_style(style.expect("the template is valid")).with_finish(ProgressFinish::AndClear);

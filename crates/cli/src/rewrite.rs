@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dagopt::{Level, Options};
+use dagopt::{Level, Message, Options};
 use dagopt_source::Language;
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use similar::TextDiff;
@@ -11,20 +11,21 @@ use crate::args::Rewrite;
 use crate::failure::{Failure, Outcome};
 use crate::input::bytes;
 use crate::output::{self, row, tell};
+use crate::say;
 
 const NAME_WIDTH: usize = 40;
 
 /// A file that fails does not stop the others.
 pub fn rewrite(args: &Rewrite) -> Outcome<u8> {
     if args.files.len() > 1 && !args.in_place && !args.diff {
-        return Err(Failure::usage("several files need `--in-place` or `--diff`"));
+        return Err(Failure::usage(say::several_files()));
     }
     let (options, mut status, mut out) = (args.effort.options(Level::O2, args.quiet), 0, None);
     for path in &args.files {
         match rewrite_file(path, args, &options) {
             Ok(written) => out.get_or_insert_with(Vec::new).extend(written),
             Err(failure) => {
-                tell(&failure.message);
+                output::show(&failure.message);
                 status = status.max(failure.status);
             }
         }
@@ -37,30 +38,28 @@ pub fn rewrite(args: &Rewrite) -> Outcome<u8> {
 fn rewrite_file(path: &Path, args: &Rewrite, options: &Options) -> Outcome<Vec<u8>> {
     let file = Some(path).filter(|path| path.as_os_str() != "-");
     let name = file.map_or("<stdin>".into(), Path::to_string_lossy);
-    let language = match (args.from, Language::of_file(path)) {
-        (Some(Language::Fortran), Some(Language::FixedFortran)) => Language::FixedFortran,
-        (Some(language), _) | (None, Some(language)) => language,
-        (None, None) => {
-            return Err(Failure::usage(format!("the extension of {name} names no language; give one with `--from`")));
-        }
-    };
+    let language =
+        args.from.or(Language::of_file(path)).ok_or_else(|| Failure::usage(say::unknown_extension(&name)))?;
     let old = bytes(file, &name)?;
     // UTF-16 is the one encoding in use in which ASCII is not itself.
     let wide = Encoding::for_bom(&old).map(|found| found.0).filter(|&encoding| encoding != UTF_8);
     let narrow = wide.map(|encoding| encoding.decode_without_bom_handling(&old).0.into_owned());
     let source = narrow.as_ref().map_or(&old[..], String::as_bytes);
-    let reading = args.declarations.options(language, &args.pure).may_overlap(args.may_overlap);
+    let reading = args.declarations.options(language.in_file(path), &args.pure).may_overlap(args.may_overlap);
     let rewritten = dagopt_source::rewrite(source, &reading, options).map_err(|error| Failure::of(&error, &name))?;
-    let place = if args.files.len() > 1 { format!("{name}: ") } else { String::new() };
-    for note in rewritten.notes.iter().filter(|_| !args.quiet) {
-        tell(&format!("note: {place}{}", output::language().translate(note)));
+    if !args.quiet {
+        let placed = |note: Message| if args.files.len() > 1 { say::about(&name, note) } else { note };
+        rewritten.notes.iter().cloned().map(placed).map(say::note).for_each(tell);
     }
     if args.stats {
-        tell(&row(&name, NAME_WIDTH, &[&"before", &"after"]));
-        rewritten
-            .changes
-            .iter()
-            .for_each(|change| tell(&row(&change.function, NAME_WIDTH, &[&change.before, &change.after])));
+        output::show(&row(say::verbatim(&name), NAME_WIDTH, [say::before(), say::after()]));
+        for change in &rewritten.changes {
+            output::show(&row(
+                say::verbatim(&change.function),
+                NAME_WIDTH,
+                [change.before, change.after].map(say::verbatim),
+            ));
+        }
     }
     if args.diff {
         let mut diff = Vec::new();
@@ -69,7 +68,7 @@ fn rewrite_file(path: &Path, args: &Rewrite, options: &Options) -> Outcome<Vec<u
                 .unified_diff()
                 .header(&name, &name)
                 .to_writer(&mut diff),
-            "the output",
+            say::the_output(),
         )?;
         return Ok(diff);
     }

@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use crate::args::{Run, Source};
 use crate::failure::Outcome;
 use crate::input::Input;
-use crate::output::{tell, written};
+use crate::output::{show, written};
+use crate::say;
 
 /// Passes what the program prints to standard output, and remembers why that failed.
 struct Printer {
@@ -34,10 +35,10 @@ pub fn run(args: &Run) -> Outcome {
         // The printer keeps the cause of a failure.
         let _ = writeln!(printer, "{name} = {value}");
     }
-    written(printer.state.and(printer.out.flush()), "the output")?;
+    written(printer.state.and(printer.out.flush()), say::the_output())?;
     let run = input.checked(run)?;
     if args.profile {
-        tell(&format!("total_dyn_inst: {}", run.instructions));
+        show(&format!("total_dyn_inst: {}", run.instructions));
     }
     Ok(())
 }

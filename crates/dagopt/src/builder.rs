@@ -1,68 +1,10 @@
-//! Building a program, and reading one back, for callers who have an IR of their own.
+//! Building a program, for callers who have an IR of their own.
 
-use std::borrow::Cow;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use crate::error::{Span, shorten};
-use crate::ir::{Draft, Flags, Head, Math, Op, Operand, Speller, Var, is_name, translate};
-use crate::number::{Value as Number, literal};
-use crate::tac::plain_name;
-use crate::{Error, Notation, ParseOptions, Program};
+use dagopt_core::number::literal;
 
-/// An operator with two operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum Binary {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-    Pow,
-    And,
-    Or,
-    Xor,
-    Shl,
-    Shr,
-    Lt,
-    Le,
-    Gt,
-    Ge,
-    Eq,
-    Ne,
-}
-
-impl Binary {
-    const OPS: [(Binary, Op); 17] = {
-        use crate::ir::Relation as R;
-        use Binary as B;
-        [
-            (B::Add, Op::Add),
-            (B::Sub, Op::Sub),
-            (B::Mul, Op::Mul),
-            (B::Div, Op::Div),
-            (B::Rem, Op::Rem),
-            (B::Pow, Op::Pow),
-            (B::And, Op::And),
-            (B::Or, Op::Or),
-            (B::Xor, Op::Xor),
-            (B::Shl, Op::Shl),
-            (B::Shr, Op::Shr),
-            (B::Lt, Op::Compare(R::Lt)),
-            (B::Le, Op::Compare(R::Le)),
-            (B::Gt, Op::Compare(R::Gt)),
-            (B::Ge, Op::Compare(R::Ge)),
-            (B::Eq, Op::Compare(R::Eq)),
-            (B::Ne, Op::Compare(R::Ne)),
-        ]
-    };
-
-    pub(crate) fn of(op: Op) -> Option<Binary> {
-        Binary::OPS.iter().find(|pair| pair.1 == op).map(|pair| pair.0)
-    }
-}
+use crate::{Binary, Error, Formulas, Math, Node, Number, ParseOptions, Program, say};
 
 /// How many builders there have been. It only tells their values apart, and no result depends on it.
 static BUILDERS: AtomicU32 = AtomicU32::new(0);
@@ -70,14 +12,14 @@ static BUILDERS: AtomicU32 = AtomicU32::new(0);
 /// A value in a [`Builder`]. Any other builder refuses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Value {
-    operand: Operand,
+    node: usize,
     builder: u32,
 }
 
 /// Builds one basic block, in the order in which it runs. Faults are reported by [`finish`](Builder::finish).
 ///
 /// ```
-/// use dagopt::{Binary, Builder, Level, Operation};
+/// use dagopt::{Binary, Builder, Level};
 ///
 /// let mut block = Builder::new(&Default::default());
 /// let (a, b) = (block.variable("a"), block.variable("b"));
@@ -86,64 +28,29 @@ pub struct Value {
 ///     sum = block.binary(Binary::Add, sum, term);
 /// }
 /// block.assign("y", sum);
-/// let statements = block.finish()?.optimize(&Level::O2.into())?.statements();
-/// assert_eq!(statements.len(), 2);
-/// assert_eq!(statements[1].target.as_deref(), Some("y"));
-/// assert_eq!(statements[1].operation, Operation::Binary(Binary::Add));
+/// assert_eq!(block.finish()?.optimize(&Level::O2.into())?.counts().operations(), 2);
 /// # Ok::<(), dagopt::Error>(())
 /// ```
 pub struct Builder {
     id: u32,
-    draft: Draft<'static>,
+    options: ParseOptions,
+    formulas: Formulas,
     fault: Option<Error>,
-    /// The instruction that computes each temporary, among the first `indexed`. Only `keep` needs it.
-    computed_at: Vec<Option<usize>>,
-    indexed: usize,
 }
 
 impl Builder {
     /// The options give the arithmetic, the live names and the pure functions.
     pub fn new(options: &ParseOptions) -> Builder {
-        Builder {
-            id: BUILDERS.fetch_add(1, Ordering::Relaxed),
-            draft: Draft::with_options(Cow::Owned(options.clone())),
-            fault: None,
-            computed_at: Vec::new(),
-            indexed: 0,
+        let id = BUILDERS.fetch_add(1, Ordering::Relaxed);
+        Builder { id, options: options.clone(), formulas: Formulas::default(), fault: None }
+    }
+
+    /// Adds the node that `make` makes of the places of these values.
+    fn add(&mut self, values: &[Value], make: impl FnOnce(Vec<usize>) -> Node) -> Value {
+        if values.iter().any(|value| value.builder != self.id) {
+            self.fault.get_or_insert_with(|| Error::new(say::foreign_value()));
         }
-    }
-
-    fn fail(&mut self, message: String) {
-        self.fault.get_or_insert_with(|| Error::new(message));
-    }
-
-    fn checked<'a>(&mut self, name: &'a str) -> &'a str {
-        if !is_name(name) {
-            self.fail(format!("`{}` is not a name: a name is letters, digits and `_`", shorten(name)));
-        }
-        name
-    }
-
-    fn var(&mut self, name: &str) -> Var {
-        let name = self.checked(name);
-        self.draft.variable(name)
-    }
-
-    pub(crate) fn compute(&mut self, head: Head, operands: &[Value]) -> Value {
-        let operands: Vec<Operand> = operands.iter().map(|&value| self.operand(value)).collect();
-        Value { operand: self.draft.compute(head, &operands), builder: self.id }
-    }
-
-    fn operand(&mut self, value: Value) -> Operand {
-        if value.builder == self.id {
-            return value.operand;
-        }
-        self.fail("a value of another builder was used".into());
-        self.integer(0).operand
-    }
-
-    pub(crate) fn number(&mut self, value: Number) -> Value {
-        Value { operand: self.draft.constant(value), builder: self.id }
+        Value { node: self.formulas.push(make(values.iter().map(|value| value.node).collect())), builder: self.id }
     }
 
     /// The value that a variable has now. Later assignments do not change it.
@@ -157,16 +64,12 @@ impl Builder {
     /// # Ok::<(), dagopt::Error>(())
     /// ```
     pub fn variable(&mut self, name: &str) -> Value {
-        let var = self.var(name);
-        self.compute(
-            Head { flags: Flags::IMPLICIT, ..self.draft.head(Op::Copy) },
-            &[Value { operand: var.into(), builder: self.id }],
-        )
+        self.add(&[], |_| Node::Variable(name.into()))
     }
 
     /// An integer.
     pub fn integer(&mut self, n: i64) -> Value {
-        self.number(Number::of(self.draft.ty, n))
+        self.add(&[], |_| Node::Constant(n.into()))
     }
 
     /// A finite float. Under real arithmetic it stands for the shortest decimal that rounds to it, such as 0.1.
@@ -181,16 +84,16 @@ impl Builder {
     /// # Ok::<(), dagopt::Error>(())
     /// ```
     pub fn float(&mut self, x: f64) -> Value {
-        self.constant(&format!("{x:e}"))
+        self.add(&[], |_| Node::Constant(x.into()))
     }
 
     /// A number of any size, such as `-2`, `6.28`, `1e-9` or `1/3`.
     pub fn constant(&mut self, text: &str) -> Value {
-        let finite = |value: Number| if value.is_finite() { Ok(value) } else { Err(format!("`{text}` is not finite")) };
-        match literal::parse_signed(self.draft.ty, text).and_then(finite) {
-            Ok(value) => self.number(value),
-            Err(message) => {
-                self.fail(message);
+        let ty = self.options.arith.ty();
+        match literal::parse_signed(ty, text) {
+            Ok(value) => self.add(&[], |_| Node::Constant(Number { ty, value })),
+            Err(cause) => {
+                self.fault.get_or_insert_with(|| Error::new(cause));
                 self.integer(0)
             }
         }
@@ -198,16 +101,12 @@ impl Builder {
 
     /// `-x`.
     pub fn negate(&mut self, x: Value) -> Value {
-        self.compute(self.draft.head(Op::Neg), &[x])
+        self.add(&[x], |_| Node::Negate(x.node))
     }
 
     /// `a op b`.
     pub fn binary(&mut self, op: Binary, a: Value, b: Value) -> Value {
-        let op = Binary::OPS[op as usize].1;
-        if self.draft.ty.is_float() && op.needs_integers() {
-            self.fail("bitwise operators have no meaning in floating point".into());
-        }
-        self.compute(self.draft.head(op), &[a, b])
+        self.add(&[a, b], |_| Node::Binary(op, a.node, b.node))
     }
 
     /// `condition ? a : b`. The operand that is not chosen may fail, as `1 / x` does at zero, without harm. A call
@@ -223,7 +122,7 @@ impl Builder {
     /// # Ok::<(), dagopt::Error>(())
     /// ```
     pub fn choose(&mut self, condition: Value, a: Value, b: Value) -> Value {
-        self.compute(self.draft.head(Op::Select), &[condition, a, b])
+        self.add(&[condition, a, b], |_| Node::Choose(condition.node, a.node, b.node))
     }
 
     /// `keep(x)`: the same value, but every operation on the way to it stays as it was built.
@@ -241,39 +140,18 @@ impl Builder {
     /// # Ok::<(), dagopt::Error>(())
     /// ```
     pub fn keep(&mut self, x: Value) -> Value {
-        let (kept, function) = (self.operand(x), &mut self.draft.function);
-        self.computed_at.resize(self.draft.frame.names.len(), None);
-        for (index, instr) in function.code.iter().enumerate().skip(self.indexed) {
-            let temporary = instr.dest.some().filter(|dest| self.draft.frame.names.text(dest.0).is_empty());
-            temporary.into_iter().for_each(|dest| self.computed_at[dest.index()] = Some(index));
+        if x.builder == self.id {
+            self.formulas.keep(x.node);
         }
-        self.indexed = function.code.len();
-        let mut pending = Vec::from_iter(kept.var());
-        while let Some(var) = pending.pop() {
-            let Some(&Some(index)) = self.computed_at.get(var.index()) else { continue };
-            let instr = function.code[index];
-            if !instr.head.is_implicit() && !instr.head.is_kept() {
-                function.code[index].head.flags = Flags::KEEP;
-                pending.extend(function.reads(&instr));
-            }
-        }
-        self.compute(Head { flags: Flags::KEEP, ..self.draft.head(Op::Copy) }, &[x])
+        x
     }
 
     /// A call. It is pure if the function is mathematical, or if the options say so.
     pub fn call(&mut self, function: &str, arguments: &[Value]) -> Value {
-        let head = match Math::named(self.checked(function)).filter(|math| math.arity() == arguments.len()) {
-            Some(math) => self.draft.head(Op::Math(math)),
-            None => self.draft.head(Op::Call).with_aux(self.draft.frame.symbols.intern(function)),
-        };
-        self.compute(head, arguments)
-    }
-
-    fn element(&mut self, array: &str, indices: &[Value]) -> Vec<Operand> {
-        if indices.is_empty() {
-            self.fail(format!("an element of `{}` needs an index", shorten(array)));
+        match Math::named(function).filter(|math| math.arity() == arguments.len()) {
+            Some(math) => self.add(arguments, |arguments| Node::Math(math, arguments)),
+            None => self.add(arguments, |arguments| Node::Call(function.into(), arguments)),
         }
-        std::iter::once(self.var(array).into()).chain(indices.iter().map(|&index| self.operand(index))).collect()
     }
 
     /// `array[i]`, `array[i][j]`, and so on.
@@ -290,129 +168,27 @@ impl Builder {
     /// # Ok::<(), dagopt::Error>(())
     /// ```
     pub fn load(&mut self, array: &str, indices: &[Value]) -> Value {
-        let operands = self.element(array, indices);
-        Value { operand: self.draft.compute(self.draft.head(Op::Load), &operands), builder: self.id }
+        self.add(indices, |indices| Node::Load(array.into(), indices))
     }
 
     /// `array[i] = value`, `array[i][j] = value`, and so on.
     pub fn store(&mut self, array: &str, indices: &[Value], value: Value) {
-        let operands = [self.element(array, indices), vec![self.operand(value)]].concat();
-        self.draft.effect(Op::Store, 0, &operands);
-        self.draft.end_statement(Span::default());
+        self.add(&[indices, &[value]].concat(), |all| {
+            Node::Store(array.into(), all[..indices.len()].into(), value.node)
+        });
     }
 
     /// `name = value`.
     pub fn assign(&mut self, name: &str, value: Value) {
-        let (dest, value) = (self.var(name), self.operand(value));
-        self.draft.emit(self.draft.head(Op::Copy), dest, &[value]);
-        self.draft.end_statement(Span::default());
-    }
-
-    /// A value that is used after its variable has been assigned again needs a real copy.
-    fn keep_overwritten_values(&mut self) {
-        let function = &mut self.draft.function;
-        let mut assigned_at = vec![0; self.draft.frame.names.len()];
-        for index in 0..function.code.len() {
-            let instr = function.code[index];
-            let is_stale = |&at: &usize| {
-                let copy = &function.code[at];
-                copy.head.is_implicit() && function.reads(copy).any(|var| assigned_at[var.index()] > at)
-            };
-            let stale: Vec<usize> =
-                function.reads(&instr).map(|var| assigned_at[var.index()]).filter(is_stale).collect();
-            stale.into_iter().for_each(|at| function.code[at].head.flags = Flags::NONE);
-            instr.dest.some().into_iter().for_each(|dest| assigned_at[dest.index()] = index);
-        }
+        self.add(&[value], |_| Node::Assign(name.into(), value.node));
     }
 
     /// The program.
     ///
     /// # Errors
     ///
-    /// For a bad name or constant, a value of another builder, an operator that the arithmetic lacks, or a live name that does not occur.
-    pub fn finish(mut self) -> Result<Program, Error> {
-        let source = Arc::default();
-        self.keep_overwritten_values();
-        self.fault.map_or(Ok(()), Err)?;
-        self.draft.finish(&source, plain_name).map_err(|faults| Error::in_source(faults, &source))
-    }
-}
-
-/// What a [`Statement`] does.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Operation {
-    /// Copies its operand.
-    Copy,
-    /// Negates its operand.
-    Negate,
-    /// Combines its two operands.
-    Binary(Binary),
-    /// Calls this function on its operands.
-    Call(String),
-    /// Its operands are the array and the indices.
-    Load,
-    /// Its operands are the array, the indices and the value.
-    Store,
-    /// Something that a [`Builder`] cannot make, such as a jump, as three-address text.
-    Other(String),
-    /// Gives its second operand where the first is not zero, and else its third. Only that one needs a value.
-    Choose,
-}
-
-/// An operand of a [`Statement`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Argument {
-    /// A variable.
-    Variable(String),
-    /// A number, as [`Builder::constant`] reads it.
-    Constant(String),
-}
-
-/// One instruction of a program.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Statement {
-    /// The variable that it assigns.
-    pub target: Option<String>,
-    /// What it does.
-    pub operation: Operation,
-    /// What it reads, left to right.
-    pub operands: Vec<Argument>,
-}
-
-impl Program {
-    /// The instructions, in order; of a program with several functions, those of each in turn.
-    /// See [`Builder`] for an example.
-    pub fn statements(&self) -> Vec<Statement> {
-        let mut statements = Vec::new();
-        for function in self.functions.iter().map(translate) {
-            let mut speller = Speller::new(&function);
-            for instr in &function.code {
-                let target = instr.dest.some().map(|dest| speller.operand(dest));
-                let operation = match (instr.head.op, Binary::of(instr.head.op)) {
-                    (_, Some(binary)) => Operation::Binary(binary),
-                    (Op::Copy, _) => Operation::Copy,
-                    (Op::Neg, _) => Operation::Negate,
-                    (Op::Math(math), _) => Operation::Call(math.name().into()),
-                    (Op::Call | Op::PureCall, _) => Operation::Call(function.symbol(instr.head.aux).into()),
-                    (Op::Select, _) if self.notation == Notation::Tac => Operation::Choose,
-                    (Op::Load, _) => Operation::Load,
-                    (Op::Store, _) => Operation::Store,
-                    _ => Operation::Other(speller.statement(instr, Default::default())),
-                };
-                let argument = |&operand: &Operand| match (operand.var(), speller.operand(operand)) {
-                    (Some(_), name) => Argument::Variable(name),
-                    (None, number) => Argument::Constant(number.trim_matches(['(', ')']).into()),
-                };
-                statements.push(Statement {
-                    target,
-                    operation,
-                    operands: function.operands(instr).iter().map(argument).collect(),
-                });
-            }
-        }
-        statements
+    /// For a value of another builder, and as for [`Program::new`].
+    pub fn finish(self) -> Result<Program, Error> {
+        self.fault.map_or_else(|| Program::new(&self.formulas, &self.options), Err)
     }
 }

@@ -20,62 +20,25 @@
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
-#![cfg_attr(not(all(feature = "bril", feature = "llvm", feature = "pictures")), allow(dead_code, unused_imports))]
 
-mod accuracy;
-mod algebra;
-#[cfg(feature = "bril")]
-mod bril;
 mod builder;
-mod check;
-mod codegen;
-mod cost;
-mod dag;
-mod derivative;
-#[cfg(feature = "pictures")]
-mod draw;
-mod error;
-mod explain;
-mod flow;
-mod formulas;
-mod ir;
-mod json;
-pub mod limits;
-#[cfg(feature = "llvm")]
-mod llvm;
-mod message;
 mod minimal;
-mod notation;
-mod number;
-mod optimize;
-mod options;
-mod parallel;
-#[cfg(test)]
-mod properties;
-mod registers;
-mod rounding;
-mod run;
-mod schedule;
-mod show;
-mod tac;
-mod typed;
-mod view;
+mod pipeline;
+mod program;
+mod say;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/guides/compilers.md")]
 struct Guide;
 
-pub use accuracy::{Loss, Rounding};
-pub use builder::{Argument, Binary, Builder, Operation, Statement, Value};
-pub use check::{Comparison, Difference};
-pub use cost::Counts;
-pub use error::{Diagnostic, Error, ErrorKind};
-pub use ir::{ArrayShape, Program, Signature};
-pub use minimal::Minimality;
-pub use notation::parse;
-pub use options::{
-    Algebra, Arith, EmitOptions, ExplainFormat, GraphFormat, Language, Level, Notation, Objective, Options,
-    ParseOptions, PictureStyle, Precision, RegisterMachine, Target, ViewOptions,
+pub use builder::{Builder, Value};
+pub use dagopt_check::run::Run;
+pub use dagopt_check::{Comparison, Difference, Loss, Rounding};
+pub use dagopt_core::{
+    Algebra, Arith, ArrayShape, Binary, Counts, Diagnostic, EmitOptions, Error, ErrorKind, ExplainFormat, Field,
+    Formulas, GraphFormat, Language, Level, Math, Message, Node, Notation, Number, Objective, Options, ParseOptions,
+    PictureStyle, Platform, Precision, RegisterMachine, Setting, Signature, Target, ViewOptions, Voice, limits,
 };
-pub use run::Run;
-pub use typed::{Node, Number};
+pub use minimal::Minimality;
+pub use pipeline::{Code, Report, Request};
+pub use program::{Program, parse};

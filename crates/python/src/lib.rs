@@ -4,26 +4,14 @@
 mod builder;
 mod kernel;
 mod program;
+mod report;
 mod source;
+mod voice;
 mod worker;
 
-use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
-pyo3::create_exception!(dagopt, Error, PyValueError, "The input or an option is wrong, unsupported, or past a limit.");
-
-fn raised(error: dagopt::Error) -> PyErr {
-    let text = error.to_string();
-    let message = text.strip_prefix("error: ").unwrap_or(&text).to_owned();
-    if error.kind() == dagopt::ErrorKind::Internal {
-        return PyRuntimeError::new_err(message);
-    }
-    let raised = Error::new_err(message);
-    let place = |py: Python, (line, column)| {
-        raised.value(py).setattr("line", line).and_then(|()| raised.value(py).setattr("column", column))
-    };
-    error.position().and_then(|position| Python::attach(|py| place(py, position)).err()).unwrap_or(raised)
-}
+use voice::{Error, raised};
 
 /// The `dagopt` command.
 #[pyfunction]
@@ -36,6 +24,12 @@ fn named<T: std::str::FromStr<Err = dagopt::Error>>(name: &str) -> PyResult<T> {
     name.parse().map_err(raised)
 }
 
+/// Whether dagopt would take a call with this name for one of its own functions.
+#[pyfunction]
+fn is_mathematical(name: &str, arity: usize) -> bool {
+    dagopt::Math::named(name).is_some_and(|function| function.arity() == arity)
+}
+
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
@@ -44,10 +38,12 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     ["line", "column"].into_iter().try_for_each(|name| error.setattr(name, module.py().None()))?;
     module.add("Error", error)?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
+    module.add_function(wrap_pyfunction!(is_mathematical, module)?)?;
     module.add_class::<kernel::Kernel>()?;
     module.add_class::<source::Source>()?;
     module.add_class::<program::Effort>()?;
     module.add_class::<builder::Builder>()?;
     module.add_class::<program::Meaning>()?;
+    module.add_class::<report::Report>()?;
     module.add_class::<program::Program>()
 }

@@ -1,16 +1,15 @@
 //! Programs, and the options that say what they mean.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use dagopt::{
-    Argument, Comparison, EmitOptions, GraphFormat, Level, Operation, Options, ParseOptions, Statement, Target,
-    ViewOptions,
-};
+use dagopt::{Comparison, Diagnostic, Level, Math, Options, ParseOptions, Request, ViewOptions, Voice};
 use pyo3::prelude::*;
 
-use crate::builder::OPERATORS;
-use crate::{Error, named, worker};
+use crate::report::Report;
+use crate::voice::VOICE;
+use crate::{named, worker};
 
 #[pyclass(frozen, module = "dagopt._native")]
 pub struct Meaning(pub ParseOptions);
@@ -57,24 +56,21 @@ impl Effort {
     fn with_digits(&self, digits: u32) -> Effort {
         Effort(self.0.clone().digits(digits))
     }
+
+    /// For values that may be complex, and a caller who can write only these functions.
+    fn for_complex(&self, functions: Vec<String>) -> Effort {
+        let functions = functions.iter().filter_map(|name| Math::named(name));
+        Effort(self.0.clone().platform(self.0.platform.complex(true).functions(functions)))
+    }
 }
 
 pub fn while_wanted(options: Options, is_wanted: Arc<AtomicBool>) -> Options {
     options.cancel(move || !is_wanted.load(Relaxed))
 }
 
-/// The choices of `Optimized.emit`.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-struct Style {
-    name: String,
-    arrays: bool,
-    split: usize,
-    precision: String,
-    header: bool,
-    index_from_one: bool,
-    batch: bool,
-    uniform: Vec<String>,
+/// Python puts the word "warning" before each by itself.
+pub fn warnings(warnings: &[Diagnostic], source: &str) -> Vec<String> {
+    warnings.iter().map(|warning| warning.render(|message| message, source, "input", VOICE)).collect()
 }
 
 #[pyclass(frozen, module = "dagopt._native")]
@@ -86,23 +82,6 @@ impl From<dagopt::Program> for Program {
     }
 }
 
-/// The target, the operator or function, and the operands.
-type Row = (String, String, Vec<String>);
-
-fn row(statement: Statement) -> Option<Row> {
-    let operator = match statement.operation {
-        Operation::Copy => "=".into(),
-        Operation::Negate => "neg".into(),
-        Operation::Binary(binary) => OPERATORS.iter().find(|known| known.1 == binary)?.0.into(),
-        Operation::Choose => "?".into(),
-        Operation::Call(function) => function,
-        _ => return None,
-    };
-    let text =
-        |operand| if let Argument::Variable(text) | Argument::Constant(text) = operand { Some(text) } else { None };
-    Some((statement.target?, operator, statement.operands.into_iter().map(text).collect::<Option<_>>()?))
-}
-
 #[pymethods]
 impl Program {
     #[new]
@@ -111,30 +90,11 @@ impl Program {
         worker::run(py, move |_| dagopt::parse(text, &options)).map(Program::from)
     }
 
-    fn optimize(&self, py: Python, effort: &Effort) -> PyResult<Program> {
-        let (program, options) = (self.0.clone(), effort.0.clone());
-        worker::run(py, move |is_wanted| program.optimize(&while_wanted(options, is_wanted))).map(Program::from)
-    }
-
-    fn derivatives(&self, py: Python, wrt: Vec<String>, order: u32, effort: &Effort) -> PyResult<Program> {
-        let (program, options) = (self.0.clone(), effort.0.clone());
-        let derive = move |is_wanted| {
-            program.derivatives(
-                &wrt.iter().map(String::as_str).collect::<Vec<_>>(),
-                order,
-                &while_wanted(options, is_wanted),
-            )
-        };
-        worker::run(py, derive).map(Program::from)
-    }
-
-    fn emit(&self, py: Python, target: &str, style: Style) -> PyResult<String> {
-        let options =
-            EmitOptions::from(named::<Target>(target)?).name(style.name).arrays(style.arrays).split(style.split);
-        let options =
-            options.precision(named(&style.precision)?).header(style.header).indexes_from_one(style.index_from_one);
-        let (program, options) = (self.0.clone(), options.batch(style.batch).uniform(style.uniform));
-        worker::run(py, move |_| program.emit(&options))
+    fn optimize(&self, py: Python, effort: &Effort, wrt: Vec<String>, order: u32, prove: bool) -> PyResult<Report> {
+        let (program, options) = (Arc::clone(&self.0), effort.0.clone());
+        let request = Request::default().wrt(wrt).order(order).prove(prove);
+        let run = move |is_wanted| request.options(while_wanted(options, is_wanted)).run(Arc::unwrap_or_clone(program));
+        Ok(Report(worker::run(py, run)?.into()))
     }
 
     /// Whether no difference was found, whether that is proved, an input that shows one, and all that in words.
@@ -143,14 +103,12 @@ impl Program {
         let comparison = worker::run(py, move |_| program.check(&other))?;
         let input =
             if let Comparison::Different(difference) = &comparison { difference.input.clone() } else { Vec::new() };
-        Ok((comparison.is_equivalent(), comparison == Comparison::Proved, input, comparison.describe(named(language)?)))
-    }
-
-    /// The shortest program that is known, the lower bound, and that in words.
-    fn prove(&self, py: Python, effort: &Effort) -> PyResult<(Program, usize, String)> {
-        let (program, options) = (self.0.clone(), effort.0.clone());
-        let found = worker::run(py, move |is_wanted| program.prove(&while_wanted(options, is_wanted)))?;
-        Ok((found.program.clone().into(), found.lower_bound, found.describe(Default::default())))
+        Ok((
+            comparison.is_equivalent(),
+            comparison == Comparison::Proved,
+            input,
+            comparison.finding().text(Voice { language: named(language)?, ..VOICE }),
+        ))
     }
 
     /// The results, and what the program printed.
@@ -167,36 +125,11 @@ impl Program {
         worker::run(py, move |_| program.explain(format, &options))
     }
 
-    /// For each array: its lengths, whether it is read, and whether it is written.
-    fn shapes(&self) -> Vec<(Vec<Option<u64>>, bool, bool)> {
-        self.0.signature().shapes.into_iter().map(|shape| (shape.lengths, shape.is_read, shape.is_written)).collect()
-    }
-
-    fn picture(&self, py: Python, style: &str) -> PyResult<String> {
-        let (program, options) = (self.0.clone(), ViewOptions::default().style(named(style)?));
-        worker::run(py, move |_| program.dag(GraphFormat::Svg, &options))
-    }
-
-    fn counts(&self, py: Python) -> Vec<(&'static str, usize)> {
-        py.detach(|| self.0.counts().named())
-    }
-
     fn notes(&self) -> Vec<String> {
-        self.0.notes().to_vec()
+        self.0.notes().iter().map(|note| note.text(VOICE)).collect()
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.0.render_warnings("input")
-    }
-
-    /// The inputs, the arrays, the outputs and the functions.
-    fn signature(&self) -> [Vec<String>; 4] {
-        let signature = self.0.signature();
-        [signature.inputs, signature.arrays, signature.outputs, signature.functions]
-    }
-
-    fn statements(&self, py: Python) -> PyResult<Vec<Row>> {
-        let rows = py.detach(|| self.0.statements().into_iter().map(row).collect::<Option<_>>());
-        rows.ok_or_else(|| Error::new_err("the program has more than arithmetic, choices and calls"))
+        warnings(self.0.warnings(), self.0.source())
     }
 }

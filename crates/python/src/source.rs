@@ -5,13 +5,11 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::program::{Effort, Meaning, Program, while_wanted};
+use crate::voice::{REWRITE_VOICE, VOICE, raised_in};
 use crate::{Error, named, worker};
 
 #[pyclass(frozen, module = "dagopt._native")]
-pub struct Source {
-    options: SourceOptions,
-    pure: Vec<String>,
-}
+pub struct Source(SourceOptions);
 
 /// The name of a changed function, and its operations before and after.
 type Change = (String, usize, usize);
@@ -29,13 +27,11 @@ impl Source {
         defines: Vec<String>,
         may_overlap: bool,
     ) -> PyResult<Source> {
-        let language = match (language.map(named).transpose()?, Language::of_file(path.as_ref())) {
-            (Some(Language::Fortran), Some(Language::FixedFortran)) => Language::FixedFortran,
-            (Some(language), _) | (None, Some(language)) => language,
-            (None, None) => return Err(Error::new_err("name the language of the source with `language=`")),
-        };
-        let options = SourceOptions::new(language).functions(functions).pure(&pure).real(real).may_overlap(may_overlap);
-        Ok(Source { options: defines.into_iter().fold(options, SourceOptions::define), pure })
+        let language = language.map(named).transpose()?.or(Language::of_file(path.as_ref()));
+        let language = language.ok_or_else(|| Error::new_err("name the language of the source with `language=`"))?;
+        let language = language.in_file(path.as_ref());
+        let options = SourceOptions::new(language).functions(functions).pure(pure).real(real).may_overlap(may_overlap);
+        Ok(Source(defines.into_iter().fold(options, SourceOptions::define)))
     }
 
     fn rewrite<'py>(
@@ -44,23 +40,21 @@ impl Source {
         source: Vec<u8>,
         effort: &Effort,
     ) -> PyResult<(Bound<'py, PyBytes>, Vec<Change>, Vec<String>)> {
-        let (reading, options) = (self.options.clone(), effort.0.clone());
+        let (reading, options) = (self.0.clone(), effort.0.clone());
         let done = worker::run(py, move |is_wanted| {
-            dagopt_source::rewrite(&source, &reading, &while_wanted(options, is_wanted))
+            Ok(dagopt_source::rewrite(&source, &reading, &while_wanted(options, is_wanted)))
         })?;
+        let done = done.map_err(|error| raised_in(REWRITE_VOICE, error))?;
         let changes = done.changes.into_iter().map(|change| (change.function, change.before, change.after)).collect();
-        Ok((PyBytes::new(py, &done.source), changes, done.notes))
+        Ok((PyBytes::new(py, &done.source), changes, done.notes.iter().map(|note| note.text(REWRITE_VOICE)).collect()))
     }
 
     /// The program, and what its translation assumed.
     fn read(&self, py: Python, text: String, meaning: &Meaning) -> PyResult<(Program, Vec<String>)> {
-        let (reading, pure, options) = (self.options.clone(), self.pure.clone(), meaning.0.clone());
+        let (reading, options) = (self.0.clone(), meaning.0.clone());
         worker::run(py, move |_| {
             let translation = dagopt_source::translate(&text, &reading)?;
-            Ok((
-                translation.parse(&options, &pure.iter().map(String::as_str).collect::<Vec<_>>())?.into(),
-                translation.notes,
-            ))
+            Ok((translation.program(&options)?.into(), translation.notes.iter().map(|note| note.text(VOICE)).collect()))
         })
     }
 }

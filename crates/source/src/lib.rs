@@ -20,6 +20,7 @@ mod library;
 mod options;
 mod read;
 mod rewrite;
+mod say;
 mod syntax;
 mod text;
 mod translate;

@@ -30,6 +30,13 @@ pub(crate) fn is_known(name: &str) -> bool {
     listed(KNOWN, name).is_some()
 }
 
+/// A number that is known exactly.
+pub(crate) enum Constant {
+    Whole(i64),
+    Of(dagopt::Math, &'static Constant),
+    Binary(dagopt::Binary, &'static Constant, &'static Constant),
+}
+
 /// A function of the language's own.
 #[derive(Clone, Copy)]
 pub(crate) struct Builtin {
@@ -134,28 +141,36 @@ impl Unit {
         }
     }
 
-    /// The value of one of the library's constants, in dagopt's notation.
-    pub fn builtin_constant(&self, path: &str) -> Option<&'static str> {
+    /// The value of one of the library's constants.
+    pub fn builtin_constant(&self, path: &str) -> Option<&'static Constant> {
+        use Constant::{Binary, Of, Whole};
+        use dagopt::Binary::{Div, Pow};
+        use dagopt::Math::{Acos, Exp, Log, Sqrt};
+        const PI: &Constant = &Of(Acos, &Whole(-1));
         let python = self.in_python_library(path).filter(|_| path.contains('.') || !self.imports.is_empty());
         Some(match (self.language, if self.language == Language::Python { python.as_deref()? } else { path }) {
             (Language::Python | Language::Matlab, "pi")
             | (Language::Mathematica, "Pi")
-            | (Language::C | Language::Cpp, "M_PI") => "acos(-1)",
-            (Language::Python, "e") | (Language::Mathematica, "E") | (Language::C | Language::Cpp, "M_E") => "exp(1)",
-            (Language::Matlab, "eps") | (Language::C | Language::Cpp, "DBL_EPSILON") => "(2 ** -52)",
+            | (Language::C | Language::Cpp, "M_PI") => PI,
+            (Language::Python, "e") | (Language::Mathematica, "E") | (Language::C | Language::Cpp, "M_E") => {
+                &Of(Exp, &Whole(1))
+            }
+            (Language::Matlab, "eps") | (Language::C | Language::Cpp, "DBL_EPSILON") => {
+                &Binary(Pow, &Whole(2), &Whole(-52))
+            }
 
             (Language::C | Language::Cpp, name) => match name {
-                "M_PI_2" => "(acos(-1) / 2)",
-                "M_PI_4" => "(acos(-1) / 4)",
-                "M_1_PI" => "(1 / acos(-1))",
-                "M_2_PI" => "(2 / acos(-1))",
-                "M_2_SQRTPI" => "(2 / sqrt(acos(-1)))",
-                "M_SQRT2" => "sqrt(2)",
-                "M_SQRT1_2" => "sqrt(1/2)",
-                "M_LN2" => "log(2)",
-                "M_LN10" => "log(10)",
-                "M_LOG2E" => "(1 / log(2))",
-                "M_LOG10E" => "(1 / log(10))",
+                "M_PI_2" => &Binary(Div, PI, &Whole(2)),
+                "M_PI_4" => &Binary(Div, PI, &Whole(4)),
+                "M_1_PI" => &Binary(Div, &Whole(1), PI),
+                "M_2_PI" => &Binary(Div, &Whole(2), PI),
+                "M_2_SQRTPI" => &Binary(Div, &Whole(2), &Of(Sqrt, PI)),
+                "M_SQRT2" => &Of(Sqrt, &Whole(2)),
+                "M_SQRT1_2" => &Of(Sqrt, &Binary(Div, &Whole(1), &Whole(2))),
+                "M_LN2" => &Of(Log, &Whole(2)),
+                "M_LN10" => &Of(Log, &Whole(10)),
+                "M_LOG2E" => &Binary(Div, &Whole(1), &Of(Log, &Whole(2))),
+                "M_LOG10E" => &Binary(Div, &Whole(1), &Of(Log, &Whole(10))),
                 _ => return None,
             },
             _ => return None,

@@ -6,6 +6,8 @@ use std::str::FromStr;
 use dagopt::Error;
 use wildmatch::WildMatch;
 
+use crate::say;
+
 /// A language of source text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -39,7 +41,7 @@ impl FromStr for Language {
             "mathematica" => Language::Mathematica,
             _ => {
                 let choices = ["c", "c++", "fortran", "python", "matlab", "mathematica"].join(", ");
-                return Err(Error::new(format!("`{name}` is not {}; choose from {choices}", "a language")));
+                return Err(Error::new(say::unknown_choice(name, say::a_language(), choices)));
             }
         })
     }
@@ -66,6 +68,12 @@ impl Language {
             "m" => Language::Matlab,
             _ => return None,
         })
+    }
+
+    /// The same language in the form that a file's extension stands for: Fortran may be in fixed form.
+    pub fn in_file(self, path: &Path) -> Language {
+        let is_fixed = self == Language::Fortran && Language::of_file(path) == Some(Language::FixedFortran);
+        if is_fixed { Language::FixedFortran } else { self }
     }
 
     pub(crate) fn is_c(self) -> bool {

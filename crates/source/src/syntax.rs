@@ -1,12 +1,12 @@
 //! A source file in one form for all languages: its functions, their statements and their variables.
 
-use dagopt::Error;
+use dagopt::{Error, Message};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::expression::{Expressions, Id};
 use crate::text::{Span, Text};
 use crate::types::{Base, Precision, Type};
-use crate::{Language, SourceOptions};
+use crate::{Language, SourceOptions, say};
 
 /// How many names a message lists.
 pub(crate) const LISTED: usize = 12;
@@ -146,7 +146,7 @@ impl Unit {
         &self.text.code[self.expressions.span(id)]
     }
 
-    pub fn error(&self, id: Id, message: impl Into<String>) -> Error {
+    pub fn error(&self, id: Id, message: Message) -> Error {
         self.text.error(&self.expressions.span(id), message)
     }
 
@@ -194,7 +194,7 @@ impl Unit {
             .filter(|name| !name.is_empty())
             .take(LISTED)
             .collect();
-        let error = Error::new("`--function` must name one function of the text");
-        if names.is_empty() { error } else { error.with_help(format!("it has {}", names.join(", "))) }
+        let error = Error::new(say::name_one_function());
+        if names.is_empty() { error } else { error.with_help(say::functions_are(names.join(", "))) }
     }
 }

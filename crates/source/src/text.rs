@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dagopt::Error;
+use dagopt::{Error, Message};
 
 use crate::Language;
 
@@ -59,7 +59,7 @@ impl Text {
         }
     }
 
-    pub fn error(&self, span: &Span, message: impl Into<String>) -> Error {
+    pub fn error(&self, span: &Span, message: Message) -> Error {
         Error::new(message).at(&self.file, self.in_file(span))
     }
 

@@ -60,7 +60,7 @@ impl Case {
 
     fn translated(&self) -> Result<Outcome, Error> {
         let translation = translate(&self.input(), &self.options())?;
-        let program = translation.parse(&ParseOptions::default(), self.text("pure").as_slice())?;
+        let program = translation.program(&ParseOptions::default().pure(self.text("pure")))?;
         if let Some(at) = self.text("at") {
             let run = program.run(&at.split_whitespace().collect::<Vec<_>>(), &mut String::new())?;
             let results: Vec<String> = run.results.iter().map(|(name, value)| format!("{name}={value}")).collect();

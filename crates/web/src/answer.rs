@@ -3,94 +3,67 @@
 use std::collections::HashSet;
 
 use dagopt::{
-    Diagnostic, EmitOptions, Error, ExplainFormat, GraphFormat, Language, Level, Notation, Program, RegisterMachine,
-    Target, ViewOptions,
+    Diagnostic, EmitOptions, Error, ExplainFormat, GraphFormat, Level, Notation, Program, RegisterMachine, Report,
+    Target, ViewOptions, Voice,
 };
 use serde_json::{Value, json};
 
 use crate::request::{choice, text};
+use crate::say;
 use crate::search::{Search, reading, search};
 
 /// The outputs that the page offers.
-const TARGETS: [&str; 14] = [
-    "same",
-    "tac",
-    "quad",
-    "triple",
-    "asm",
-    "c",
-    "rust",
-    "python",
-    "fortran",
-    "matlab",
-    "mathematica",
-    "llvm",
-    "bril",
-    "bril-json",
-];
+const TARGETS: &str = "same tac quad triple asm c rust python fortran matlab mathematica llvm bril bril-json";
 /// Writing a longer program in every language would delay the answer, so one of its notation stands in for it.
 const TRIED_INSTRUCTIONS: usize = 300;
 
-fn faults(diagnostics: &[Diagnostic], language: Language) -> Value {
+fn faults<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>, voice: Voice) -> Value {
     let fault = |fault: &Diagnostic| {
-        let (message, help) = (language.translate(fault.message()), fault.help().map(|help| language.translate(help)));
-        json!({ "message": message, "help": help, "span": fault.span().map(|span| [span.start, span.end]) })
+        let span = fault.span().map(|span| [span.start, span.end]);
+        json!({ "message": fault.message().text(voice), "help": fault.help(voice), "span": span })
     };
-    diagnostics.iter().map(fault).collect()
+    diagnostics.into_iter().map(fault).collect()
 }
 
 pub fn answer(request: &Value) -> Value {
-    let language = choice(request, "language").unwrap_or_default();
-    results(request, language).unwrap_or_else(|error| json!({ "faults": faults(error.diagnostics(), language) }))
+    let voice = say::voice(choice(request, "language").unwrap_or_default());
+    results(request, voice).unwrap_or_else(|error| json!({ "faults": faults(error.diagnostics(), voice) }))
 }
 
-fn results(request: &Value, language: Language) -> Result<Value, Error> {
+fn results(request: &Value, voice: Voice) -> Result<Value, Error> {
     let search = search(request)?;
-    let Search { written, program, optimized, options, minimality, .. } = &*search;
-    let (target, machine) = (
-        choice::<Target>(request, "to")?,
-        RegisterMachine::default().registers(text(request, "registers").parse().unwrap_or(2)),
-    );
-    let plain = ViewOptions::default().language(language).style(choice(request, "style")?);
-    let view = plain.clone().optimize(options.clone()).result(optimized.clone());
+    let (Search { typed, report, .. }, program) = (&*search, &search.report.written);
+    let target = choice::<Target>(request, "to")?;
+    let machine = RegisterMachine::default();
+    let machine = text(request, "registers").parse().map_or(machine, |count| machine.registers(count));
+    let view = ViewOptions::default().language(voice.language).style(choice(request, "style")?);
     // A part that fails, such as a picture that is too large, leaves the others standing.
-    let failed = |error: &Error| json!({ "faults": faults(error.diagnostics(), language) });
+    let failed = |error: &Error| json!({ "faults": faults(error.diagnostics(), voice) });
     let part =
         |result: Result<String, Error>| result.map_or_else(|error| failed(&error), |text| json!({ "text": text }));
-    let dag = || part(program.dag(GraphFormat::Svg, &view));
+    let dag = || part(report.dag(GraphFormat::Svg, view.clone()));
     let parts = match text(request, "view") {
-        "tree" => vec![part(program.dag(GraphFormat::Svg, &plain.clone().optimize(Level::O0.into()))), dag()],
+        "tree" => vec![part(program.dag(GraphFormat::Svg, &view.clone().optimize(Level::O0.into()))), dag()],
         // The blocks are those that were written, as in the steps, so that a name means one block everywhere.
-        "flow" => vec![part(program.flow_graph(GraphFormat::Svg, &plain))],
-        "steps" => vec![part(program.explain(
-            ExplainFormat::Html,
-            &if target == Target::Asm { view.clone().machine(machine) } else { view.clone() },
-        ))],
-        "check" => vec![verdict(request, &search, language).unwrap_or_else(|error| failed(&error))],
+        "flow" => vec![part(program.flow_graph(GraphFormat::Svg, &view))],
+        "steps" if target == Target::Asm => vec![part(report.explain(ExplainFormat::Html, view.machine(machine)))],
+        "steps" => vec![part(report.explain(ExplainFormat::Html, view))],
+        "check" => vec![verdict(request, report, voice).unwrap_or_else(|error| failed(&error))],
         _ => vec![dag()],
     };
-    let shortest = minimality.as_ref().and_then(|found| found.as_ref().ok()).map_or(optimized, |found| &found.program);
-    let counts = program.counts().named().into_iter().zip(shortest.counts().named());
-    let describe = |found: &Result<dagopt::Minimality, Error>| {
-        found
-            .as_ref()
-            .map_or_else(|error| language.translate(error.diagnostics()[0].message()), |found| found.describe(language))
-    };
-    let is_derived = !text(request, "wrt").trim().is_empty();
-    let notes = if is_derived { written } else { program }.notes().iter().map(|note| language.translate(note));
+    let code = report.code(&EmitOptions::from(target).machine(machine));
+    let warnings = faults(typed.warnings().iter().chain(code.iter().flat_map(|code| &code.warnings)), voice);
+    let counts = program.counts().named().into_iter().zip(report.optimized.counts().named());
     let now: HashSet<(&str, bool)> = program.assigned_names().into_iter().collect();
-    let names = written
-        .assigned_names()
-        .into_iter()
-        .map(|(name, by_default)| json!([name, now.contains(&(name, true)), by_default]));
+    let switch = |(name, by_default)| json!([name, now.contains(&(name, true)), by_default]);
     Ok(json!({
-        "code": part(shortest.emit(&EmitOptions::from(target).machine(machine))),
+        "code": part(code.map(|code| code.text)),
         "counts": counts.map(|((kind, before), (_, after))| json!([kind, before, after])).collect::<Value>(),
-        "minimality": minimality.as_ref().map(describe),
-        "names": names.collect::<Value>(),
-        "notes": notes.collect::<Value>(),
-        "warnings": faults(written.warnings(), language),
-        "outputs": outputs(shortest),
+        "minimality": report.finding().map(|finding| finding.text(voice)),
+        "names": typed.assigned_names().into_iter().map(switch).collect::<Value>(),
+        "notes": program.notes().iter().map(|note| note.text(voice)).collect::<Value>(),
+        "warnings": warnings,
+        "outputs": outputs(&report.optimized),
         "parts": parts,
     }))
 }
@@ -102,19 +75,18 @@ fn outputs(program: &Program) -> Vec<&'static str> {
         .then(|| dagopt::parse(text, &dagopt::ParseOptions::default().notation(program.notation())).ok());
     let tried = sample.as_ref().and_then(Option::as_ref).unwrap_or(program);
     TARGETS
-        .into_iter()
+        .split(' ')
         .filter(|target| target.parse::<Target>().is_ok_and(|target| tried.emit(&target.into()).is_ok()))
         .collect()
 }
 
-fn verdict(request: &Value, search: &Search, language: Language) -> Result<Value, Error> {
+fn verdict(request: &Value, report: &Report, voice: Voice) -> Result<Value, Error> {
     let answer = dagopt::parse(text(request, "answer"), &reading(request)?)?;
-    let (comparison, operations) = (search.program.check(&answer)?, answer.counts().operations());
-    let bound = search.minimality.as_ref().and_then(|found| found.as_ref().ok()).map(|found| found.lower_bound);
+    let comparison = report.written.check(&answer)?;
     Ok(json!({
-        "text": comparison.describe(language),
+        "text": comparison.finding().text(voice),
         "isEquivalent": comparison.is_equivalent(),
-        "isMinimal": comparison.is_equivalent() && bound.is_some_and(|bound| operations <= bound),
-        "operations": operations,
+        "isMinimal": report.is_minimal(&answer, &comparison),
+        "operations": answer.counts().operations(),
     }))
 }

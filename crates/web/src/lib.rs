@@ -2,6 +2,7 @@
 
 mod answer;
 mod request;
+mod say;
 mod search;
 
 use std::cell::RefCell;

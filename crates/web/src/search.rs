@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use dagopt::{Error, Level, Minimality, Options, ParseOptions, Program};
+use dagopt::{Error, Level, Options, ParseOptions, Program, Report, Request};
 use serde_json::Value;
 
 use crate::request::{choice, names, text};
@@ -13,12 +13,9 @@ const FIELDS: [&str; 9] = ["source", "from", "arith", "live", "dead", "level", "
 
 pub struct Search {
     key: [Value; FIELDS.len()],
-    /// As it was typed, and with its derivatives.
-    pub written: Program,
-    pub program: Program,
-    pub options: Options,
-    pub optimized: Program,
-    pub minimality: Option<Result<Minimality, Error>>,
+    /// As it was typed, with no regard to the user's switches.
+    pub typed: Program,
+    pub report: Report,
 }
 
 thread_local! {
@@ -40,18 +37,10 @@ pub fn search(request: &Value) -> Result<Rc<Search>, Error> {
         crate::progress(share);
         true
     });
-    let written = dagopt::parse(text(request, "source"), &reading(request)?)?;
-    let mut program = with_switches(request, &written)?;
-    let wrt: Vec<&str> = text(request, "wrt").split([',', '，', ' ']).filter(|name| !name.is_empty()).collect();
-    if !wrt.is_empty() {
-        // As text, the derivatives have statements that the steps can tell of.
-        let derived = program.derivatives(&wrt, 1, &options)?;
-        let meaning = reading(request)?.pure(["*"]).live(derived.signature().outputs);
-        program = dagopt::parse(derived.emit(&Default::default())?, &meaning)?;
-    }
-    let optimized = program.optimize(&options)?;
-    let minimality = (text(request, "prove") == "yes").then(|| optimized.prove(&options));
-    let search = Rc::new(Search { key, written, program, options, optimized, minimality });
+    let typed = dagopt::parse(text(request, "source"), &reading(request)?)?;
+    let wrt = text(request, "wrt").split([',', '，', ' ']).filter(|name| !name.is_empty());
+    let pipeline = Request::default().options(options).wrt(wrt).prove(text(request, "prove") == "yes");
+    let search = Rc::new(Search { key, report: pipeline.run(with_switches(request, &typed)?)?, typed });
     LAST.set(Some(search.clone()));
     Ok(search)
 }

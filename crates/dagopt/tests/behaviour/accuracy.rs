@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use dagopt::{Algebra, Argument, Binary, Level, Operation, Options, Program};
+use dagopt::{Algebra, Binary, Level, Node, Options, Program};
 use dashu_float::round::mode::HalfEven;
 use dashu_float::{DBig, FBig};
 
@@ -60,23 +60,24 @@ impl Run {
             second_order: 0.0,
             slopes: Vec::new(),
         };
-        let names = (0..point.len()).map(|index| (format!("x{index}"), index)).collect();
-        let mut run = Run { steps: point.iter().map(input).collect(), names };
-        for statement in program.statements() {
-            let operands: Vec<usize> = statement.operands.iter().map(|operand| run.place(operand)).collect();
-            let step = run.apply(&statement.operation, &operands);
-            run.names.insert(statement.target.unwrap(), run.steps.len());
-            run.steps.push(step);
+        let mut run = Run { steps: point.iter().map(input).collect(), names: HashMap::new() };
+        let mut places = Vec::<usize>::new();
+        for node in program.nodes().unwrap() {
+            places.push(match node {
+                Node::Variable(name) => name[1..].parse().unwrap(),
+                Node::Constant(number) => run.constant(literal(&number.to_string())),
+                Node::Assign(name, value) => *run.names.entry(name).insert_entry(places[value]).get(),
+                _ => {
+                    let operands: Vec<usize> = node.operands().iter().map(|&operand| places[operand]).collect();
+                    run.steps.push(run.apply(&node, &operands));
+                    run.steps.len() - 1
+                }
+            });
         }
         run
     }
 
-    fn place(&mut self, operand: &Argument) -> usize {
-        let value = match operand {
-            Argument::Constant(text) => literal(text),
-            Argument::Variable(name) => return self.names[name],
-            other => panic!("{other:?} is not arithmetic"),
-        };
+    fn constant(&mut self, value: Exact) -> usize {
         let double = rounded(&value);
         let rounding = if exact(double) == value { 0.0 } else { double.abs() };
         self.steps.push(Step {
@@ -90,17 +91,16 @@ impl Run {
         self.steps.len() - 1
     }
 
-    fn apply(&self, operation: &Operation, operands: &[usize]) -> Step {
+    fn apply(&self, operation: &Node, operands: &[usize]) -> Step {
         let (a, b) = (&self.steps[operands[0]], &self.steps[operands[operands.len() - 1]]);
         let (x, y) = (rounded(&a.exact), rounded(&b.exact));
         let (double, exact, slopes) = match operation {
-            Operation::Copy => (a.double, a.exact.clone(), [1.0, 0.0]),
-            Operation::Negate => (-a.double, -a.exact.clone(), [-1.0, 0.0]),
-            Operation::Binary(Binary::Add) => (a.double + b.double, &a.exact + &b.exact, [1.0, 1.0]),
-            Operation::Binary(Binary::Sub) => (a.double - b.double, &a.exact - &b.exact, [1.0, -1.0]),
-            Operation::Binary(Binary::Mul) => (a.double * b.double, &a.exact * &b.exact, [y, x]),
-            Operation::Binary(Binary::Div) if b.exact == Exact::ZERO => (f64::NAN, a.exact.clone(), [f64::NAN; 2]),
-            Operation::Binary(Binary::Div) => (a.double / b.double, &a.exact / &b.exact, [1.0 / y, -x / y / y]),
+            Node::Negate(_) => (-a.double, -a.exact.clone(), [-1.0, 0.0]),
+            Node::Binary(Binary::Add, ..) => (a.double + b.double, &a.exact + &b.exact, [1.0, 1.0]),
+            Node::Binary(Binary::Sub, ..) => (a.double - b.double, &a.exact - &b.exact, [1.0, -1.0]),
+            Node::Binary(Binary::Mul, ..) => (a.double * b.double, &a.exact * &b.exact, [y, x]),
+            Node::Binary(Binary::Div, ..) if b.exact == Exact::ZERO => (f64::NAN, a.exact.clone(), [f64::NAN; 2]),
+            Node::Binary(Binary::Div, ..) => (a.double / b.double, &a.exact / &b.exact, [1.0 / y, -x / y / y]),
             other => panic!("{other:?} is not arithmetic"),
         };
         let size = rounded(&exact).abs();
@@ -109,7 +109,7 @@ impl Run {
         let rounding = if is_in_range { size * f64::from(operands.len() == 2) } else { f64::NAN };
         let carried = rounding + slopes[0].abs() * a.carried + slopes[1].abs() * b.carried;
         let second_order =
-            if *operation == Operation::Binary(Binary::Mul) { UNIT * a.carried * b.carried } else { 0.0 };
+            if matches!(operation, Node::Binary(Binary::Mul, ..)) { UNIT * a.carried * b.carried } else { 0.0 };
         Step { double, exact, rounding, carried, second_order, slopes: operands.iter().copied().zip(slopes).collect() }
     }
 

@@ -18,7 +18,7 @@
 
 use std::fs;
 
-use dagopt::{Error, GraphFormat, Level, Notation, Options, ParseOptions, Program, Target};
+use dagopt::{Error, GraphFormat, Language, Level, Notation, Options, ParseOptions, Program, Target};
 use toml::{Table, Value};
 
 const KEYS: &str = "input means from arith algebra live dead pure impure level statements operations nodes edges to output \
@@ -67,7 +67,9 @@ impl Case<'_> {
             require(read == meant, || format!("it was read as\n{read}"))?;
         }
         if let Some(note) = self.text("note") {
-            require(program.notes().concat().contains(note), || format!("the notes are {:?}", program.notes()))?;
+            require(program.notes().iter().any(|own| own.to_string().contains(note)), || {
+                format!("the notes are {:?}", program.notes())
+            })?;
         }
         let warned: Vec<&str> = program.warnings().iter().map(|warning| &input[warning.span().unwrap()]).collect();
         let expected = self.list("warnings").map(|text| text.as_str().unwrap());
@@ -110,7 +112,7 @@ impl Case<'_> {
 
     fn refusal(&self, input: &str, error: &Error) -> Verdict {
         let matches = |(fault, expected): (&dagopt::Diagnostic, &Value)| {
-            let said = format!("{} {}", fault.message(), fault.help().unwrap_or_default());
+            let said = format!("{} {}", fault.message(), fault.help(Language::English).unwrap_or_default());
             let place = fault.span().map_or("", |span| &input[span]);
             expected[0].as_str() == Some(place) && said.contains(expected[1].as_str().unwrap())
         };

@@ -58,5 +58,5 @@ fn xors_cancel() {
     let optimized = program.optimize(&options).unwrap();
     assert!(program.check(&optimized).unwrap().is_equivalent());
     assert!(optimized.counts().operations() <= 18);
-    assert_eq!(optimized.statements(), program.optimize(&options.jobs(3)).unwrap().statements());
+    assert_eq!(optimized.nodes().unwrap(), program.optimize(&options.jobs(3)).unwrap().nodes().unwrap());
 }

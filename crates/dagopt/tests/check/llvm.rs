@@ -56,6 +56,23 @@ fn floats_are_real_numbers_only_if_they_are_fast() {
 }
 
 #[test]
+fn flags_of_floats_count_where_they_stand() {
+    let verdict = |first: &str, second: &str| check("double", first, second).ok().map(|found| found.is_equivalent());
+    let (inner, outer) = ("%s = fadd nnan T %a, %b; %r = fmul T %s, %b", "%s = fadd T %a, %b; %r = fmul nnan T %s, %b");
+    assert_eq!(verdict(inner, inner), Some(true));
+    assert_eq!(verdict(inner, outer), None);
+    assert_eq!(verdict(inner, "%s = fadd T %a, %b; %r = fmul T %s, %b"), Some(true));
+    assert_eq!(verdict(inner, "%s = fsub nnan T %a, %b; %r = fmul T %s, %b"), Some(false));
+    assert_eq!(verdict("%x = fadd nnan T %a, %b; %r = fadd T %a, %b", "%r = fadd nnan T %a, %b"), None);
+    // The two differ at infinities and NaN, where the first is poison.
+    assert_eq!(verdict("%r = fsub nnan ninf T %a, %a", "%r = fadd T 0.0, 0.0"), None);
+    let least = |flags: &str| format!("%c = fcmp {flags} olt T %a, %b; %r = select i1 %c, T %a, T %b");
+    assert_eq!([verdict(&least("nnan"), &least("")), verdict(&least(""), &least("nnan"))], [Some(true), None]);
+    let nan_to_zero = "%c = fcmp une T %a, %a; %x = select i1 %c, T 0.0, T %a; %r = fadd fast T %x, %b";
+    assert_eq!(verdict(nan_to_zero, "%r = fadd fast T %a, %b"), None);
+}
+
+#[test]
 fn stores_count() {
     let store = |place: &str| format!("%q = getelementptr inbounds {place}; store T %a, ptr %q; %r = load T, ptr %p");
     assert_eq!(check("i32", &store("T, ptr %p, i64 2"), &store("i8, ptr %p, i64 8")).unwrap(), Comparison::Proved);

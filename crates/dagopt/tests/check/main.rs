@@ -81,7 +81,7 @@ fn a_difference_comes_with_an_input_that_shows_it() {
         ),
     ] {
         let found = difference(arith, first, second);
-        assert_eq!(found.subject, subject, "{first}  against  {second}");
+        assert_eq!(found.subject.to_string(), subject, "{first}  against  {second}");
         let input: Vec<&str> = found.input.iter().map(String::as_str).collect();
         let run = |text: &str| {
             let mut printed = String::new();
@@ -101,11 +101,11 @@ fn mentions(input: &[&str]) -> String {
 
 #[test]
 fn side_effects_and_endings_count() {
-    assert_eq!(difference(Arith::Real, "f(); g()", "g(); f()").subject, "effect 1");
+    assert_eq!(difference(Arith::Real, "f(); g()", "g(); f()").subject.to_string(), "effect 1");
     assert!(!check(Arith::Real, "x = a + b; f(); y = a + b", "x = a + b; f(); y = x").is_equivalent());
     assert!(!check(Arith::Real, "x = 1; f(); x = 2", "f(); x = 2").is_equivalent());
-    assert!(difference(Arith::Real, "x = a", "y = a").second.ends_with("(it is never assigned)"));
-    assert!(difference(Arith::Real, "x = a", "x = a; L: goto L").second.starts_with("is still running"));
+    assert!(difference(Arith::Real, "x = a", "y = a").second.to_string().ends_with("(it is never assigned)"));
+    assert!(difference(Arith::Real, "x = a", "x = a; L: goto L").second.to_string().starts_with("is still running"));
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn a_guard_that_is_lost_or_moved_is_a_difference() {
         (Arith::Real, "y = c ? f(1) : 0", "t1 = c; t2 = f(1); y = t1 ? t2 : 0", "effect 1"),
         (Arith::F64, "y = a < b ? 1 : 2", "y = a >= b ? 2 : 1", "y"),
     ] {
-        assert_eq!(difference(arith, first, second).subject, subject, "{first}  against  {second}");
+        assert_eq!(difference(arith, first, second).subject.to_string(), subject, "{first}  against  {second}");
     }
 }
 
@@ -157,7 +157,10 @@ fn an_answer_that_never_ends_on_some_inputs_differs() {
         ("y = 0", "y = x; L: y = y / 2; if y != 0 goto L"),
     ] {
         let found = difference(Arith::Real, first, second);
-        assert!(found.subject == "the run" && found.second.contains("still running"), "{second}: {found:?}");
+        assert!(
+            found.subject.to_string() == "the run" && found.second.to_string().contains("still running"),
+            "{second}: {found:?}"
+        );
     }
     let slow = "y = 0; t1 = 0; L: if t1 >= abs(floor(n)) goto E; y = y + x; t1 = t1 + 1; goto L; E:";
     assert!(check(Arith::Real, "y = abs(floor(n)) * x", slow).is_equivalent());
@@ -175,7 +178,7 @@ fn a_difference_counts_however_small_it_is() {
         ("y = erf(x)*1e-40", "y = erf(x)*1.0001e-40"),
     ] {
         let found = difference(Arith::Real, first, second);
-        assert!(found.subject == "y" && found.first != found.second, "{first}: {found:?}");
+        assert!(found.subject.to_string() == "y" && found.first != found.second, "{first}: {found:?}");
     }
 }
 

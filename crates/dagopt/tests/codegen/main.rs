@@ -113,7 +113,7 @@ fn what_no_function_can_express_is_refused_by_name() {
     for (text, arith, cause) in cases {
         for target in TARGETS {
             let error = generate(text, arith, Level::O0, target).expect_err(text);
-            assert!(error.diagnostics()[0].message().contains(cause), "{text}: {error}");
+            assert!(error.diagnostics()[0].message().to_string().contains(cause), "{text}: {error}");
         }
     }
     let error = generate("x = 1\ny = f(x)", Arith::Real, Level::O2, Target::C).unwrap_err();

@@ -6,6 +6,7 @@ use tree_sitter::Node;
 use super::children;
 use crate::expression::lex::{self, tokens};
 use crate::expression::{self, Id};
+use crate::say;
 use crate::syntax::{Inline, Unit};
 use crate::text::{Span, words};
 use crate::types::{Base, Precision, Shape, Type};
@@ -176,10 +177,8 @@ impl Unit {
             self.add_macro(&name, head.contains('(').then(|| names.collect()), start..start + body.len());
             self.text.code.push('\n');
             if !self.inlines.contains_key(&name) && !self.aliases.contains_key(&name) {
-                let error = Error::new(format!("`{definition}` does not define a type or a closed expression"));
-                return Err(
-                    error.with_help("put brackets around the value and each parameter, as in `SQ(x)=((x)*(x))`")
-                );
+                let error = Error::new(say::bad_definition(definition));
+                return Err(error.with_help(say::bracket_definition()));
             }
         }
         Ok(())

@@ -14,14 +14,14 @@ use tree_sitter::{Node, Tree};
 use crate::expression::{self, Id, Parser};
 use crate::syntax::{Block, Kind, Statement, Unit};
 use crate::text::{Span, Text, looks_fixed};
-use crate::{Language, SourceOptions};
+use crate::{Language, SourceOptions, say};
 
 /// The deepest that statements may nest.
 const NESTING: usize = 500;
 
 pub(crate) fn read(bytes: &[u8], options: &SourceOptions) -> Result<Unit, Error> {
     if bytes.len() > INPUT_BYTES {
-        return Err(Error::new(format!("the input is larger than {} MiB, which is the limit", INPUT_BYTES >> 20)));
+        return Err(Error::new(say::input_too_large(INPUT_BYTES >> 20)));
     }
     match options.language {
         Language::C => {
@@ -113,8 +113,8 @@ fn descendants<'t>(node: Node<'t>, enters: impl Fn(Node) -> bool) -> impl Iterat
 
 impl Unit {
     fn syntax_error(&self, span: Span) -> Error {
-        let help = "`--from` names the language; a file that needs the preprocessor to parse must go through it first";
-        self.text.error(&span, "this cannot be parsed").with_help(help)
+        let help = say::name_language_or_preprocess();
+        self.text.error(&span, say::cannot_parse()).with_help(help)
     }
 
     /// Fails at the first place that the grammar did not accept and that `is_harmless` does not excuse.
@@ -130,10 +130,7 @@ impl Unit {
         let mut pending = vec![(root, 0)];
         while let Some((node, depth)) = pending.pop() {
             if depth > 2 * NESTING {
-                return Err(self.text.error(
-                    &node.byte_range(),
-                    format!("statements nest more than {NESTING} deep, which is the limit"),
-                ));
+                return Err(self.text.error(&node.byte_range(), say::statements_too_deep(NESTING)));
             }
             let is_expression = ["expression", "operator", "assignment"].iter().any(|word| node.kind().contains(word));
             if !is_expression && !matches!(node.kind(), "init_declarator" | "return_statement") {

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use dagopt::Binary;
+use dagopt::{Binary, Math};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::scopes::Scope;
@@ -50,6 +50,12 @@ pub(super) struct Callee {
     pub known_as: Option<&'static str>,
     /// Whether it gives an integer for integers, as `abs` does.
     pub keeps_type: bool,
+}
+
+impl Callee {
+    pub fn function(&self) -> Option<Math> {
+        Math::named(self.known_as?)
+    }
 }
 
 #[derive(Default)]

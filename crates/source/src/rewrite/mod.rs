@@ -4,6 +4,7 @@
 //! temporaries, and [`plan`] turns that into edits. The new text is then read again, and each formula in it must be
 //! exactly the one that was planned, on the same memory.
 
+mod arrays;
 mod atoms;
 mod edit;
 mod effects;
@@ -21,13 +22,13 @@ mod scopes;
 
 use std::collections::BTreeSet;
 
-use dagopt::{Error, Options};
+use dagopt::{Algebra, Error, Message, Options};
 
 use crate::read::read;
 use crate::syntax::{LISTED, Unit};
 use crate::text::LAST_COLUMN;
 use crate::types::Precision;
-use crate::{Language, SourceOptions};
+use crate::{Language, SourceOptions, say};
 use edit::{Edit, Edited};
 use facts::Facts;
 use reading::{Expected, Reading, Unknowns};
@@ -41,7 +42,7 @@ pub struct Rewritten {
     /// The functions that were changed.
     pub changes: Vec<Change>,
     /// What was assumed, and what was left alone. One sentence each.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 /// A function that has fewer operations than before.
@@ -74,8 +75,7 @@ struct Draft {
 /// If the text cannot be parsed, or has no function with a name that the options ask for.
 pub fn rewrite(source: &[u8], reading: &SourceOptions, options: &Options) -> Result<Rewritten, Error> {
     if reading.language == Language::Mathematica {
-        return Err(Error::new("Mathematica can be read, but not rewritten")
-            .with_help("use `dagopt opt --from mathematica --to mathematica`"));
+        return Err(Error::new(say::mathematica_not_rewritten()).with_help(say::use_opt_for_mathematica()));
     }
     let unit = read(source, reading)?;
     let is_chosen =
@@ -88,7 +88,7 @@ pub fn rewrite(source: &[u8], reading: &SourceOptions, options: &Options) -> Res
     for index in chosen {
         let function = &unit.functions[index];
         match &function.obstacle {
-            Some(word) => notes.push(format!("left alone because of `{word}`: {}", function.name)),
+            Some(word) => notes.push(say::left_because(word, &function.name)),
             None => drafts.extend(draft(&unit, index, options, &mut unknowns)?),
         }
     }
@@ -96,10 +96,7 @@ pub fn rewrite(source: &[u8], reading: &SourceOptions, options: &Options) -> Res
         let edited =
             edit::apply(source, &unit.text.file, unit.language, drafts.iter().flat_map(|draft| &draft.edits).collect());
         let Some(failed) = first_misread(&unit, &edited, &drafts, source) else { break edited.bytes };
-        notes.push(format!(
-            "left alone because its new text did not pass the check: {}",
-            drafts.remove(failed).change.function
-        ));
+        notes.push(say::left_after_check(drafts.remove(failed).change.function));
     };
     notes.extend(assumptions(&unit, &unknowns, !drafts.is_empty()));
     Ok(Rewritten { source, changes: drafts.into_iter().map(|draft| draft.change).collect(), notes })
@@ -112,7 +109,7 @@ fn draft(unit: &Unit, index: usize, options: &Options, unknowns: &mut Unknowns) 
         return Ok(None);
     }
     unknowns.calls.append(&mut reading.unknowns.calls);
-    let is_fragile = options.is_stable() && reading.depends_on_rounding();
+    let is_fragile = options.algebra == Algebra::Stable && reading.depends_on_rounding();
     unknowns.fragile.extend(is_fragile.then(|| unit.functions[index].name.clone()));
     let Some(values) = reading.optimized(options, is_fragile)? else { return Ok(None) };
     let uses = reading.graph.uses(values.iter().copied());
@@ -157,36 +154,29 @@ fn first_misread(old: &Unit, edited: &Edited, drafts: &[Draft], source: &[u8]) -
     })
 }
 
-fn assumptions(unit: &Unit, unknowns: &Unknowns, is_changed: bool) -> Vec<String> {
+fn assumptions(unit: &Unit, unknowns: &Unknowns, is_changed: bool) -> Vec<Message> {
     let listing = |names: &BTreeSet<String>| {
-        let more = if names.len() > LISTED { format!(" and {} more", names.len() - LISTED) } else { String::new() };
-        names.iter().take(LISTED).cloned().collect::<Vec<_>>().join(", ") + &more
+        Message::listing(&Vec::from_iter(names.iter().take(LISTED).map(String::as_str)), names.len())
     };
     let (language, mut notes) = (unit.language, Vec::new());
     if !unknowns.calls.is_empty() {
         let names = listing(&unknowns.calls);
         notes.push(match language.is_c() {
-            true => format!("unknown calls and macros are left in place: {names} (--pure names what has no side effects, and --define gives a macro)"),
-            false => format!("unknown calls are left in place: {names} (--pure names what has no side effects)"),
+            true => say::unknown_calls_and_macros(names),
+            false => say::unknown_calls(names),
         });
     }
     if !unknowns.fragile.is_empty() {
-        notes.push(format!(
-            "formulas are not regrouped where code depends on each rounding: {} (--algebra exact regroups them)",
-            listing(&unknowns.fragile)
-        ));
+        notes.push(say::not_regrouped(listing(&unknowns.fragile)));
     }
     if !unknowns.operands.is_empty() {
-        notes.push(format!(
-            "not known to be real numbers, so their operations are left: {} (--real declares them)",
-            listing(&unknowns.operands)
-        ));
+        notes.push(say::not_known_real(listing(&unknowns.operands)));
     }
     if is_changed && !unit.options.may_overlap && language != Language::Matlab {
-        notes.push("arrays with different names are taken not to overlap (--may-overlap drops that)".into());
+        notes.push(say::taken_not_to_overlap());
     }
     if is_changed && !language.is_typed() {
-        notes.push("the operands of formulas are taken to be floating-point numbers, or arrays of them that work element by element".into());
+        notes.push(say::taken_as_floats());
     }
     notes
 }

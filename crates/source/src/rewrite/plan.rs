@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use dagopt_core::print::Precedence;
+
 use super::edit::{Edit, Piece, SPACE, indent, line_start, removals};
 use super::graph::Value;
 use super::place::Temporary;
-use super::print::{Precedence, Printer};
+use super::print::Printer;
 use super::reading::{Context, Reading};
 use super::scopes::Site;
 use crate::Language;
@@ -50,9 +52,8 @@ pub(super) fn edits(reading: &Reading, function: usize, values: &[Value], tempor
     by_site.values().for_each(|group| plan.compute(&group[0].site, group));
     for (hole, &value) in reading.holes.iter().zip(values) {
         if !hole.stands_alone || hole.value != value || plan.printer.reads_temporary(value) {
-            let formula = plan
-                .printer
-                .operand(value, if hole.context == Context::Operand { Precedence::Atom } else { Precedence::Choice });
+            let least = if hole.context == Context::Operand { Precedence::Atom } else { Precedence::Loose };
+            let formula = plan.printer.reference(value).within(least);
             plan.edit(unit.text.in_file(&hole.span), vec![Piece::Formula(formula, Some(graph[value].digest))]);
         }
     }
@@ -159,7 +160,7 @@ impl Plan<'_> {
         let assignment = |temporary: &&Temporary| {
             [
                 Piece::Code(format!("{ty}{} = ", temporary.name)),
-                Piece::Formula(self.printer.formula(temporary.value).0, None),
+                Piece::Formula(self.printer.formula(temporary.value).text, None),
                 Piece::Code(end.clone()),
             ]
         };

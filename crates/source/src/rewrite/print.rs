@@ -1,6 +1,7 @@
 //! Writes new values as formulas of the file's language.
 
 use dagopt::Binary;
+use dagopt_core::print::{Precedence, Printed};
 use rustc_hash::FxHashMap;
 
 use super::edit::SPACE;
@@ -9,33 +10,15 @@ use super::reading::Reading;
 use crate::expression::symbol;
 use crate::{Language, deeper};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Precedence {
-    Choice,
-    Comparison,
-    Sum,
-    Product,
-    Sign,
-    Power,
-    Atom,
-}
-
 pub(super) struct Printer<'a> {
     pub reading: &'a Reading<'a>,
     pub names: FxHashMap<Value, &'a str>,
 }
 
 impl Printer<'_> {
-    /// The value as an operand that must bind at least so tightly.
-    pub fn operand(&self, value: Value, least: Precedence) -> String {
-        let (text, precedence) = self.reference(value);
-        if precedence < least { format!("({text})") } else { text }
-    }
-
-    fn reference(&self, value: Value) -> (String, Precedence) {
-        self.names
-            .get(&value)
-            .map_or_else(|| deeper(|| self.formula(value)), |name| (name.to_string(), Precedence::Atom))
+    /// The value by its name, if it has one.
+    pub fn reference(&self, value: Value) -> Printed {
+        self.names.get(&value).map_or_else(|| deeper(|| self.formula(value)), |&name| Printed::atom(name))
     }
 
     /// Whether the formula of a value names a temporary.
@@ -44,7 +27,7 @@ impl Printer<'_> {
             || self.reading.graph[value].operands.iter().any(|&operand| deeper(|| self.reads_temporary(operand)))
     }
 
-    pub fn formula(&self, value: Value) -> (String, Precedence) {
+    pub fn formula(&self, value: Value) -> Printed {
         let (graph, language) = (&self.reading.graph, self.reading.unit.language);
         let operands = &graph[value].operands;
         match &graph[value].op {
@@ -55,11 +38,11 @@ impl Printer<'_> {
                 } else {
                     format!("({})", atom.text)
                 };
-                if atom.needs_cast { self.cast(&text) } else { (text, Precedence::Atom) }
+                if atom.needs_cast { self.cast(&text) } else { Printed::new(text, Precedence::Atom) }
             }
             Op::Constant(digits) => self.literal(digits),
             Op::Seal(_) => self.reference(operands[0]),
-            Op::Negate => (format!("-{}", self.operand(operands[0], Precedence::Power)), Precedence::Sign),
+            Op::Negate => self.reference(operands[0]).negated(),
             Op::Call(callee) => self.call(&graph.callees[*callee].spelling, operands),
             Op::Binary(Binary::Pow) if language.is_c() => self.call(
                 graph
@@ -72,33 +55,29 @@ impl Printer<'_> {
             Op::Binary(op) => self.binary(*op, operands[0], operands[1]),
             Op::Choice if language.is_fortran() => self.call("merge", &[operands[1], operands[2], operands[0]]),
             Op::Choice => {
-                let [test, a, b] = [0, 1, 2].map(|slot| self.operand(operands[slot], Precedence::Comparison));
-                (
-                    if language.is_c() {
-                        format!("{test} ?{SPACE}{a} :{SPACE}{b}")
-                    } else {
-                        format!("{a}{SPACE}if {test}{SPACE}else {b}")
-                    },
-                    Precedence::Choice,
-                )
+                let [test, a, b] = [0, 1, 2].map(|slot| self.reference(operands[slot]).within(Precedence::Comparison));
+                let text = if language.is_c() {
+                    format!("{test} ?{SPACE}{a} :{SPACE}{b}")
+                } else {
+                    format!("{a}{SPACE}if {test}{SPACE}else {b}")
+                };
+                Printed::new(text, Precedence::Loose)
             }
         }
     }
 
-    fn call(&self, name: &str, arguments: &[Value]) -> (String, Precedence) {
-        let arguments: Vec<String> =
-            arguments.iter().map(|&argument| self.operand(argument, Precedence::Choice)).collect();
-        (format!("{name}({})", arguments.join(&format!(",{SPACE}"))), Precedence::Atom)
+    fn call(&self, name: &str, arguments: &[Value]) -> Printed {
+        let arguments: Vec<Printed> = arguments.iter().map(|&argument| self.reference(argument)).collect();
+        Printed::call(name, &arguments, &format!(",{SPACE}"))
     }
 
-    fn binary(&self, op: Binary, a: Value, b: Value) -> (String, Precedence) {
-        use Precedence::*;
+    fn binary(&self, op: Binary, a: Value, b: Value) -> Printed {
         let language = self.reading.unit.language;
-        let (own, left, right) = match op {
-            Binary::Add | Binary::Sub => (Sum, Sum, Product),
-            Binary::Mul | Binary::Div => (Product, Product, Power),
-            Binary::Pow => (Power, Atom, Atom),
-            _ => (Comparison, Sum, Sum),
+        let precedence = match op {
+            Binary::Add | Binary::Sub => Precedence::Sum,
+            Binary::Mul | Binary::Div => Precedence::Product,
+            Binary::Pow => Precedence::Power,
+            _ => Precedence::Comparison,
         };
         let symbol = match (op, language) {
             (Binary::Mul, Language::Matlab) => ".*",
@@ -108,26 +87,24 @@ impl Printer<'_> {
             _ => symbol(op),
         };
         let right = match self.reading.graph.integer(b) {
-            Some(n) if op == Binary::Pow && language.is_fortran() => n.to_string(),
-            _ => self.operand(b, right),
+            Some(n) if op == Binary::Pow && language.is_fortran() => Printed::atom(n.to_string()),
+            _ => self.reference(b),
         };
-        // Fortran allows no sign after an operator.
-        let right = if right.starts_with('-') { format!("({right})") } else { right };
-        (format!("{} {symbol}{SPACE}{right}", self.operand(a, left)), own)
+        self.reference(a).infix(&format!(" {symbol}{SPACE}"), precedence, &right)
     }
 
-    fn cast(&self, text: &str) -> (String, Precedence) {
+    fn cast(&self, text: &str) -> Printed {
         let name = &self.reading.precision.name;
         match (self.reading.unit.language, name.as_str()) {
-            (Language::Cpp, _) if !name.contains(' ') => (format!("{name}({text})"), Precedence::Atom),
-            (Language::C | Language::Cpp, _) => (format!("({name}){text}"), Precedence::Sign),
-            (_, "") => (format!("real({text})"), Precedence::Atom),
-            (_, "8") => (format!("dble({text})"), Precedence::Atom),
-            _ => (format!("real({text}, {name})"), Precedence::Atom),
+            (Language::Cpp, _) if !name.contains(' ') => Printed::atom(format!("{name}({text})")),
+            (Language::C | Language::Cpp, _) => Printed::new(format!("({name}){text}"), Precedence::Sign),
+            (_, "") => Printed::atom(format!("real({text})")),
+            (_, "8") => Printed::atom(format!("dble({text})")),
+            _ => Printed::atom(format!("real({text}, {name})")),
         }
     }
 
-    fn literal(&self, digits: &str) -> (String, Precedence) {
+    fn literal(&self, digits: &str) -> Printed {
         let (precision, language) = (&self.reading.precision, self.reading.unit.language);
         let float = if digits.contains(['.', 'e']) { digits.into() } else { format!("{digits}.0") };
         let text = match (precision.bits(), precision.name.as_str()) {
@@ -146,7 +123,7 @@ impl Printer<'_> {
             (Some(_), _) => float + "L",
             (None, _) => return self.cast(&float),
         };
-        (text, Precedence::Atom)
+        Printed::atom(text)
     }
 
     /// The type in a declaration.

@@ -1,167 +1,115 @@
-//! Expressions in dagopt's notation, each operator with the meaning that its language gives it.
+//! Expressions as terms, each operator with the meaning that its language gives it.
 
-use dagopt::{Binary, Error};
+use dagopt::{Binary, Error, Math};
+use dagopt_core::formulas;
 
 use super::Translator;
+use super::term::Term;
 use crate::expression::literal::{self, Literal};
-use crate::expression::{Id, Node, Operator, Unary, fold, is_comparison, symbol};
+use crate::expression::{Id, Node, Operator, Unary, fold, is_comparison};
 use crate::syntax::Storage;
 use crate::types::{Base, Shape, Type};
-use crate::{Language, deeper};
+use crate::{Language, deeper, say};
 
 /// Macros that nest deeper than this are taken never to end.
 const MACRO_DEPTH: usize = 32;
-const FIRST_INDEX_NOTE: &str = "the first element of each array has the index 0 here";
-const OPTIONAL_NOTE: &str = "every optional argument and result is taken to be there";
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Precedence {
-    Loose,
-    Sum,
-    Product,
-    Atom,
-}
-
-#[derive(Clone)]
-pub(super) struct Term {
-    pub text: String,
-    precedence: Precedence,
-    pub is_integer: bool,
-    /// Its value, if it is a known integer.
-    pub constant: Option<i64>,
-}
+/// The functions that are one over another.
+const RECIPROCALS: [(&str, Math); 6] = {
+    use Math::*;
+    [("sec", Cos), ("csc", Sin), ("cot", Tan), ("sech", Cosh), ("csch", Sinh), ("coth", Tanh)]
+};
 
 /// A variable or an element.
-pub(super) struct Place {
-    pub text: String,
+#[derive(Clone)]
+pub(super) struct Place<'a> {
+    pub name: String,
+    pub indices: Vec<Term<'a>>,
     pub ty: Type,
     pub is_result: bool,
     /// Whether it is an array that only its function sees. Each element is then a variable of its own.
     pub is_local: bool,
 }
 
-impl Term {
-    pub fn atom(text: String, is_integer: bool) -> Term {
-        Term { text, precedence: Precedence::Atom, is_integer, constant: None }
+impl<'a> Place<'a> {
+    /// The same place, if its indices are constants.
+    pub fn fixed(&self) -> Option<formulas::Place> {
+        let indices = self.indices.iter().map(|index| index.constant).collect::<Option<_>>()?;
+        Some(formulas::Place { name: self.name.clone(), indices })
     }
 
-    pub fn integer(n: i64) -> Term {
-        Term {
-            text: n.to_string(),
-            precedence: if n < 0 { Precedence::Sum } else { Precedence::Atom },
-            is_integer: true,
-            constant: Some(n),
+    /// Goes on to an element. That of a local array must have a constant index.
+    pub fn index(&mut self, index: Term<'a>) {
+        match index.constant {
+            Some(n) if self.is_local => self.name += &format!("_{n}"),
+            _ => self.indices.push(index),
         }
-    }
-
-    fn within(self, least: Precedence) -> String {
-        if self.precedence < least { format!("({})", self.text) } else { self.text }
-    }
-
-    fn call(name: &str, arguments: &[Term]) -> Term {
-        Term::atom(
-            format!("{name}({})", arguments.iter().map(|argument| &*argument.text).collect::<Vec<_>>().join(", ")),
-            false,
-        )
-    }
-
-    fn infix(self, symbol: &str, other: Term) -> Term {
-        use Precedence::*;
-        let (own, left, right) = match symbol {
-            "+" | "-" => (Sum, Sum, Product),
-            "*" | "/" | "%" => (Product, Product, Atom),
-            "**" => (Product, Atom, Atom),
-            _ => (Loose, Sum, Sum),
-        };
-        let is_integer = self.is_integer && other.is_integer;
-        Term {
-            text: self.within(left) + " " + symbol + " " + &other.within(right),
-            precedence: own,
-            is_integer,
-            constant: None,
-        }
-    }
-
-    pub fn choice(test: &Term, a: Term, b: Term) -> Term {
-        let is_integer = a.is_integer && b.is_integer;
-        let [test, a, b] = [test.clone(), a, b].map(|term| term.within(Precedence::Sum));
-        Term { text: format!("{test} ? {a} : {b}"), precedence: Precedence::Loose, is_integer, constant: None }
-    }
-
-    pub fn typed(self, is_integer: bool) -> Term {
-        Term { is_integer, constant: self.constant.filter(|_| is_integer), ..self }
     }
 }
 
-impl Translator<'_> {
+impl<'a> Translator<'a> {
     pub fn unreadable(&self, id: Id) -> Error {
-        self.unit.error(id, "this is no formula of real numbers")
+        self.unit.error(id, say::no_real_formula())
     }
 
     /// A term that can be written twice without being computed twice.
-    fn repeatable(&mut self, term: Term) -> Term {
-        if term.precedence == Precedence::Atom && !term.text.contains('(') { term } else { self.saved(term) }
+    fn repeatable(&mut self, term: Term<'a>) -> Term<'a> {
+        if term.is_repeatable() { term } else { self.saved(term) }
     }
 
     /// The integer part, as a conversion gives it.
-    pub fn truncated(&mut self, term: Term) -> Term {
+    pub fn truncated(&mut self, term: Term<'a>) -> Term<'a> {
         if term.is_integer {
             return term;
         }
         let x = self.repeatable(term);
-        x.clone().infix("-", x.infix("%", Term::integer(1))).typed(true)
+        x.infix(Binary::Sub, x.with(Binary::Rem, 1)).typed(true)
     }
 
     /// The remainder with the sign of the divisor.
-    fn modulo(&mut self, a: Term, b: Term) -> Term {
+    fn modulo(&mut self, a: Term<'a>, b: Term<'a>) -> Term<'a> {
         let (a, b) = (self.repeatable(a), self.repeatable(b));
-        let (is_integer, quotient) =
-            (a.is_integer && b.is_integer, Term::call("floor", &[a.clone().infix("/", b.clone())]));
-        a.infix("-", b.infix("*", quotient)).typed(is_integer)
+        a.infix(Binary::Sub, b.infix(Binary::Mul, a.infix(Binary::Div, b).of(Math::Floor)))
+            .typed(a.is_integer && b.is_integer)
     }
 
-    pub fn variable(&self, name: &str) -> Place {
+    pub fn variable(&self, name: &str) -> Place<'a> {
         let declared = self.names.get(name);
-        let ty = declared.map(|own| &own.0.ty).or(self.function.outer.get(name)).cloned().unwrap_or_default();
+        let ty = declared.map(|own| &own.variable.ty).or(self.function.outer.get(name)).cloned().unwrap_or_default();
         let is_local = !self.function.span.is_empty()
             && self.unit.language.is_typed()
             && ty.shape != Shape::Scalar
-            && declared
-                .is_some_and(|own| own.0.storage == Storage::Local && !std::ptr::eq(self.function, &self.unit.script));
+            && declared.is_some_and(|own| {
+                own.variable.storage == Storage::Local && !std::ptr::eq(self.function, &self.unit.script)
+            });
         Place {
-            text: declared.map_or_else(|| self.plain(name), |own| own.1.clone()),
+            name: declared.map_or_else(|| self.plain(name), |own| own.name.clone()),
+            indices: declared.map_or(Vec::new(), |own| own.indices.clone()),
             ty,
             is_result: self.is_result(name),
             is_local,
         }
     }
 
-    pub fn place(&mut self, id: Id) -> Result<Place, Error> {
+    pub fn place(&mut self, id: Id) -> Result<Place<'a>, Error> {
         let (all, language) = (&self.unit.expressions, self.unit.language);
         Ok(match &all[id] {
             Node::Name(name) => self.variable(name),
             Node::Group(inner) => self.place(*inner)?,
             Node::Unary(Unary::Dereference, pointer) => {
-                let place = self.place(*pointer)?;
+                let mut place = self.place(*pointer)?;
                 let is_indexed = self.unit.text.code[self.function.span.clone()]
                     .contains(&format!("{}[", self.unit.source(*pointer)));
-                Place {
-                    text: if is_indexed { place.text + "[0]" } else { place.text },
-                    ty: place.ty.element(1),
-                    is_result: true,
-                    is_local: false,
+                if is_indexed {
+                    place.indices.push(self.terms.integer(0));
                 }
+                Place { ty: place.ty.element(1), is_result: true, is_local: false, ..place }
             }
             Node::Field(owner, field) => {
                 let owner = self.place(*owner)?;
-                let (stem, indices) = owner.text.split_at(owner.text.find('[').unwrap_or(owner.text.len()));
+
                 let is_result = owner.is_result || owner.ty.shape != Shape::Scalar || language == Language::Python;
-                Place {
-                    text: format!("{stem}_{}{indices}", self.plain(field)),
-                    ty: self.unit.field(&owner.ty, field),
-                    is_result,
-                    is_local: false,
-                }
+                let name = format!("{}_{}", owner.name, self.plain(field));
+                Place { name, ty: self.unit.field(&owner.ty, field), is_result, is_local: false, ..owner }
             }
             Node::Index(array, subscripts) | Node::Call(array, subscripts) => {
                 let mut place = deeper(|| self.place(*array))?;
@@ -182,21 +130,20 @@ impl Translator<'_> {
                         Some(language.first_index())
                     };
                     let (index, first) = (self.term(subscript)?, first.ok_or_else(|| self.unreadable(id))?);
-                    self.notes.extend((first != 0).then_some(FIRST_INDEX_NOTE));
+                    self.has_shifted_indices |= first != 0;
                     let index = if first == 0 {
                         index
                     } else {
-                        self.binary(id, Operator::Plain(Binary::Sub), index, Term::integer(first))?
+                        self.binary(id, Operator::Plain(Binary::Sub), index, self.terms.integer(first))?
                     };
                     match index.constant {
                         Some(..0) => {
-                            return Err(self.unit.error(subscript, "this index lies before the first element"));
+                            return Err(self.unit.error(subscript, say::index_before_first()));
                         }
-                        Some(index) if place.is_local => place.text += &format!("_{index}"),
-                        _ if place.is_local => {
-                            return Err(self.unit.error(subscript, "the index of a local array must be a constant"));
+                        None if place.is_local => {
+                            return Err(self.unit.error(subscript, say::local_index_computed()));
                         }
-                        _ => place.text += &format!("[{}]", index.text),
+                        _ => place.index(index),
                     }
                 }
                 Place { ty: place.ty.element(subscripts.len()), ..place }
@@ -205,24 +152,24 @@ impl Translator<'_> {
         })
     }
 
-    fn read(&mut self, id: Id) -> Result<Term, Error> {
+    fn read(&mut self, id: Id) -> Result<Term<'a>, Error> {
         let place = self.place(id)?;
         match place.ty.scalar() {
-            Some(Base::Unsigned) if self.current(&place.text, true).constant.is_none() => {
-                Err(self.unit.error(id, "unsigned integers wrap around, which dagopt's numbers do not"))
+            Some(Base::Unsigned) if self.current(&place, true).constant.is_none() => {
+                Err(self.unit.error(id, say::unsigned()))
             }
             Some(base @ (Base::Real(_) | Base::Unknown | Base::Integer | Base::Unsigned)) => {
-                Ok(self.current(&place.text, *base == Base::Integer))
+                Ok(self.current(&place, *base == Base::Integer))
             }
             Some(Base::Record(_)) if self.unit.language.is_c() => {
-                Err(self.unreadable(id).with_help("if its type is a real number, name that type with `--real`"))
+                Err(self.unreadable(id).with_help(say::declare_real()))
             }
             _ => Err(self.unreadable(id)),
         }
     }
 
     /// A test for an optional argument holds.
-    pub fn condition(&mut self, id: Id) -> Result<Term, Error> {
+    pub fn condition(&mut self, id: Id) -> Result<Term<'a>, Error> {
         let all = &self.unit.expressions;
         let id = all.ungrouped(id);
         let is_null = |id: Id| matches!(all.name(id), Some("NULL" | "nullptr" | "None"));
@@ -243,49 +190,43 @@ impl Translator<'_> {
                 if self.unit.language.is_fortran()
                     && self.place(id).is_ok_and(|place| place.ty.scalar() == Some(&Base::Other)) =>
             {
-                return Ok(Term::atom(self.place(id)?.text, true));
+                let place = self.place(id)?;
+                return Ok(self.terms.read(&place.name, &place.indices).typed(true));
             }
             _ => return self.term(id),
         };
-        self.notes.insert(OPTIONAL_NOTE);
-        Ok(Term::integer(holds.into()))
+        self.has_optionals = true;
+        Ok(self.terms.integer(holds.into()))
     }
 
-    pub fn term(&mut self, id: Id) -> Result<Term, Error> {
+    pub fn term(&mut self, id: Id) -> Result<Term<'a>, Error> {
         deeper(|| self.translated(id))
     }
 
-    fn translated(&mut self, id: Id) -> Result<Term, Error> {
+    fn translated(&mut self, id: Id) -> Result<Term<'a>, Error> {
         let (unit, all, language) = (self.unit, &self.unit.expressions, self.unit.language);
         Ok(match &all[id] {
             Node::Number => match literal::read(unit.source(id), language).ok_or_else(|| self.unreadable(id))? {
-                Literal::Integer(n) => Term::integer(n),
-                Literal::Real { digits, .. } => Term::atom(digits, false),
+                Literal::Integer(n) => self.terms.integer(n),
+                Literal::Real { digits, .. } => {
+                    let value = dagopt_core::number::literal::exact(&digits).map_err(|cause| unit.error(id, cause))?;
+                    self.terms.number(value.into())
+                }
             },
             Node::Name(name) => self.name(id, name)?,
             Node::Field(..) if let Some(value) = all.path(id).and_then(|path| unit.builtin_constant(&path)) => {
-                Term::atom(value.into(), false)
+                self.terms.constant(value)
             }
             Node::Index(..) | Node::Field(..) | Node::Unary(Unary::Dereference, _) => self.read(id)?,
             Node::Group(inner) | Node::Unary(Unary::Plus, inner) => self.term(*inner)?,
-            Node::Unary(Unary::Minus, inner) => match self.term(*inner)? {
-                Term { constant: Some(n), .. } => Term::integer(n.saturating_neg()),
-                term => Term {
-                    is_integer: term.is_integer,
-                    text: format!("-{}", term.within(Precedence::Product)),
-                    precedence: Precedence::Sum,
-                    constant: None,
-                },
-            },
+            Node::Unary(Unary::Minus, inner) => self.term(*inner)?.negated(),
             Node::Unary(Unary::Not, inner) => {
                 let test = self.condition(*inner)?;
                 test.constant
-                    .map_or_else(|| test.infix("==", Term::integer(0)).typed(true), |n| Term::integer((n == 0).into()))
+                    .map_or_else(|| test.with(Binary::Eq, 0).typed(true), |n| self.terms.integer((n == 0).into()))
             }
             Node::Unary(Unary::Step(_), _) | Node::Assign(..) => {
-                return Err(unit
-                    .error(id, "a formula cannot change a variable")
-                    .with_help("write `i = i + 1` as a statement of its own"));
+                return Err(unit.error(id, say::formula_assigns()).with_help(say::increment_as_statement()));
             }
             Node::Binary(op @ (Operator::And | Operator::Or), a, b) => {
                 let (a, b) = (self.condition(*a)?, self.condition(*b)?);
@@ -293,23 +234,19 @@ impl Translator<'_> {
                     // Python gives one of the operands, and not 1 or 0.
                     (Language::Python, _) => {
                         let a = self.repeatable(a);
-                        if *op == Operator::And {
-                            Term::choice(&a.clone(), b, a)
-                        } else {
-                            Term::choice(&a.clone(), a, b)
-                        }
+                        if *op == Operator::And { a.choose(b, a) } else { a.choose(a, b) }
                     }
                     _ if a.constant.is_some() && b.constant.is_some() => {
                         let [a, b] = [a, b].map(|side| side.constant != Some(0));
-                        Term::integer(if *op == Operator::And { a && b } else { a || b }.into())
+                        self.terms.integer(if *op == Operator::And { a && b } else { a || b }.into())
                     }
-                    _ => a.infix(if *op == Operator::And { "&&" } else { "||" }, b).typed(true),
+                    _ => a.logic(*op == Operator::And, b).typed(true),
                 }
             }
             Node::Binary(Operator::Plain(Binary::Pow), base, exponent)
                 if language == Language::Mathematica && all.name(*base) == Some("E") =>
             {
-                Term::call("exp", &[self.term(*exponent)?])
+                self.term(*exponent)?.of(Math::Exp)
             }
             Node::Binary(op, a, b) => {
                 let (a, b) = (self.term(*a)?, self.term(*b)?);
@@ -322,17 +259,17 @@ impl Translator<'_> {
         })
     }
 
-    fn choice(&mut self, condition: Id, a: Id, b: Id) -> Result<Term, Error> {
+    fn choice(&mut self, condition: Id, a: Id, b: Id) -> Result<Term<'a>, Error> {
         let test = self.condition(condition)?;
         let (a, b) = (self.term(a)?, self.term(b)?);
         let is_integer = a.is_integer && b.is_integer;
         Ok(match test.constant {
             Some(n) => if n == 0 { b } else { a }.typed(is_integer),
-            None => Term::choice(&test, a, b),
+            None => test.choose(a, b),
         })
     }
 
-    fn converted(&mut self, id: Id, ty: &Type, inner: Id) -> Result<Term, Error> {
+    fn converted(&mut self, id: Id, ty: &Type, inner: Id) -> Result<Term<'a>, Error> {
         let term = self.term(inner)?;
         match ty.scalar() {
             Some(Base::Real(_)) => Ok(term.typed(false)),
@@ -341,7 +278,7 @@ impl Translator<'_> {
         }
     }
 
-    fn name(&mut self, id: Id, name: &str) -> Result<Term, Error> {
+    fn name(&mut self, id: Id, name: &str) -> Result<Term<'a>, Error> {
         let (unit, language) = (self.unit, self.unit.language);
         if let Some(&(_, argument)) = self.arguments.last().and_then(|frame| frame.iter().find(|bound| bound.0 == name))
         {
@@ -351,23 +288,19 @@ impl Translator<'_> {
             return term;
         }
         let place = self.variable(name);
-        let is_assigned = self.names.contains_key(name)
-            || self
-                .lines
-                .iter()
-                .rev()
-                .any(|line| line.split(' ').next() == Some(&place.text) && matches!(name, "pi" | "eps" | "e"));
+        let is_assigned =
+            self.names.contains_key(name) || self.assigned.contains(&place.name) && matches!(name, "pi" | "eps" | "e");
         if let Some(&value) = unit.constants.get(name).filter(|_| place.ty.shape == Shape::Scalar) {
             let term = self.expand(id, Vec::new(), value)?;
             Ok(if place.ty.base == Base::Integer { self.truncated(term) } else { term.typed(false) })
         } else if let Some(inline) = unit.inlines.get(name).filter(|inline| inline.parameters.is_none()) {
             self.expand(id, Vec::new(), inline.body)
         } else if let Some(value) = unit.builtin_constant(name).filter(|_| !is_assigned) {
-            Ok(Term::atom(value.into(), false))
+            Ok(self.terms.constant(value))
         } else if matches!(name, "True" | "False") && !language.is_typed()
             || matches!(name, "true" | "false") && language != Language::Python
         {
-            Ok(Term::integer(name.eq_ignore_ascii_case("true").into()))
+            Ok(self.terms.integer(name.eq_ignore_ascii_case("true").into()))
         } else if unit.macros.contains(name) || language == Language::Mathematica && matches!(name, "I" | "Infinity") {
             Err(self.unreadable(id))
         } else {
@@ -375,38 +308,34 @@ impl Translator<'_> {
         }
     }
 
-    pub fn binary(&mut self, id: Id, op: Operator, a: Term, b: Term) -> Result<Term, Error> {
+    pub fn binary(&mut self, id: Id, op: Operator, a: Term<'a>, b: Term<'a>) -> Result<Term<'a>, Error> {
         let language = self.unit.language;
         let are_integers = a.is_integer && b.is_integer;
         let op = match op {
             Operator::Plain(op) | Operator::Matrix(op) => op,
-            Operator::FloorDivision => return Ok(Term::call("floor", &[a.infix("/", b)]).typed(are_integers)),
+            Operator::FloorDivision => return Ok(a.infix(Binary::Div, b).of(Math::Floor).typed(are_integers)),
             _ => return Err(self.unreadable(id)),
         };
         if let Some(n) = a.constant.zip(b.constant).and_then(|(a, b)| fold(op, a, b, language)) {
-            return Ok(Term::integer(n));
+            return Ok(self.terms.integer(n));
         }
         Ok(match op {
             Binary::Div if are_integers && language.is_typed() => {
                 let (a, b) = (self.repeatable(a), self.repeatable(b));
-                a.clone().infix("-", a.infix("%", b.clone())).infix("/", b)
+                a.infix(Binary::Sub, a.infix(Binary::Rem, b)).infix(Binary::Div, b)
             }
             Binary::Pow if are_integers && language.is_typed() && b.constant.is_none_or(|n| n < 0) => {
-                self.truncated(a.infix("**", b).typed(false))
+                self.truncated(a.infix(Binary::Pow, b).typed(false))
             }
-            Binary::Div => a.infix("/", b).typed(false),
+            Binary::Div => a.infix(Binary::Div, b).typed(false),
             Binary::Rem if language == Language::Python => self.modulo(a, b),
-            Binary::And | Binary::Or if language == Language::Matlab => {
-                a.infix(if op == Binary::And { "&&" } else { "||" }, b)
-            }
-            Binary::And | Binary::Or | Binary::Xor | Binary::Shl | Binary::Shr => a.infix(symbol(op), b).typed(true),
-            _ => a.infix(symbol(op), b).typed(are_integers || is_comparison(op)),
+            Binary::And | Binary::Or if language == Language::Matlab => a.logic(op == Binary::And, b),
+            Binary::And | Binary::Or | Binary::Xor | Binary::Shl | Binary::Shr => a.infix(op, b).typed(true),
+            _ => a.infix(op, b).typed(are_integers || is_comparison(op)),
         })
     }
-}
 
-impl<'a> Translator<'a> {
-    fn expand(&mut self, id: Id, arguments: Vec<(&'a str, Id)>, body: Id) -> Result<Term, Error> {
+    fn expand(&mut self, id: Id, arguments: Vec<(&'a str, Id)>, body: Id) -> Result<Term<'a>, Error> {
         if self.arguments.len() == MACRO_DEPTH {
             return Err(self.unreadable(id));
         }
@@ -416,7 +345,7 @@ impl<'a> Translator<'a> {
         term
     }
 
-    fn call(&mut self, id: Id, callee: Id, arguments: &[Id]) -> Result<Term, Error> {
+    fn call(&mut self, id: Id, callee: Id, arguments: &[Id]) -> Result<Term<'a>, Error> {
         let (unit, all, language) = (self.unit, &self.unit.expressions, self.unit.language);
         let path = all.path(callee).unwrap_or_default();
         let is_variable = self.names.contains_key(&path) || self.function.outer.contains_key(&path);
@@ -459,10 +388,10 @@ impl<'a> Translator<'a> {
                 return self.choice(condition, a, b);
             }
             (Language::Mathematica, "Piecewise", &[pieces, ref otherwise @ ..]) => {
-                let mut term = otherwise.first().map_or(Ok(Term::integer(0)), |&value| self.term(value))?;
+                let mut term = otherwise.first().map_or(Ok(self.terms.integer(0)), |&value| self.term(value))?;
                 for piece in all.children(pieces).into_iter().rev() {
                     let [value, condition] = all.children(piece)[..] else { return Err(self.unreadable(piece)) };
-                    term = Term::choice(&self.term(condition)?, self.term(value)?, term);
+                    term = self.term(condition)?.choose(self.term(value)?, term);
                 }
                 return Ok(term);
             }
@@ -493,47 +422,47 @@ impl<'a> Translator<'a> {
             .builtin(&path)
             .map(|builtin| builtin.name)
             .or((language.is_c() && path == "abs" && (are_integers || language == Language::Cpp)).then_some("abs"));
-        let log = |term: &Term| Term::call("log", std::slice::from_ref(term));
+        let reciprocal = |term| self.terms.integer(1).infix(Binary::Div, term).typed(false);
         Ok(match (builtin, &terms[..]) {
-            (Some("pow"), [a, b]) => a.clone().infix("**", b.clone()).typed(false),
-            (Some("fmod"), [a, b]) => a.clone().infix("%", b.clone()).typed(are_integers && !language.is_c()),
-            (Some("mod" | "modulo"), [a, b]) => self.modulo(a.clone(), b.clone()),
-            (Some("trunc" | "aint"), [x]) => self.truncated(x.clone()).typed(false),
-            (Some("square"), [x]) => x.clone().infix("**", Term::integer(2)),
-            (Some("copysign"), [size, sign]) => {
-                let size = self.saved(Term::call("abs", std::slice::from_ref(size)));
-                Term::choice(
-                    &sign.clone().infix("<", Term::integer(0)),
-                    Term::integer(0).infix("-", size.clone()),
-                    size,
-                )
-                .typed(are_integers && language.is_fortran())
+            (Some("pow"), &[a, b]) => a.infix(Binary::Pow, b).typed(false),
+            (Some("fmod"), &[a, b]) => a.infix(Binary::Rem, b).typed(are_integers && !language.is_c()),
+            (Some("mod" | "modulo"), &[a, b]) => self.modulo(a, b),
+            (Some("trunc" | "aint"), &[x]) => self.truncated(x).typed(false),
+            (Some("square"), &[x]) => x.with(Binary::Pow, 2),
+            (Some("copysign"), &[size, sign]) => {
+                let size = self.saved(size.of(Math::Abs));
+                let negated = self.terms.integer(0).infix(Binary::Sub, size);
+                sign.with(Binary::Lt, 0).choose(negated, size).typed(are_integers && language.is_fortran())
             }
-            (Some(name @ ("sec" | "csc" | "cot" | "sech" | "csch" | "coth")), [_]) => {
-                let inverse = name.replace("sec", "cos").replace("csc", "sin").replace("cot", "tan");
-                Term::integer(1).infix("/", Term::call(&inverse, &terms)).typed(false)
+            (Some(name), &[x]) if let Some(&(_, function)) = RECIPROCALS.iter().find(|(own, _)| *own == name) => {
+                reciprocal(x.of(function))
             }
-            (Some("log"), [x, base]) if language == Language::Python => log(x).infix("/", log(base)),
-            (Some("log"), [base, x]) if language == Language::Mathematica => log(x).infix("/", log(base)),
-            (Some("atan"), [x, y]) if language == Language::Mathematica => Term::call("atan2", &[y.clone(), x.clone()]),
-            (Some("atan"), [_, _]) if language.is_fortran() => Term::call("atan2", &terms),
+            (Some("log"), &[x, base]) if language == Language::Python => {
+                x.of(Math::Log).infix(Binary::Div, base.of(Math::Log))
+            }
+            (Some("log"), &[base, x]) if language == Language::Mathematica => {
+                x.of(Math::Log).infix(Binary::Div, base.of(Math::Log))
+            }
+            (Some("atan"), &[x, y]) if language == Language::Mathematica => self.terms.math(Math::Atan2, &[y, x]),
+            (Some("atan"), [_, _]) if language.is_fortran() => self.terms.math(Math::Atan2, &terms),
             (Some(name), _) if crate::library::is_known(name) => {
-                if !(crate::library::Builtin { name, only: None }).takes(terms.len()) {
-                    return Err(self.unreadable(id));
-                }
-                Term::call(name, &terms)
-                    .typed(are_integers && matches!(name, "abs" | "min" | "max") && !path.contains('f'))
+                let term = match (Math::named(name), &terms[..]) {
+                    (Some(function), _) if function.arity() == terms.len() => self.terms.math(function, &terms),
+                    (Some(function @ (Math::Min | Math::Max)), &[first, ref rest @ ..]) if !rest.is_empty() => {
+                        rest.iter().fold(first, |extreme, &term| self.terms.math(function, &[extreme, term]))
+                    }
+                    _ => return Err(self.unreadable(id)),
+                };
+                term.typed(are_integers && matches!(name, "abs" | "min" | "max") && !path.contains('f'))
             }
             _ => {
-                // dagopt would take a function of the user's that is called `gamma` or `keep` for its own.
+                // Once it is written as three-address code, a user's `gamma` or `keep` would be read as dagopt's.
                 let name = self.plain(&path).replace(['.', '<', '>', ' ', ','], "_");
-                let is_own = dagopt::parse(format!("y = {name}(x)"), &Default::default())
-                    .map_or(true, |program| program.notes().is_empty());
-                let name = if is_own { name + "_call" } else { name };
+                let name = if dagopt_notation::is_built_in(&name) { name + "_call" } else { name };
                 if builtin.is_some() || language == Language::Mathematica {
                     self.pure.insert(name.clone());
                 }
-                Term::call(&name, &terms)
+                self.terms.call(name, &terms)
             }
         })
     }

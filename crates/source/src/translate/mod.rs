@@ -1,54 +1,70 @@
-//! Statements, or one function, in dagopt's own notation and with the meaning that they have in their language.
+//! Statements, or one function, as formulas with the meaning that they have in their language.
 //!
 //! Loops are unrolled and branches become choices, so the result is one block.
 
 mod expression;
 mod statement;
+mod term;
 
 use std::collections::BTreeSet;
 
-use dagopt::{Error, ParseOptions, Program};
+use dagopt::{Error, Formulas, Message, Node, ParseOptions, Program};
+use dagopt_core::formulas::{Mark, Placed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::expression::Id;
 use crate::read::read;
 use crate::syntax::{Function, Storage, Unit, Variable};
-use crate::text::words;
-use crate::{Language, SourceOptions};
-use expression::Term;
+use crate::text::{Span, words};
+use crate::{Language, SourceOptions, say};
+use term::{Term, Terms};
 
 /// What [`translate`] gives.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Translation {
-    /// The block, in the notation `tac`. That of a function lists its results on a line `live:`.
-    pub text: String,
+    formulas: Formulas,
+    /// The results, if it is a function.
+    results: Option<Vec<String>>,
     /// The unknown functions that have no side effects in their language.
-    pub pure: Vec<String>,
+    pure: BTreeSet<String>,
     /// What was assumed. One sentence each.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 impl Translation {
-    /// The block as a program. `pure` lists the functions that the caller declares pure.
+    /// The block as a program. Its faults have their places in the source.
     ///
     /// # Errors
     ///
     /// For a live or dead name that does not occur, and for a constant that the arithmetic lacks.
-    pub fn parse(&self, options: &ParseOptions, pure: &[&str]) -> Result<Program, Error> {
-        dagopt::parse(
-            &*self.text,
-            &options.clone().pure(self.pure.iter().map(String::as_str).chain(pure.iter().copied())),
-        )
+    pub fn program(&self, options: &ParseOptions) -> Result<Program, Error> {
+        let mut options = options.clone();
+        options.pure.extend(self.pure.iter().cloned());
+        options.live = options.live.or_else(|| self.results.clone());
+        Program::new(&self.formulas, &options)
     }
+}
+
+/// A variable of the text, and what it is in the block: a name, and indices if it refers to a part of an array.
+#[derive(Clone)]
+struct Declared<'a> {
+    variable: Variable,
+    name: String,
+    indices: Vec<Term<'a>>,
 }
 
 struct Translator<'a> {
     unit: &'a Unit,
     function: &'a Function,
-    lines: Vec<String>,
-    /// The variables in scope, with the names that they have in the block.
-    names: FxHashMap<String, (Variable, String)>,
+    terms: &'a Terms,
+    formulas: Formulas,
+    /// The statement in hand, in the file.
+    statement: Span,
+    /// The variables in scope.
+    names: FxHashMap<String, Declared<'a>>,
+    /// The variables that the block has assigned.
+    assigned: FxHashSet<String>,
     /// Every word of the text, and every name that has been made.
     taken: FxHashSet<String>,
     temporaries: usize,
@@ -56,12 +72,14 @@ struct Translator<'a> {
     spellings: FxHashMap<String, &'a str>,
     /// The values that differ from what the block's own variables hold: counters, and what the open branches assign.
     /// There is one map for the function, and one for each open branch.
-    values: Vec<Vec<(String, Term)>>,
+    values: Vec<Vec<Placed<Term<'a>>>>,
     /// The arguments of the macros that are being expanded.
     arguments: Vec<Vec<(&'a str, Id)>>,
     results: Vec<String>,
     pure: BTreeSet<String>,
-    notes: BTreeSet<&'static str>,
+    /// What has been assumed.
+    has_optionals: bool,
+    has_shifted_indices: bool,
     steps: usize,
 }
 
@@ -72,7 +90,7 @@ struct Translator<'a> {
 /// use dagopt_source::{Language, SourceOptions, translate};
 ///
 /// let translation = translate("q = (n + 1) // 2", &SourceOptions::new(Language::Python))?;
-/// assert_eq!(translation.text, "q = floor((n + 1) / 2)\n");
+/// assert_eq!(translation.program(&Default::default())?.evaluate(&[("n", 4.into())])?, [("q".into(), 2.into())]);
 /// # Ok::<(), dagopt::Error>(())
 /// ```
 ///
@@ -86,35 +104,38 @@ pub fn translate(source: &str, options: &SourceOptions) -> Result<Translation, E
     for word in words(&unit.text.code[function.span.clone()]).filter(|_| unit.language.is_fortran()) {
         spellings.entry(unit.key(word)).or_insert(word);
     }
-    let (lines, names, temporaries, arguments, results, pure, notes, steps) = Default::default();
-    let (taken, values) = (words(&unit.text.code).map(String::from).collect(), vec![Vec::new()]);
+    let terms = Terms::default();
     let mut translator = Translator {
         unit: &unit,
         function,
-        lines,
-        names,
-        taken,
-        temporaries,
+        terms: &terms,
+        formulas: Formulas::default(),
+        statement: Span::default(),
+        names: FxHashMap::default(),
+        assigned: FxHashSet::default(),
+        taken: words(&unit.text.code).map(String::from).collect(),
+        temporaries: 0,
         spellings,
-        values,
-        arguments,
-        results,
-        pure,
-        notes,
-        steps,
+        values: vec![Vec::new()],
+        arguments: Vec::new(),
+        results: Vec::new(),
+        pure: BTreeSet::new(),
+        has_optionals: false,
+        has_shifted_indices: false,
+        steps: 0,
     };
     let visible =
         if unit.language.is_c() { function.parameters.clone() } else { (0..function.variables.len()).collect() };
     visible.into_iter().for_each(|var| translator.declare(&function.variables[var]));
     translator.block(&function.body.statements.iter().collect::<Vec<_>>())?;
-    let Translator { mut lines, results, pure, notes, .. } = translator;
-    if !function.name.is_empty() || unit.functions.iter().any(|own| std::ptr::eq(own, function)) && unit.language.is_c()
-    {
-        // A line without names would list none, so a function that only stores names a pattern that fits nothing.
-        lines.push(format!("live: {}", if results.is_empty() { "result*".into() } else { results.join(", ") }));
-    }
-    let text = lines.iter().map(|line| format!("{line}\n")).collect();
-    Ok(Translation { text, pure: pure.into_iter().collect(), notes: notes.into_iter().map(String::from).collect() })
+    let Translator { mut formulas, results, pure, has_optionals, has_shifted_indices, .. } = translator;
+    formulas.source = Some(unit.text.file.clone().into());
+    let is_function = !function.name.is_empty() || unit.language.is_c() && !std::ptr::eq(function, &unit.script);
+    let notes = has_optionals
+        .then(say::optional_is_there)
+        .into_iter()
+        .chain(has_shifted_indices.then(say::first_index_is_zero));
+    Ok(Translation { formulas, results: is_function.then_some(results), pure, notes: notes.collect() })
 }
 
 fn chosen(unit: &Unit) -> Result<&Function, Error> {
@@ -138,7 +159,7 @@ fn chosen(unit: &Unit) -> Result<&Function, Error> {
     }
 }
 
-impl Translator<'_> {
+impl<'a> Translator<'a> {
     /// A name that nothing else has, made from `stem`.
     fn fresh(&mut self, stem: &str) -> String {
         let mut names = (1..).map(|number| if number == 1 { stem.into() } else { format!("{stem}_{number}") });
@@ -146,7 +167,7 @@ impl Translator<'_> {
     }
 
     /// Computes a term now, into a temporary unless it is a constant.
-    fn saved(&mut self, term: Term) -> Term {
+    fn saved(&mut self, term: Term<'a>) -> Term<'a> {
         if term.constant.is_some() {
             return term;
         }
@@ -156,8 +177,27 @@ impl Translator<'_> {
                 break format!("t{}", self.temporaries);
             }
         };
-        self.lines.push(format!("{name} = {}", term.text));
-        Term::atom(name, term.is_integer)
+        self.compute(&name, &[], term);
+        self.terms.read(&name, &[]).typed(term.is_integer)
+    }
+
+    /// Adds the statement `name[indices] = term` to the block.
+    fn compute(&mut self, name: &str, indices: &[Term], term: Term) {
+        let (block, span) =
+            (&mut self.formulas, dagopt_core::error::Span::new(self.statement.start, self.statement.end));
+        let mark = Mark { span: Some(span), ..Mark::default() };
+        // A constant index comes last, where the store reads it directly.
+        let computed = indices.iter().map(|index| index.constant.is_none().then(|| index.compute(block, mark)));
+        let (computed, value): (Vec<_>, _) = (computed.collect(), term.compute(block, mark));
+        let places =
+            indices.iter().zip(computed).map(|(index, place)| place.unwrap_or_else(|| index.compute(block, mark)));
+        let node = if indices.is_empty() {
+            self.assigned.insert(name.into());
+            Node::Assign(name.into(), value)
+        } else {
+            Node::Store(name.into(), places.collect(), value)
+        };
+        block.push_marked(node, mark);
     }
 
     /// The name that the block has for a name of the text.
@@ -179,12 +219,12 @@ impl Translator<'_> {
     fn declare(&mut self, variable: &Variable) {
         let is_hiding = self.names.contains_key(&variable.name) && self.unit.language.is_c();
         let name = if is_hiding { self.fresh(&variable.name) } else { self.plain(&variable.name) };
-        self.names.insert(variable.name.clone(), (variable.clone(), name));
+        self.names.insert(variable.name.clone(), Declared { variable: variable.clone(), name, indices: Vec::new() });
     }
 
     /// Whether what is assigned to a variable itself is seen after the function.
     fn is_result(&self, name: &str) -> bool {
-        self.names.get(name).map_or(self.unit.language.is_typed(), |(variable, _)| match variable.storage {
+        self.names.get(name).map_or(self.unit.language.is_typed(), |declared| match declared.variable.storage {
             Storage::Result | Storage::Shared => true,
             Storage::Parameter => self.unit.language.is_fortran(),
             Storage::Local => false,

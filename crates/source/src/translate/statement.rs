@@ -1,13 +1,15 @@
 //! Statements: assignments, branches that become choices, and loops that are unrolled.
 
-use dagopt::Error;
+use dagopt::{Error, Message};
+use dagopt_core::formulas::{self, Placed};
 
 use super::Translator;
-use super::expression::{Place, Term};
+use super::expression::Place;
+use super::term::Term;
 use crate::expression::{Id, Node, Operator, Unary};
 use crate::syntax::{Arm, Kind, Statement, Storage};
 use crate::types::{Base, Shape};
-use crate::{Language, deeper};
+use crate::{Language, deeper, say};
 
 /// The most statements that unrolling and branching may come to.
 const MOST_STEPS: usize = 2_000_000;
@@ -17,11 +19,9 @@ impl<'a> Translator<'a> {
     pub fn block(&mut self, statements: &[&'a Statement]) -> Result<bool, Error> {
         for (index, statement) in statements.iter().enumerate() {
             self.steps += 1;
+            self.statement = self.unit.text.in_file(&statement.span);
             if self.steps > MOST_STEPS {
-                return Err(self.unit.text.error(
-                    &statement.span,
-                    format!("loops and branches come to more than {MOST_STEPS} statements, which is the limit"),
-                ));
+                return Err(self.unit.text.error(&statement.span, say::too_many_steps(MOST_STEPS)));
             }
             match &statement.kind {
                 // What follows a branch that may return belongs to the arms that do not.
@@ -43,7 +43,7 @@ impl<'a> Translator<'a> {
     }
 
     fn statement(&mut self, statement: &'a Statement) -> Result<bool, Error> {
-        let refusal = |message: &str| self.unit.text.error(&statement.span, message);
+        let refusal = |message: Message| self.unit.text.error(&statement.span, message);
         match &statement.kind {
             Kind::Idle => {}
             Kind::Expression(id) => self.expression_statement(*id)?,
@@ -67,21 +67,20 @@ impl<'a> Translator<'a> {
             Kind::If(arms) => return self.branch(arms, &[]),
             Kind::Loop(count, body) if !returns(statement) => {
                 let values = count.values(|bound| self.term(bound).ok()?.constant);
-                let values = values
-                    .ok_or_else(|| refusal("a loop can be read only if it is short and its bounds are constants"))?;
-                let name = self.variable(&count.name).text;
+                let values = values.ok_or_else(|| refusal(say::loop_not_constant()))?;
+                let name = formulas::Place::from(self.variable(&count.name).name.as_str());
                 for value in values {
-                    self.remember(&name, Term::integer(value));
+                    self.remember(name.clone(), self.terms.integer(value));
                     self.scoped(&body.statements, &[])?;
                 }
-                self.values.iter_mut().for_each(|values| values.retain(|known| known.0 != name || !count.is_own));
-                self.values.iter_mut().skip(1).for_each(|values| values.retain(|known| known.0 != name));
+                self.values.iter_mut().for_each(|values| values.retain(|known| known.place != name || !count.is_own));
+                self.values.iter_mut().skip(1).for_each(|values| values.retain(|known| known.place != name));
             }
             // These only declare.
             Kind::Other(_) if self.unit.language.is_fortran() && self.is_specification(statement) => {}
             Kind::Loop(..) | Kind::Labelled | Kind::Other(_) => {
-                let help = "`dagopt rewrite` optimizes the arithmetic around such a statement";
-                return Err(refusal("this statement is no straight-line arithmetic").with_help(help));
+                let help = say::use_rewrite();
+                return Err(refusal(say::not_straight_arithmetic()).with_help(help));
             }
         }
         Ok(false)
@@ -95,7 +94,7 @@ impl<'a> Translator<'a> {
 
     /// Makes a pointer or a reference another name for the array that it is given. Returns whether it is one.
     fn bind(&mut self, name: &str, value: Id) -> Result<bool, Error> {
-        let (all, ty) = (&self.unit.expressions, self.names[name].0.ty.clone());
+        let (all, ty) = (&self.unit.expressions, self.names[name].variable.ty.clone());
         if matches!(all[value], Node::List(_))
             || matches!(ty.scalar(), Some(Base::Real(_) | Base::Integer))
                 && !self.unit.text.code[..all.span(value).start]
@@ -117,8 +116,9 @@ impl<'a> Translator<'a> {
             }
             _ => {}
         }
-        let target = self.place(inner)?.text;
-        self.names.get_mut(name).expect("it has been declared").1 = target;
+        let target = self.place(inner)?;
+        let declared = self.names.get_mut(name).expect("it has been declared");
+        (declared.name, declared.indices) = (target.name, target.indices);
         Ok(true)
     }
 
@@ -135,7 +135,8 @@ impl<'a> Translator<'a> {
                         .filter(|_| self.unit.language == Language::Python)
                         .ok_or_else(|| self.unreadable(id))?;
                     return targets.into_iter().zip(0..).try_for_each(|(target, index)| {
-                        self.assign_term(target, Term::atom(format!("{}[{index}]", array.text), false))
+                        let indices = [&array.indices[..], &[self.terms.integer(index)]].concat();
+                        self.assign_term(target, self.terms.read(&array.name, &indices))
                     });
                 }
                 let terms = values
@@ -160,7 +161,7 @@ impl<'a> Translator<'a> {
             }
             Node::Unary(Unary::Step(op), target) => {
                 let old = self.term(target)?;
-                let term = self.binary(id, Operator::Plain(op), old, Term::integer(1))?;
+                let term = self.binary(id, Operator::Plain(op), old, self.terms.integer(1))?;
                 self.assign_term(target, term)
             }
             Node::Binary(Operator::Sequence, first, second) => {
@@ -181,45 +182,29 @@ impl<'a> Translator<'a> {
         };
         self.taken.insert(name.clone());
         let is_integer = self.function.returns.scalar() == Some(&Base::Integer);
-        self.assign_value(
-            Place {
-                text: name,
-                is_result: true,
-                ty: if is_integer { Base::Integer.into() } else { Default::default() },
-                is_local: false,
-            },
-            value,
-            false,
-        )
+        let ty = if is_integer { Base::Integer.into() } else { Default::default() };
+        self.assign_value(Place { name, indices: Vec::new(), ty, is_result: true, is_local: false }, value, false)
     }
 
     /// Assigns a number, or the elements of a list. `is_new` says that the place has no value yet.
-    fn assign_value(&mut self, place: Place, value: Id, is_new: bool) -> Result<(), Error> {
-        let (mut pending, mut assignments) = (vec![(place.text.clone(), value)], Vec::new());
-        while let Some((text, value)) = pending.pop() {
+    fn assign_value(&mut self, whole: Place<'a>, value: Id, is_new: bool) -> Result<(), Error> {
+        let (mut pending, mut assignments) = (vec![(whole.clone(), value)], Vec::new());
+        while let Some((place, value)) = pending.pop() {
             let Some(items) = self.items(value) else {
-                assignments.push((text, self.term(value)?));
+                assignments.push((place, self.term(value)?));
                 continue;
             };
-            let element =
-                |index: usize| if place.is_local { format!("{text}_{index}") } else { format!("{text}[{index}]") };
-            pending.extend(items.into_iter().enumerate().rev().map(|(index, item)| (element(index), item)));
+            for (index, item) in items.into_iter().enumerate().rev() {
+                let mut element = Place { ty: whole.ty.base.clone().into(), ..place.clone() };
+                element.index(self.terms.integer(index as i64));
+                pending.push((element, item));
+            }
         }
         // `v = [v[1], v[0]]` reads both elements before it writes one.
-        if !is_new
-            && assignments.len() > 1
-            && assignments.iter().any(|(_, term)| crate::text::words(&term.text).any(|word| word == place.text))
-        {
-            assignments = assignments.into_iter().map(|(text, term)| (text, self.saved(term))).collect();
+        if !is_new && assignments.len() > 1 && assignments.iter().any(|(_, term)| term.reads(&whole.name)) {
+            assignments.iter_mut().for_each(|(_, term)| *term = self.saved(*term));
         }
-        let ty = if assignments.len() == 1 && assignments[0].0 == place.text {
-            place.ty.clone()
-        } else {
-            place.ty.base.clone().into()
-        };
-        assignments
-            .into_iter()
-            .try_for_each(|(text, term)| self.assign(Place { text, ty: ty.clone(), ..place }, term, value))
+        assignments.into_iter().try_for_each(|(place, term)| self.assign(place, term, value))
     }
 
     /// The elements of a list, also of one that a call only turns into an array.
@@ -246,55 +231,63 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn assign_term(&mut self, target: Id, term: Term) -> Result<(), Error> {
+    fn assign_term(&mut self, target: Id, term: Term<'a>) -> Result<(), Error> {
         let place = self.place(target)?;
         self.assign(place, term, target)
     }
 
-    fn assign(&mut self, place: Place, mut term: Term, at: Id) -> Result<(), Error> {
+    fn assign(&mut self, place: Place<'a>, mut term: Term<'a>, at: Id) -> Result<(), Error> {
         match place.ty.scalar() {
             Some(Base::Integer | Base::Unsigned) => term = self.truncated(term),
             Some(Base::Real(_)) => term = term.typed(false),
             Some(Base::Unknown) => {}
-            _ => return Err(self.unit.error(at, "only numbers can be assigned, and this is no single number")),
+            _ => return Err(self.unit.error(at, say::no_single_number())),
         }
-        if place.is_result && !place.text.contains('[') && !self.results.contains(&place.text) {
-            self.results.push(place.text.clone());
+        if place.is_result && place.indices.is_empty() && !self.results.contains(&place.name) {
+            self.results.push(place.name.clone());
         }
-        let has_constant_indices =
-            place.text.split('[').skip(1).all(|index| index.trim_end_matches(']').parse::<u64>().is_ok());
-        if self.values.len() > 1 && !has_constant_indices {
-            return Err(self
-                .unit
-                .error(at, "under a condition, only an element with constant indices can be assigned"));
+        match place.fixed() {
+            Some(fixed) => self.set(fixed, term),
+            None if self.values.len() == 1 => self.compute(&place.name, &place.indices, term),
+            None => {
+                return Err(self.unit.error(at, say::computed_store_under_condition()));
+            }
         }
-        self.set(place.text, term);
         Ok(())
     }
 
+    fn indices(&self, place: &formulas::Place) -> Vec<Term<'a>> {
+        place.indices.iter().map(|&index| self.terms.integer(index)).collect()
+    }
+
     /// Within a branch, the place itself changes only when the arms are joined.
-    fn set(&mut self, place: String, term: Term) {
+    fn set(&mut self, place: formulas::Place, term: Term<'a>) {
         if self.values.len() > 1 {
             let saved = self.saved(term);
-            return self.remember(&place, saved);
+            return self.remember(place, saved);
         }
-        self.lines.push(format!("{place} = {}", term.text));
-        self.values[0].retain(|known| known.0 != place);
-        if term.constant.is_some() && self.unit.language.is_typed() && !place.contains('[') {
-            self.remember(&place, term);
+        self.compute(&place.name, &self.indices(&place), term);
+        self.values[0].retain(|known| known.place != place);
+        if term.constant.is_some() && self.unit.language.is_typed() && place.indices.is_empty() {
+            self.remember(place, term);
         }
     }
 
-    fn remember(&mut self, place: &str, term: Term) {
+    fn remember(&mut self, place: formulas::Place, value: Term<'a>) {
         let values = self.values.last_mut().expect("the function has one");
-        values.retain(|known| known.0 != place);
-        values.push((place.into(), term));
+        values.retain(|known| known.place != place);
+        values.push(Placed { place, value });
+    }
+
+    /// The value of a place, where it differs from what the block holds there.
+    fn known(&self, place: &formulas::Place) -> Option<Term<'a>> {
+        self.values.iter().rev().find_map(|values| value_in(values, place))
     }
 
     /// The value that a place has now.
-    pub fn current(&self, place: &str, is_integer: bool) -> Term {
-        let known = self.values.iter().rev().find_map(|values| values.iter().find(|known| known.0 == place));
-        known.map_or_else(|| Term::atom(place.into(), is_integer), |known| known.1.clone())
+    pub fn current(&self, place: &Place, is_integer: bool) -> Term<'a> {
+        let known = place.fixed().and_then(|fixed| self.known(&fixed));
+        known.unwrap_or_else(|| self.terms.read(&place.name, &place.indices).typed(is_integer))
     }
 
     /// Runs every arm, each followed by `rest`, and joins what they assign by choices.
@@ -302,31 +295,34 @@ impl<'a> Translator<'a> {
         let Some((arm, others)) = arms.split_first() else { return self.block(rest) };
         let test = match &arm.condition {
             Some((_, Some(condition))) => self.condition(*condition)?,
-            Some((span, None)) => return Err(self.unit.text.error(span, "this is no formula of real numbers")),
-            None => Term::integer(1),
+            Some((span, None)) => return Err(self.unit.text.error(span, say::no_real_formula())),
+            None => self.terms.integer(1),
         };
         match test.constant {
             Some(0) => return deeper(|| self.branch(others, rest)),
             Some(_) => return self.scoped(&arm.body.statements, rest),
             None => {}
         }
-        let test = self.saved(test);
+        let (test, statement) = (self.saved(test), self.statement.clone());
         self.values.push(Vec::new());
         let first_returns = self.scoped(&arm.body.statements, rest)?;
         let first = std::mem::take(self.values.last_mut().expect("it was just added"));
+        self.statement = statement.clone();
         let second_returns = deeper(|| self.branch(others, rest))?;
         let second = self.values.pop().unwrap_or_default();
-        let only_second = second.iter().filter(|own| first.iter().all(|other| other.0 != own.0));
-        for (place, like) in first.iter().chain(only_second) {
-            let [a, b] = [&first, &second].map(|arm| {
-                arm.iter()
-                    .find(|known| known.0 == *place)
-                    .map_or_else(|| self.current(place, like.is_integer), |known| known.1.clone())
-            });
-            self.set(place.clone(), Term::choice(&test, a, b));
+        self.statement = statement;
+        let only_second = second.iter().filter(|own| value_in(&first, &own.place).is_none());
+        for Placed { place, value } in first.iter().chain(only_second) {
+            let held = || self.terms.read(&place.name, &self.indices(place)).typed(value.is_integer);
+            let [a, b] = [&first, &second].map(|arm| value_in(arm, place).or(self.known(place)).unwrap_or_else(held));
+            self.set(place.clone(), test.choose(a, b));
         }
         Ok(first_returns && second_returns)
     }
+}
+
+fn value_in<'a>(values: &[Placed<Term<'a>>], place: &formulas::Place) -> Option<Term<'a>> {
+    values.iter().find(|known| known.place == *place).map(|known| known.value)
 }
 
 /// Whether a `return` stands within a statement.

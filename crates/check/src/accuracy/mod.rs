@@ -1,0 +1,168 @@
+//! Measures the rounding errors of two programs in double precision, at the inputs where they are worst.
+
+mod record;
+
+use std::fmt::Write;
+
+use dagopt_core::ir::{Math, Op};
+use dagopt_core::rounding::{Cone, Cones, LANES, Points, Spread, Step, Sweep, Tape};
+use dagopt_core::{Error, Message, Program};
+
+use crate::say;
+use record::{Pair, Recording, record};
+
+/// The relative error of one rounding.
+const UNIT: f64 = f64::EPSILON / 2.0;
+/// A result is spoilt where its error is more than this many times the bound.
+const SPOILT: f64 = 100.0;
+/// Nothing is asked of a result whose written code has a value outside these sizes, other than zero.
+const SIZES: std::ops::Range<f64> = 1e-290..1e305;
+/// About how many steps are computed, which decides the number of blocks of points, within these limits.
+const STEPS: usize = 400_000;
+const FEWEST_BLOCKS: usize = 4;
+const MOST_BLOCKS: usize = 64;
+/// The cones of all results together have this many steps, and so many more for each step of the code.
+const CONE_STEPS: usize = 200_000;
+const CONE_STEPS_PER_STEP: usize = 4;
+/// How many of its inputs a description of a point lists.
+const LISTED_INPUTS: usize = 24;
+
+/// The worst rounding errors that were found.
+///
+/// Each is a multiple of the first program's own bound for that result at that input. So the first's is about one or
+/// less, and the second's is too if it is as accurate.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Rounding {
+    /// The worst error of the first program.
+    pub first: f64,
+    /// The worst error of the second; infinite if it overflows or gives NaN where the first does not.
+    pub second: f64,
+    /// Where that is, if it is more than a hundred times the bound.
+    pub loss: Option<Loss>,
+}
+
+/// An input at which one program is much less accurate than another.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Loss {
+    /// The result: a name, an element, or `return`.
+    pub subject: String,
+    /// The value of each input that the result depends on.
+    pub input: Vec<(String, f64)>,
+    /// What the less accurate program gives in doubles.
+    pub value: f64,
+    /// The true value, rounded.
+    pub exact: f64,
+}
+
+impl Rounding {
+    /// The finding in words.
+    pub fn finding(&self) -> Message {
+        self.loss.as_ref().map_or_else(say::as_accurate, |loss| say::less_accurate(loss.finding()))
+    }
+}
+
+impl Loss {
+    /// The finding in words.
+    pub fn finding(&self) -> Message {
+        let (Loss { subject, value, exact, .. }, mut input) = (self, String::new());
+        // Writing to a string cannot fail.
+        self.input.iter().take(LISTED_INPUTS).for_each(|(name, value)| _ = write!(input, " {name}={value:?}"));
+        input += if self.input.len() > LISTED_INPUTS { " ..." } else { "" };
+        say::loss(subject, *value, *exact, input)
+    }
+}
+
+/// The error of `a + b`, by Knuth's two-sum.
+fn sum_error(a: f64, b: f64) -> f64 {
+    let part = (a + b) - a;
+    (a - ((a + b) - part)) + (b - part)
+}
+
+/// The error of each step at one point. It is NaN where the step, or one that it needs, is out of range.
+fn errors(recording: &Recording, sweep: &Sweep, lane: usize) -> Vec<f64> {
+    let (tape, mut errors) = (&recording.tape, Vec::<f64>::with_capacity(recording.tape.steps.len()));
+    for (step, value) in tape.steps.iter().zip(sweep.values.iter().map(|values| values[lane])) {
+        let error = if step.is_leaf() {
+            if step.op == Op::Const { recording.constant_errors[step.operands[0] as usize] } else { 0.0 }
+        } else {
+            let [a, b] = step.operands.map(|operand| sweep.values[operand as usize][lane]);
+            let [da, db] = step.operands.map(|operand| errors[operand as usize]);
+            let condition = step.condition as usize;
+            let vanishes = value == 0.0 && a != 0.0 && (step.op != Op::Mul || b != 0.0);
+            match step.op {
+                Op::Add => sum_error(a, b) + da + db,
+                Op::Sub => sum_error(a, -b) + da - db,
+                Op::Mul | Op::Div | Op::Pow | Op::Math(Math::Exp | Math::Exp2 | Math::Erfc) if vanishes => f64::NAN,
+                Op::Mul => libm::fma(a, b, -value) + a * db + b * da + da * db,
+                Op::Div => (libm::fma(-value, b, a) + da - value * db) / (b + db),
+                Op::Select => 0.0 * errors[condition] + if sweep.values[condition][lane] == 0.0 { db } else { da },
+                // The library's own rounding is not known, and is left out.
+                _ => {
+                    let shares = step.slopes(a, b, 0.0, value).into_iter().zip([da, db]);
+                    shares.map(|(slope, error)| if error == 0.0 { 0.0 } else { slope * error }).sum()
+                }
+            }
+        };
+        errors.push(if value == 0.0 || SIZES.contains(&value.abs()) { error } else { f64::NAN });
+    }
+    errors
+}
+
+/// The sums whose cancelling a point is aimed at.
+fn targets(tape: &Tape) -> Vec<u32> {
+    let is_sum = |index: &u32| matches!(tape.steps[*index as usize].op, Op::Add | Op::Sub);
+    let is_aimed_at = |(index, step): (u32, &Step)| match step.op {
+        Op::Sub if step.operands.iter().all(|&operand| tape.steps[operand as usize].is_leaf()) => [Some(index), None],
+        Op::Add | Op::Sub | Op::Input | Op::Const | Op::Neg | Op::Select => [None, None],
+        _ => step.operands.map(|operand| Some(operand).filter(is_sum)),
+    };
+    let mut targets: Vec<u32> = (0..).zip(&tape.steps).flat_map(is_aimed_at).flatten().collect();
+    targets.sort_unstable();
+    targets.dedup();
+    targets
+}
+
+/// Compares the rounding errors that this program and an equivalent one make in double precision.
+pub fn rounding(program: &Program, other: &Program) -> Result<Rounding, Error> {
+    let Pair { recordings: [first, second], inputs: input_names, outputs } = record([program, other])?;
+    let (tape, mut found) = (&first.tape, Rounding { first: 0.0, second: 0.0, loss: None });
+    let blocks = (STEPS / LANES / tape.steps.len().max(1)).clamp(FEWEST_BLOCKS, MOST_BLOCKS);
+    let points = Points::new(tape, &targets(tape), blocks, STEPS / blocks, Spread::Extreme);
+    let longest = (CONE_STEPS + CONE_STEPS_PER_STEP * tape.steps.len()) / tape.outputs.len().max(1);
+    let (mut search, mut sweeps) = (Cones::new(tape), [&first, &second].map(|side| Sweep::new(&side.tape)));
+    let cones: Vec<Cone> = tape.outputs.iter().map(|&output| search.of(output, longest.max(1))).collect();
+    let mut worst = None;
+    for inputs in &points.0 {
+        sweeps.iter_mut().for_each(|sweep| sweep.run(inputs));
+        let bounds: Vec<_> = cones.iter().map(|cone| sweeps[0].bound(cone)).collect();
+        for (lane, errors) in (0..LANES).map(|lane| (lane, errors(&first, &sweeps[0], lane))) {
+            for (output, (&own, &theirs)) in tape.outputs.iter().zip(&second.tape.outputs).enumerate() {
+                let (written, error) = (sweeps[0].values[own as usize][lane], errors[own as usize]);
+                let (value, bound) = (sweeps[1].values[theirs as usize][lane], UNIT * bounds[output][lane]);
+                // A cone that is cut short gives too small a bound, so the error itself counts as one too.
+                let unit = bound.max(error.abs()).max(UNIT * written.abs()).max(f64::MIN_POSITIVE);
+                if !(error + bound).is_finite() {
+                    continue;
+                }
+                let loss = if value.is_finite() { ((value - written) - error).abs() / unit } else { f64::INFINITY };
+                found.first = found.first.max(error.abs() / unit);
+                if loss > found.second {
+                    (found.second, worst) = (loss, Some((output, inputs, lane, value, written + error)));
+                }
+            }
+        }
+    }
+    found.loss = worst.filter(|_| found.second > SPOILT).map(|(output, inputs, lane, value, exact)| {
+        let read = [(tape, tape.outputs[output]), (&second.tape, second.tape.outputs[output])];
+        let mut read: Vec<u32> =
+            read.into_iter().flat_map(|(tape, step)| Cones::new(tape).of(step, usize::MAX).steps).collect();
+        read.retain(|&step| (step as usize) < inputs.len());
+        read.sort_unstable();
+        read.dedup();
+        let input = read.into_iter().map(|step| (input_names[step as usize].clone(), inputs[step as usize][lane]));
+        Loss { subject: outputs[output].clone(), input: input.collect(), value, exact }
+    });
+    Ok(found)
+}

@@ -1,0 +1,176 @@
+//! Whether two programs are equivalent.
+//!
+//! Both run on random inputs. If that shows no difference, straight-line code is brought to a normal form, which
+//! proves the equivalence. Failing that, inputs are aimed at the comparisons, divisors and indices of the code.
+
+mod aim;
+mod fraction;
+mod functions;
+mod numbering;
+mod progress;
+mod prove;
+mod symbolic;
+mod terms;
+mod trial;
+
+use std::sync::Arc;
+
+use dagopt_core::ir::{Function, Head, Instr, Op, Role, Var, is_temporary};
+use dagopt_core::number::Value;
+use dagopt_core::{Error, Message, Notation, Program};
+
+use crate::run::Code;
+use crate::say;
+use trial::Tester;
+
+pub use numbering::{Numbered, number_values};
+pub use prove::is_proved;
+
+/// What a check found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Comparison {
+    /// Equivalent on every input.
+    Proved,
+    /// No difference was found, but there is no proof.
+    #[non_exhaustive]
+    Tested {
+        /// On how many inputs the two agreed.
+        inputs: usize,
+    },
+    /// Not equivalent.
+    Different(Difference),
+}
+
+/// An input on which two programs differ.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// Arguments for a run, such as `x=3`.
+    pub input: Vec<String>,
+    /// What differs: a name, an element, `return`, `effect 2` for the second side effect, or `the run`.
+    pub subject: Message,
+    /// What the first program gives.
+    pub first: Message,
+    /// What the second program gives.
+    pub second: Message,
+    /// What was asked or assumed that may explain it.
+    pub notes: Vec<Message>,
+    /// The two as numbers, if they are.
+    values: Option<[Value; 2]>,
+}
+
+impl Comparison {
+    /// Whether no difference was found.
+    pub fn is_equivalent(&self) -> bool {
+        !matches!(self, Comparison::Different(_))
+    }
+
+    /// The finding in words.
+    pub fn finding(&self) -> Message {
+        match self {
+            Comparison::Proved => say::proved_equivalent(),
+            Comparison::Tested { inputs } => say::tested_equivalent(*inputs),
+            Comparison::Different(difference) => {
+                let Difference { input, subject, first, second, notes, .. } = difference.clone();
+                let input = if input.is_empty() { say::any_input() } else { say::verbatim(input.join(" ")) };
+                notes.into_iter().fold(say::not_equivalent(subject, input, first, second), say::with_note)
+            }
+        }
+    }
+}
+
+/// Whether `other` can stand for this program: wherever this one runs without error, `other` gives the same
+/// results and side effects. The live names are those of this program.
+pub fn check(program: &Program, other: &Program) -> Result<Comparison, Error> {
+    compare(program, other, true)
+}
+
+/// The first step of [`check`](Self::check) alone, which is much quicker for large programs: it runs both on
+/// random inputs, and neither looks for a proof nor aims at rare inputs.
+pub fn test(program: &Program, other: &Program) -> Result<Comparison, Error> {
+    compare(program, other, false)
+}
+
+fn compare(program: &Program, other: &Program, is_thorough: bool) -> Result<Comparison, Error> {
+    match [program, other]
+        .map(|program| if program.notation == Notation::BrilJson { Notation::Bril } else { program.notation })
+    {
+        [Notation::Tac, Notation::Tac] => {}
+        [first, second] if first == second => return functions::compare(program, other, is_thorough),
+        [first, second] => {
+            return Err(Error::new(say::notations_differ(first, second)));
+        }
+    }
+    if program.arith != other.arith {
+        return Err(Error::new(say::arithmetics_differ(program.arith, other.arith)));
+    }
+    let results = results(&program.functions[0]);
+    let other = &with_results_of(program, &with_answer_to(program, other));
+    let programs = [program, other].map(Code::new);
+    let mut tester = Tester::new(programs.each_ref(), &results);
+    let found = tester.at_random();
+    if found.is_none() && is_thorough && is_proved(program, other) {
+        return Ok(Comparison::Proved);
+    }
+    match found.or_else(|| is_thorough.then(|| aim::search(&mut tester)).flatten()) {
+        Some(difference) => {
+            Ok(Comparison::Different(Difference { notes: notes([program, other], &difference.subject), ..difference }))
+        }
+        None if tester.agreements > 0 => Ok(Comparison::Tested { inputs: tester.agreements }),
+        None => Err(Error::new(say::nothing_compared(tester.obstacle))),
+    }
+}
+
+/// The rules of the comparison that a reader may not expect, as far as they bear on these programs.
+fn notes(programs: [&Program; 2], subject: &Message) -> Vec<Message> {
+    let [first, second] = programs.map(|program| &program.functions[0]);
+    let is_subject = |&var: &Var| !first.role(var).is(Role::ASSIGNED) && *subject == say::verbatim(first.name(var));
+    let input = first.variables().find(is_subject).map(|var| say::input_must_stay(first.name(var)));
+    let call = [first, second].into_iter().find_map(|function| {
+        let call = function.code.iter().find(|instr| matches!(instr.head.op, Op::Call | Op::CallParams))?;
+        let name = function.symbol(call.head.aux);
+        Some(say::call_changes_all(name))
+    });
+    input.into_iter().chain(call).collect()
+}
+
+/// Where the exercise is a bare expression, the answer gives its value with its last statement, under any name.
+fn with_answer_to(exercise: &Program, answer: &Program) -> Program {
+    const RESULT: &str = "result";
+    let (has_result, mut function) =
+        (|program: &Program| program.functions[0].frame.names.find(RESULT).is_some(), answer.functions[0].clone());
+    let is_wanted =
+        has_result(exercise) && exercise.is_quoted && !exercise.source.contains(RESULT) && !has_result(answer);
+    let last = function.code.last().and_then(|last| last.dest.some());
+    if let Some(last) = last.filter(|_| is_wanted && function.variable_count() == function.frame.names.len()) {
+        let frame = Arc::make_mut(&mut function.frame);
+        let result = Var(frame.names.intern(RESULT));
+        frame.roles.push(Role::ASSIGNED);
+        function.push(Head::new(Op::Copy, answer.arith.ty()), result, &[last.into()], Instr::GENERATED);
+    }
+    answer.with_functions(vec![function])
+}
+
+/// The same program with only the results of `original`, so that a choice may pass by any other value that fails.
+pub fn with_results_of(original: &Program, program: &Program) -> Program {
+    let mut function = program.functions[0].clone();
+    let frame = Arc::make_mut(&mut function.frame);
+    frame.roles.iter_mut().for_each(|role| role.set(Role::RESULT, false));
+    results(&original.functions[0])
+        .into_iter()
+        .filter_map(|name| frame.names.find(name))
+        .for_each(|var| frame.roles[var as usize].set(Role::RESULT, true));
+    program.with_functions(vec![function])
+}
+
+/// The names whose final values count. Without a list of live names, the inputs must keep theirs too.
+fn results(function: &Function) -> Vec<&str> {
+    let is_kept_input = |var: Var| {
+        let (role, name) = (function.role(var), function.name(var));
+        let is_input = !name.is_empty() && !role.is(Role::ASSIGNED) && !is_temporary(name);
+        is_input && !function.frame.has_live_list && !role.is(Role::SCRATCH)
+    };
+    let results = function.variables().filter(|&var| function.role(var).is(Role::RESULT) || is_kept_input(var));
+    results.map(|var| function.name(var)).collect()
+}

@@ -1,0 +1,82 @@
+//! The messages of this crate, in English and in Chinese.
+
+pub use dagopt_core::say::*;
+
+dagopt_core::messages! {
+    as_accurate() "as accurate: no input was found at which the second rounds much worse" "精度相当：没有找到使后者舍入误差大得多的输入";
+    less_accurate(loss: message) "less accurate: in the second, {loss}" "精度更差：后者的 {loss}";
+    loss(subject: text, value: real, exact: real, input: text) "{subject} is {value}, not {exact}, at{input}"
+        "{subject} 得 {value}，应为 {exact}，输入：{input}";
+    rounding_not_measured(what: message) "rounding errors cannot be measured in code with {what}" "代码含有{what}，无法测量舍入误差";
+    side_effects() "side effects" "副作用";
+    computed_array() "a computed array" "计算得到的数组";
+    computed_index() "a computed index" "计算得到的下标";
+    rounding_needs_reals() [arith_real: Arith("real")]
+        "rounding errors are measured only in three-address code under `{arith_real}`"
+        "只能测量 `{arith_real}` 下三地址代码的舍入误差";
+    second_gives_no_value(name: quote) "the second program gives `{name}` no value" "后者没有给 `{name}` 赋值";
+    no_twin_function(name: text) "the second program has no function `{name}` with the same types"
+        "后一个程序没有类型相同的函数 `{name}`";
+    in_function(name: text) "this is in the function `{name}`" "这出现在函数 `{name}` 中";
+    looser_floats() "the second program lets floats round in ways that the first may not" "后一个程序允许的浮点舍入方式比前一个多";
+    flags_may_excuse() "the two differ only where the flags of the first program's floats may allow it"
+        "两者的差别可能是前一个程序的浮点标志所允许的";
+    the_run() "the run" "运行过程";
+    poison_is_failure() "a result that is poison counts as a division by zero" "结果为 poison 时按除以零处理";
+    differs_by_rounding() "the two differ only as much as rounding their constants would explain"
+        "两者的差别很小，可能只是常数的舍入造成的";
+    proved_equivalent() "equivalent: proved for every input" "等价：已对所有输入证明";
+    tested_equivalent(inputs: count) "equivalent: tested on {inputs} inputs, not proved" "等价：已用 {inputs} 组输入测试，未经证明";
+    any_input() "(any)" "（任意）";
+    not_equivalent(subject: message, input: message, first: message, second: message)
+        "not equivalent: {subject} differs\n  input:   {input}\n  first:   {first}\n  second:  {second}"
+        "不等价：{subject} 不同\n  输入：{input}\n  前者：{first}\n  后者：{second}";
+    notations_differ(first: text, second: text) "one program is in `{first}` and the other in `{second}`"
+        "一个程序用 `{first}` 写成，另一个用 `{second}` 写成";
+    arithmetics_differ(first: text, second: text) "one program computes in {first} and the other in {second}"
+        "一个程序按 {first} 运算，另一个按 {second} 运算";
+    nothing_compared(obstacle: message) "nothing could be compared: on every input tried, {obstacle}"
+        "无法比较：对试过的每组输入，{obstacle}";
+    input_must_stay(subject: text) [live: Live]
+        "`{subject}` is an input of the first program, so the second must leave it unchanged« ({live} names what is needed)»"
+        "`{subject}` 是前者的输入，后者不得改变它«（可用 {live} 指明活跃变量）»";
+    call_changes_all(name: text) [pure: Pure(name)]
+        "a call of `{name}` is taken to read and change any array, and any variable but a temporary« ({pure} says that it does not)»"
+        "假定调用 `{name}` 会读写任何数组和除临时变量以外的任何变量«（若非如此，请加 {pure}）»";
+    first_fails(cause: message) "the first program fails: {cause}" "前者都出错：{cause}";
+    ends_normally() "ends normally" "正常结束";
+    fails(cause: message) "fails: {cause}" "出错：{cause}";
+    still_running(count: count) "is still running after {count} statements" "执行 {count} 条语句后仍未结束";
+    rounding_decides() "rounding decides the result" "结果取决于舍入";
+    runs_too_long() "a program runs too long, or its numbers grow too large" "程序运行太久，或者数值变得太大";
+    effect(number: count) "effect {number}" "第 {number} 个副作用";
+    never_assigned(value: message) "{value} (it is never assigned)" "{value}（从未赋值）";
+    no_such_name(name: quote) "`{name}` does not occur in the program" "程序中没有 `{name}`";
+    no_main() "there is no function `@main`" "没有函数 `@main`";
+    main_arguments(wanted: count, given: count) "`@main` takes {wanted} arguments, but {given} are given"
+        "`@main` 需要 {wanted} 个参数，但给了 {given} 个";
+    argument_misfit(text: quote, parameter: text) "`{text}` does not fit the type of `{parameter}`"
+        "`{text}` 与 `{parameter}` 的类型不符";
+    no_value(name: text) "`{name}` has no value" "`{name}` 没有值";
+    pointer_for_number() "a pointer stands where a number should" "此处应为数，却是指针";
+    not_a_pointer() "this is not a pointer" "这不是指针";
+    freed_memory() "this memory has been freed" "这块内存已经释放";
+    out_of_bounds() "the pointer is out of bounds" "指针越界";
+    memory_not_freed() "some memory was not freed when the program ended" "程序结束时还有内存没有释放";
+    calls_too_deep() "calls nest too deep" "调用嵌套太深";
+    too_many_elements() "this many elements cannot be allocated" "无法分配这么多元素";
+    not_an_allocation() "this pointer is not the start of an allocation" "这个指针不是所分配内存的起点";
+    unwritten_memory() "this memory has not been written" "这块内存还没有写入过";
+    not_a_character(code: text) "{code} is not a character" "{code} 不是字符";
+    undefined_function(name: text) "`{name}` has no definition, so it cannot be run" "`{name}` 没有定义，无法运行";
+    the_call(name: text) "the call of {name}" "调用 {name}";
+    changed_at_call(changed: text, name: text) "{changed} at the call of {name}" "调用 {name} 时的 {changed}";
+    nothing_to_read() "there is nothing left to read" "没有可读的输入了";
+    give_values_to_read() "give a value for each `read`, in order" "请按顺序为每个 `read` 提供一个值";
+    give_a_value(name: text) "give it one, as in `{name}=1`" "请给它一个值，例如 `{name}=1`";
+    llvm_cannot_run() "LLVM IR cannot be run here; use `lli`, or compile it" "这里不能运行 LLVM IR；请用 `lli`，或先编译";
+    with_values(event: message, values: text) "{event}: {values}" "{event}: {values}";
+    nothing() "nothing" "无";
+    unchanged() "unchanged" "未改变";
+    with_note(message: message, note: message) "{message}\n  note: {note}" "{message}\n  说明：{note}";
+}

@@ -1,0 +1,186 @@
+//! Bounds on the rounding error of a tape's outputs, in units of the rounding of one.
+//!
+//! A bound that is carried forward takes one pass for all outputs, but it is far too large on a recurrence, where the
+//! paths from a rounding to the output cancel. The slopes are right there too, and take one backward pass for each.
+
+use std::collections::BinaryHeap;
+
+use super::tape::{LANES, Lanes, Tape, lanes};
+use crate::ir::Op;
+use crate::slopes::error_slopes;
+
+/// A step and what it depends on, the latest first.
+#[derive(Default)]
+pub struct Cone {
+    pub steps: Vec<u32>,
+    /// Where it is cut short: the steps that it reads, but does not hold.
+    pub frontier: Vec<u32>,
+}
+
+/// Finds cones.
+pub struct Cones<'a> {
+    tape: &'a Tape,
+    /// The last search that met each step.
+    met: Vec<u32>,
+    searches: u32,
+    pending: BinaryHeap<u32>,
+}
+
+impl<'a> Cones<'a> {
+    pub fn new(tape: &'a Tape) -> Cones<'a> {
+        Cones { tape, met: vec![0; tape.steps.len()], searches: 0, pending: BinaryHeap::new() }
+    }
+
+    /// It is cut short after `most` steps.
+    pub fn of(&mut self, step: u32, most: usize) -> Cone {
+        self.searches += 1;
+        self.pending.push(step);
+        let mut cone = Cone::default();
+        while let Some(index) = self.pending.pop() {
+            let step = &self.tape.steps[index as usize];
+            if step.is_leaf() {
+                cone.steps.push(index);
+            } else if cone.steps.len() >= most {
+                cone.frontier.push(index);
+            } else {
+                cone.steps.push(index);
+                for operand in [step.operands[0], step.operands[1], step.condition] {
+                    if std::mem::replace(&mut self.met[operand as usize], self.searches) != self.searches {
+                        self.pending.push(operand);
+                    }
+                }
+            }
+        }
+        cone
+    }
+}
+
+/// The slopes of an operator that do not depend on its value, each times `weight`.
+#[inline(always)]
+fn weighted(op: Op, [a, b]: [&Lanes; 2], weight: &Lanes) -> [Lanes; 2] {
+    let mut slopes = [*weight; 2];
+    for lane in 0..LANES {
+        let [first, second] = error_slopes(op, [a[lane], b[lane]], 0.0);
+        slopes[0][lane] *= first;
+        slopes[1][lane] *= second;
+    }
+    slopes
+}
+
+/// The values of a tape at some points.
+pub struct Sweep<'a> {
+    tape: &'a Tape,
+    pub values: Vec<Lanes>,
+    /// All zero between uses.
+    slopes: Vec<Lanes>,
+    /// The bound for every step, once [`carry`](Sweep::carry) has found it.
+    pub carried: Vec<Lanes>,
+}
+
+impl<'a> Sweep<'a> {
+    pub fn new(tape: &'a Tape) -> Sweep<'a> {
+        Sweep { tape, values: Vec::with_capacity(tape.steps.len()), slopes: Vec::new(), carried: Vec::new() }
+    }
+
+    pub fn run(&mut self, inputs: &[Lanes]) {
+        self.values.clear();
+        self.values.extend_from_slice(inputs);
+        self.tape.run(&mut self.values);
+    }
+
+    /// The slopes of a step in its operands, each times `weight`.
+    #[inline(always)]
+    fn weighted_slopes(&self, index: usize, weight: &Lanes) -> [Lanes; 2] {
+        let (step, value) = (&self.tape.steps[index], &self.values[index]);
+        let [a, b] = step.operands.map(|operand| &self.values[operand as usize]);
+
+        match step.op {
+            // With a constant operator, the loop becomes vector instructions.
+            Op::Add => weighted(Op::Add, [a, b], weight),
+            Op::Sub => weighted(Op::Sub, [a, b], weight),
+            Op::Mul => weighted(Op::Mul, [a, b], weight),
+            _ => {
+                let condition = &self.values[step.condition as usize];
+                let slopes: [[f64; 2]; LANES] =
+                    std::array::from_fn(|lane| step.slopes(a[lane], b[lane], condition[lane], value[lane]));
+                // What a choice passes by may be infinite.
+                [0, 1]
+                    .map(|side| lanes(|lane| if weight[lane] == 0.0 { 0.0 } else { weight[lane] * slopes[lane][side] }))
+            }
+        }
+    }
+
+    /// For every step and lane, whether it or a step that it needs has overflowed or underflowed.
+    pub fn out_of_range(&self) -> Vec<[bool; LANES]> {
+        let mut is_out: Vec<[bool; LANES]> = Vec::with_capacity(self.values.len());
+        for (step, value) in self.tape.steps.iter().zip(&self.values) {
+            let [a, b] = step.operands.map(|operand| operand as usize);
+            is_out.push(std::array::from_fn(|lane| {
+                let vanishes = || {
+                    matches!(step.op, Op::Mul | Op::Div) && self.values[a][lane] != 0.0 && self.values[b][lane] != 0.0
+                };
+                let is_lost = if value[lane] == 0.0 { vanishes() } else { !value[lane].is_normal() };
+                is_lost || !step.is_leaf() && (is_out[a][lane] || is_out[b][lane])
+            }));
+        }
+        is_out
+    }
+
+    /// Carries the bounds forward.
+    pub fn carry(&mut self) {
+        self.carried.clear();
+        for (index, step) in self.tape.steps.iter().enumerate() {
+            let mut bound = if step.is_rounded { self.values[index].map(f64::abs) } else { [0.0; LANES] };
+            if !step.is_leaf() {
+                let ([p, q], [a, b]) =
+                    (self.weighted_slopes(index, &[1.0; LANES]), step.operands.map(|at| &self.carried[at as usize]));
+                bound = lanes(|lane| bound[lane] + p[lane].abs() * a[lane] + q[lane].abs() * b[lane]);
+            }
+            self.carried.push(bound);
+        }
+    }
+
+    /// Folds what each rounding in a cone adds to the error of its first step.
+    #[inline(always)]
+    fn fold(&mut self, cone: &[u32], add: impl Fn(f64, f64, usize) -> f64) -> Lanes {
+        self.slopes.resize(self.tape.steps.len(), [0.0; LANES]);
+        self.slopes[cone[0] as usize] = [1.0; LANES];
+        let mut total = [0.0; LANES];
+        for index in cone.iter().map(|&index| index as usize) {
+            let (step, weight) = (&self.tape.steps[index], std::mem::take(&mut self.slopes[index]));
+            if step.is_rounded {
+                let share =
+                    |lane: usize| if weight[lane] == 0.0 { 0.0 } else { weight[lane] * self.values[index][lane] };
+                total = lanes(|lane| add(total[lane], share(lane), lane));
+            }
+            if !step.is_leaf() {
+                for (slope, operand) in self.weighted_slopes(index, &weight).iter().zip(step.operands) {
+                    let sum = &mut self.slopes[operand as usize];
+                    *sum = lanes(|lane| sum[lane] + slope[lane]);
+                }
+            }
+        }
+        total
+    }
+
+    /// The first-order bound for the first step of a cone. If the cone is cut short, it is a part of that bound.
+    pub fn bound(&mut self, cone: &Cone) -> Lanes {
+        let bound = self.fold(&cone.steps, |total, share, _| total + share.abs());
+        cone.frontier.iter().for_each(|&index| self.slopes[index as usize] = [0.0; LANES]);
+        bound
+    }
+
+    /// The size that the error has if the roundings are independent, over `unit`. For a cone that is cut short, the
+    /// rest counts with the bound that [`carry`](Sweep::carry) has found.
+    pub fn typical_error(&mut self, cone: &Cone, unit: &Lanes) -> Lanes {
+        let scale = unit.map(f64::recip);
+        let mut error = self
+            .fold(&cone.steps, |total, share, lane| total + (share * scale[lane]) * (share * scale[lane]))
+            .map(f64::sqrt);
+        for index in cone.frontier.iter().map(|&index| index as usize) {
+            let slope = std::mem::take(&mut self.slopes[index]);
+            error = lanes(|lane| error[lane] + (slope[lane] * self.carried[index][lane] * scale[lane]).abs());
+        }
+        error
+    }
+}

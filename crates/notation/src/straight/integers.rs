@@ -1,0 +1,265 @@
+//! LLVM's operations on numbers of any width, and its poison, in the operators of one arithmetic.
+
+use dagopt_core::ir::{Draft, Math, Op, Operand, Relation};
+use dagopt_core::number::{Ty, Value};
+
+#[derive(Clone, Copy)]
+pub(super) struct Number {
+    pub value: Operand,
+    ty: Ty,
+    /// A value that is 1 where this one is poison, and else 0.
+    poison: Option<Operand>,
+}
+
+pub(super) struct Integers<'a> {
+    pub draft: Draft<'a>,
+    models_poison: bool,
+}
+
+impl<'a> Integers<'a> {
+    pub fn new(draft: Draft<'a>, models_poison: bool) -> Integers<'a> {
+        Integers { models_poison: models_poison && draft.ty.is_int(), draft }
+    }
+
+    pub fn apply(&mut self, op: Op, operands: &[Operand]) -> Operand {
+        self.draft.compute(self.draft.head(op), operands)
+    }
+
+    pub fn number(&mut self, n: i64) -> Operand {
+        self.draft.constant(Value::of(self.draft.ty, n))
+    }
+
+    fn with(&mut self, op: Op, a: Operand, n: i64) -> Operand {
+        let n = self.number(n);
+        self.apply(op, &[a, n])
+    }
+
+    pub fn constant(&mut self, ty: Ty, value: &Value) -> Option<Number> {
+        let value = match value {
+            Value::Int(n) => Value::of(self.draft.ty, if ty == Ty::BOOL { n & 1 } else { *n }),
+            _ if ty == self.draft.ty => value.clone(),
+            _ => Value::from_rational(self.draft.ty, &value.to_rational()?)?,
+        };
+        Some(Number { value: self.draft.constant(value), ty, poison: None })
+    }
+
+    pub fn input(&mut self, value: Operand, ty: Ty) -> Number {
+        let value = if ty == Ty::BOOL { self.with(Op::Compare(Relation::Ne), value, 0) } else { self.wrap(value, ty) };
+        Number { value, ty, poison: None }
+    }
+
+    /// The bits of the arithmetic that a type lacks.
+    fn spare_bits(&self, ty: Ty) -> i64 {
+        self.draft.ty.width().zip(ty.width()).map_or(0, |(own, width)| i64::from(own) - i64::from(width))
+    }
+
+    fn wrap(&mut self, value: Operand, ty: Ty) -> Operand {
+        match self.spare_bits(ty) {
+            0 => value,
+            _ if ty == Ty::BOOL => self.with(Op::And, value, 1),
+            spare => [Op::Shl, Op::Shr].into_iter().fold(value, |value, op| self.with(op, value, spare)),
+        }
+    }
+
+    fn signed(&mut self, x: Number) -> Operand {
+        if x.ty == Ty::BOOL { self.apply(Op::Neg, &[x.value]) } else { x.value }
+    }
+
+    fn unsigned(&mut self, x: Number) -> Operand {
+        if self.spare_bits(x.ty) == 0 || x.ty == Ty::BOOL {
+            x.value
+        } else {
+            self.with(Op::And, x.value, x.ty.unsigned(-1) as i64)
+        }
+    }
+
+    fn least(ty: Ty) -> i64 {
+        -1 << (ty.width().unwrap_or(1) - 1)
+    }
+
+    /// Flipping the sign bits turns the unsigned order into the signed one.
+    fn compare(&mut self, relation: Relation, operands: [Operand; 2]) -> Operand {
+        use Relation::*;
+        let signed = [(UnsignedLt, Lt), (UnsignedLe, Le), (UnsignedGt, Gt), (UnsignedGe, Ge)]
+            .into_iter()
+            .find(|pair| pair.0 == relation);
+        let operands =
+            operands.map(|x| if signed.is_some() { self.with(Op::Xor, x, Self::least(self.draft.ty)) } else { x });
+        self.apply(Op::Compare(signed.map_or(relation, |pair| pair.1)), &operands)
+    }
+
+    fn shift_unsigned(&mut self, a: Operand, count: Operand) -> Operand {
+        let least = self.number(Self::least(self.draft.ty));
+        let (shifted, high) = (self.apply(Op::Shr, &[a, count]), self.apply(Op::Shr, &[least, count]));
+        let low = [(Op::Shl, 1), (Op::Xor, -1)].into_iter().fold(high, |mask, (op, n)| self.with(op, mask, n));
+        self.apply(Op::And, &[shifted, low])
+    }
+
+    /// Half of the dividend is positive, and its quotient is short by at most one.
+    fn divide_unsigned(&mut self, a: Operand, b: Operand) -> Operand {
+        let (zero, one) = (self.number(0), self.number(1));
+        let half = self.shift_unsigned(a, one);
+        let (half, is_large) = (self.apply(Op::Div, &[half, b]), self.with(Op::Compare(Relation::Lt), b, 0));
+        let doubled = self.with(Op::Shl, half, 1);
+        let quotient = self.apply(Op::Select, &[is_large, zero, doubled]);
+        let product = self.apply(Op::Mul, &[quotient, b]);
+        let rest = self.apply(Op::Sub, &[a, product]);
+        let is_short = self.compare(Relation::UnsignedGe, [rest, b]);
+        self.apply(Op::Add, &[quotient, is_short])
+    }
+
+    /// The value of an operation that gives a `ty`, before it is wrapped.
+    fn value(&mut self, op: Op, ty: Ty, operands: &[Number]) -> Option<Operand> {
+        let (&a, &b, plain): (_, _, Vec<Operand>) =
+            (operands.first()?, operands.last()?, operands.iter().map(|x| x.value).collect());
+        Some(match op {
+            Op::Copy | Op::Truncate => a.value,
+            Op::Not => self.with(Op::Compare(Relation::Eq), a.value, 0),
+            Op::SignExtend => self.signed(a),
+            Op::ZeroExtend => self.unsigned(a),
+            Op::And | Op::Or | Op::Xor if !self.draft.ty.is_int() => {
+                let ops = [
+                    (Op::And, Op::Math(Math::Min)),
+                    (Op::Or, Op::Math(Math::Max)),
+                    (Op::Xor, Op::Compare(Relation::Ne)),
+                ];
+                self.apply(ops.iter().find(|ops| ops.0 == op)?.1, &plain)
+            }
+            Op::Compare(relation) => {
+                let operands = [a, b]
+                    .map(|x| if matches!(relation, Relation::Eq | Relation::Ne) { x.value } else { self.signed(x) });
+                self.compare(relation, operands)
+            }
+            Op::UnsignedShr | Op::UnsignedDiv | Op::UnsignedRem => {
+                let [x, y] = [a, b].map(|x| self.unsigned(x));
+                match (op, self.spare_bits(ty)) {
+                    (Op::UnsignedShr, 0) => self.shift_unsigned(x, y),
+                    (Op::UnsignedDiv, 0) => self.divide_unsigned(x, y),
+                    (_, 0) => {
+                        let quotient = self.divide_unsigned(x, y);
+                        let product = self.apply(Op::Mul, &[quotient, y]);
+                        self.apply(Op::Sub, &[x, product])
+                    }
+                    (Op::UnsignedShr, _) => self.apply(Op::Shr, &[x, y]),
+                    _ => self.apply(if op == Op::UnsignedDiv { Op::Div } else { Op::Rem }, &[x, y]),
+                }
+            }
+            Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem | Op::Pow | Op::Math(_) | Op::Select => {
+                op.takes(plain.len()).then(|| self.apply(op, &plain))?
+            }
+            Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr => self.apply(op, &plain),
+            _ => return None,
+        })
+    }
+
+    fn exact(&mut self, op: Op, ty: Ty, operands: &[Number]) -> Option<Number> {
+        let value = self.value(op, ty, operands)?;
+        let is_wrapped = matches!(
+            op,
+            Op::Compare(_)
+                | Op::Select
+                | Op::Copy
+                | Op::Not
+                | Op::And
+                | Op::Or
+                | Op::Xor
+                | Op::SignExtend
+                | Op::ZeroExtend
+        );
+        Some(Number { value: if is_wrapped { value } else { self.wrap(value, ty) }, ty, poison: None })
+    }
+
+    fn holds(&mut self, relation: Relation, a: Number, b: Number) -> Option<Operand> {
+        self.value(Op::Compare(relation), Ty::BOOL, &[a, b])
+    }
+
+    /// Whether undoing an operation on its result `r` fails to give `a` back.
+    fn loses(&mut self, undo: Op, [r, a, b]: [Number; 3]) -> Option<Operand> {
+        let back = self.exact(undo, a.ty, &[r, b][..2 - usize::from(undo.takes(1))])?;
+        self.holds(Relation::Ne, back, a)
+    }
+
+    /// Where the promise `flag` is broken by an operation on `a` and `b` whose result is `r`.
+    fn breaks(&mut self, op: Op, flag: &str, all @ [r, a, b]: [Number; 3]) -> Option<Operand> {
+        use Relation::*;
+        let [zero, minus_one] = [0, -1].map(|n| self.constant(a.ty, &Value::Int(n)));
+        let (zero, is_signed) = (zero?, flag == "nsw");
+        match (op, flag) {
+            (Op::Add | Op::Sub, "nsw") => {
+                let signs = [self.holds(Lt, r, a)?, self.holds(if op == Op::Add { Lt } else { Gt }, b, zero)?];
+                Some(self.apply(Op::Xor, &signs))
+            }
+            (Op::Add | Op::Sub, "nuw") => self.holds(if op == Op::Add { UnsignedLt } else { UnsignedGt }, r, a),
+            (Op::Mul, "nsw" | "nuw") => {
+                let (is_zero, one) = (self.holds(Eq, b, zero)?, self.number(1));
+                let divisor = Number { value: self.apply(Op::Select, &[is_zero, one, b.value]), ..b };
+                let loses = self.loses(if is_signed { Op::Div } else { Op::UnsignedDiv }, [r, a, divisor])?;
+                let wraps = if is_signed { self.negates_least(a, b, minus_one?)? } else { zero.value };
+                let breaks = self.apply(Op::Or, &[loses, wraps]);
+                Some(self.apply(Op::Select, &[is_zero, zero.value, breaks]))
+            }
+            (Op::Shl, "nsw" | "nuw") => self.loses(if is_signed { Op::Shr } else { Op::UnsignedShr }, all),
+            (Op::Truncate, "nsw" | "nuw") => self.loses(if is_signed { Op::SignExtend } else { Op::ZeroExtend }, all),
+            (Op::Math(Math::Abs), "nsw") => self.holds(Lt, r, zero),
+            (Op::Shr | Op::UnsignedShr, "exact") => self.loses(Op::Shl, all),
+            (Op::Div | Op::UnsignedDiv, "exact") => self.loses(Op::Mul, all),
+            (_, "disjoint") => self.exact(Op::And, a.ty, &[a, b]).and_then(|both| self.holds(Ne, both, zero)),
+            (_, "nneg") => self.holds(Lt, a, zero),
+            (_, "samesign") => self.exact(Op::Xor, a.ty, &[a, b]).and_then(|bits| self.holds(Lt, bits, zero)),
+            _ => None,
+        }
+    }
+
+    /// Whether `a` is the least number of its type and `b` is -1.
+    fn negates_least(&mut self, a: Number, b: Number, minus_one: Number) -> Option<Operand> {
+        let least = self.constant(a.ty, &Value::Int(Self::least(a.ty)))?;
+        let both = [self.holds(Relation::Eq, a, least)?, self.holds(Relation::Eq, b, minus_one)?];
+        Some(self.apply(Op::And, &both))
+    }
+
+    /// `promises` tells which flags the operation has. `None` if three-address code has no such operation.
+    pub fn operation(
+        &mut self,
+        op: Op,
+        ty: Ty,
+        operands: &[Number],
+        promises: &dyn Fn(&str) -> bool,
+    ) -> Option<Number> {
+        let (result, &a, &b) = (self.exact(op, ty, operands)?, operands.first()?, operands.last()?);
+        if !self.models_poison {
+            return Some(result);
+        }
+        let mut causes: Vec<Operand> = operands.iter().filter_map(|x| x.poison).collect();
+        if let (Op::Select, true) = (op, !causes.is_empty()) {
+            let arms = [operands[1], b].map(|arm| arm.poison.unwrap_or_else(|| self.number(0)));
+            causes = a.poison.into_iter().chain([self.apply(Op::Select, &[a.value, arms[0], arms[1]])]).collect();
+        }
+        for flag in ["nuw", "nsw", "exact", "disjoint", "nneg", "samesign"].into_iter().filter(|flag| promises(flag)) {
+            causes.push(self.breaks(op, flag, [result, a, b])?);
+        }
+        if matches!(op, Op::Shl | Op::Shr | Op::UnsignedShr) && b.value.var().is_some() {
+            let width = self.constant(b.ty, &Value::Int(ty.width()?.into()))?;
+            causes.push(self.holds(Relation::UnsignedGe, b, width)?);
+        }
+        if op.is_division() {
+            // A division happens even if a choice then passes it by.
+            let divisor = self.defined(b);
+            self.apply(Op::Div, &[a.value, divisor]);
+        }
+        if matches!(op, Op::Div | Op::Rem) {
+            let minus_one = self.constant(a.ty, &Value::Int(-1))?;
+            let poison = self.negates_least(a, b, minus_one);
+            self.defined(Number { poison, ..a });
+        }
+        Some(Number { poison: causes.into_iter().reduce(|a, b| self.apply(Op::Or, &[a, b])), ..result })
+    }
+
+    /// The value, with a division by zero where it is poison.
+    pub fn defined(&mut self, x: Number) -> Operand {
+        if let Some(poison) = x.poison {
+            let (one, is_defined) = (self.number(1), self.with(Op::Xor, poison, 1));
+            self.apply(Op::Div, &[one, is_defined]);
+        }
+        x.value
+    }
+}

@@ -1,0 +1,251 @@
+//! Warns of text that reads well as `tac`, but means something else in the language that it probably comes from.
+//!
+//! None of it is refused, since stored inputs must keep their meaning.
+
+use dagopt_core::error::{Diagnostic, Span};
+use dagopt_core::ir::{Math, Op, Var, is_name};
+use memchr::memmem::find_iter;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::lex::{Kind, Lexer, Token};
+use super::parse::Parser;
+use crate::say;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Doubt {
+    FloorDivision,
+    IntegerVariable,
+    IntegerQuotient,
+    Increment,
+    Directive,
+    ContinuationMark,
+    SplitPower,
+    FortranComment,
+    BlockComment,
+    ChainOfPowers,
+    ChainOfComparisons,
+    MathematicaCall,
+    LabelledExpression,
+    LibraryConstant,
+    Transpose,
+}
+
+/// A remark is taken for a word, and not for a name, from this many letters on.
+const WORD_LETTERS: usize = 3;
+/// Fortran's fixed form marks a continuation in the column after these.
+const FIXED_FORM_MARGIN: &str = "\n     ";
+
+impl Doubt {
+    fn warning(self, span: Span) -> Diagnostic {
+        use Doubt::*;
+        let (message, help) = match self {
+            FloorDivision => (say::floor_division(), say::write_floor()),
+            IntegerVariable => (say::ignored_type(), say::make_all_integers()),
+            IntegerQuotient => (say::integer_fraction(), say::write_the_value()),
+            Increment => (say::two_signs(), say::increment_as_statement()),
+            Directive => (say::preprocessor(), say::run_preprocessor()),
+            ContinuationMark => (say::continuation_mark(), say::join_lines()),
+            SplitPower => (say::split_power(), say::keep_power_together()),
+            FortranComment => (say::fortran_comment(), say::begin_comment()),
+            BlockComment => (say::matlab_block_comment(), say::use_block_comment()),
+            ChainOfPowers => (say::power_tower(), say::add_brackets()),
+            ChainOfComparisons => (say::chained_comparison(), say::write_and()),
+            MathematicaCall => (say::square_call(), say::write_round_call()),
+            LabelledExpression => (say::label_and_formula(), say::write_assignment()),
+            Transpose => (say::transpose(), say::remove_prime()),
+            LibraryConstant => (say::shadowed_constant(), say::rename_constant()),
+        };
+        let help = match self.reader() {
+            Some(name) => say::or_read_as(help, name),
+            None => help.to_owned(),
+        };
+        Diagnostic::at(span, message).with_help(help)
+    }
+
+    /// The value of `--from` that gives the text its other meaning.
+    fn reader(self) -> Option<&'static str> {
+        use Doubt::*;
+        match self {
+            FloorDivision | ChainOfComparisons | LibraryConstant => Some("python"),
+            IntegerVariable | IntegerQuotient | Increment | Directive => Some("c"),
+            ContinuationMark | SplitPower | FortranComment => Some("fortran"),
+            BlockComment | ChainOfPowers | Transpose => Some("matlab"),
+            MathematicaCall => Some("mathematica"),
+            LabelledExpression => None,
+        }
+    }
+}
+
+/// What the parser notes as it goes.
+#[derive(Default)]
+pub(super) struct Doubts {
+    /// The first place of each kind.
+    found: Vec<(Doubt, Span)>,
+    pub has_declarations: bool,
+    /// Each name that was read for one such as `np.e`, and its first place.
+    pub constants: FxHashMap<Var, Span>,
+}
+
+impl Doubts {
+    pub fn add(&mut self, doubt: Doubt, span: Span) {
+        if self.found.iter().all(|known| known.0 != doubt) {
+            self.found.push((doubt, span));
+        }
+    }
+}
+
+fn line_end(text: &str, at: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &text.as_bytes()[at..]).map_or(text.len(), |length| at + length)
+}
+
+fn line_start(text: &str, at: usize) -> usize {
+    memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..at]).map_or(0, |end| end + 1)
+}
+
+/// Each line that holds `needle`: what stands before its first one, where that is, and the rest of the line from it.
+fn lines_with<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = (&'a str, usize, &'a str)> {
+    let mut end = 0;
+    find_iter(text.as_bytes(), needle).filter_map(move |at| {
+        if at < end {
+            return None;
+        }
+        end = line_end(text, at);
+        Some((&text[line_start(text, at)..at], at, &text[at..end]))
+    })
+}
+
+impl Parser<'_> {
+    /// Looks at a `+` or `-` that stands where a value should begin, once it has been read. `a--b` is no C.
+    pub(super) fn doubt_sign(&mut self, sign: Token) {
+        let next = self.lexer.token;
+        if next.kind == sign.kind && self.follows_increment(next.span.end) {
+            self.doubts.add(Doubt::Increment, Span { end: next.span.end, ..sign.span });
+        } else if matches!(next.kind, Kind::Operator(_)) && self.follows_increment(sign.span.end) {
+            self.doubts.add(Doubt::Increment, Span { start: sign.span.start - 1, ..sign.span });
+        }
+    }
+
+    pub(super) fn doubt_array(&mut self, name: Span) {
+        let text = &self.text[name.range()];
+        let is_function = || text == "Power" || Math::named(&text.to_ascii_lowercase()).is_some();
+        if matches!(text.as_bytes(), [b'A'..=b'Z', b'a'..=b'z', _, ..]) && is_function() {
+            self.doubts.add(Doubt::MathematicaCall, name);
+        }
+    }
+
+    /// Looks at a statement that assigns nothing.
+    pub(super) fn doubt_bare_expression(&mut self, span: Span) {
+        let before = self.text[..span.start as usize].trim_end_matches([' ', '\t']);
+        let is_named = |label: &str| {
+            label.rsplit(|c: char| !c.is_alphanumeric()).next().is_some_and(|name| name.parse::<u64>().is_err())
+        };
+        if self.text[span.range()].starts_with('!') {
+            self.doubts.add(Doubt::FortranComment, span);
+        } else if before
+            .strip_suffix(':')
+            .is_some_and(|label| label.ends_with(char::is_alphanumeric) && is_named(label))
+        {
+            self.doubts.add(Doubt::LabelledExpression, span);
+        }
+    }
+
+    /// Whether what follows `//` is a formula, and no remark. One word is a name only if something else suggests so.
+    fn is_divisor(&self, code: &str, rest: &str) -> bool {
+        let (mut lexer, mut wants_value, mut tokens) = (Lexer::new(rest, 0), true, 0);
+        let first = lexer;
+        while lexer.kind() != Kind::End {
+            wants_value = match (lexer.advance().kind, wants_value) {
+                (Kind::Name | Kind::Path | Kind::Number, true) | (Kind::Close | Kind::CloseSquare, false) => false,
+                (Kind::Open | Kind::Operator(Op::Sub), _)
+                | (Kind::Operator(_) | Kind::OpenSquare | Kind::Comma, false) => true,
+                _ => return false,
+            };
+            tokens += 1;
+        }
+        let dividend = code.rsplit('=').next().unwrap_or(code).trim();
+        let is_word = tokens == 1 && first.kind() == Kind::Name && first.word().len() >= WORD_LETTERS;
+        let is_variable =
+            || self.draft.frame.names.find(first.word()).is_some() || is_name(dividend) || dividend.starts_with('(');
+        !wants_value && rest.is_ascii() && (!is_word || is_variable())
+    }
+
+    /// Looks at the comments and the margin, which the grammar never sees.
+    fn doubt_layout(&mut self) {
+        let text = self.text;
+        for (code, at, rest) in lines_with(text, "//") {
+            let follows_value = code.trim_end().ends_with(|c: char| c.is_alphanumeric() || ")]_".contains(c));
+            if follows_value && !code.contains('#') && self.is_divisor(code, &rest[2..]) {
+                self.doubts.add(Doubt::FloorDivision, Span::new(at, at + rest.len()));
+            }
+        }
+        for (before, at, line) in lines_with(text, "#") {
+            let word = line[1..].split(|c: char| !c.is_alphanumeric()).next();
+            if before.trim().is_empty() && matches!(word, Some("if" | "ifdef" | "ifndef" | "define")) {
+                self.doubts.add(Doubt::Directive, Span::new(at, at + line.len()));
+            }
+        }
+        for (_, at, _) in
+            lines_with(text, "%{").filter(|(before, _, line)| before.trim().is_empty() && line.trim() == "%{")
+        {
+            self.doubts.add(Doubt::BlockComment, Span::new(at, at + 2));
+        }
+        for end in find_iter(text.as_bytes(), FIXED_FORM_MARGIN) {
+            let at = end + FIXED_FORM_MARGIN.len();
+            let is_mark = text[at..].starts_with(|c: char| "@&$*+-.>!123456789".contains(c));
+            let follows_code = || text[line_start(text, end.saturating_sub(1))..].starts_with("      ");
+            if is_mark
+                && !text[at..line_end(text, at)].contains(['=', ':'])
+                && text.is_char_boundary(end.saturating_sub(1))
+                && follows_code()
+            {
+                self.doubts.add(Doubt::ContinuationMark, Span::new(at, at + 1));
+            }
+        }
+    }
+
+    /// Looks for what integers would do in text that has the declarations of C.
+    fn doubt_integers(&mut self) {
+        let divides = self.draft.function.code.iter().any(|instr| instr.head.op == Op::Div);
+        let is_whole = |at: Lexer| at.kind() == Kind::Number && at.word().bytes().all(|byte| byte.is_ascii_digit());
+        let (mut at, mut before) = (Lexer::new(self.text, 0), Kind::Newline);
+        while divides && at.kind() != Kind::End {
+            let next = at.ahead();
+            let is_integer_type =
+                || matches!(at.word(), "int" | "long" | "unsigned" | "signed") || at.word().ends_with("_t");
+            if at.kind() == Kind::Name && next.kind() == Kind::Name && is_integer_type() && next.word() != "double" {
+                self.doubts.add(Doubt::IntegerVariable, at.token.span);
+            }
+            // In `x * 1/2`, the product comes first.
+            let is_first_factor = !matches!(before, Kind::Operator(Op::Mul | Op::Div));
+            if is_first_factor && is_whole(at) && next.kind() == Kind::Operator(Op::Div) && is_whole(next.ahead()) {
+                self.doubts.add(Doubt::IntegerQuotient, Span { end: next.ahead().token.span.end, ..at.token.span });
+            }
+            (before, at) = (at.kind(), next);
+        }
+    }
+
+    /// One for each kind of doubt, in the order of the text.
+    pub(super) fn warnings(&mut self) -> Vec<Diagnostic> {
+        self.doubt_layout();
+        if self.doubts.has_declarations && !self.draft.ty.is_int() {
+            self.doubt_integers();
+        }
+        if !self.doubts.constants.is_empty() {
+            let assigned =
+                self.draft.function.code.iter().find_map(|instr| self.doubts.constants.get(&instr.dest).copied());
+            assigned.into_iter().for_each(|span| self.doubts.add(Doubt::LibraryConstant, span));
+        }
+        if self.text.contains('\'') {
+            let (code, names) = (&self.draft.function.code, &self.draft.frame.names);
+            let assigned: FxHashSet<Var> = code.iter().map(|instr| instr.dest).collect();
+            let inputs =
+                (0..names.len() as u32).filter(|&var| !assigned.contains(&Var(var))).map(|var| names.text(var));
+            let primed = inputs
+                .filter(|name| name.ends_with('\''))
+                .find_map(|name| self.text.find(name).map(|at| Span::new(at, at + name.len())));
+            primed.into_iter().for_each(|span| self.doubts.add(Doubt::Transpose, span));
+        }
+        self.doubts.found.sort_by_key(|found| found.1.start);
+        self.doubts.found.iter().map(|&(doubt, span)| doubt.warning(span)).collect()
+    }
+}

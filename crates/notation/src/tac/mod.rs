@@ -1,0 +1,20 @@
+//! Three-address code: statements, formulas and quadruples, as people type them.
+
+mod calls;
+mod choices;
+mod clean;
+mod expression;
+mod faults;
+mod foreign;
+mod lex;
+mod numbering;
+mod parse;
+mod quad;
+mod triples;
+mod tuples;
+mod write;
+
+pub use calls::is_built_in;
+pub(crate) use parse::parse;
+pub(crate) use tuples::{write_quadruples, write_triples};
+pub(crate) use write::write;

@@ -1,0 +1,106 @@
+//! Statement numbers: the order that they give, and jumps to them.
+
+use dagopt_core::error::{Diagnostic, Span};
+use dagopt_core::ir::{Draft, Head, Instr, Op, Var};
+use dagopt_core::number::Ty;
+use rustc_hash::FxHashMap;
+
+use super::parse::Parsed;
+use crate::say;
+
+struct Numbered {
+    number: u32,
+    span: Span,
+    /// Its instructions run from here to the next numbered statement in the text.
+    start: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Numbering {
+    statements: Vec<Numbered>,
+    /// The stand-in symbol of each number that is jumped to.
+    targets: FxHashMap<u32, u32>,
+    line_is_numbered: bool,
+    in_columns: bool,
+}
+
+impl Numbering {
+    pub fn begin(&mut self, number: u32, span: Span, start: usize) {
+        self.in_columns |= self.line_is_numbered;
+        self.line_is_numbered = true;
+        self.statements.push(Numbered { number, span, start });
+    }
+
+    pub fn end_line(&mut self) {
+        self.line_is_numbered = false;
+    }
+
+    pub fn line_is_numbered(&self) -> bool {
+        self.line_is_numbered
+    }
+
+    pub fn has_begun(&self) -> bool {
+        !self.statements.is_empty()
+    }
+
+    pub fn target(&mut self, number: u32, draft: &mut Draft) -> u32 {
+        *self.targets.entry(number).or_insert_with(|| draft.frame.symbols.add_nameless())
+    }
+
+    /// The statements in the order in which they run.
+    fn order(&self) -> Parsed<Vec<usize>> {
+        let written: Vec<usize> = (0..self.statements.len()).collect();
+        let mut sorted = written.clone();
+        sorted.sort_by_key(|&index| self.statements[index].number);
+        let mut consecutive = true;
+        for pair in sorted.windows(2) {
+            let (first, second) = (&self.statements[pair[0]], &self.statements[pair[1]]);
+            consecutive &= second.number - first.number == 1;
+            if first.number == second.number && (self.in_columns || self.targets.contains_key(&first.number)) {
+                let fault = Diagnostic::at(second.span, say::number_twice(first.number));
+                return Err(fault.with_help(say::number_each_statement()).into());
+            }
+        }
+        // Scattered numbers down one column are labels, which say nothing about order.
+        Ok(if self.in_columns || consecutive { sorted } else { written })
+    }
+
+    /// Puts the code in order, and turns the numbers that are jumped to into labels.
+    pub fn apply(self, draft: &mut Draft) -> Parsed<()> {
+        if self.statements.is_empty() && self.targets.is_empty() {
+            return Ok(());
+        }
+        let order = self.order()?;
+        let mut targets: Vec<(u32, u32)> = self.targets.iter().map(|(&number, &symbol)| (number, symbol)).collect();
+        targets.sort_unstable();
+        let (mut labels, mut renamed) = (FxHashMap::default(), FxHashMap::default());
+        for (number, stand_in) in targets {
+            let mut name = format!("L{number}");
+            while draft.frame.symbols.find(&name).is_some() {
+                name.push('_');
+            }
+            let symbol = draft.frame.symbols.intern(&name);
+            labels.insert(number, symbol);
+            renamed.insert(stand_in, symbol);
+        }
+        let mut written = std::mem::take(&mut draft.function.code);
+        for jump in written.iter_mut().filter(|instr| instr.head.op.has_target()) {
+            jump.head.aux = renamed.get(&jump.head.aux).copied().unwrap_or(jump.head.aux);
+        }
+        let start = |index: usize| self.statements.get(index).map_or(written.len(), |numbered| numbered.start);
+        let function = &mut draft.function;
+        function.code.extend_from_slice(&written[..start(0)]);
+        let after_last = order.last().and_then(|&index| self.statements[index].number.checked_add(1));
+        let numbered = order.iter().map(|&index| (self.statements[index].number, start(index)..start(index + 1)));
+        for (number, code) in numbered.chain(after_last.map(|number| (number, 0..0))) {
+            if let Some(symbol) = labels.remove(&number) {
+                function.push(Head::new(Op::Label, Ty::VOID).with_aux(symbol), Var::NONE, &[], Instr::GENERATED);
+            }
+            function.code.extend_from_slice(&written[code]);
+        }
+        if let Some(number) = labels.keys().min() {
+            draft.notes.push(say::no_such_statement(*number));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! What the pipeline has made of a program.
+
+use std::sync::Arc;
+
+use dagopt::{EmitOptions, GraphFormat, Target, ViewOptions};
+use pyo3::prelude::*;
+
+use crate::builder::{Row, row};
+use crate::program::warnings;
+use crate::voice::VOICE;
+use crate::{named, raised, worker};
+
+/// The choices of `Optimized.emit`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Style {
+    name: String,
+    arrays: bool,
+    split: usize,
+    header: bool,
+    index_from_one: bool,
+    batch: bool,
+    uniform: Vec<String>,
+}
+
+#[pyclass(frozen, module = "dagopt._native")]
+pub struct Report(pub Arc<dagopt::Report>);
+
+#[pymethods]
+impl Report {
+    /// The code, and the warnings about it.
+    fn code(&self, py: Python, target: &str, style: Style) -> PyResult<(String, Vec<String>)> {
+        let options = EmitOptions::from(named::<Target>(target)?).name(style.name).arrays(style.arrays);
+        let options = options.split(style.split).header(style.header).indexes_from_one(style.index_from_one);
+        let (report, options) = (self.0.clone(), options.batch(style.batch).uniform(style.uniform));
+        let code = worker::run(py, move |_| report.code(&options))?;
+        Ok((code.text, warnings(&code.warnings, "")))
+    }
+
+    fn nodes(&self, py: Python) -> PyResult<Vec<Row>> {
+        py.detach(|| self.0.optimized.nodes()).map_err(raised)?.iter().map(|node| row(py, node)).collect()
+    }
+
+    fn picture(&self, py: Python, style: &str) -> PyResult<String> {
+        let (report, options) = (self.0.clone(), ViewOptions::default().style(named(style)?));
+        worker::run(py, move |_| report.optimized.dag(GraphFormat::Svg, &options))
+    }
+
+    /// Before and after.
+    fn counts(&self, py: Python) -> [Vec<(&'static str, usize)>; 2] {
+        py.detach(|| [&self.0.written, &self.0.optimized].map(|program| program.counts().named()))
+    }
+
+    /// The inputs, the arrays, the outputs and the functions.
+    fn signature(&self) -> [Vec<String>; 4] {
+        let signature = self.0.written.signature();
+        [signature.inputs, signature.arrays, signature.outputs, signature.functions]
+    }
+
+    /// For each array: its lengths, whether it is read, and whether it is written.
+    fn shapes(&self) -> Vec<(Vec<Option<u64>>, bool, bool)> {
+        let shapes = self.0.written.signature().shapes.into_iter();
+        shapes.map(|shape| (shape.lengths, shape.is_read, shape.is_written)).collect()
+    }
+
+    fn finding(&self) -> Option<String> {
+        self.0.finding().map(|finding| finding.text(VOICE))
+    }
+
+    fn lower_bound(&self) -> Option<usize> {
+        Some(self.0.minimality.as_ref()?.as_ref().ok()?.lower_bound)
+    }
+}

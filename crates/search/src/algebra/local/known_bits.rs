@@ -1,0 +1,136 @@
+//! Which bits of each integer are the same for every input, and the operations that this makes needless.
+
+use dagopt_core::ir::{Head, Op, eval};
+use dagopt_core::number::{Ty, Value};
+
+use crate::dag::{Dag, NodeId, Rebuilder};
+
+/// The bits that must be one, and those that may be. Both are sign-extended, as values are.
+#[derive(Clone, Copy, PartialEq)]
+struct Bits {
+    must: i64,
+    may: i64,
+}
+
+impl Bits {
+    const UNKNOWN: Bits = Bits { must: 0, may: -1 };
+
+    fn value(self) -> Option<i64> {
+        (self.must == self.may).then_some(self.must)
+    }
+
+    /// Whether it has a one wherever `other` may have one.
+    fn covers(self, other: Bits) -> bool {
+        other.may & !self.must == 0
+    }
+}
+
+pub(crate) struct KnownBits(Vec<Bits>);
+
+impl KnownBits {
+    pub fn new(dag: &Dag) -> KnownBits {
+        let mut known = KnownBits(Vec::with_capacity(dag.len()));
+        for node in dag.ids() {
+            known.0.push(known.infer(dag, node).unwrap_or(Bits::UNKNOWN));
+        }
+        known
+    }
+
+    /// The new node for an old one that is a constant, or a mask that changes nothing.
+    pub fn simplify(&self, out: &mut Rebuilder, node: NodeId) -> Option<NodeId> {
+        let (dag, head) = (&out.old.dag, out.old.dag.head(node));
+        let simpler = match (self.of(node).value(), head.op, dag.operands(node)) {
+            (_, Op::Const, _) => return None,
+            (Some(value), ..) if value.unsigned_abs() <= dag.dialect.largest_integer => {
+                out.new.dag.number(head.ty, value)
+            }
+            (None, Op::And | Op::Or, &[a, b]) if is_plain_integer(head) => {
+                let (wide, narrow) = [(a, b), (b, a)].into_iter().find(|&(a, b)| self.of(a).covers(self.of(b)))?;
+                out.copy(if head.op == Op::And { narrow } else { wide })
+            }
+            _ => return None,
+        };
+        Some(simpler)
+    }
+
+    fn of(&self, node: NodeId) -> Bits {
+        self.0[node.index()]
+    }
+
+    fn infer(&self, dag: &Dag, node: NodeId) -> Option<Bits> {
+        let head = Some(dag.head(node)).filter(|&head| is_plain_integer(head))?;
+        let bits = match (head.op, dag.operands(node)) {
+            (Op::Const, _) => dag.integer(node).map(|value| Bits { must: value, may: value })?,
+            (Op::Compare(_), _) => Bits { must: 0, may: 1 },
+            (Op::Truncate | Op::ZeroExtend | Op::SignExtend, &[x]) => monotone(head, [self.of(x)])?,
+            (Op::Select, &[_, a, b]) => {
+                Bits { must: self.of(a).must & self.of(b).must, may: self.of(a).may | self.of(b).may }
+            }
+            (op, &[a, b]) => match (op, self.of(a), self.of(b)) {
+                (_, Bits::UNKNOWN, Bits::UNKNOWN) => return None,
+                (Op::And | Op::Or, a, b) => monotone(head, [a, b])?,
+                (Op::Shl | Op::Shr | Op::UnsignedShr, a, b) if b.value().is_some() => monotone(head, [a, b])?,
+                (Op::Xor, a, b) => {
+                    Bits { must: a.must & !b.may | b.must & !a.may, may: (a.may | b.may) & !(a.must & b.must) }
+                }
+                (Op::Add | Op::Sub | Op::Mul, a, b) => arithmetic(op, head.ty, a, b),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        Some(Bits { must: head.ty.wrap(bits.must), may: head.ty.wrap(bits.may) })
+    }
+}
+
+fn is_plain_integer(head: Head) -> bool {
+    head.ty.is_int() && head.is_plain()
+}
+
+/// For an operation in which setting a bit of an operand never clears one of the result.
+fn monotone<const N: usize>(head: Head, operands: [Bits; N]) -> Option<Bits> {
+    let apply = |values: [i64; N]| eval::apply(head, &values.map(Value::Int).each_ref(), 0).ok()?.to_i64();
+    Some(Bits { must: apply(operands.map(|bits| bits.must))?, may: apply(operands.map(|bits| bits.may))? })
+}
+
+/// Low bits depend only on low bits, and high bits are zero if the greatest result does not reach them.
+fn arithmetic(op: Op, ty: Ty, a: Bits, b: Bits) -> Bits {
+    let lowest = |count: u32| (-1i64).checked_shl(count).map_or(-1, |rest| !rest);
+    let mut known = lowest(((a.must ^ a.may) | (b.must ^ b.may)).trailing_zeros());
+    let greatest = [a, b].map(|bits| ty.unsigned(bits.may));
+    let (value, bound) = match op {
+        Op::Add => (a.must.wrapping_add(b.must), greatest[0].checked_add(greatest[1])),
+        Op::Sub => (a.must.wrapping_sub(b.must), None),
+        _ => {
+            known |= lowest(a.may.trailing_zeros() + b.may.trailing_zeros());
+            (a.must.wrapping_mul(b.must), greatest[0].checked_mul(greatest[1]))
+        }
+    };
+    let reached = bound.map_or(-1, |bound| lowest(64 - bound.leading_zeros()));
+    Bits { must: value & known, may: (value | !known) & reached }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use dagopt_core::ir::Dialect;
+
+    /// Every pair of patterns of three bits, and every pair of values that fits them.
+    #[test]
+    fn inferred_bits_hold_for_every_value() {
+        let ty = Ty::int(3).unwrap();
+        let fits = |bits: Bits, value: i64| value & bits.must == bits.must && value | bits.may == bits.may;
+        let patterns = (-4..4).flat_map(|must| (-4..4).map(move |may| Bits { must, may }));
+        let cases: Vec<(Bits, i64)> =
+            patterns.flat_map(|bits| (-4..4).filter(move |&x| fits(bits, x)).map(move |x| (bits, x))).collect();
+        for op in [Op::Add, Op::Sub, Op::Mul, Op::And, Op::Or, Op::Xor, Op::Shl, Op::Shr, Op::UnsignedShr] {
+            let (mut dag, head) = (Dag::new(Dialect::plain(ty), false, 3), Head::new(op, ty));
+            let inputs = [0, 1].map(|_| dag.append(Head::new(Op::Input, ty), &[]));
+            let node = dag.append(head, &inputs);
+            for (&(a, x), &(b, y)) in cases.iter().flat_map(|a| cases.iter().map(move |b| (a, b))) {
+                let bits = KnownBits(vec![a, b]).infer(&dag, node).unwrap_or(Bits::UNKNOWN);
+                let value = eval::apply(head, &[&Value::Int(x), &Value::Int(y)], 0).unwrap().to_i64().unwrap();
+                assert!(fits(bits, value), "{x} {op:?} {y}");
+            }
+        }
+    }
+}

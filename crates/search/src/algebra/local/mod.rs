@@ -1,0 +1,42 @@
+//! Rewrites that look at a few nodes at a time, and come before the block is split into parts.
+
+mod choices;
+mod functions;
+mod integers;
+mod known_bits;
+mod logic;
+mod radicals;
+mod verify;
+
+use dagopt_core::cost::CostModel;
+use dagopt_core::ir::Op;
+
+use crate::dag::{Block, Rebuilder};
+use choices::Choices;
+use known_bits::KnownBits;
+use logic::Logic;
+
+/// Rebuilds the block through the identities, and the laws of bits, of remainders and of choices.
+pub(crate) fn simplify(block: &Block) -> Block {
+    let (uses, known, mut logic) = (block.count_uses(), KnownBits::new(&block.dag), Logic::default());
+    let mut choices = has_choices(block).then(Choices::default);
+    let simpler = |out: &mut Rebuilder, node| {
+        let by_bits = known.simplify(out, node).or_else(|| integers::simplify(out, node, &uses));
+        let by_bits = by_bits.or_else(|| logic.simplify(out, node, &uses));
+        by_bits.or_else(|| choices.as_mut()?.simplify(out, node, &uses))
+    };
+    verify::rewrite(block, simpler).0
+}
+
+/// The block with fewer calls, through the identities of functions. `None` if none applies. It may cost more, since a
+/// call can stand in the place of several operations.
+pub(crate) fn with_fewer_calls(block: &Block, model: CostModel) -> Option<Block> {
+    let related = functions::simplify(block, model);
+    let block = related.as_ref().unwrap_or(block);
+    let from_roots = model.is_time().then(|| radicals::powers_from_roots(block)).flatten();
+    from_roots.or_else(|| radicals::share_radicals(block)).or(related)
+}
+
+fn has_choices(block: &Block) -> bool {
+    block.dag.ids().any(|node| block.dag.op(node) == Op::Select)
+}

@@ -1,0 +1,120 @@
+//! `-O2` and `-O3`: the algebra of one block. docs/algorithm.md has a section for each of its folders.
+
+mod anneal;
+mod construct;
+mod forms;
+mod linear;
+mod local;
+mod lower;
+mod parts;
+mod rounded;
+mod search;
+mod stable;
+#[cfg(test)]
+mod testing;
+
+use dagopt_core::ir::{Flags, Interval, Var};
+use dagopt_core::{Error, ErrorKind, Level, parallel};
+
+use crate::algebra::stable::Survey;
+use crate::dag::{Block, Rebuilt};
+use crate::say;
+use lower::{Lowering, lower, verify};
+use parts::Partition;
+use search::Task;
+use stable::{Care, Probes};
+
+pub(crate) use search::Search;
+
+/// Work is counted, never timed, so that results repeat. A unit is one move of the annealer, about 100 ns. It has
+/// 64 bits on every machine.
+type Work = u64;
+
+/// Where each input of a block lies, or the elements of each array.
+pub(crate) type Ranges<'a> = &'a dyn Fn(Var) -> Interval;
+
+/// One part's result can show two atoms of another to be equal. How often the parts are then done again.
+const MOST_ROUNDS: usize = 4;
+/// Another round needs at least one such atom among this many nodes.
+const NODES_PER_MERGE: usize = 2_000;
+/// Identities of functions can hide what the search would share. So it also runs on the other version of a block, unless
+/// that is behind by more than one in this many after -O2.
+const CATCHING_UP: usize = 3;
+/// The parts of a block with fewer nodes than this are not worth a thread.
+const THREADED_NODES: usize = 20_000;
+/// Threads take whole parts only if each is less than one in this many of the block, so that none works alone for long.
+const FEWEST_SCATTERED_PARTS: usize = 4;
+
+/// The same block at no higher cost.
+pub(crate) fn optimize(block: Block, ranges: Ranges, level: Level, search: &mut Search) -> Result<Block, Error> {
+    let (model, digits) = (search.model, search.options.digits);
+    let cost = |block: &Block| block.cost(model);
+    let simple = if digits > 0 { rounded::relate_constants(&block, digits, model) } else { local::simplify(&block) };
+    let starts = local::with_fewer_calls(&simple, model).into_iter().chain([simple]);
+    let settled = starts.map(|start| settle(start, ranges, search)).collect::<Result<Vec<_>, _>>()?;
+    let (starts, mut results): (Vec<Block>, Vec<Block>) = settled.into_iter().unzip();
+    let totals: Vec<usize> = results.iter().map(|result| cost(result).total).collect();
+    let (least, place) = totals.iter().copied().zip(0..).min().expect("there is one");
+    let mut best = results.swap_remove(place);
+    if level == Level::O3 {
+        for (start, _) in starts.iter().zip(totals).filter(|&(_, total)| total <= least + least / CATCHING_UP) {
+            best = std::cmp::min_by_key(best, improve_parts(start, ranges, level, search)?.block, cost);
+        }
+        search.leave_block();
+    }
+    Ok(std::cmp::min_by_key(best, block, cost))
+}
+
+/// The block with which the last round at -O2 began, and its result.
+fn settle(mut start: Block, ranges: Ranges, search: &Search) -> Result<(Block, Block), Error> {
+    let mut result = improve_parts(&start, ranges, Level::O2, search)?;
+    for _ in 1..MOST_ROUNDS {
+        if result.merges * NODES_PER_MERGE < start.dag.len().max(1) {
+            break;
+        }
+        start = result.block;
+        result = improve_parts(&start, ranges, Level::O2, search)?;
+    }
+    Ok((start, result.block))
+}
+
+fn improve_parts(block: &Block, ranges: Ranges, level: Level, search: &Search) -> Result<Rebuilt, Error> {
+    let (partition, options) = (Partition::new(block), search.options);
+    let all: usize = partition.members.iter().map(Vec::len).sum();
+    let budget = |level, index: usize| search.budget(level, partition.members[index].len(), all);
+    let meter = search.meter((0..partition.members.len()).map(|index| budget(level, index) as f64).sum());
+    // The threads share either the parts or the search within each.
+    let is_scattered =
+        all >= THREADED_NODES && partition.members.iter().all(|nodes| FEWEST_SCATTERED_PARTS * nodes.len() < all);
+    let (outer_jobs, jobs) = if is_scattered { (options.jobs, 1) } else { (1, options.jobs) };
+    let has_real_numbers = partition.members.iter().any(|nodes| !block.dag.head(nodes[0]).ty.is_int());
+    let survey = (block.dag.dialect.keeps_accuracy && has_real_numbers).then(|| Survey::new(&block.dag, ranges));
+    let lowerings = parallel::map(outer_jobs, 0..partition.members.len(), |index| {
+        options.unless_cancelled().ok()?;
+        let part = partition.part(block, index, search.model);
+        let care = survey.as_ref().and_then(|survey| Care::new(&part, survey));
+        let improve = |level, seed, meter, known| {
+            let (care, budget) = (care.as_ref(), budget(level, index));
+            let probes = care.map(|care| Probes::new(&part, care, budget));
+            Task { part: &part, probes: probes.as_ref(), budget, seed, jobs, meter, checks_each: false }.improve(known)
+        };
+        let quiet = search.silent_meter();
+        let mut best = improve(Level::O2, 0, &quiet, None);
+        if level == Level::O3 {
+            best = improve(level, options.seed, &meter, best);
+        }
+        // Flags such as `nsw` let later passes vectorize, so they are put at risk only to save an operation.
+        let has_flags =
+            part.head.ty.is_int() && part.nodes.iter().any(|&node| block.dag.head(node).flags != Flags::NONE);
+        let best = best.filter(|best| !has_flags || part.cost_of(&best.circuit).total < part.cost.total);
+        let mut lowering = best.map(|best| Lowering::new(part, best.circuit));
+        lowering.iter_mut().filter(|_| has_flags).for_each(|lowering| lowering.keep_flags(&block.dag));
+        lowering.map(|lowering| verify::agrees(&block.dag, &lowering).then_some(Box::new(lowering)))
+    });
+    options.unless_cancelled()?;
+    let lowerings: Vec<Box<Lowering>> = lowerings.into_iter().flatten().collect::<Option<_>>().ok_or_else(|| {
+        let message = say::failed_own_check();
+        Error::new(message).of_kind(ErrorKind::Internal)
+    })?;
+    Ok(lower(block, &lowerings))
+}

@@ -1,0 +1,61 @@
+//! The messages of this crate, in English and in Chinese.
+
+pub use dagopt_core::say::*;
+
+dagopt_core::messages! {
+    bad_definition(definition: text) "`{definition}` does not define a type or a closed expression"
+        "`{definition}` 定义的既不是类型，也不是带完整括号的表达式";
+    bracket_definition() "put brackets around the value and each parameter, as in `SQ(x)=((x)*(x))`"
+        "请给整个值和每个参数加上括号，例如 `SQ(x)=((x)*(x))`";
+    name_language_or_preprocess() [from: From]
+        "`{from}` names the language; a file that needs the preprocessor to parse must go through it first"
+        "可用 `{from}` 指定语言；必须经过预处理才能解析的文件，请先预处理";
+    cannot_parse() "this cannot be parsed" "这里无法解析";
+    statements_too_deep(limit: count) "statements nest more than {limit} deep, which is the limit"
+        "语句的嵌套超过了上限 {limit} 层";
+    mathematica_not_rewritten() "Mathematica can be read, but not rewritten" "Mathematica 可以读入，但不能就地改写";
+    use_opt_for_mathematica() [opt_command: Mathematica] "use `{opt_command}`"
+        "请使用 `{opt_command}`";
+    left_because(word: text, function: text) "left alone because of `{word}`: {function}" "因为 `{word}` 而未改动：{function}";
+    left_after_check(function: text) "left alone because its new text did not pass the check: {function}"
+        "因新文本未通过检查而未改动：{function}";
+    unknown_calls_and_macros(names: message) [pure: Pure, define: Define]
+        "unknown calls and macros are left in place: {names}« ({pure} names what has no side effects, and {define} gives a macro)»"
+        "未知的调用和宏保持原样：{names}«（{pure} 指明没有副作用的函数，{define} 给出宏）»";
+    unknown_calls(names: message) [pure: Pure]
+        "unknown calls are left in place: {names}« ({pure} names what has no side effects)»"
+        "未知的调用保持原样：{names}«（{pure} 指明没有副作用的函数）»";
+    not_regrouped(names: message) [algebra_exact: Algebra("exact")]
+        "formulas are not regrouped where code depends on each rounding: {names}« ({algebra_exact} regroups them)»"
+        "代码依赖每一次舍入，因此算式不重新组合：{names}«（{algebra_exact} 会重新组合）»";
+    not_known_real(names: message) [real: Real]
+        "not known to be real numbers, so their operations are left: {names}« ({real} declares them)»"
+        "不能确定是实数，因此相关运算保持原样：{names}«（可用 {real} 声明）»";
+    taken_not_to_overlap() [may_overlap: MayOverlap]
+        "arrays with different names are taken not to overlap« ({may_overlap} drops that)»"
+        "假定名字不同的数组互不重叠«（{may_overlap} 取消这一假定）»";
+    taken_as_floats()
+        "the operands of formulas are taken to be floating-point numbers, or arrays of them that work element by element"
+        "假定算式的操作数是浮点数，或逐元素运算的浮点数组";
+    name_one_function() [function: Function] "`{function}` must name one function of the text"
+        "`{function}` 必须指定文本中的一个函数";
+    functions_are(names: text) "it has {names}" "其中有 {names}";
+    first_index_is_zero() "the first element of each array has the index 0 here" "这里每个数组的第一个元素的下标都是 0";
+    optional_is_there() "every optional argument and result is taken to be there" "假定所有可选的参数和结果都存在";
+    no_real_formula() "this is no formula of real numbers" "这不是实数的算式";
+    index_before_first() "this index lies before the first element" "这个下标在第一个元素之前";
+    local_index_computed() "the index of a local array must be a constant" "局部数组的下标必须是常数";
+    unsigned() "unsigned integers wrap around, which dagopt's numbers do not" "无符号整数会回绕，而 dagopt 的数不会";
+    declare_real() [real: Real] "if its type is a real number, name that type with `{real}`"
+        "如果它的类型是实数，请用 `{real}` 指明该类型";
+    formula_assigns() "a formula cannot change a variable" "算式不能改变变量";
+    too_many_steps(limit: count) "loops and branches come to more than {limit} statements, which is the limit"
+        "循环和分支展开后的语句超过了上限 {limit}";
+    loop_not_constant() "a loop can be read only if it is short and its bounds are constants" "只能读入较短且上下界为常数的循环";
+    use_rewrite() [rewrite_command: Rewrite]
+        "`{rewrite_command}` optimizes the arithmetic around such a statement" "`{rewrite_command}` 可以优化这类语句前后的算术运算";
+    not_straight_arithmetic() "this statement is no straight-line arithmetic" "这条语句不是顺序执行的算术运算";
+    no_single_number() "only numbers can be assigned, and this is no single number" "只能给数赋值，而这不是单个的数";
+    computed_store_under_condition() "under a condition, only an element with constant indices can be assigned"
+        "在条件之下，只能给下标为常数的元素赋值";
+}

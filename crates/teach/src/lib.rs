@@ -1,0 +1,14 @@
+//! Tables, pictures and explanations of DAGs. It is a part of the crate `dagopt`, and has no stable API.
+
+#![forbid(unsafe_code)]
+#![cfg_attr(not(feature = "pictures"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "pictures")]
+mod draw;
+mod explain;
+mod say;
+mod show;
+mod view;
+
+pub use explain::explain;
+pub use show::{assigned_names, dag, flow_graph};
