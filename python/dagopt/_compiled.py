@@ -270,15 +270,6 @@ def compile_program(
             names.append(name)
             arguments.append((len(shape), None))
     source = driven(optimized, precision, len(paths), outputs, places)
-    plan = Plan(
-        source,
-        not is_strict,
-        precision,
-        optimized.after.operations,
-        names,
-        arguments,
-        paths,
-        outputs,
-        results[0] if len(results) == 1 else results,
-    )
+    operations, returned = optimized.after.operations, results[0] if len(results) == 1 else results
+    plan = Plan(source, not is_strict, precision, operations, names, arguments, paths, outputs, returned)
     return Compiled(plan, threads)

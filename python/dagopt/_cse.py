@@ -2,6 +2,7 @@
 
 import builtins
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, Literal
 
 from sympy import Basic, MatrixBase, NDimArray, Tuple, numbered_symbols, sympify
@@ -66,15 +67,8 @@ def cse(
     """
     if not list:
         options = symbols, optimizations, postprocess, order, ignore
-        own: dict[str, Any] = {
-            "level": level,
-            "effort": effort,
-            "seed": seed,
-            "jobs": jobs,
-            "speculate": speculate,
-            "algebra": algebra,
-        }
-        return _same_type(exprs, lambda items: cse(items, *options, **own))
+        searched = partial(cse, level=level, effort=effort, seed=seed, jobs=jobs, speculate=speculate, algebra=algebra)
+        return _same_type(exprs, lambda items: searched(items, *options))
     if isinstance(exprs, int | float | str):
         exprs = sympify(exprs)
     items = [exprs] if isinstance(exprs, Basic | MatrixBase) else [*exprs]

@@ -117,7 +117,9 @@ def lambdify(
     reader = ArgumentReader(builder, places)
     for index, value in enumerate([reader.read(formula) for formula in formulas]):
         builder.assign(f"r{index}", value)
-    report = builder.finish(FORMULAS).optimize(Effort(level, algebra, cost, precision, effort, seed, None), [], 1, False)
+    report = builder.finish(FORMULAS).optimize(
+        Effort(level, algebra, cost, precision, effort, seed, None), [], 1, False
+    )
     optimized = Optimized(report, [], "real", precision)
     by_name = dict(reader.used.values())
     paths, depths = [by_name[name] for name in optimized.inputs], [0] * len(arguments)
@@ -132,17 +134,6 @@ def lambdify(
     ]
     names = [f"_{index}" if isinstance(item, list) else input_name(item) for index, item in enumerate(arguments)]
     source = driven(optimized, precision, len(paths), len(formulas))
-    return Compiled(
-        Plan(
-            source,
-            not reader.keeps,
-            precision,
-            optimized.after.operations,
-            names,
-            shapes,
-            paths,
-            len(formulas),
-            results,
-        ),
-        threads,
-    )
+    operations = optimized.after.operations
+    plan = Plan(source, not reader.keeps, precision, operations, names, shapes, paths, len(formulas), results)
+    return Compiled(plan, threads)

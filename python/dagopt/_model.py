@@ -16,14 +16,12 @@ from sympy import (
     Indexed,
     MatrixBase,
     MatrixExpr,
-    MatrixSymbol,
     Mul,
     Not,
     Or,
     Piecewise,
     Pow,
     S,
-    UnevaluatedExpr,
     Xor,
 )
 from sympy.core.function import AppliedUndef
@@ -97,7 +95,7 @@ class ModelReader(Reader):
         if isinstance(expression, CONDITIONS):
             return tuple(expression.args)
         is_function = isinstance(expression, AppliedUndef) or type(expression).__name__ in FUNCTIONS
-        if is_function or isinstance(expression, UnevaluatedExpr) or _is_number(expression):
+        if is_function or isinstance(expression, sympy.UnevaluatedExpr) or _is_number(expression):
             return tuple(expression.args)
         what = expression if expression.is_Atom else type(expression).__name__
         raise Error(f"generated code cannot have `{what}`; replace it with a symbol, or use `dagopt.cse`")
@@ -117,7 +115,7 @@ class ModelReader(Reader):
             rest, zero = builder.combine("%", operands), self.read(S.Zero)
             is_opposite = builder.combine("<", [builder.combine("*", [rest, builder.math("sign", operands[1:])]), zero])
             return builder.choose(is_opposite, builder.combine("+", [rest, operands[1]]), rest)
-        if isinstance(expression, UnevaluatedExpr):
+        if isinstance(expression, sympy.UnevaluatedExpr):
             self.keeps = True
             builder.keep(operands[0])
             return operands[0]
@@ -167,7 +165,7 @@ class ModelReader(Reader):
         return combine("!=", truths) if isinstance(expression, Xor) else choose(*truths)
 
     def _name(self, owner: Expression, rank: int = 0) -> str:
-        if isinstance(owner, MatrixExpr) and not isinstance(owner, MatrixSymbol):
+        if isinstance(owner, MatrixExpr) and not isinstance(owner, sympy.MatrixSymbol):
             raise Error(f"generated code cannot have an element of `{type(owner).__name__}`; call `doit()` first")
         name, shape = input_name(owner), getattr(owner, "shape", None) if rank else None
         if name not in self._owners and shape and len(shape) == rank and all(length.is_Integer for length in shape):

@@ -8,39 +8,8 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
 
-from sympy import (
-    AccumBounds,
-    Add,
-    And,
-    Basic,
-    Determinant,
-    Expr,
-    Float,
-    HadamardProduct,
-    Id,
-    Integer,
-    Inverse,
-    Lambda,
-    MatAdd,
-    MatMul,
-    MatPow,
-    Mul,
-    Not,
-    Or,
-    Piecewise,
-    Pow,
-    Rational,
-    S,
-    Trace,
-    Transpose,
-    cos,
-    cosh,
-    exp,
-    sin,
-    sinh,
-    tan,
-    tanh,
-)
+import sympy
+from sympy import Add, And, Basic, Expr, Float, Id, Integer, Lambda, Mul, Not, Or, Piecewise, Pow, Rational, S
 from sympy.core.function import Application
 from sympy.core.relational import Relational
 
@@ -49,8 +18,19 @@ from ._native import Builder
 from ._reader import Expression, Reader, pieces
 from ._terms import Coefficient
 
-MATRIX_OPERATIONS = (MatAdd, MatMul, MatPow, Inverse, Transpose, HadamardProduct, Trace, Determinant)
-KNOWN_FUNCTIONS = {kind.__name__: kind for kind in (exp, sin, cos, tan, sinh, cosh, tanh)}
+MATRIX_OPERATIONS = (
+    sympy.MatAdd,
+    sympy.MatMul,
+    sympy.MatPow,
+    sympy.Inverse,
+    sympy.Transpose,
+    sympy.HadamardProduct,
+    sympy.Trace,
+    sympy.Determinant,
+)
+KNOWN_FUNCTIONS = {
+    kind.__name__: kind for kind in (sympy.exp, sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh)
+}
 KNOWN_KINDS = frozenset(KNOWN_FUNCTIONS.values())
 # Longer numbers and higher powers are not worth the optimizer's time.
 LONGEST_NUMBER_BITS = 4000
@@ -122,7 +102,8 @@ class OpaqueReader(Reader):
             return self._leaf(expression, is_lawless=True)
         if not expression.is_commutative:
             return self._call(kind, operands)
-        if kind is Pow and expression.exp.is_Integer and abs(expression.exp.p) > HIGHEST_POWER:
+        # A float exponent makes a float of an integer base, so even `x**2.0` stays.
+        if kind is Pow and (expression.exp.is_Float or _is_huge(expression.exp)):
             return self._call(Pow, operands)
         if kind is Add and self._is_stable:
             operands = self._guard_sum(expression.args, operands)
@@ -221,6 +202,10 @@ class OpaqueReader(Reader):
         return names
 
 
+def _is_huge(exponent: Expression) -> bool:
+    return bool(exponent.is_Integer and abs(exponent.p) > HIGHEST_POWER)
+
+
 def _quotient_degree(term: Expression) -> int:
     """The degree of a product of symbols that is divided by something or scaled by a float; otherwise zero."""
     degree, is_divided = 0, False
@@ -251,4 +236,4 @@ def _is_lawless(expression: Expression) -> bool:
     if expression.is_Symbol:
         return expression.assumptions0.get("finite") is False
     is_infinite = expression in (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
-    return bool(is_infinite or expression.is_Order or isinstance(expression, AccumBounds))
+    return bool(is_infinite or expression.is_Order or isinstance(expression, sympy.AccumBounds))

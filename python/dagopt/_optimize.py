@@ -12,21 +12,8 @@ from ._options import Algebra, Arith, Cost, Names, Notation, Precision, Style, n
 if TYPE_CHECKING:
     from ._compiled import Compiled
 
-Target = Literal[
-    "same",
-    "tac",
-    "quad",
-    "triple",
-    "bril",
-    "bril-json",
-    "llvm",
-    "c",
-    "rust",
-    "python",
-    "fortran",
-    "matlab",
-    "mathematica",
-]
+Generated = Literal["c", "rust", "python", "fortran", "matlab", "mathematica"]
+Target = Literal["same", "tac", "quad", "triple", "bril", "bril-json", "llvm"] | Generated
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 // The page of `explain`, shown inside this one. It has styles of its own, and prints with the rest.
 
-import { stepThrough } from "../../crates/dagopt/src/explain/page.js";
+import { stepThrough } from "../../crates/teach/src/explain/page.js";
 import { byId, element, save } from "./dom.js";
 
 export class Steps {

@@ -1,7 +1,6 @@
 //! Puts a kernel into a loop over points. What depends on uniform inputs alone is computed once, before the loop.
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::ir::matches;
+use dagopt_core::{Diagnostic, matches};
 
 use super::kernel::{Action, Batch, Kernel, Step, Term};
 use crate::say;

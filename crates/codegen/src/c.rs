@@ -1,8 +1,6 @@
 //! C99. Integers are computed as unsigned, which is the only way to wrap them without undefined behaviour.
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::ir::Relation;
-use dagopt_core::number::Ty;
+use dagopt_core::{Diagnostic, Relation, Ty};
 
 use super::header::Header;
 use super::kernel::{Action, Array, Batch, Kernel, Purpose};

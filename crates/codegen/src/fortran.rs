@@ -1,8 +1,6 @@
 //! Fortran 2008. Integers are computed in a kind twice as wide and then cut, since they may not overflow.
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::ir::Relation;
-use dagopt_core::number::Ty;
+use dagopt_core::{Diagnostic, Relation, Ty};
 
 use super::header::Header;
 use super::kernel::{Array, Batch, Callee, Kernel, Purpose};

@@ -4,9 +4,7 @@
 //! of a choice on its guard. If it can trap and is needed under unrelated guards, it runs once under each. A float
 //! operation only gives an infinity or a NaN, so it runs once, under the guard that covers all its uses.
 
-use dagopt_core::Message;
-use dagopt_core::error::Diagnostic;
-use dagopt_core::ir::{Branch, Guard, Guards, Op, Relation};
+use dagopt_core::{Branch, Diagnostic, Guard, Guards, Message, Op, Relation};
 use rustc_hash::FxHashMap;
 
 use super::kernel::{Action, Kernel, Step, Term};

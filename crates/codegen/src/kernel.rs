@@ -1,6 +1,6 @@
 //! The function to be written: its parameters, and its steps in single assignment.
 
-use dagopt_core::number::Ty;
+use dagopt_core::Ty;
 use smallvec::SmallVec;
 
 use super::operator::Operator;

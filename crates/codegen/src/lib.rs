@@ -30,8 +30,7 @@ mod split;
 mod text;
 mod truth;
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::{Arith, EmitOptions, Error, Program, Target};
+use dagopt_core::{Arith, Diagnostic, EmitOptions, Error, Program, Target};
 
 use header::Header;
 use kernel::Kernel;
@@ -44,7 +43,7 @@ pub struct Language {
     /// Whether the inner lengths of an array are part of its type.
     needs_extents: bool,
     /// The mathematical functions that it cannot call.
-    lacks: &'static [dagopt_core::ir::Math],
+    lacks: &'static [dagopt_core::Math],
     /// Whether it computes both arms of a choice, as code on whole arrays must.
     is_elementwise: bool,
     abilities: &'static [Ability],

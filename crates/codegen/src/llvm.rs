@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::ir::{Math, Relation};
-use dagopt_core::number::Ty;
+use dagopt_core::{Diagnostic, Math, Relation, Ty};
 
 use super::header::Header;
 use super::kernel::{Action, Array, Kernel, Purpose, Step, Term};

@@ -4,14 +4,11 @@
 
 use std::collections::BTreeMap;
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::formulas::Obstacle;
-use dagopt_core::ir::eval::{self, Fault};
-use dagopt_core::ir::{ACCURATE_POWER, ArrayUse, Failure, Function, Head, Math, Op, Relation, Role, Var, power};
 use dagopt_core::limits::FOLDED_BITS;
-use dagopt_core::message::shorten;
-use dagopt_core::number::{Rational, Ty, Value, literal};
-use dagopt_core::{EmitOptions, Formulas, Message, Node, Program};
+use dagopt_core::{
+    ACCURATE_POWER, ArrayUse, Diagnostic, EmitOptions, Failure, Fault, Formulas, Function, Head, Math, Message, Node,
+    Obstacle, Op, Program, Rational, Relation, Role, Ty, Value, Var, eval, literal, power, shorten,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -379,7 +376,7 @@ impl<'a> Lowering<'a> {
         let subscript = |index: &Known| match index.constant() {
             None => self.term(index),
             Some(value) => subscript(&value).map(Term::Index).ok_or_else(|| {
-                self.refusal(say::bad_index(&literal::format(self.ty, &value), name()))
+                self.refusal(say::bad_index(literal::format(self.ty, &value), name()))
                     .with_help(say::index_range(LAST_INDEX))
             }),
         };

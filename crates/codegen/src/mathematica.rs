@@ -1,7 +1,6 @@
 //! Mathematica, in which constants stay exact.
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::ir::{Math, Relation};
+use dagopt_core::{Diagnostic, Math, Relation};
 
 use super::header::Header;
 use super::kernel::{Array, Kernel};

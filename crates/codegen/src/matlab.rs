@@ -1,8 +1,6 @@
 //! MATLAB and Octave. Each input may be an array, and the operators work element by element.
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::ir::{Math, Relation};
-use dagopt_core::number::Ty;
+use dagopt_core::{Diagnostic, Math, Relation, Ty};
 
 use super::Language;
 use super::header::Header;

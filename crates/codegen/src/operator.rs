@@ -1,7 +1,6 @@
 //! The operators that a generated function can have. Each language matches them exhaustively.
 
-use dagopt_core::ir::{Failure, Math, Op, Relation};
-use dagopt_core::number::Ty;
+use dagopt_core::{Failure, Math, Op, Relation, Ty};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum IntegerOp {

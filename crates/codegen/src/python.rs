@@ -1,8 +1,6 @@
 //! Python with NumPy. Each value may be an array, and arrays broadcast.
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::ir::{Math, Relation};
-use dagopt_core::number::Ty;
+use dagopt_core::{Diagnostic, Math, Relation, Ty};
 
 use super::header::Header;
 use super::kernel::{Kernel, Part, Purpose};

@@ -1,8 +1,6 @@
 //! Rust, with nothing but the standard library.
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::ir::{Math, Relation};
-use dagopt_core::number::Ty;
+use dagopt_core::{Diagnostic, Math, Relation, Ty};
 
 use super::header::Header;
 use super::kernel::{Array, Batch, Callee, Kernel, Purpose};

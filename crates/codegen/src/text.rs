@@ -1,7 +1,6 @@
 //! What the languages with expressions share: turning steps into statements, with few temporaries.
 
-use dagopt_core::ir::Relation;
-use dagopt_core::print::{Precedence, Printed};
+use dagopt_core::{Precedence, Printed, Relation};
 use rustc_hash::FxHashMap;
 
 use super::kernel::{Action, Array, Batch, Kernel, Part, Step, Term};

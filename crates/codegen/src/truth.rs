@@ -1,6 +1,6 @@
 //! Finds the steps that serve only as conditions. They are written as truth values, and not as the numbers 1 and 0.
 
-use dagopt_core::ir::Relation;
+use dagopt_core::Relation;
 
 use super::kernel::{Action, Kernel, Step, Term};
 

@@ -10,7 +10,7 @@ pub type Json = Box<RawValue>;
 #[doc(hidden)]
 macro_rules! json {
     ($($key:literal: $value:expr),+ $(,)?) => {
-        $crate::json::object([$(($key, json!($value))),+])
+        $crate::object([$(($key, json!($value))),+])
     };
     ($value:expr) => {
         serde_json::value::to_raw_value(&$value).expect("it is plain data")

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use dagopt_core::number::literal;
+use dagopt_core::literal;
 
 use crate::{Binary, Error, Formulas, Math, Node, Number, ParseOptions, Program, say};
 

@@ -1,6 +1,6 @@
 //! Whether any program has fewer operations than a small block.
 
-use dagopt_core::number::{Ty, Value, literal};
+use dagopt_core::{Ty, Value, literal};
 
 use crate::{Algebra, Comparison, Error, Level, Message, Options, Program, say};
 

@@ -2,8 +2,7 @@
 
 use std::sync::OnceLock;
 
-use dagopt_core::options;
-use dagopt_core::options::strings;
+use dagopt_core::{options, strings};
 
 use crate::{
     Algebra, Comparison, Diagnostic, EmitOptions, Error, ExplainFormat, GraphFormat, Message, Minimality, Options,

@@ -12,10 +12,8 @@ mod tac;
 
 use std::sync::Arc;
 
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::ir::{Style, translate};
 use dagopt_core::limits::INPUT_BYTES;
-use dagopt_core::{EmitOptions, Error, Notation, ParseOptions, Program, Target};
+use dagopt_core::{Diagnostic, EmitOptions, Error, Notation, ParseOptions, Program, Span, Style, Target, translate};
 pub use straight::{Manner, Straight};
 pub use tac::is_built_in;
 

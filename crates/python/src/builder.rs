@@ -1,7 +1,7 @@
 //! Formulas, into which Python builds and from which it reads. A value is the place of its node.
 
 use dagopt::{Binary, Formulas, Math, Node, Number};
-use dagopt_core::number::Rational;
+use dagopt_core::Rational;
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 use pyo3::IntoPyObjectExt;

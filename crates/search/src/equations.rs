@@ -1,10 +1,9 @@
 //! The results of a block as nodes of one DAG over its inputs, to which others can be added.
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::formulas::{Mark, Place, Placed, Scalars};
-use dagopt_core::ir::{Flags, Head, Names, Op, Var};
-use dagopt_core::number::Ty;
-use dagopt_core::{Arith, Error, Formulas, Node, Notation, Number, ParseOptions, Program};
+use dagopt_core::{
+    Arith, Diagnostic, Error, Flags, Formulas, Head, Mark, Names, Node, Notation, Number, Op, ParseOptions, Place,
+    Placed, Program, Scalars, Ty, Var,
+};
 
 use crate::dag::{Dag, NodeId, Operands};
 use crate::say;

@@ -1,9 +1,9 @@
 //! Which passes run at each level, and in what order.
 
-use dagopt_core::cost::CostModel;
-use dagopt_core::flow::{FlowGraph, Liveness};
-use dagopt_core::ir::{Dialect, Effect, Function, Instr, Math, Op, Var, translate};
-use dagopt_core::{Error, Level, Options, Program};
+use dagopt_core::{
+    CostModel, Dialect, Effect, Error, FlowGraph, Function, Instr, Level, Liveness, Math, Op, Options, Program, Var,
+    translate,
+};
 
 use crate::algebra::{self, Ranges, Search};
 use crate::dag::{Block, Builder};

@@ -2,10 +2,8 @@
 
 #[cfg(feature = "pictures")]
 use crate::draw::{self, Look, export};
-use dagopt_core::ir::Role;
-use dagopt_core::{Error, GraphFormat, Level, Notation, Program, ViewOptions};
-
 use crate::view::{BlockNames, Flow, Graph, Listing, flow, json, table};
+use dagopt_core::{Error, GraphFormat, Level, Notation, Program, Role, ViewOptions};
 
 /// Shows the DAG of each block. Nodes are numbered from 1 in the order of their creation.
 pub fn dag(

@@ -4,9 +4,8 @@ mod record;
 
 use std::fmt::Write;
 
-use dagopt_core::ir::{Math, Op};
 use dagopt_core::rounding::{Cone, Cones, LANES, Points, Spread, Step, Sweep, Tape};
-use dagopt_core::{Error, Message, Program};
+use dagopt_core::{Error, Math, Message, Op, Program};
 
 use crate::say;
 use record::{Pair, Recording, record};

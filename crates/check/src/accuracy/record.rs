@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use dagopt_core::formulas::{Obstacle, Place, Scalars};
-use dagopt_core::ir::{Interval, Op, Var};
-use dagopt_core::number::{Rational, Ty};
 use dagopt_core::rounding::Tape;
-use dagopt_core::{Arith, Error, Message, Node, Notation, Program};
+use dagopt_core::{
+    Arith, Error, Interval, Message, Node, Notation, Obstacle, Op, Place, Program, Rational, Scalars, Ty, Var,
+};
 use smallvec::SmallVec;
 
 use crate::check::with_results_of;

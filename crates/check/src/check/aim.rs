@@ -4,11 +4,7 @@
 //! Each of these is a gap between two values that must close. One unknown is nudged to see how the gaps move, and
 //! the secant method does the rest.
 
-use dagopt_core::Program;
-use dagopt_core::flow::Guarded;
-use dagopt_core::ir::{Function, Head, Math, Op, Operand, Var};
-use dagopt_core::number::random::Random;
-use dagopt_core::number::{Rational, Ty, Value};
+use dagopt_core::{Function, Guarded, Head, Math, Op, Operand, Program, Random, Rational, Ty, Value, Var};
 
 use super::Difference;
 use super::trial::{Tester, effort, execute};

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use dagopt_core::ir::{Head, Op, eval};
 use dagopt_core::limits::FOLDED_BITS;
-use dagopt_core::number::{Ty, Value};
+use dagopt_core::{Head, Op, Ty, Value, eval};
 use smallvec::SmallVec;
 
 /// How many products and sums of terms a proof may take.

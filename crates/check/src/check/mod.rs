@@ -15,9 +15,7 @@ mod trial;
 
 use std::sync::Arc;
 
-use dagopt_core::ir::{Function, Head, Instr, Op, Role, Var, is_temporary};
-use dagopt_core::number::Value;
-use dagopt_core::{Error, Message, Notation, Program};
+use dagopt_core::{Error, Function, Head, Instr, Message, Notation, Op, Program, Role, Value, Var, is_temporary};
 
 use crate::run::Code;
 use crate::say;

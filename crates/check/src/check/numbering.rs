@@ -1,7 +1,6 @@
 //! Numbers the values of two blocks, so that equal numbers are proved to be equal values.
 
-use dagopt_core::Program;
-use dagopt_core::ir::Operand;
+use dagopt_core::{Operand, Program};
 use rustc_hash::FxHashMap;
 
 use super::symbolic::State;

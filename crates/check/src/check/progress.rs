@@ -5,8 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use dagopt_core::ir::Op;
-use dagopt_core::number::Rational;
+use dagopt_core::{Op, Rational};
 
 use super::trial::Silence;
 use crate::run::{Machine, Stop};

@@ -1,9 +1,6 @@
 //! Proves two blocks equivalent, one case of their conditions after another.
 
-use dagopt_core::Program;
-use dagopt_core::flow::{FlowGraph, Guarded};
-use dagopt_core::ir::{Failure, Function, Op, Role, Var};
-use dagopt_core::number::Ty;
+use dagopt_core::{Failure, FlowGraph, Function, Guarded, Op, Program, Role, Ty, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::symbolic::State;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dagopt_core::ir::{Effect, Function, Instr, Op, Operand, Var};
+use dagopt_core::{Effect, Function, Instr, Op, Operand, Var};
 use rustc_hash::FxHashMap;
 
 use super::terms::{Shape, Term, Terms};

@@ -3,10 +3,8 @@
 //! A new term that is built like an old one is that one. So is a new term whose fingerprint matches an old one's,
 //! if the two expand to the same quotient of polynomials. This shares no rule with the optimizer that it checks.
 
-use dagopt_core::ir::{Failure, Head, Math, Op, Relation, eval};
 use dagopt_core::limits::FOLDED_BITS;
-use dagopt_core::number::random::scramble;
-use dagopt_core::number::{Ty, Value, modular};
+use dagopt_core::{Failure, Head, Math, Op, Relation, Ty, Value, eval, modular, scramble};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 

@@ -4,9 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use dagopt_core::Message;
-use dagopt_core::ir::{Role, Var};
-use dagopt_core::number::Value;
+use dagopt_core::{Message, Role, Value, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Difference;

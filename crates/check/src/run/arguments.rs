@@ -1,9 +1,6 @@
 //! The inputs of three-address code, as the command line gives them.
 
-use dagopt_core::Number;
-use dagopt_core::error::{Diagnostic, nearest};
-use dagopt_core::ir::{Role, Var};
-use dagopt_core::number::{Value, literal};
+use dagopt_core::{Diagnostic, Number, Role, Value, Var, literal, nearest};
 
 use super::Machine;
 use crate::say;

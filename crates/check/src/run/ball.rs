@@ -4,9 +4,7 @@
 
 use std::cell::RefCell;
 
-use dagopt_core::ir::eval::{self, Fault};
-use dagopt_core::ir::{Head, Math, Op};
-use dagopt_core::number::{Rational, Ty, Value};
+use dagopt_core::{Fault, Head, Math, Op, Rational, Ty, Value, eval};
 use dashu_float::round::mode::HalfEven;
 use dashu_float::{ConstCache, Context, FBig};
 use dashu_ratio::RBig;

@@ -2,11 +2,8 @@
 
 use std::fmt;
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::ir::{Function, Instr, Op, Operand, Var, eval};
 use dagopt_core::limits::CALL_DEPTH;
-use dagopt_core::number::{Ty, Value};
-use dagopt_core::{Error, Message, Program};
+use dagopt_core::{Diagnostic, Error, Function, Instr, Message, Op, Operand, Program, Ty, Value, Var, eval};
 use dagopt_notation::bril::CHAR;
 use rustc_hash::FxHashMap;
 

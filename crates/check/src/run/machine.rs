@@ -3,14 +3,11 @@
 use std::collections::VecDeque;
 use std::fmt;
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::flow::Guarded;
-use dagopt_core::ir::eval::{self, Fault};
-use dagopt_core::ir::{Function, Head, Instr, Math, Op, Operand, Relation, Var};
 use dagopt_core::limits::RUNNING_BITS;
-use dagopt_core::number::random::{combine, hash_text};
-use dagopt_core::number::{Rational, Ty, Value, literal};
-use dagopt_core::{Message, Program};
+use dagopt_core::{
+    Diagnostic, Fault, Function, Guarded, Head, Instr, Math, Message, Op, Operand, Program, Rational, Relation, Ty,
+    Value, Var, combine, eval, hash_text, literal,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 

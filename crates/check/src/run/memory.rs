@@ -1,9 +1,6 @@
 //! The variables and elements of a running program, and what its pointers point to.
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::ir::{Head, Op, Role, Var, eval};
-use dagopt_core::number::random::{combine, hash_text};
-use dagopt_core::number::{Value, literal};
+use dagopt_core::{Diagnostic, Head, Op, Role, Value, Var, combine, eval, hash_text, literal};
 
 use super::{Ball, Machine, Stop};
 use crate::say;

@@ -10,9 +10,7 @@ mod world;
 
 use std::fmt;
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::number::Value;
-use dagopt_core::{Error, ErrorKind, Notation, Number, Program};
+use dagopt_core::{Diagnostic, Error, ErrorKind, Notation, Number, Program, Value};
 
 use crate::say;
 

@@ -5,11 +5,8 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use dagopt_core::Program;
-use dagopt_core::ir::{Names, Op, Role, Var};
 use dagopt_core::limits::RUNNING_BITS;
-use dagopt_core::number::random::{Random, combine, hash_text};
-use dagopt_core::number::{Rational, Ty, Value};
+use dagopt_core::{Names, Op, Program, Random, Rational, Role, Ty, Value, Var, combine, hash_text};
 
 use super::ball::Balls;
 
@@ -122,7 +119,7 @@ impl World {
             return Some(self.address_of(name));
         }
         let key = combine(hash_text(name), if self.is_visible(name) { calls } else { 0 });
-        if self.pointers.find(name).is_some() && self.objects.len() > 0 {
+        if self.pointers.find(name).is_some() && !self.objects.is_empty() {
             let object = Random::new(combine(self.seed?, key)).below(self.objects.len());
             return Some(self.pointer_to(self.objects.text(object as u32)));
         }

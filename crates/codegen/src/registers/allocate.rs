@@ -1,6 +1,6 @@
 //! The textbooks' simple code generator: one value after another, with register and address descriptors.
 
-use dagopt_core::ir::Op;
+use dagopt_core::Op;
 
 use super::Values;
 

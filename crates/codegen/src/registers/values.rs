@@ -1,10 +1,10 @@
 //! A block as the values that the machine must compute, and the variables that must hold them in the end.
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::ir::{Function, Instr, Op, Operand, Relation, Role, Speller, Var, translate};
 use dagopt_core::limits::{EXPLAINED_STATEMENTS, REGISTERS};
-use dagopt_core::number::Ty;
-use dagopt_core::{Error, Notation, Program, RegisterMachine};
+use dagopt_core::{
+    Diagnostic, Error, Function, Instr, Notation, Op, Operand, Program, RegisterMachine, Relation, Role, Speller, Ty,
+    Var, translate,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::say;

@@ -159,47 +159,35 @@ fn real_power(base: &Rational, exponent: &Rational, most_bits: usize) -> Outcome
 }
 
 fn math(function: Math, ty: Ty, operands: &[&Value]) -> Outcome<Value> {
+    use Math::*;
     match (function, operands) {
-        (Math::Min | Math::Max, [a, b]) => {
-            let wanted = if function == Math::Min { Ordering::Less } else { Ordering::Greater };
+        (Min | Max, [a, b]) => {
+            let wanted = if function == Min { Ordering::Less } else { Ordering::Greater };
             Ok(if order(b, a) == Some(wanted) { *b } else { *a }.clone())
         }
-        (Math::Abs, [Value::Int(n)]) => Ok(Value::Int(ty.wrap(n.wrapping_abs()))),
-        (Math::Floor | Math::Ceil, [Value::Int(n)]) => Ok(Value::Int(*n)),
-        (Math::Sign, [Value::Int(n)]) => Ok(Value::Int(n.signum())),
+        (Abs, [Value::Int(n)]) => Ok(Value::Int(ty.wrap(n.wrapping_abs()))),
+        (Floor | Ceil, [Value::Int(n)]) => Ok(Value::Int(*n)),
+        (Sign, [Value::Int(n)]) => Ok(Value::Int(n.signum())),
         (_, [Value::Int(_), ..]) => Err(Fault::Undefined),
-        (Math::Abs | Math::Floor | Math::Ceil | Math::Sqrt | Math::Sign, [x @ Value::Float(_)]) => {
+        (Abs | Floor | Ceil | Sqrt | Sign, [x @ Value::Float(_)]) => {
             Ok(Value::float(ty, function.approximate(x.to_f64(), 0.0)))
         }
-        (Math::Abs, [Value::Real(x)]) => Ok(Value::Real(x.abs())),
-        (Math::Floor, [Value::Real(x)]) => Ok(Value::Real(x.floor())),
-        (Math::Ceil, [Value::Real(x)]) => Ok(Value::Real(-&(-x).floor())),
-        (Math::Sqrt, [Value::Real(x)]) => x.root(2).map(Value::Real).ok_or(Fault::Inexact),
-        (Math::Sign, [Value::Real(x)]) => Ok(Value::of(ty, x.cmp(&Rational::ZERO) as i64)),
-        (Math::Cbrt, [Value::Real(x)]) => {
+        (Abs, [Value::Real(x)]) => Ok(Value::Real(x.abs())),
+        (Floor, [Value::Real(x)]) => Ok(Value::Real(x.floor())),
+        (Ceil, [Value::Real(x)]) => Ok(Value::Real(-&(-x).floor())),
+        (Sqrt, [Value::Real(x)]) => x.root(2).map(Value::Real).ok_or(Fault::Inexact),
+        (Sign, [Value::Real(x)]) => Ok(Value::of(ty, x.cmp(&Rational::ZERO) as i64)),
+        (Cbrt, [Value::Real(x)]) => {
             x.abs().root(3).map(|root| Value::Real(if x.is_negative() { -&root } else { root })).ok_or(Fault::Inexact)
         }
-        (Math::Hypot, [Value::Real(x), Value::Real(y)]) => {
+        (Hypot, [Value::Real(x), Value::Real(y)]) => {
             (&(x * x) + &(y * y)).root(2).map(Value::Real).ok_or(Fault::Inexact)
         }
-        (
-            Math::Sin
-            | Math::Tan
-            | Math::Asin
-            | Math::Atan
-            | Math::Sinh
-            | Math::Tanh
-            | Math::Asinh
-            | Math::Atanh
-            | Math::Expm1
-            | Math::Log1p
-            | Math::Erf,
-            [x],
-        ) if x.is_zero() => Ok((*x).clone()),
-        (Math::Cos | Math::Cosh | Math::Exp | Math::Exp2 | Math::Erfc, [x]) if x.is_zero() => Ok(Value::of(ty, 1)),
-        (Math::Log | Math::Log2 | Math::Log10 | Math::Acos | Math::Acosh, [x]) if x.to_i64() == Some(1) => {
-            Ok(Value::of(ty, 0))
+        (Sin | Tan | Asin | Atan | Sinh | Tanh | Asinh | Atanh | Expm1 | Log1p | Erf, [x]) if x.is_zero() => {
+            Ok((*x).clone())
         }
+        (Cos | Cosh | Exp | Exp2 | Erfc, [x]) if x.is_zero() => Ok(Value::of(ty, 1)),
+        (Log | Log2 | Log10 | Acos | Acosh, [x]) if x.to_i64() == Some(1) => Ok(Value::of(ty, 0)),
         _ => Err(Fault::Inexact),
     }
 }

@@ -50,6 +50,10 @@ impl Names {
         self.ends.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
     /// Empty for an entry with no text, and for an index past the end.
     #[inline]
     pub fn text(&self, index: u32) -> &str {

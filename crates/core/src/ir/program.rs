@@ -81,6 +81,13 @@ pub struct Program {
 }
 
 impl Program {
+    /// Code that was read from `source`, with nothing more known of it.
+    pub fn new(functions: Vec<Function>, notation: Notation, dialect: Dialect, source: &Arc<String>) -> Program {
+        let (source, arith, is_quoted) = (source.clone(), Arith::I64, true);
+        let (style, extra, notes, warnings) = Default::default();
+        Program { functions, notation, arith, dialect, source, is_quoted, style, extra, notes, warnings }
+    }
+
     pub fn with_functions(&self, functions: Vec<Function>) -> Program {
         let (source, extra, notes) = (self.source.clone(), self.extra.clone(), self.notes.clone());
         Program { functions, source, extra, notes, warnings: self.warnings.clone(), ..*self }

@@ -36,33 +36,14 @@ impl Relation {
 
     /// The relation that holds with the operands exchanged.
     pub fn mirrored(self) -> Relation {
-        match self {
-            Self::Lt => Self::Gt,
-            Self::Le => Self::Ge,
-            Self::Gt => Self::Lt,
-            Self::Ge => Self::Le,
-            Self::UnsignedLt => Self::UnsignedGt,
-            Self::UnsignedLe => Self::UnsignedGe,
-            Self::UnsignedGt => Self::UnsignedLt,
-            Self::UnsignedGe => Self::UnsignedLe,
-            Self::Eq | Self::Ne => self,
-        }
+        use Relation::*;
+        [Gt, Ge, Lt, Le, Eq, Ne, UnsignedGt, UnsignedGe, UnsignedLt, UnsignedLe][self as usize]
     }
 
     /// The relation that holds where this one does not, if the operands have an order.
     pub fn negated(self) -> Relation {
-        match self {
-            Self::Lt => Self::Ge,
-            Self::Le => Self::Gt,
-            Self::Gt => Self::Le,
-            Self::Ge => Self::Lt,
-            Self::Eq => Self::Ne,
-            Self::Ne => Self::Eq,
-            Self::UnsignedLt => Self::UnsignedGe,
-            Self::UnsignedLe => Self::UnsignedGt,
-            Self::UnsignedGt => Self::UnsignedLe,
-            Self::UnsignedGe => Self::UnsignedLt,
-        }
+        use Relation::*;
+        [Ge, Gt, Le, Lt, Ne, Eq, UnsignedGe, UnsignedGt, UnsignedLe, UnsignedLt][self as usize]
     }
 
     pub fn symbol(self) -> &'static str {

@@ -55,6 +55,7 @@ impl Speller<'_> {
 
     /// Appends one statement, with no line break.
     pub fn push_statement(&mut self, out: &mut String, instr: &Instr, style: Style) {
+        use Op::*;
         let function = self.function;
         let (op, operands) = (instr.head.op, function.operands(instr));
         let symbol = || function.symbol(instr.head.aux);
@@ -64,42 +65,28 @@ impl Speller<'_> {
             out.push_str(sign);
         }
         match op {
-            Op::Add
-            | Op::Sub
-            | Op::Mul
-            | Op::Div
-            | Op::Rem
-            | Op::Pow
-            | Op::And
-            | Op::Or
-            | Op::Xor
-            | Op::Shl
-            | Op::Shr
-            | Op::Compare(_) => self.push_infix(out, op, operands, style.tight),
-            Op::Copy | Op::Neg | Op::LoadPointer => {
-                out.push_str(if op == Op::Neg {
-                    "-"
-                } else if op == Op::Copy {
-                    ""
-                } else {
-                    "*"
-                });
+            Add | Sub | Mul | Div | Rem | Pow | And | Or | Xor | Shl | Shr | Compare(_) => {
+                self.push_infix(out, op, operands, style.tight)
+            }
+            Copy => self.push_operand(out, operands[0]),
+            Neg | LoadPointer => {
+                out.push(if op == Neg { '-' } else { '*' });
                 self.push_operand(out, operands[0]);
             }
-            Op::Select => {
+            Select => {
                 for (before, &operand) in ["", " ? ", " : "].into_iter().zip(operands) {
                     out.push_str(before);
                     self.push_operand(out, operand);
                 }
             }
-            Op::Address => {
+            Address => {
                 out.push('&');
                 self.push_name(out, Var(instr.head.aux));
             }
-            Op::Load => self.push_element(out, operands),
-            Op::Store | Op::StorePointer => {
+            Load => self.push_element(out, operands),
+            Store | StorePointer => {
                 let (place, value) = operands.split_at(operands.len() - 1);
-                if op == Op::Store {
+                if op == Store {
                     self.push_element(out, place);
                 } else {
                     out.push('*');
@@ -108,50 +95,33 @@ impl Speller<'_> {
                 out.push_str(sign);
                 self.push_operand(out, value[0]);
             }
-            Op::Property | Op::PureProperty => out.push_str(symbol()),
-            Op::CallParams => {
+            Property | PureProperty => out.push_str(symbol()),
+            CallParams => {
                 let count = function.value(operands[0]).and_then(|count| count.to_i64()).unwrap_or(0);
                 out.push_str(&format!("call {}, {count}", symbol()));
             }
-            Op::Read => {
+            Read => {
                 out.push_str("read ");
                 self.push_name(out, instr.dest);
             }
-            Op::Label => out.extend([symbol(), ":"]),
-            Op::Goto => out.extend(["goto ", symbol()]),
-            Op::If(relation) | Op::IfFalse(relation) => {
+            Label => out.extend([symbol(), ":"]),
+            Goto => out.extend(["goto ", symbol()]),
+            If(relation) | IfFalse(relation) => {
                 out.extend([op.symbol(), " "]);
                 match relation {
-                    Some(relation) => self.push_infix(out, Op::Compare(relation), operands, style.tight),
+                    Some(relation) => self.push_infix(out, Compare(relation), operands, style.tight),
                     None => self.push_operand(out, operands[0]),
                 }
                 out.extend([" goto ", symbol()]);
             }
-            Op::Param | Op::Write | Op::Return | Op::Halt => {
+            Param | Write | Return | Halt => {
                 out.extend([op.symbol(), if operands.is_empty() { "" } else { " " }]);
                 self.push_list(out, operands, ", ");
             }
             // Calls, and what only other notations have, which is shown as a call.
-            Op::Math(_)
-            | Op::PureCall
-            | Op::Call
-            | Op::Input
-            | Op::Const
-            | Op::UnsignedDiv
-            | Op::UnsignedRem
-            | Op::UnsignedShr
-            | Op::Truncate
-            | Op::ZeroExtend
-            | Op::SignExtend
-            | Op::Reinterpret
-            | Op::Offset
-            | Op::Alloc
-            | Op::Free
-            | Op::ToChar
-            | Op::Not
-            | Op::Opaque
-            | Op::OpaqueJump
-            | Op::Nop => {
+            Math(_) | PureCall | Call | Input | Const | UnsignedDiv | UnsignedRem | UnsignedShr | Truncate
+            | ZeroExtend | SignExtend | Reinterpret | Offset | Alloc | Free | ToChar | Not | Opaque | OpaqueJump
+            | Nop => {
                 out.extend([if op.has_symbol() { symbol() } else { op.symbol() }, "("]);
                 self.push_list(out, operands, ", ");
                 out.push(')');

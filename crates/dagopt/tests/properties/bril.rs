@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use dagopt::{Level, Notation, Options, ParseOptions, Program, Target};
-use dagopt_core::number::random::Random;
+use dagopt_core::Random;
 
 const PRELUDE: &str = "@noisy(n: int): int { print n; ret n; }
 @main(a: int, b: int, x: float) {

@@ -1,7 +1,6 @@
 //! Random three-address code. Few names and small constants make values collide, which is where faults hide.
 
-use dagopt_core::Arith;
-use dagopt_core::number::random::Random;
+use dagopt_core::{Arith, Random};
 
 const NAMES: [&str; 9] = ["a", "b", "c", "d", "x", "y", "t1", "t2", "t3"];
 const RELATIONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];

@@ -8,8 +8,7 @@ mod views;
 
 use dagopt_check::run::{Ball, Code, Machine, World};
 use dagopt_check::with_results_of;
-use dagopt_core::ir::{Role, Var};
-use dagopt_core::{Arith, Level, Options, ParseOptions, Program, Target};
+use dagopt_core::{Arith, Level, Options, ParseOptions, Program, Role, Target, Var};
 use dagopt_notation::{parse, write};
 use dagopt_search::{Pass, optimize_watched};
 

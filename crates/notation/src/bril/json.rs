@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::json;
-use dagopt_core::json::{Json, object};
+use dagopt_core::{Diagnostic, Json, Span, json, object};
 use serde_json::Value;
 use serde_json::value::RawValue;
 

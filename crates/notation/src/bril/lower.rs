@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::ir::{Dialect, Frame, Function, Head, Op, Operand, Var};
-use dagopt_core::number::{Ty, Value, literal};
-use dagopt_core::{Arith, Message, Notation, Program};
+use dagopt_core::{
+    Diagnostic, Dialect, Frame, Function, Head, Message, Notation, Op, Operand, Program, Span, Ty, Value, Var, literal,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{BASES, CHAR, Definition, GENERIC, Instruction, Literal, OPERATORS, Type, Types};
@@ -190,16 +189,5 @@ pub(super) fn lower(definitions: &[Definition], source: &Arc<String>, notation: 
         two_way_branches: true,
         ..Dialect::plain(Ty::I64)
     };
-    Ok(Program {
-        functions,
-        notation,
-        arith: Arith::I64,
-        dialect,
-        source: source.clone(),
-        is_quoted: true,
-        style: Default::default(),
-        extra: Some(Arc::new(types)),
-        notes: Vec::new(),
-        warnings: Vec::new(),
-    })
+    Ok(Program { extra: Some(Arc::new(types)), ..Program::new(functions, notation, dialect, source) })
 }

@@ -9,10 +9,7 @@ mod text;
 
 use std::sync::Arc;
 
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::ir::{Extra, Op, Relation};
-use dagopt_core::number::Ty;
-use dagopt_core::{EmitOptions, Error, Notation, Program, Target};
+use dagopt_core::{Diagnostic, EmitOptions, Error, Extra, Notation, Op, Program, Relation, Span, Target, Ty};
 
 pub const CHAR: Ty = Ty::I32;
 

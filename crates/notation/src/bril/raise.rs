@@ -1,7 +1,6 @@
 //! Turns a program back into Bril's records.
 
-use dagopt_core::ir::{Function, Instr, Op, Speller};
-use dagopt_core::number::{Ty, Value, literal};
+use dagopt_core::{Function, Instr, Op, Speller, Ty, Value, literal};
 
 use super::{BASES, CHAR, Definition, GENERIC, Instruction, Literal, OPERATORS, Type, Types};
 

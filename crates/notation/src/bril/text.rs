@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use dagopt_core::Message;
-use dagopt_core::error::{Diagnostic, Span};
+use dagopt_core::{Diagnostic, Message, Span};
 
 use super::{Definition, Instruction, Literal, Type};
 use crate::say;

@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use dagopt_core::ir::{Access, Extra, Function, Instr, Math, Op, Relation, Term, Var};
-use dagopt_core::{EmitOptions, Program, Target};
+use dagopt_core::{Access, EmitOptions, Extra, Function, Instr, Math, Op, Program, Relation, Target, Term, Var};
 
 use super::arithmetic::read_flags;
 use super::intrinsics::{skip_promises, stem};

@@ -1,8 +1,6 @@
 //! The instructions that are optimized: how they and their flags are spelled.
 
-use dagopt_core::error::Span;
-use dagopt_core::ir::{Flags, Head, Op, Relation};
-use dagopt_core::number::{Ty, Value};
+use dagopt_core::{Flags, Head, Op, Relation, Span, Ty, Value};
 use smallvec::SmallVec;
 
 use super::lex::{COMMA, LOCAL, Lexer, Parsed, Token};

@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use dagopt_core::Message;
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::ir::{Frame, Function, Head, Instr, Op, Operand, Role, Var};
-use dagopt_core::number::Ty;
+use dagopt_core::{Diagnostic, Frame, Function, Head, Instr, Message, Op, Operand, Role, Span, Ty, Var};
 use smallvec::SmallVec;
 
 use super::arithmetic::{self, Arithmetic};

@@ -1,7 +1,6 @@
 //! Turns a call of an intrinsic into instructions: the arithmetic that it stands for, or else a pure call.
 
-use dagopt_core::ir::{Flags, Function, Head, Op, Operand, Var, power};
-use dagopt_core::number::Value;
+use dagopt_core::{Flags, Function, Head, Op, Operand, Value, Var, power};
 
 use super::FUSED;
 use super::arithmetic::CONTRACT;

@@ -1,6 +1,6 @@
 //! Calls of the intrinsics that only compute a value from their arguments.
 
-use dagopt_core::ir::{Head, Op};
+use dagopt_core::{Head, Op};
 use smallvec::SmallVec;
 
 use super::arithmetic::{Arithmetic, read_end, read_flags};

@@ -3,7 +3,7 @@
 //! An element-wise operation has as many as its operands. Only a value made of constants alone can come to stand for
 //! vectors of two lengths, and the function is then left as it was.
 
-use dagopt_core::ir::{Function, Instr, Op, Var};
+use dagopt_core::{Function, Instr, Op, Var};
 
 use super::Body;
 

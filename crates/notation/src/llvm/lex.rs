@@ -1,9 +1,7 @@
 //! Splits LLVM IR into tokens.
 
-use dagopt_core::Message;
-use dagopt_core::error::{Diagnostic, Span};
 use dagopt_core::limits::NESTING;
-use dagopt_core::message::shorten;
+use dagopt_core::{Diagnostic, Message, Span, shorten};
 
 use crate::say;
 

@@ -19,10 +19,7 @@ mod write;
 
 use std::ops::Range;
 
-use dagopt_core::cost::{Cost, CostModel};
-use dagopt_core::error::Span;
-use dagopt_core::ir::{Dialect, Function, Var};
-use dagopt_core::number::Ty;
+use dagopt_core::{Cost, CostModel, Dialect, Function, Span, Ty, Var};
 use rustc_hash::FxHashMap;
 
 pub(crate) use read::parse;

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use dagopt_core::ir::{Function, Head, Op, Operand, Role, Var};
-use dagopt_core::number::Ty;
+use dagopt_core::{Function, Head, Op, Operand, Role, Ty, Var};
 use rustc_hash::FxHashMap;
 
 use super::{Body, Kind};

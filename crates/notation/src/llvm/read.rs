@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::ir::{Effect, Flags, Function};
-use dagopt_core::message::shorten;
-use dagopt_core::{Arith, Error, Notation, Program, parallel};
+use dagopt_core::{Diagnostic, Effect, Error, Flags, Function, Notation, Program, Span, parallel, shorten};
 use rustc_hash::FxHashSet;
 
 use super::Module;
@@ -144,16 +141,5 @@ pub(crate) fn parse(source: &Arc<String>, jobs: usize) -> Result<Program, Error>
     let is_shared = jobs > 1 && source.len() >= THREADED_BYTES;
     let read = if is_shared { parallel::ahead(batches(source), |batches| read(Some(batches))) } else { read(None) };
     let (functions, module) = read.map_err(|fault| Error::in_source(vec![*fault], source))?;
-    Ok(Program {
-        functions,
-        notation: Notation::Llvm,
-        arith: Arith::I64,
-        dialect: super::DIALECT,
-        source: source.clone(),
-        is_quoted: true,
-        style: Default::default(),
-        extra: Some(Arc::new(module)),
-        notes: Vec::new(),
-        warnings: Vec::new(),
-    })
+    Ok(Program { extra: Some(Arc::new(module)), ..Program::new(functions, Notation::Llvm, super::DIALECT, source) })
 }

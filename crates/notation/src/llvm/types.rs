@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use dagopt_core::error::Span;
-use dagopt_core::number::{Ty, Value};
+use dagopt_core::{Span, Ty, Value};
 
 use super::lex::{COMMA, LOCAL, Lexer, Parsed, Token};
 use crate::say;

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use dagopt_core::error::Span;
-use dagopt_core::ir::{Frame, Function, Instr, Names, Op, Operand, Role, Var};
-use dagopt_core::{Program, parallel};
+use dagopt_core::{Frame, Function, Instr, Names, Op, Operand, Program, Role, Span, Var, parallel};
 use rustc_hash::FxHashMap;
 
 use super::intrinsics::stem;

@@ -1,7 +1,6 @@
 //! LLVM's operations on numbers of any width, and its poison, in the operators of one arithmetic.
 
-use dagopt_core::ir::{Draft, Math, Op, Operand, Relation};
-use dagopt_core::number::{Ty, Value};
+use dagopt_core::{Draft, Math, Op, Operand, Relation, Ty, Value};
 
 #[derive(Clone, Copy)]
 pub(super) struct Number {
@@ -154,18 +153,8 @@ impl<'a> Integers<'a> {
 
     fn exact(&mut self, op: Op, ty: Ty, operands: &[Number]) -> Option<Number> {
         let value = self.value(op, ty, operands)?;
-        let is_wrapped = matches!(
-            op,
-            Op::Compare(_)
-                | Op::Select
-                | Op::Copy
-                | Op::Not
-                | Op::And
-                | Op::Or
-                | Op::Xor
-                | Op::SignExtend
-                | Op::ZeroExtend
-        );
+        use Op::*;
+        let is_wrapped = matches!(op, Compare(_) | Select | Copy | Not | And | Or | Xor | SignExtend | ZeroExtend);
         Some(Number { value: if is_wrapped { value } else { self.wrap(value, ty) }, ty, poison: None })
     }
 

@@ -6,10 +6,10 @@ mod integers;
 
 use std::sync::Arc;
 
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::ir::{Access, Draft, Flags, Function, Instr, Math, Op, Operand, Relation, Term, Var};
-use dagopt_core::number::{Ty, Value};
-use dagopt_core::{Arith, Error, Message, ParseOptions, Program};
+use dagopt_core::{
+    Access, Arith, Diagnostic, Draft, Error, Flags, Function, Instr, Math, Message, Op, Operand, ParseOptions, Program,
+    Relation, Span, Term, Ty, Value, Var,
+};
 use rustc_hash::FxHashMap;
 
 use crate::say;
@@ -253,6 +253,10 @@ impl Translation<'_> {
         })
     }
 
+    fn operation(&mut self, op: Op, ty: Ty, operands: &[Number], promises: &dyn Fn(&str) -> bool) -> Step<Number> {
+        self.to.operation(op, ty, operands, promises).ok_or_else(say::no_tac_equivalent)
+    }
+
     /// The array and the index of an access.
     fn element(&mut self, pointer: Var, ty: Ty, is_written: bool) -> Step<[Operand; 2]> {
         let &Pointer { parameter, array, index: computed, bytes } =
@@ -339,15 +343,12 @@ impl Translation<'_> {
             (Op::Label | Op::Nop, _) => None,
             (Op::Write | Op::Return, _) => {
                 for Number { value, .. } in operands(self)? {
-                    self.prints += usize::from(head.op == Op::Write);
-                    let dest = if head.op == Op::Write {
-                        self.to.draft.variable(&format!("{PRINTED}{}", self.prints))
+                    if head.op == Op::Return {
+                        self.to.draft.effect(Op::Return, 0, &[value]);
                     } else {
-                        Var::NONE
-                    };
-                    match dest.some() {
-                        Some(dest) => self.to.draft.emit(self.to.draft.head(Op::Copy), dest, &[value]),
-                        None => self.to.draft.effect(Op::Return, 0, &[value]),
+                        self.prints += 1;
+                        let dest = self.to.draft.variable(&format!("{PRINTED}{}", self.prints));
+                        self.to.draft.emit(self.to.draft.head(Op::Copy), dest, &[value]);
                     }
                 }
                 None
@@ -362,29 +363,18 @@ impl Translation<'_> {
                 if matches!(op, Op::Math(Math::Min | Math::Max)) && !head.flags.contains(Flags::FIELD) {
                     return Err(say::no_tac_equivalent());
                 }
-                let is_poison_at_least = op == Op::Math(Math::Abs)
-                    && function
-                        .operands(instr)
-                        .get(1)
-                        .and_then(|&flag| function.value(flag))
-                        .is_some_and(|flag| !flag.is_zero());
+                let flag = function.operands(instr).get(1).and_then(|&flag| function.value(flag));
+                let is_poison_at_least = op == Op::Math(Math::Abs) && flag.is_some_and(|flag| !flag.is_zero());
                 if let Op::Compare(_) = op {
-                    operands.insert(
-                        0,
-                        self.to.operation(op, Ty::BOOL, &operands, &|_| false).ok_or_else(say::no_tac_equivalent)?,
-                    );
+                    operands.insert(0, self.operation(op, Ty::BOOL, &operands, &|_| false)?);
                 }
                 operands.truncate(if op == Op::Math(Math::Abs) { 1 } else { 3 });
                 let op = if let Op::Compare(_) = op { Op::Select } else { op };
-                Some(
-                    self.to
-                        .operation(op, head.ty, &operands, &|flag| flag == "nsw" && is_poison_at_least)
-                        .ok_or_else(say::no_tac_equivalent)?,
-                )
+                Some(self.operation(op, head.ty, &operands, &|flag| flag == "nsw" && is_poison_at_least)?)
             }
             (op, _) => {
                 let operands = operands(self)?;
-                Some(self.to.operation(op, head.ty, &operands, &promises).ok_or_else(say::no_tac_equivalent)?)
+                Some(self.operation(op, head.ty, &operands, &promises)?)
             }
         };
         self.values.extend(value.map(|value| (instr.dest, value)));

@@ -1,8 +1,6 @@
 //! What a call means: a built-in operator, a mathematical function, or a function of the user's.
 
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::ir::{Math, Op, Operand};
-use dagopt_core::message::shorten;
+use dagopt_core::{Diagnostic, Math, Op, Operand, Span, shorten};
 
 use super::parse::{Parsed, Parser};
 use crate::say;

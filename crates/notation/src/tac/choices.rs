@@ -3,9 +3,7 @@
 //! The code of each of the three operands ends with an instruction that gives a temporary its value. That shows
 //! where each arm begins and ends, should it turn out to have a side effect.
 
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::ir::{Op, Relation};
-use dagopt_core::number::Value;
+use dagopt_core::{Diagnostic, Op, Relation, Span, Value};
 
 use super::expression::Pending;
 use super::lex::{Kind, Lexer, Token};

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use dagopt_core::error::Span;
+use dagopt_core::Span;
 
 pub(super) struct Clean<'a> {
     pub text: Cow<'a, str>,

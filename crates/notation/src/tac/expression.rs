@@ -1,9 +1,7 @@
 //! Expressions, by the shunting-yard method, so that no depth of brackets can overflow the stack.
 
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::ir::{Flags, Head, Op, Operand, Relation, Var};
 use dagopt_core::limits::NESTING;
-use dagopt_core::number::{Ty, Value, literal};
+use dagopt_core::{Diagnostic, Flags, Head, Op, Operand, Relation, Span, Ty, Value, Var, literal};
 
 use super::calls::in_library;
 use super::choices::Choice;
@@ -278,7 +276,7 @@ impl Parser<'_> {
             (_, Kind::Name | Kind::Path) if name.eq_ignore_ascii_case("call") && !self.at_infix_word() => {
                 return self.call_statement();
             }
-            (Kind::Path, _) => match in_library(name).filter(|constant| dagopt_core::ir::is_name(constant)) {
+            (Kind::Path, _) => match in_library(name).filter(|constant| dagopt_core::is_name(constant)) {
                 Some(constant) => {
                     let var = self.draft.variable(constant);
                     self.doubts.constants.entry(var).or_insert(token.span);

@@ -1,9 +1,6 @@
 //! Names the likely cause when a token is not what the grammar needs.
 
-use dagopt_core::Message;
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::ir::Op;
-use dagopt_core::message::shorten;
+use dagopt_core::{Diagnostic, Message, Op, Span, shorten};
 
 use super::lex::Kind;
 use super::parse::Parser;

@@ -2,8 +2,7 @@
 //!
 //! None of it is refused, since stored inputs must keep their meaning.
 
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::ir::{Math, Op, Var, is_name};
+use dagopt_core::{Diagnostic, Math, Op, Span, Var, is_name};
 use memchr::memmem::find_iter;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,7 +1,6 @@
 //! Splits clean text into tokens.
 
-use dagopt_core::error::Span;
-use dagopt_core::ir::{Op, Relation, starts_name};
+use dagopt_core::{Op, Relation, Span, starts_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {

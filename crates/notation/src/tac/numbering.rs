@@ -1,8 +1,6 @@
 //! Statement numbers: the order that they give, and jumps to them.
 
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::ir::{Draft, Head, Instr, Op, Var};
-use dagopt_core::number::Ty;
+use dagopt_core::{Diagnostic, Draft, Head, Instr, Op, Span, Ty, Var};
 use rustc_hash::FxHashMap;
 
 use super::parse::Parsed;

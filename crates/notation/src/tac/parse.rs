@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::ir::{Draft, Head, Op, Operand, Style, Var};
-use dagopt_core::message::shorten;
-use dagopt_core::number::Value;
-use dagopt_core::{Error, ParseOptions, Program};
+use dagopt_core::{
+    Diagnostic, Draft, Error, Head, Op, Operand, ParseOptions, Program, Span, Style, Value, Var, shorten,
+};
 
 use super::choices::has_logic;
 use super::clean::Clean;
@@ -20,26 +18,11 @@ use crate::say;
 pub(super) type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 const MOST_ERRORS: usize = 20;
-const TYPE_WORDS: [&str; 18] = [
-    "const",
-    "static",
-    "constexpr",
-    "register",
-    "double",
-    "float",
-    "long",
-    "int",
-    "unsigned",
-    "signed",
-    "auto",
-    "int32_t",
-    "int64_t",
-    "uint32_t",
-    "uint64_t",
-    "let",
-    "mut",
-    "var",
-];
+const TYPE_WORDS: &str = "const static constexpr register double float long int unsigned signed auto int32_t int64_t uint32_t uint64_t let mut var";
+
+fn is_type_word(at: Lexer) -> bool {
+    TYPE_WORDS.split(' ').any(|word| word == at.word())
+}
 
 pub(super) struct Parser<'a> {
     pub text: &'a str,
@@ -169,7 +152,7 @@ impl<'a> Parser<'a> {
             let (name, span) = (self.lexer.word(), self.lexer.token.span);
             self.lexer = after_first.ahead();
             return self.draft.define_label(name, span);
-        } else if first == Kind::Name && second == Kind::Name && TYPE_WORDS.contains(&self.lexer.word()) {
+        } else if first == Kind::Name && second == Kind::Name && is_type_word(self.lexer) {
             self.declaration(after_first);
             return Ok(());
         } else if !self.quadruple()? && !self.keyword_statement(after_first)? {
@@ -301,7 +284,7 @@ impl<'a> Parser<'a> {
     fn declaration(&mut self, after: Lexer<'a>) {
         self.doubts.has_declarations = true;
         self.lexer = after;
-        if TYPE_WORDS.contains(&after.word()) && after.ahead().kind() == Kind::Name {
+        if is_type_word(after) && after.ahead().kind() == Kind::Name {
             return;
         }
         let mut end = after;
@@ -536,7 +519,7 @@ pub(super) struct Place {
     /// `Copy` for a name; otherwise the store.
     pub op: Op,
     pub operands: Vec<Operand>,
-    code: Vec<dagopt_core::ir::Instr>,
+    code: Vec<dagopt_core::Instr>,
 }
 
 /// What follows `live:`, `live out:` or the like, unless that is the label of a statement.

@@ -1,8 +1,6 @@
 //! Reads quadruples: `(op, a, b, result)`, with or without the brackets, the commas, or quotes.
 
-use dagopt_core::Message;
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::ir::{Math, Op, Operand, Relation, Var};
+use dagopt_core::{Diagnostic, Math, Message, Op, Operand, Relation, Span, Var};
 
 use super::expression::Context;
 use super::lex::{Kind, Lexer};
@@ -234,13 +232,18 @@ impl<'a> Parser<'a> {
         if self.lexer.kind() == Kind::End { Ok(result) } else { Err(self.expected_operator()) }
     }
 
+    pub(super) fn function_name(&mut self) -> Parsed<()> {
+        let is_name = self.lexer.eat(Kind::Name) || self.lexer.eat(Kind::Path);
+        if is_name { Ok(()) } else { Err(self.expected(say::function_name())) }
+    }
+
     fn values(&mut self, slots: &[Span]) -> Parsed<Vec<Operand>> {
         slots.iter().map(|&slot| self.within(slot, |parser| parser.expression(Context::Value))).collect()
     }
 
     pub(super) fn variable_in(&mut self, slot: Span) -> Parsed<Var> {
         let name = &self.text[slot.range()];
-        if dagopt_core::ir::is_name(name) {
+        if dagopt_core::is_name(name) {
             Ok(self.draft.variable(name))
         } else {
             Err(Diagnostic::at(slot, say::must_be_name()).into())
@@ -310,10 +313,7 @@ impl<'a> Parser<'a> {
                 return self.values(&[pointer, value]).map(|operands| self.draft.effect(op, 0, &operands));
             }
             (Op::CallParams, [name, count @ ..], _) => {
-                self.within(*name, |parser| {
-                    let is_name = parser.lexer.eat(Kind::Name) || parser.lexer.eat(Kind::Path);
-                    if is_name { Ok(()) } else { Err(parser.expected(say::function_name())) }
-                })?;
+                self.within(*name, Self::function_name)?;
                 let count = count.first().map(|&slot| self.within(slot, Self::count)).transpose()?;
                 let (head, count) = self.call_with_params(*name, count);
                 if result.is_none() {

@@ -2,12 +2,10 @@
 //!
 //! A row such as `= a b` is also a short quadruple, so a text is taken for triples only if it cannot be read otherwise.
 
-use dagopt_core::error::{Diagnostic, Span};
-use dagopt_core::ir::{Op, Operand, Var};
+use dagopt_core::{Diagnostic, Op, Operand, Span, Var};
 use rustc_hash::FxHashMap;
 
 use super::expression::Context;
-use super::lex::Kind;
 use super::parse::{Parsed, Parser};
 use super::quad::{is_empty, operator, unquoted};
 use crate::say;
@@ -126,9 +124,7 @@ impl Parser<'_> {
                 return Ok(None);
             }
             (Op::CallParams, &[function, count]) => {
-                self.within(function, |parser| {
-                    if parser.lexer.eat(Kind::Name) { Ok(()) } else { Err(parser.expected(say::function_name())) }
-                })?;
+                self.within(function, Self::function_name)?;
                 let count = self.within(count, Self::count)?;
                 let (head, count) = self.call_with_params(function, Some(count));
                 self.draft.compute(head, &[count])

@@ -1,6 +1,6 @@
 //! Writes quadruples and triples. Both name the targets of jumps by number.
 
-use dagopt_core::ir::{Function, Instr, Op, Operand, Role, Speller, Style, Var};
+use dagopt_core::{Function, Instr, Op, Operand, Role, Speller, Style, Var};
 use rustc_hash::FxHashMap;
 
 use super::quad::is_empty;

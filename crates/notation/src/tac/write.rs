@@ -1,6 +1,6 @@
 //! Writes statements, one operator each.
 
-use dagopt_core::ir::{Function, Speller, Style};
+use dagopt_core::{Function, Speller, Style};
 
 pub(crate) fn write(function: &Function, style: Style) -> String {
     let mut speller = Speller::new(function);

@@ -13,8 +13,7 @@ mod stable;
 #[cfg(test)]
 mod testing;
 
-use dagopt_core::ir::{Flags, Interval, Var};
-use dagopt_core::{Error, ErrorKind, Level, parallel};
+use dagopt_core::{Error, ErrorKind, Flags, Interval, Level, Var, parallel};
 
 use crate::algebra::stable::Survey;
 use crate::dag::{Block, Rebuilt};

@@ -1,8 +1,6 @@
 //! `--digits`: relations among constants that were rounded before dagopt saw them.
 
-use dagopt_core::cost::CostModel;
-use dagopt_core::ir::Op;
-use dagopt_core::number::{Rational, Ty, Value, literal};
+use dagopt_core::{CostModel, Op, Rational, Ty, Value, literal};
 
 use super::linear::butterflies::Factoring;
 use super::linear::matrix::Matrix;

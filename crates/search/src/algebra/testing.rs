@@ -1,8 +1,6 @@
 //! What the tests of the stages share.
 
-use dagopt_core::cost::CostModel;
-use dagopt_core::ir::Role;
-use dagopt_core::{Arith, ParseOptions};
+use dagopt_core::{Arith, CostModel, ParseOptions, Role};
 
 use super::lower::{Lowering, verify};
 use super::parts::circuit::Circuit;

@@ -1,7 +1,6 @@
 //! A basic block as a DAG and an ordered list of what it must do.
 
-use dagopt_core::cost::{Cost, CostModel};
-use dagopt_core::ir::{Effect, Instr, Op, Var};
+use dagopt_core::{Cost, CostModel, Effect, Instr, Op, Var};
 use rustc_hash::FxHashMap;
 
 use super::{Dag, NodeId};

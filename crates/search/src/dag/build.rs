@@ -1,6 +1,6 @@
 //! The textbook construction: one pass over a block's instructions.
 
-use dagopt_core::ir::{Dialect, Effect, Function, Head, Instr, Op, Operand, Role, Var};
+use dagopt_core::{Dialect, Effect, Function, Head, Instr, Op, Operand, Role, Var};
 use rustc_hash::FxHashSet;
 
 use super::memory::{Memory, Place};

@@ -5,8 +5,7 @@
 
 use std::cmp::Ordering;
 
-use dagopt_core::ir::{ACCURATE_POWER, Head, Math, Op, Relation, power};
-use dagopt_core::number::{Ty, Value};
+use dagopt_core::{ACCURATE_POWER, Head, Math, Op, Relation, Ty, Value, power};
 
 use super::{Dag, NodeId};
 

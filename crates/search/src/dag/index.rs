@@ -3,7 +3,7 @@
 //! An equal node has the same newest operand, so each node lists the first few users whose newest operand it is.
 //! Those lie close by in memory, unlike the slots of a hash table, which holds only the rest.
 
-use dagopt_core::ir::Head;
+use dagopt_core::Head;
 use hashbrown::HashTable;
 
 use super::NodeId;

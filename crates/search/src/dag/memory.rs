@@ -3,8 +3,7 @@
 //! Times count the changes so far. A load's version is the time of the last change that may have touched its
 //! element, so two loads of one place are the same node exactly when their versions are equal.
 
-use dagopt_core::ir::{Effect, Function, Op, Role, Var};
-use dagopt_core::number::Ty;
+use dagopt_core::{Effect, Function, Op, Role, Ty, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 

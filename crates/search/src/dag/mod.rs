@@ -7,9 +7,8 @@ mod index;
 mod memory;
 mod rebuild;
 
-use dagopt_core::ir::{Constants, Dialect, Head, Op, Slots, eval};
 use dagopt_core::limits::FOLDED_BITS;
-use dagopt_core::number::{Ty, Value};
+use dagopt_core::{Constants, Dialect, Head, Op, Slots, Ty, Value, eval};
 use smallvec::SmallVec;
 
 use index::Index;
@@ -92,6 +91,7 @@ impl Dag {
         }
     }
 
+    #[expect(clippy::len_without_is_empty, reason = "nothing asks that of a DAG")]
     pub fn len(&self) -> usize {
         self.nodes.len()
     }
@@ -227,7 +227,7 @@ impl Dag {
     }
 
     pub fn keep(&mut self, node: NodeId) {
-        self.nodes[node.index()].head.flags.0 |= dagopt_core::ir::Flags::KEEP.0;
+        self.nodes[node.index()].head.flags.0 |= dagopt_core::Flags::KEEP.0;
     }
 
     /// Frees the index, once nothing more will be inserted.

@@ -1,6 +1,6 @@
 //! Copies a block into a new DAG, through the identities, with some nodes replaced.
 
-use dagopt_core::ir::{Effect, Op, Var};
+use dagopt_core::{Effect, Op, Var};
 
 use super::{Block, Dag, NodeId, Operands, Outcome, Step};
 

@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
-use dagopt_core::Error;
 use dagopt_core::limits::DERIVATIVE_OPERATIONS;
-use dagopt_core::number::Ty;
+use dagopt_core::{Error, Ty};
 
 use super::partials::{Label, Slope, partial};
 use crate::dag::{Dag, NodeId};

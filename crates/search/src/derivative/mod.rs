@@ -7,12 +7,8 @@
 mod eliminate;
 mod partials;
 
-use dagopt_core::cost::CostModel;
-use dagopt_core::formulas::{Place, Placed};
-use dagopt_core::ir::{matches, natural_order};
 use dagopt_core::limits::DERIVATIVE_OPERATIONS;
-use dagopt_core::message::shorten;
-use dagopt_core::{Error, Level, Options, Program};
+use dagopt_core::{CostModel, Error, Level, Options, Place, Placed, Program, matches, natural_order, shorten};
 use rustc_hash::FxHashSet;
 
 use crate::dag::NodeId;

@@ -2,10 +2,8 @@
 
 use std::cell::RefCell;
 
-use dagopt_core::Error;
-use dagopt_core::ir::{Head, Op};
-use dagopt_core::number::{Ty, literal};
 use dagopt_core::slopes::{self, Arithmetic};
+use dagopt_core::{Error, Head, Op, Ty, literal};
 
 use crate::dag::{Dag, NodeId};
 use crate::say;

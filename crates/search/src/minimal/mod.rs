@@ -2,9 +2,7 @@
 
 mod search;
 
-use dagopt_core::ir::{Head, Op};
-use dagopt_core::number::{Rational, Ty, Value, modular};
-use dagopt_core::{Error, Options, Program};
+use dagopt_core::{Error, Head, Op, Options, Program, Rational, Ty, Value, modular};
 
 use crate::dag::NodeId;
 use crate::equations::Equations;

@@ -3,8 +3,7 @@
 //! A value is known by its residue at one random point, up to its sign, since negations are free. Programs that are
 //! equal have equal residues, so if none of them gives the residues of the results, none computes the results.
 
-use dagopt_core::ir::Op;
-use dagopt_core::number::modular;
+use dagopt_core::{Op, modular};
 
 /// An operator, and the places of its operands among the values.
 pub(super) type Step = (Op, usize, usize);
@@ -138,7 +137,7 @@ impl Search {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use dagopt_core::number::random::Random;
+    use dagopt_core::random::Random;
 
     /// Whether some program of at most `left` steps gives all targets, with nothing pruned.
     fn enumerate(values: &mut Vec<u64>, targets: &[u64], left: usize) -> bool {

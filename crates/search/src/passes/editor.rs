@@ -3,9 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use dagopt_core::flow::FlowGraph;
-use dagopt_core::ir::{Function, Head, Instr, Op, Operand, Var};
-use dagopt_core::number::Ty;
+use dagopt_core::{FlowGraph, Function, Head, Instr, Op, Operand, Ty, Var};
 
 /// The instructions keep their indices until it is finished.
 pub(super) struct Editor<'a> {

@@ -2,8 +2,7 @@
 //!
 //! Only the blocks that run before the loop can end or repeat give anything up, so no path gets longer.
 
-use dagopt_core::flow::{FlowGraph, Guarded, Liveness};
-use dagopt_core::ir::{Dialect, Effect, Function, Op, Operand, Var};
+use dagopt_core::{Dialect, Effect, FlowGraph, Function, Guarded, Liveness, Op, Operand, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::editor::Editor;

@@ -4,9 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use dagopt_core::flow::{FlowGraph, Walker};
-use dagopt_core::ir::{Dialect, Function, Head, Instr, Op, Operand, Role, Var};
-use dagopt_core::number::{Ty, Value};
+use dagopt_core::{Dialect, FlowGraph, Function, Head, Instr, Op, Operand, Role, Ty, Value, Var, Walker};
 
 use super::editor::Editor;
 use super::nest::{Changes, Nest, Region};

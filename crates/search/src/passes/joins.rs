@@ -1,7 +1,6 @@
 //! Reuses a value that every path to an instruction has computed, though no one instruction does so on all of them.
 
-use dagopt_core::flow::{Budget, FlowGraph, Guarded};
-use dagopt_core::ir::{Dialect, Effect, Function, Head, Instr, Op, Var};
+use dagopt_core::{Budget, Dialect, Effect, FlowGraph, Function, Guarded, Head, Instr, Op, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 

@@ -2,9 +2,7 @@
 //!
 //! An edge that cost no jump before costs none after, so no path gets longer.
 
-use dagopt_core::flow::FlowGraph;
-use dagopt_core::ir::{Dialect, Function, Head, Instr, Op, Var};
-use dagopt_core::number::Ty;
+use dagopt_core::{Dialect, FlowGraph, Function, Head, Instr, Op, Ty, Var};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Target {

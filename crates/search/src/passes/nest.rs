@@ -1,7 +1,6 @@
 //! The loops of a function as the passes see them: one for each header, the outer ones first.
 
-use dagopt_core::flow::{BasicBlock, Budget, FlowGraph, find_loops};
-use dagopt_core::ir::{Dialect, Effect, Function, Instr, Op, Role, Var};
+use dagopt_core::{BasicBlock, Budget, Dialect, Effect, FlowGraph, Function, Instr, Op, Role, Var, find_loops};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::editor::Editor;

@@ -3,8 +3,10 @@
 //! It walks the dominator tree with one DAG for the whole function. Every assignment stays, but a computation
 //! whose value some variable still holds becomes a copy; what that leaves dead, the next pass removes.
 
-use dagopt_core::flow::{Budget, FlowGraph, Guarded, immediate_dominators};
-use dagopt_core::ir::{Dialect, Effect, Function, Head, Instr, Op, Operand, Role, Var, eval};
+use dagopt_core::{
+    Budget, Dialect, Effect, FlowGraph, Function, Guarded, Head, Instr, Op, Operand, Role, Var, eval,
+    immediate_dominators,
+};
 use smallvec::SmallVec;
 
 use crate::dag::{Dag, NodeId, Operands, Outcome};

@@ -1,6 +1,6 @@
 //! Removes computations that only feed each other, however many blocks they span.
 
-use dagopt_core::ir::{Effect, Function, Instr, Role, Var};
+use dagopt_core::{Effect, Function, Instr, Role, Var};
 
 /// A variable is useful if a result, an effect or a useful variable is made from it, anywhere.
 pub(crate) fn prune(function: &mut Function) {

@@ -2,8 +2,7 @@
 //!
 //! Its body then runs at least once whenever it is entered, so that invariants can leave it. No path gets longer.
 
-use dagopt_core::flow::FlowGraph;
-use dagopt_core::ir::{Dialect, Function, Instr, Op};
+use dagopt_core::{Dialect, FlowGraph, Function, Instr, Op};
 
 use super::editor::Editor;
 use super::induction::scaling;

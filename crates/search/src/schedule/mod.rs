@@ -7,7 +7,7 @@
 
 mod pass;
 
-use dagopt_core::ir::{Function, Var};
+use dagopt_core::{Function, Var};
 
 use crate::dag::{Block, NodeId};
 use pass::Pass;

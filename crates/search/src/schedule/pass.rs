@@ -4,8 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use dagopt_core::ir::{Effect, Function, Head, Op, Operand, Role, Var};
-use dagopt_core::number::Ty;
+use dagopt_core::{Effect, Function, Head, Op, Operand, Role, Ty, Var};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 

@@ -1,7 +1,7 @@
 //! Hands the values of the holes to dagopt, and takes its result back into the graph.
 
 use dagopt::{Binary, Error, Formulas, Node, Number, Options, ParseOptions, Platform, Precision, Program};
-use dagopt_core::number::literal;
+use dagopt_core::literal;
 use rustc_hash::FxHashMap;
 
 use super::graph::{Callee, Graph, Op, Value};

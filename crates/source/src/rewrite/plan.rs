@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dagopt_core::print::Precedence;
+use dagopt_core::Precedence;
 
 use super::edit::{Edit, Piece, SPACE, indent, line_start, removals};
 use super::graph::Value;

@@ -1,7 +1,7 @@
 //! Writes new values as formulas of the file's language.
 
 use dagopt::Binary;
-use dagopt_core::print::{Precedence, Printed};
+use dagopt_core::{Precedence, Printed};
 use rustc_hash::FxHashMap;
 
 use super::edit::SPACE;

@@ -1,7 +1,6 @@
 //! Expressions as terms, each operator with the meaning that its language gives it.
 
 use dagopt::{Binary, Error, Math};
-use dagopt_core::formulas;
 
 use super::Translator;
 use super::term::Term;
@@ -32,9 +31,9 @@ pub(super) struct Place<'a> {
 
 impl<'a> Place<'a> {
     /// The same place, if its indices are constants.
-    pub fn fixed(&self) -> Option<formulas::Place> {
+    pub fn fixed(&self) -> Option<dagopt_core::Place> {
         let indices = self.indices.iter().map(|index| index.constant).collect::<Option<_>>()?;
-        Some(formulas::Place { name: self.name.clone(), indices })
+        Some(dagopt_core::Place { name: self.name.clone(), indices })
     }
 
     /// Goes on to an element. That of a local array must have a constant index.
@@ -209,7 +208,7 @@ impl<'a> Translator<'a> {
             Node::Number => match literal::read(unit.source(id), language).ok_or_else(|| self.unreadable(id))? {
                 Literal::Integer(n) => self.terms.integer(n),
                 Literal::Real { digits, .. } => {
-                    let value = dagopt_core::number::literal::exact(&digits).map_err(|cause| unit.error(id, cause))?;
+                    let value = dagopt_core::literal::exact(&digits).map_err(|cause| unit.error(id, cause))?;
                     self.terms.number(value.into())
                 }
             },

@@ -9,7 +9,7 @@ mod term;
 use std::collections::BTreeSet;
 
 use dagopt::{Error, Formulas, Message, Node, ParseOptions, Program};
-use dagopt_core::formulas::{Mark, Placed};
+use dagopt_core::{Mark, Placed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::expression::Id;
@@ -183,8 +183,7 @@ impl<'a> Translator<'a> {
 
     /// Adds the statement `name[indices] = term` to the block.
     fn compute(&mut self, name: &str, indices: &[Term], term: Term) {
-        let (block, span) =
-            (&mut self.formulas, dagopt_core::error::Span::new(self.statement.start, self.statement.end));
+        let (block, span) = (&mut self.formulas, dagopt_core::Span::new(self.statement.start, self.statement.end));
         let mark = Mark { span: Some(span), ..Mark::default() };
         // A constant index comes last, where the store reads it directly.
         let computed = indices.iter().map(|index| index.constant.is_none().then(|| index.compute(block, mark)));

@@ -1,7 +1,7 @@
 //! Statements: assignments, branches that become choices, and loops that are unrolled.
 
 use dagopt::{Error, Message};
-use dagopt_core::formulas::{self, Placed};
+use dagopt_core::Placed;
 
 use super::Translator;
 use super::expression::Place;
@@ -68,7 +68,7 @@ impl<'a> Translator<'a> {
             Kind::Loop(count, body) if !returns(statement) => {
                 let values = count.values(|bound| self.term(bound).ok()?.constant);
                 let values = values.ok_or_else(|| refusal(say::loop_not_constant()))?;
-                let name = formulas::Place::from(self.variable(&count.name).name.as_str());
+                let name = dagopt_core::Place::from(self.variable(&count.name).name.as_str());
                 for value in values {
                     self.remember(name.clone(), self.terms.integer(value));
                     self.scoped(&body.statements, &[])?;
@@ -256,12 +256,12 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
-    fn indices(&self, place: &formulas::Place) -> Vec<Term<'a>> {
+    fn indices(&self, place: &dagopt_core::Place) -> Vec<Term<'a>> {
         place.indices.iter().map(|&index| self.terms.integer(index)).collect()
     }
 
     /// Within a branch, the place itself changes only when the arms are joined.
-    fn set(&mut self, place: formulas::Place, term: Term<'a>) {
+    fn set(&mut self, place: dagopt_core::Place, term: Term<'a>) {
         if self.values.len() > 1 {
             let saved = self.saved(term);
             return self.remember(place, saved);
@@ -273,14 +273,14 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn remember(&mut self, place: formulas::Place, value: Term<'a>) {
+    fn remember(&mut self, place: dagopt_core::Place, value: Term<'a>) {
         let values = self.values.last_mut().expect("the function has one");
         values.retain(|known| known.place != place);
         values.push(Placed { place, value });
     }
 
     /// The value of a place, where it differs from what the block holds there.
-    fn known(&self, place: &formulas::Place) -> Option<Term<'a>> {
+    fn known(&self, place: &dagopt_core::Place) -> Option<Term<'a>> {
         self.values.iter().rev().find_map(|values| value_in(values, place))
     }
 
@@ -321,7 +321,7 @@ impl<'a> Translator<'a> {
     }
 }
 
-fn value_in<'a>(values: &[Placed<Term<'a>>], place: &formulas::Place) -> Option<Term<'a>> {
+fn value_in<'a>(values: &[Placed<Term<'a>>], place: &dagopt_core::Place) -> Option<Term<'a>> {
     values.iter().find(|known| known.place == *place).map(|known| known.value)
 }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use dagopt::{Binary, Formulas, Math, Node, Number};
-use dagopt_core::formulas::Mark;
+use dagopt_core::Mark;
 
 use crate::deeper;
 use crate::expression::is_comparison;

@@ -1,7 +1,6 @@
 //! The drawing of one node, around the origin: its outline, its labels, and the slots that its edges leave from.
 
-use dagopt_core::PictureStyle;
-use dagopt_core::message::shorten;
+use dagopt_core::{PictureStyle, shorten};
 
 use super::Look;
 use super::canvas::{self, BOLD_WIDTH, FAINT_INK, FONT_SIZE, INK, LINE_HEIGHT, SMALL_FONT_SIZE, escape, text_width};

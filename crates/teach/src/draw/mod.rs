@@ -17,8 +17,7 @@ mod route;
 pub(crate) use canvas::escape;
 pub(crate) use picture::{Look, picture};
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::{Error, Message};
+use dagopt_core::{Diagnostic, Error, Message};
 
 use crate::say;
 

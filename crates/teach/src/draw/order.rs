@@ -2,7 +2,7 @@
 //!
 //! An edge's slot counts as part of its position, so operands on the wrong sides of their user are a crossing too.
 
-use dagopt_core::number::random::Random;
+use dagopt_core::Random;
 
 use super::glyph::side;
 use crate::view::Node;

@@ -3,10 +3,7 @@
 //! Every formula in a line is built from values that [`number_values`] has proved equal, so no step is a guess.
 
 use dagopt_check::{Numbered, number_values};
-use dagopt_core::Program;
-use dagopt_core::ir::{Function, Op, Role, Speller, Var};
-use dagopt_core::number::literal;
-use dagopt_core::print::Printed;
+use dagopt_core::{Function, Op, Printed, Program, Role, Speller, Var, literal};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::view::formula::{applied, atom, set_off};

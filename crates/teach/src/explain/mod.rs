@@ -10,11 +10,10 @@ mod registers;
 mod steps;
 mod text;
 
-use dagopt_core::error::Diagnostic;
-use dagopt_core::flow::FlowGraph;
-use dagopt_core::ir::Op;
 use dagopt_core::limits::EXPLAINED_STATEMENTS;
-use dagopt_core::{Error, ExplainFormat, Language, Level, Notation, Program, Target, ViewOptions};
+use dagopt_core::{
+    Diagnostic, Error, ExplainFormat, FlowGraph, Language, Level, Notation, Op, Program, Target, ViewOptions,
+};
 use dagopt_notation::write;
 use dagopt_search::optimize_watched;
 

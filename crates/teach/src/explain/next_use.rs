@@ -1,7 +1,6 @@
 //! The names that each block of the rebuilt code reads and defines, and its next-use table.
 
-use dagopt_core::ir::{Instr, Op, Role, Speller, Var};
-use dagopt_core::{Error, Language};
+use dagopt_core::{Error, Instr, Language, Op, Role, Speller, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Part;

@@ -1,7 +1,6 @@
 //! Tells what each pass did to a function with several blocks, by comparing the code before and after it.
 
-use dagopt_core::Language;
-use dagopt_core::ir::{Function, Op, Speller, Style, translate};
+use dagopt_core::{Function, Language, Op, Speller, Style, translate};
 use dagopt_search::Pass;
 
 use super::Part;

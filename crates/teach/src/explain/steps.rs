@@ -1,7 +1,6 @@
 //! Puts the history of a DAG into words.
 
-use dagopt_core::Language;
-use dagopt_core::ir::Op;
+use dagopt_core::{Language, Op};
 
 use crate::say;
 use crate::view::{Act, FlowBlock, Graph, Kind};

@@ -1,8 +1,6 @@
 //! A function's flow graph as it is shown.
 
-use dagopt_core::flow::{Loop, find_loops};
-use dagopt_core::ir::{Op, Speller};
-use dagopt_core::{Error, Language};
+use dagopt_core::{Error, Language, Loop, Op, Speller, find_loops};
 
 use super::outline::Edge;
 use super::table::list;

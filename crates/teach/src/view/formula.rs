@@ -1,7 +1,6 @@
 //! Instructions as formulas.
 
-use dagopt_core::ir::{Instr, Op, Operand, Speller};
-use dagopt_core::print::{Precedence, Printed};
+use dagopt_core::{Instr, Op, Operand, Precedence, Printed, Speller};
 use rustc_hash::FxHashMap;
 
 /// A longer formula explains nothing.

@@ -1,9 +1,6 @@
 //! A block's DAG as it is shown.
 
-use dagopt_core::error::Span;
-use dagopt_core::flow::Liveness;
-use dagopt_core::ir::{Function, Instr, Op, Var};
-use dagopt_core::{Level, ViewOptions};
+use dagopt_core::{Function, Instr, Level, Liveness, Op, Span, Var, ViewOptions};
 use dagopt_search::dag::Builder;
 use rustc_hash::FxHashSet;
 

@@ -1,7 +1,6 @@
 //! DAGs and flow graphs as JSON. docs/pictures.md describes the fields.
 
-use dagopt_core::json;
-use dagopt_core::json::Json;
+use dagopt_core::{Json, json};
 
 use super::{Flow, Graph, Kind};
 

@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use dagopt_core::error::Span;
-use dagopt_core::flow::{FlowGraph, LiveSets, read_elsewhere};
-use dagopt_core::ir::{Function, Instr, Op, Speller, Var, translate};
 use dagopt_core::limits::{LIVE_SET_BYTES, LIVE_SET_SIZE};
-use dagopt_core::{Error, Notation, Program};
+use dagopt_core::{
+    Error, FlowGraph, Function, Instr, LiveSets, Notation, Op, Program, Span, Speller, Var, read_elsewhere, translate,
+};
 use rustc_hash::FxHashSet;
 
 use crate::say;

@@ -1,8 +1,6 @@
 //! Watches the real builder, and keeps what a reader is shown of its work.
 
-use dagopt_core::Notation;
-use dagopt_core::ir::{Instr, Op, Role, Var};
-use dagopt_core::number::{Ty, literal};
+use dagopt_core::{Instr, Notation, Op, Role, Ty, Var, literal};
 use dagopt_search::dag::{Builder, Dag, Event, NodeId, Observer, Outcome};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,6 +16,17 @@ pub(super) struct Recorder<'a, const SHARES: bool> {
     /// A constant is hidden until it has a user or a name.
     is_shown: Vec<bool>,
     history: Vec<Moment>,
+    place: Place,
+    /// How many nodes there were before the instruction's own.
+    known: usize,
+    holding: Holding,
+    /// The loads that could still be reused.
+    loads: Vec<NodeId>,
+}
+
+/// How far the block has been seen.
+#[derive(Default)]
+struct Place {
     /// A step has at most one operator. This one is in hand, and that one began its statement.
     step: usize,
     first_step: usize,
@@ -25,8 +34,11 @@ pub(super) struct Recorder<'a, const SHARES: bool> {
     statements: usize,
     last: Option<(*const Instr, u32)>,
     has_operated: bool,
-    /// How many nodes there were before the instruction's own.
-    known: usize,
+}
+
+/// Which nodes the variables are attached to.
+#[derive(Default)]
+struct Holding {
     /// The node that each variable is attached to, and its place among that node's names.
     holders: FxHashMap<Var, (usize, usize)>,
     /// The same for those that a call may have changed since.
@@ -35,28 +47,28 @@ pub(super) struct Recorder<'a, const SHARES: bool> {
     visible: Vec<Var>,
     /// How many leaves each variable has had after calls.
     late_leaves: FxHashMap<Var, u32>,
-    /// The loads that could still be reused.
-    loads: Vec<NodeId>,
 }
 
 impl<const SHARES: bool> Observer for Recorder<'_, SHARES> {
     const SHARES: bool = SHARES;
 
     fn see(&mut self, instr: &Instr, event: Event, builder: &Builder) {
-        match self.last.replace((instr, instr.statement)) {
+        match self.place.last.replace((instr, instr.statement)) {
             Some((_, statement)) if statement != instr.statement => {
-                (self.step, self.first_step, self.has_operated) = (self.step + 1, self.step + 1, false);
-                self.statements += 1;
+                (self.place.step, self.place.first_step, self.place.has_operated) =
+                    (self.place.step + 1, self.place.step + 1, false);
+                self.place.statements += 1;
             }
-            Some((before, _)) if self.has_operated && !std::ptr::eq(before, instr) => {
-                (self.step, self.has_operated) = (self.step + 1, false)
+            Some((before, _)) if self.place.has_operated && !std::ptr::eq(before, instr) => {
+                (self.place.step, self.place.has_operated) = (self.place.step + 1, false)
             }
             _ => {}
         }
         if self.keeps_history {
-            self.history.resize_with(self.step + 1, || Moment { statement: self.statements, acts: Vec::new() });
+            self.history
+                .resize_with(self.place.step + 1, || Moment { statement: self.place.statements, acts: Vec::new() });
         }
-        self.has_operated |= matches!(event, Event::Operation { .. });
+        self.place.has_operated |= matches!(event, Event::Operation { .. });
         self.known = self.nodes.len();
         let dag = &builder.block.dag;
         while self.nodes.len() < dag.len() {
@@ -74,7 +86,9 @@ impl<const SHARES: bool> Observer for Recorder<'_, SHARES> {
             Event::Operation { operands, node, outcome } => self.operate(instr, operands, node.index(), outcome),
             Event::Forwarded { store, node } => self.tell(Act::Forwarded { store: store.index(), node: node.index() }),
             Event::Changed { by, variables } if variables => {
-                self.former_holders.extend(self.visible.drain(..).filter_map(|var| self.holders.remove_entry(&var)));
+                self.holding
+                    .former_holders
+                    .extend(self.holding.visible.drain(..).filter_map(|var| self.holding.holders.remove_entry(&var)));
                 self.tell(Act::Clobbered(by.index()));
             }
             Event::Changed { .. } => {}
@@ -84,7 +98,7 @@ impl<const SHARES: bool> Observer for Recorder<'_, SHARES> {
         if self.keeps_history || self.code.last().is_some_and(|last| std::ptr::eq(last, instr)) {
             let killed: Vec<NodeId> = self.loads.extract_if(.., |load| !builder.is_current(*load)).collect();
             for load in killed {
-                self.nodes[load.index()].killed = Some(self.step);
+                self.nodes[load.index()].killed = Some(self.place.step);
                 self.tell(Act::Killed(load.index()));
             }
         }
@@ -94,27 +108,8 @@ impl<const SHARES: bool> Observer for Recorder<'_, SHARES> {
 impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
     pub fn new(outline: &'a Outline, code: &'a [Instr], keeps_history: bool) -> Self {
         let code = &code[..code.iter().rposition(|instr| instr.head.op != Op::Nop).map_or(0, |last| last + 1)];
-        let (nodes, is_shown, history, holders, visible, late_leaves, loads) = Default::default();
-        let (step, first_step, statements, last, has_operated, known, former_holders) = Default::default();
-        Self {
-            outline,
-            code,
-            keeps_history,
-            nodes,
-            is_shown,
-            history,
-            step,
-            first_step,
-            statements,
-            last,
-            has_operated,
-            known,
-            former_holders,
-            holders,
-            visible,
-            late_leaves,
-            loads,
-        }
+        let (nodes, is_shown, history, place, known, holding, loads) = Default::default();
+        Self { outline, code, keeps_history, nodes, is_shown, history, place, known, holding, loads }
     }
 
     pub fn record(
@@ -129,12 +124,14 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
             let assigned: FxHashSet<Var> = self.code.iter().map(|instr| instr.dest).collect();
             for id in block.dag.ids() {
                 let (var, node) = (Var(block.dag.head(id).aux), &mut self.nodes[id.index()]);
-                if node.kind == Kind::Input(None) && (assigned.contains(&var) || self.late_leaves.contains_key(&var)) {
+                if node.kind == Kind::Input(None)
+                    && (assigned.contains(&var) || self.holding.late_leaves.contains_key(&var))
+                {
                     node.kind = Kind::Input(Some(0));
                 }
             }
             for step in block.steps.iter().filter(|step| !step.is_effect() && is_live(step.var)) {
-                if let Some(&(node, place)) = self.holders.get(&step.var) {
+                if let Some(&(node, place)) = self.holding.holders.get(&step.var) {
                     self.nodes[node].names[place].is_live = true;
                 }
             }
@@ -166,14 +163,14 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
 
     fn tell(&mut self, act: Act) {
         if self.keeps_history {
-            self.history[self.step].acts.push(act);
+            self.history[self.place.step].acts.push(act);
         }
     }
 
     /// A constant is shown late, but is told where its number puts it.
     fn show(&mut self, node: usize) {
         if !std::mem::replace(&mut self.is_shown[node], true) {
-            let step = self.nodes[node].step.max(self.first_step);
+            let step = self.nodes[node].step.max(self.place.first_step);
             self.nodes[node].step = step;
             if let Some(Moment { acts, .. }) = self.history.get_mut(step) {
                 let later =
@@ -188,9 +185,9 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
         let head = dag.head(id);
         let kind = match head.op {
             Op::Const => Kind::Constant,
-            Op::Input if SHARES && builder.block.late_inputs.contains_key(&id) => {
-                Kind::Input(Some(*self.late_leaves.entry(Var(head.aux)).and_modify(|count| *count += 1).or_insert(1)))
-            }
+            Op::Input if SHARES && builder.block.late_inputs.contains_key(&id) => Kind::Input(Some(
+                *self.holding.late_leaves.entry(Var(head.aux)).and_modify(|count| *count += 1).or_insert(1),
+            )),
             Op::Input => Kind::Input(None),
             _ => Kind::Operation,
         };
@@ -204,7 +201,7 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
             operands: dag.operands(id).iter().map(|operand| operand.index()).collect(),
             names: Vec::new(),
             spans: Vec::new(),
-            step: self.step,
+            step: self.place.step,
             killed: None,
             is_dead: false,
         });
@@ -285,20 +282,20 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
         self.show(node);
         self.credit(instr, node);
         // In a forest each tree keeps the name that it was assigned to.
-        if let Some(former) = self.former_holders.remove(&var) {
-            self.holders.insert(var, former);
-            self.visible.push(var);
+        if let Some(former) = self.holding.former_holders.remove(&var) {
+            self.holding.holders.insert(var, former);
+            self.holding.visible.push(var);
         }
-        let before = self.holders.get(&var).copied().filter(|_| SHARES);
+        let before = self.holding.holders.get(&var).copied().filter(|_| SHARES);
         if before.is_none_or(|(holder, _)| holder != node) {
             if let Some((holder, place)) = before {
-                self.nodes[holder].names[place].removed = Some(self.step);
+                self.nodes[holder].names[place].removed = Some(self.place.step);
             }
-            self.holders.insert(var, (node, self.nodes[node].names.len()));
-            self.visible.extend(self.outline.function.role(var).is(Role::VISIBLE).then_some(var));
+            self.holding.holders.insert(var, (node, self.nodes[node].names.len()));
+            self.holding.visible.extend(self.outline.function.role(var).is(Role::VISIBLE).then_some(var));
             self.nodes[node].names.push(Name {
                 text: name.clone(),
-                attached: self.step,
+                attached: self.place.step,
                 removed: None,
                 is_live: false,
             });

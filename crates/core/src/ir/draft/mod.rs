@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Dialect, Frame, Function, Head, Instr, Interface, Op, Operand, Program, Role, Style, Var, is_name};
+use super::{Dialect, Frame, Function, Head, Instr, Interface, Op, Operand, Program, Role, Var, is_name};
 use crate::error::{Diagnostic, Span};
 use crate::number::{Ty, Value};
 use crate::{Message, Notation, ParseOptions, say};
@@ -119,7 +119,7 @@ impl<'a> Draft<'a> {
 
     /// `plain_name` gives the name that a live or dead name stands for.
     pub fn finish(mut self, source: &Arc<String>, plain_name: fn(&str) -> String) -> Result<Program, Vec<Diagnostic>> {
-        if self.frame.symbols.len() > 0 {
+        if !self.frame.symbols.is_empty() {
             self.drop_unused_labels();
             self.join_pure_calls();
         }
@@ -136,17 +136,7 @@ impl<'a> Draft<'a> {
         self.frame.impure = self.impure_operators();
         self.frame.interface = Interface::of(&self.function, &self.frame);
         self.function.frame = Arc::new(self.frame);
-        Ok(Program {
-            functions: vec![self.function],
-            notation: Notation::Tac,
-            arith: self.options.arith,
-            dialect: Dialect::plain(self.ty),
-            source: source.clone(),
-            is_quoted: true,
-            style: Style::default(),
-            extra: None,
-            notes: self.notes,
-            warnings: Vec::new(),
-        })
+        let program = Program::new(vec![self.function], Notation::Tac, Dialect::plain(self.ty), source);
+        Ok(Program { arith: self.options.arith, notes: self.notes, ..program })
     }
 }

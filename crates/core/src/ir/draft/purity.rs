@@ -117,8 +117,11 @@ impl Draft<'_> {
 
     /// Says which functions are taken to have side effects. The textbooks' `addr(A)` of an input has none.
     pub(super) fn review_calls(&mut self) {
+        if self.frame.symbols.is_empty() {
+            return;
+        }
         let mut assumed = BTreeSet::new();
-        for index in 0..if self.frame.symbols.len() > 0 { self.function.code.len() } else { 0 } {
+        for index in 0..self.function.code.len() {
             let instr = self.function.code[index];
             let name = self.frame.symbols.text(instr.head.aux);
             if !matches!(instr.head.op, Op::Call | Op::CallParams | Op::Property) || self.is_declared_impure(name) {

@@ -3,7 +3,7 @@
 //! A node is known by its value at one random point modulo a prime, so a node that is wanted is found if it exists
 //! in any form at all. A move builds new operands for one node on trial, and `redefine` keeps or drops them.
 
-use dagopt_core::number::{Rational, modular};
+use dagopt_core::{Rational, modular};
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 

@@ -5,7 +5,7 @@
 //! So each node is also known by that sum at the random point, and a move must keep it, or else keep the node's
 //! [`Outline`]. A closed bracket counts as a variable of its own in both, so that no move multiplies it out.
 
-use dagopt_core::number::modular;
+use dagopt_core::modular;
 use dagopt_core::rounding::{Limit, Reach};
 
 use super::graph::Graph;

@@ -8,7 +8,7 @@ mod ledger;
 mod moves;
 mod outline;
 
-use dagopt_core::number::random::Random;
+use dagopt_core::Random;
 
 use crate::algebra::parts::Part;
 use crate::algebra::parts::circuit::{Circuit, Kind};

@@ -1,6 +1,6 @@
 //! The moves: each gives one node another definition with the same value.
 
-use dagopt_core::number::modular;
+use dagopt_core::modular;
 use smallvec::SmallVec;
 
 use super::graph::{Graph, Node};

@@ -3,7 +3,7 @@
 //! Sizes are logarithms, so a product adds them and a sum takes the larger. `4*(2*t - 1) - t + 2` has nearly the outline
 //! of `7*t - 2`, while `(a + t) - t` stands out from `a` wherever `t` is the larger.
 
-use dagopt_core::number::random::Random;
+use dagopt_core::Random;
 
 use crate::algebra::parts::circuit::Kind;
 

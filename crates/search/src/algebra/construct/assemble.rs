@@ -1,6 +1,6 @@
 //! From a network to a circuit: brackets every sum and product.
 
-use dagopt_core::number::Rational;
+use dagopt_core::Rational;
 use rustc_hash::FxHashMap;
 
 use super::chain::addition_chain;

@@ -5,8 +5,7 @@
 
 use std::collections::BinaryHeap;
 
-use dagopt_core::number::modular;
-use dagopt_core::number::random::combine;
+use dagopt_core::{combine, modular};
 use rustc_hash::FxHashMap;
 
 use super::gray_order::GrayOrder;

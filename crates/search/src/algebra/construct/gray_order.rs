@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 
-use dagopt_core::number::Rational;
+use dagopt_core::Rational;
 
 use crate::algebra::forms::network::{Network, Term};
 

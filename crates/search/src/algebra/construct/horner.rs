@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use dagopt_core::number::random::combine;
+use dagopt_core::combine;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 

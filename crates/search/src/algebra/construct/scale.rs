@@ -1,6 +1,6 @@
 //! Moves constant factors into or out of sums, to where they need the fewest multiplications.
 
-use dagopt_core::number::Rational;
+use dagopt_core::Rational;
 use smallvec::SmallVec;
 
 use crate::algebra::forms::network::{Factor, Network, Term};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dagopt_core::number::Rational;
+use dagopt_core::Rational;
 
 use super::network::{Factor, Network, Sum, Term, collect, product};
 use crate::algebra::parts::circuit::{Circuit, Gate, Kind, Law, Wire};

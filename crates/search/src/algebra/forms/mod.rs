@@ -7,7 +7,7 @@ pub(crate) mod parameters;
 mod products;
 mod substitute;
 
-use dagopt_core::number::random::Random;
+use dagopt_core::Random;
 
 use super::Work;
 use super::parts::circuit::Circuit;

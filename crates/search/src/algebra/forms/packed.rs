@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dagopt_core::number::{Rational, gcd};
+use dagopt_core::{Rational, gcd};
 
 use super::flatten::renamed;
 use super::network::{Factor, Monomial, Network, Term};

@@ -2,7 +2,7 @@
 //!
 //! The other forms keep a coefficient apart from its monomial, and so never see that `h/2*a` and `h/2*b` share `h/2`.
 
-use dagopt_core::number::Rational;
+use dagopt_core::Rational;
 
 use super::flatten::flatten;
 use super::network::{Network, Term};

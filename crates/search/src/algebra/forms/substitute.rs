@@ -4,8 +4,7 @@
 //! many factors `m` stand for factors `n`. A chain is a polynomial in `m/n`, and is written in terms of `v` if that is
 //! shorter. So `X*X*Z**4 - 2*X*Z*Z*U + U*U` becomes `v*v`. A longer sum is found a binomial at a time.
 
-use dagopt_core::number::Rational;
-use dagopt_core::number::random::{Random, combine};
+use dagopt_core::{Random, Rational, combine};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -83,7 +82,7 @@ impl Binomial {
         let (a, b) = if a.monomial > b.monomial { (a, b) } else { (b, a) };
         let common = a.monomial.gcd(&b.monomial);
         let (m, n) = (a.monomial.over(&common), b.monomial.over(&common));
-        let degree = m.0.iter().chain(&n.0).fold(0, |gcd, power| dagopt_core::number::gcd(gcd, power.1.into())) as u32;
+        let degree = m.0.iter().chain(&n.0).fold(0, |gcd, power| dagopt_core::gcd(gcd, power.1.into())) as u32;
         let [m, n] =
             [m, n].map(|side| Monomial(side.0.iter().map(|&(factor, exponent)| (factor, exponent / degree)).collect()));
         let size = (&b.coefficient / &a.coefficient).abs().root(degree as usize);

@@ -4,7 +4,7 @@
 //! each row then reads only one of those. Two rows do the same for outputs. Where no butterfly is left, a rotation of
 //! pairs of inputs often makes way for more. What remains falls into independent blocks, each factored on its own.
 
-use dagopt_core::number::random::combine;
+use dagopt_core::combine;
 use rustc_hash::FxHashMap;
 
 use super::matrix::Matrix;

@@ -3,7 +3,7 @@
 //! Each addition is one xor, after the rest of the circuit for a row and before it for a column. The one that leaves
 //! the lightest matrix is taken again and again, as Xiang, Zeng, Lin, Bao and Zhang do (2020).
 
-use dagopt_core::number::random::Random;
+use dagopt_core::Random;
 
 use crate::algebra::Work;
 use crate::algebra::parts::circuit::{Circuit, Kind, Law, Wire};

@@ -7,7 +7,7 @@ pub(crate) mod elimination;
 pub(crate) mod matrix;
 pub(crate) mod walk;
 
-use dagopt_core::number::random::Random;
+use dagopt_core::Random;
 use rustc_hash::FxHashMap;
 
 use super::parts::circuit::{Circuit, Gate, Kind, Law, Wire, Wiring};

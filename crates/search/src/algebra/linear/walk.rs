@@ -4,8 +4,7 @@
 //! stands for all the circuits that compute it, with and without cancellation. Two triples that share a value,
 //! `a + b = x = c + d`, offer the new value `a - c = d - b`. It joins the set if some other value can then leave.
 
-use dagopt_core::number::Rational;
-use dagopt_core::number::random::Random;
+use dagopt_core::{Random, Rational};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 

@@ -1,6 +1,6 @@
 //! Laws of choices. Each gives the very same value, so they also hold in floating point.
 
-use dagopt_core::ir::{Effect, Op, Relation};
+use dagopt_core::{Effect, Op, Relation};
 use rustc_hash::FxHashMap;
 
 use crate::dag::{Dag, NodeId, Operands, Rebuilder};

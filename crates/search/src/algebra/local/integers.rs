@@ -1,6 +1,6 @@
 //! Laws of shifts, quotients and remainders.
 
-use dagopt_core::ir::Op;
+use dagopt_core::Op;
 
 use crate::dag::{Dag, NodeId, Rebuilder};
 

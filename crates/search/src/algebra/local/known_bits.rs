@@ -1,7 +1,6 @@
 //! Which bits of each integer are the same for every input, and the operations that this makes needless.
 
-use dagopt_core::ir::{Head, Op, eval};
-use dagopt_core::number::{Ty, Value};
+use dagopt_core::{Head, Op, Ty, Value, eval};
 
 use crate::dag::{Dag, NodeId, Rebuilder};
 
@@ -112,7 +111,7 @@ fn arithmetic(op: Op, ty: Ty, a: Bits, b: Bits) -> Bits {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use dagopt_core::ir::Dialect;
+    use dagopt_core::Dialect;
 
     /// Every pair of patterns of three bits, and every pair of values that fits them.
     #[test]

@@ -4,8 +4,7 @@
 //! make those all zeros or all ones. If fewer operations give that table than the node has to itself, they replace it.
 //! The table also decides sums of bitwise functions (Zhou et al., 2007), such as `(a & b) + (a | b) = a + b`.
 
-use dagopt_core::ir::{Head, Op};
-use dagopt_core::number::Ty;
+use dagopt_core::{Head, Op, Ty};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 

@@ -8,8 +8,7 @@ mod logic;
 mod radicals;
 mod verify;
 
-use dagopt_core::cost::CostModel;
-use dagopt_core::ir::Op;
+use dagopt_core::{CostModel, Op};
 
 use crate::dag::{Block, Rebuilder};
 use choices::Choices;

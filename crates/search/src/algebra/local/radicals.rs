@@ -1,7 +1,6 @@
 //! Fractional powers of one base, made from as few calls as possible.
 
-use dagopt_core::ir::{ACCURATE_POWER, Math, Op};
-use dagopt_core::number::{Rational, Ty, Value};
+use dagopt_core::{ACCURATE_POWER, Math, Op, Rational, Ty, Value};
 use rustc_hash::FxHashMap;
 
 use super::verify::rewrite;

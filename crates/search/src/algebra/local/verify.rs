@@ -1,9 +1,7 @@
 //! Checks each local rewrite against the node that it replaces, by evaluating both at sample points.
 
-use dagopt_core::ir::{Effect, Head, Op, eval};
-use dagopt_core::number::random::combine;
-use dagopt_core::number::{Ty, Value};
 use dagopt_core::slopes::error_slopes;
+use dagopt_core::{Effect, Head, Op, Ty, Value, combine, eval};
 use smallvec::SmallVec;
 
 use crate::dag::{Block, Dag, NodeId, Rebuilder, rebuild};
@@ -145,7 +143,7 @@ mod tests {
     use super::rewrite;
     use crate::algebra::testing::Sample;
     use dagopt_core::Arith;
-    use dagopt_core::ir::{Math, Op};
+    use dagopt_core::{Math, Op};
 
     /// Whether the operation `op` may be replaced by the input that it is made from.
     fn may_become_input(text: &str, arith: Arith, op: Op) -> bool {

@@ -3,7 +3,7 @@
 //! A broken promise makes a value poison. So a new operation keeps the flags of a written one that does the same, if
 //! every output that now reads it read that one too.
 
-use dagopt_core::ir::{Flags, Op};
+use dagopt_core::{Flags, Op};
 use rustc_hash::FxHashMap;
 
 use super::Lowering;

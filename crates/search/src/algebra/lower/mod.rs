@@ -3,8 +3,7 @@
 mod flags;
 pub(crate) mod verify;
 
-use dagopt_core::ir::{Flags, Head, Op};
-use dagopt_core::number::{Ty, Value, modular};
+use dagopt_core::{Flags, Head, Op, Ty, Value, modular};
 use rustc_hash::FxHashMap;
 
 use crate::algebra::parts::Part;

@@ -1,9 +1,7 @@
 //! Checks the nodes that will stand for a part against the part itself, at random points.
 
-use dagopt_core::ir::{Head, Op, eval};
-use dagopt_core::number::field::{Field, Fraction};
-use dagopt_core::number::random::combine;
-use dagopt_core::number::{Ty, Value};
+use dagopt_core::field::{Field, Fraction};
+use dagopt_core::{Head, Op, Ty, Value, combine, eval};
 use rustc_hash::FxHashMap;
 
 use crate::algebra::lower::{Lowering, Sink};

@@ -2,10 +2,8 @@
 
 use std::ops::Neg;
 
-use dagopt_core::ir::Class;
-use dagopt_core::number::field::{Field, Fraction};
-use dagopt_core::number::random::combine;
-use dagopt_core::number::{Rational, modular};
+use dagopt_core::field::{Field, Fraction};
+use dagopt_core::{Class, Rational, combine, modular};
 use rustc_hash::FxHashMap;
 
 /// The value of a gate, or its negation.

@@ -11,10 +11,8 @@ pub(crate) mod signs;
 
 use std::sync::OnceLock;
 
-use dagopt_core::cost::{Cost, CostModel};
-use dagopt_core::ir::{Dialect, Head};
-use dagopt_core::number::field::{Field, Fraction};
-use dagopt_core::number::modular;
+use dagopt_core::field::{Field, Fraction};
+use dagopt_core::{Cost, CostModel, Dialect, Head, modular};
 use rustc_hash::FxHashMap;
 
 use crate::dag::NodeId;

@@ -2,9 +2,7 @@
 
 use std::sync::OnceLock;
 
-use dagopt_core::cost::CostModel;
-use dagopt_core::ir::{Class, Flags, Head, Math, Op, Relation};
-use dagopt_core::number::{Rational, Ty};
+use dagopt_core::{Class, CostModel, Flags, Head, Math, Op, Rational, Relation, Ty};
 use rustc_hash::FxHashMap;
 
 use super::Part;

@@ -2,10 +2,8 @@
 
 use std::num::FpCategory;
 
-use dagopt_core::cost::Cost;
-use dagopt_core::ir::{Class, Op};
 use dagopt_core::limits::FOLDED_BITS;
-use dagopt_core::number::{Rational, Ty, Value};
+use dagopt_core::{Class, Cost, Op, Rational, Ty, Value};
 
 use super::Part;
 use super::circuit::{Circuit, Gate, Kind, Law, Wire};

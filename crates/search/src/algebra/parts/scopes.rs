@@ -4,7 +4,7 @@
 //! that holds only where `x != 0` does. So nodes are in one part only if they have the same scope: wherever any
 //! node of a scope is needed, all of them have values.
 
-use dagopt_core::ir::{Failure, Guard, Guards, Op};
+use dagopt_core::{Failure, Guard, Guards, Op};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 

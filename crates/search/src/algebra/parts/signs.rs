@@ -1,6 +1,6 @@
 //! Decides for each gate whether the code computes its value or the negation, so that few negations are needed.
 
-use dagopt_core::number::modular;
+use dagopt_core::modular;
 
 use super::Part;
 use super::circuit::{Circuit, Gate, Kind, Wire};

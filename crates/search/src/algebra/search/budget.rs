@@ -3,8 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use dagopt_core::cost::CostModel;
-use dagopt_core::{Level, Options};
+use dagopt_core::{CostModel, Level, Options};
 
 use crate::algebra::Work;
 

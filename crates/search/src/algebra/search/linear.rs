@@ -1,7 +1,6 @@
 //! The search for the linear maps within a circuit, where terms may cancel freely.
 
-use dagopt_core::number::random::{Random, combine};
-use dagopt_core::parallel;
+use dagopt_core::{Random, combine, parallel};
 
 use super::{Candidate, THREADED_WORK, Task};
 use crate::algebra::Work;

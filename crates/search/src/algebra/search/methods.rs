@@ -2,7 +2,7 @@
 
 use std::convert::identity;
 
-use dagopt_core::number::random::Random;
+use dagopt_core::Random;
 
 use super::{Candidate, Task};
 use crate::algebra::Work;

@@ -8,9 +8,7 @@ mod linear;
 mod methods;
 
 pub(crate) use budget::{Meter, Search};
-use dagopt_core::cost::Cost;
-use dagopt_core::number::random::{Random, combine};
-use dagopt_core::parallel;
+use dagopt_core::{Cost, Random, combine, parallel};
 
 use super::Work;
 use super::construct::layers::Relations;

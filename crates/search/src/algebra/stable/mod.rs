@@ -6,8 +6,8 @@
 mod probes;
 mod survey;
 
-use dagopt_core::number::{Rational, Ty, modular};
 use dagopt_core::rounding::{Limit, Reach};
+use dagopt_core::{Rational, Ty, modular};
 use rustc_hash::FxHashSet;
 
 use super::parts::Part;

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use dagopt_core::ir::Op;
+use dagopt_core::Op;
 use dagopt_core::rounding::{Cone, Cones, LANES, Lanes, Points, Spread, Sweep, Tape};
 
 use super::Care;

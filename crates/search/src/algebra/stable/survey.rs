@@ -1,7 +1,7 @@
 //! What the ranges of a block's inputs say about each of its nodes.
 
-use dagopt_core::ir::{Interval, Math, Op, Var};
 use dagopt_core::rounding::{Reach, rounds};
+use dagopt_core::{Interval, Math, Op, Var};
 
 use crate::dag::{Dag, NodeId};
 

@@ -1,6 +1,6 @@
 //! Finds the polynomials that are combinations of others, by elimination modulo a prime.
 
-use dagopt_core::number::modular;
+use dagopt_core::modular;
 use rustc_hash::FxHashMap;
 
 use crate::algebra::forms::packed::Exponents;

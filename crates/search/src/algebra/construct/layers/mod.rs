@@ -4,10 +4,7 @@
 mod dependence;
 mod order;
 
-use dagopt_core::cost::CostModel;
-use dagopt_core::ir::Class;
-use dagopt_core::number::random::combine;
-use dagopt_core::number::{Rational, modular};
+use dagopt_core::{Class, CostModel, Rational, combine, modular};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::algebra::forms::network::{Network, Term};

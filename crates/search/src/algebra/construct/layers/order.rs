@@ -1,6 +1,6 @@
 //! Orders of the variables to start from, and small changes to them. They come from how the variables occur.
 
-use dagopt_core::number::random::Random;
+use dagopt_core::Random;
 
 use super::Plan;
 use crate::algebra::forms::packed::Packed;

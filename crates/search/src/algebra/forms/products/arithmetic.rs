@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dagopt_core::number::{Rational, modular};
+use dagopt_core::{Rational, modular};
 
 use super::roots::roots;
 use crate::algebra::forms::packed::{Exponents, Packed, Polynomial, Variable};

@@ -1,6 +1,6 @@
 //! The roots of a polynomial in one variable modulo the prime, by Cantor and Zassenhaus's method.
 
-use dagopt_core::number::modular::{PRIME, add, inverse, mul, point, sub};
+use dagopt_core::modular::{PRIME, add, inverse, mul, point, sub};
 
 /// Coefficients from the constant up; the last is not zero.
 type Dense = Vec<u64>;
@@ -69,7 +69,7 @@ pub(super) fn roots(f: Dense) -> Vec<u64> {
 
 #[cfg(test)]
 mod tests {
-    use dagopt_core::number::modular::of_integer;
+    use dagopt_core::modular::of_integer;
 
     #[test]
     fn finds_each_root_once() {

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use dagopt_core::number::modular::{add, inverse, mul, neg, of_integer, point, pow, sub};
+use dagopt_core::modular::{add, inverse, mul, neg, of_integer, point, pow, sub};
 
 use super::arithmetic::leading;
 use super::roots::roots;

@@ -1,9 +1,7 @@
 //! Identities of one call: it undoes another, or its argument is related to those of other calls.
 
-use dagopt_core::ir::Math;
-use dagopt_core::ir::Math::*;
-use dagopt_core::ir::Op;
-use dagopt_core::number::{Ty, modular};
+use dagopt_core::Math::*;
+use dagopt_core::{Math, Op, Ty, modular};
 
 use super::{Calls, call, is_real, make};
 use crate::dag::{NodeId, Rebuilder};

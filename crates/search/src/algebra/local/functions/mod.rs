@@ -6,9 +6,7 @@
 mod arguments;
 mod terms;
 
-use dagopt_core::cost::CostModel;
-use dagopt_core::ir::{Head, Math, Op};
-use dagopt_core::number::{Ty, modular};
+use dagopt_core::{CostModel, Head, Math, Op, Ty, modular};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{has_choices, verify};

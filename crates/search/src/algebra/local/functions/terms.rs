@@ -2,10 +2,8 @@
 //!
 //! Sums and products keep their brackets. Only some of their leaves are replaced, by a new call or by 0 or 1.
 
-use dagopt_core::ir::Math;
-use dagopt_core::ir::Math::*;
-use dagopt_core::ir::Op;
-use dagopt_core::number::{Ty, modular};
+use dagopt_core::Math::*;
+use dagopt_core::{Math, Op, Ty, modular};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
