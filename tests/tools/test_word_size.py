@@ -1,22 +1,9 @@
 """The library gives the same bytes with 32-bit words, as WebAssembly has, and with 64-bit ones."""
 
-import json
 import random
-import subprocess
-from pathlib import Path
 
 import pytest
-
-WASM = Path(__file__).resolve().parents[2] / "target/wasm32-unknown-unknown/web/dagopt_web.wasm"
-RESPOND = """
-const fs = require("node:fs");
-const code = new WebAssembly.Module(fs.readFileSync(process.argv[1]));
-const { memory, buffer, respond } = new WebAssembly.Instance(code, { page: { progress() {} } }).exports;
-const bytes = (length, address = buffer(length) >>> 0) => new Uint8Array(memory.buffer, address, length);
-const request = fs.readFileSync(0);
-bytes(request.length).set(request);
-process.stdout.write(Buffer.from(bytes(respond())));
-"""
+from page import answer
 
 
 def formulas(rng, outputs, terms, variables, degree, divisors):
@@ -43,19 +30,5 @@ def formulas(rng, outputs, terms, variables, degree, divisors):
 )
 def test_webassembly_agrees_with_the_command(dagopt, level, arith, shape):
     source = formulas(random.Random(0), *shape).replace("0.125", "0.125" if arith == "real" else "5")
-    request = {
-        "source": source,
-        "level": level,
-        "arith": arith,
-        "from": "tac",
-        "to": "c",
-        "view": "check",
-        "answer": "?",
-    }
-    request |= {"language": "en", "style": "dragon"}
-    done = subprocess.run(
-        ["node", "-e", RESPOND, WASM], input=json.dumps(request).encode(), capture_output=True, check=True
-    )
-    assert json.loads(done.stdout)["code"]["text"] == dagopt(
-        "opt", f"-O{level}", "--arith", arith, "--to", "c", stdin=source
-    )
+    code = answer(source=source, level=level, arith=arith)["code"]["text"]
+    assert code == dagopt("opt", f"-O{level}", "--arith", arith, "--to", "c", stdin=source)

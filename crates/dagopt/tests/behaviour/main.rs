@@ -6,5 +6,8 @@ mod embedding;
 mod formulas;
 mod fragile;
 mod linear;
+mod messages;
+mod platform;
+mod promised;
 mod search;
 mod size;
