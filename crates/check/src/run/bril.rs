@@ -110,16 +110,21 @@ pub(super) fn run(program: &Program, arguments: &[&str], output: &mut dyn fmt::W
 
 impl Machine<'_> {
     fn slot(&self, operand: Operand) -> Outcome<Slot> {
-        let function = &self.functions[self.active.function];
-        match operand.var().map(|var| (var, &self.stack[self.active.base + var.index()])) {
-            Some((var, Slot::Unset)) => Err(say::no_value(function.name(var))),
-            Some((_, slot)) => Ok(slot.clone()),
-            None => Ok(function.value(operand).cloned().map_or(Slot::Unset, Slot::Number)),
+        match operand.var().map(|var| &self.stack[self.active.base + var.index()]) {
+            Some(pointer @ Slot::Pointer { .. }) => Ok(pointer.clone()),
+            _ => Ok(Slot::Number(self.number(operand)?.clone())),
         }
     }
 
-    fn number(&self, operand: Operand) -> Outcome<Value> {
-        if let Slot::Number(value) = self.slot(operand)? { Ok(value) } else { Err(say::pointer_for_number()) }
+    #[inline]
+    fn number(&self, operand: Operand) -> Outcome<&Value> {
+        let function = || &self.functions[self.active.function];
+        let Some(var) = operand.var() else { return function().value(operand).ok_or_else(say::pointer_for_number) };
+        match &self.stack[self.active.base + var.index()] {
+            Slot::Number(value) => Ok(value),
+            Slot::Pointer { .. } => Err(say::pointer_for_number()),
+            Slot::Unset => Err(say::no_value(function().name(var))),
+        }
     }
 
     fn integer(&self, operand: Operand) -> Outcome<i64> {
@@ -253,7 +258,7 @@ impl Machine<'_> {
             _ => {
                 let (first, last) = (self.number(operands[0])?, self.number(operands[operands.len() - 1])?);
                 Slot::Number(
-                    eval::apply(instr.head, &[&first, &last][..operands.len()], 0).map_err(eval::Fault::describe)?,
+                    eval::apply(instr.head, &[first, last][..operands.len()], 0).map_err(eval::Fault::describe)?,
                 )
             }
         })

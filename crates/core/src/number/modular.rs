@@ -37,16 +37,8 @@ pub fn mul(a: u64, b: u64) -> u64 {
     add(folded as u64 & LOW, (folded >> 61) as u64 * SHORTFALL)
 }
 
-pub fn pow(mut base: u64, mut exponent: u64) -> u64 {
-    let mut product = 1;
-    while exponent > 0 {
-        if exponent & 1 == 1 {
-            product = mul(product, base);
-        }
-        base = mul(base, base);
-        exponent >>= 1;
-    }
-    product
+pub fn pow(base: u64, exponent: u64) -> u64 {
+    if exponent == 0 { 1 } else { crate::power(&base, exponent, |&a, &b| mul(a, b)) }
 }
 
 /// The inverse of zero is taken as zero.

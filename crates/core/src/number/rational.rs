@@ -194,22 +194,14 @@ impl Rational {
         if self.is_zero() && exponent < 0 {
             return None;
         }
-        let mut rest = exponent.unsigned_abs();
-        if (self.bits() as u64 - 1).saturating_mul(rest) > most_bits as u64 {
+        let size = exponent.unsigned_abs();
+        if size == 0 || self.is_one() {
+            return Some(Rational::ONE);
+        }
+        if (self.bits() as u64 - 1).saturating_mul(size) > most_bits as u64 {
             return None;
         }
-        let mut square = if exponent < 0 { self.reciprocal() } else { self.clone() };
-        let mut product = Rational::ONE;
-        while rest > 0 {
-            if rest & 1 == 1 {
-                product = &product * &square;
-            }
-            rest >>= 1;
-            if rest > 0 {
-                square = &square * &square;
-            }
-        }
-        Some(product)
+        Some(crate::power(&if exponent < 0 { self.reciprocal() } else { self.clone() }, size, |a, b| a * b))
     }
 
     /// The root of a number that is not negative, where it is rational.

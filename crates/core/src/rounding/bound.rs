@@ -101,11 +101,13 @@ impl<'a> Sweep<'a> {
             Op::Mul => weighted(Op::Mul, [a, b], weight),
             _ => {
                 let condition = &self.values[step.condition as usize];
-                let slopes: [[f64; 2]; LANES] =
-                    std::array::from_fn(|lane| step.slopes(a[lane], b[lane], condition[lane], value[lane]));
+                let mut slopes = [[0.0; LANES]; 2];
                 // What a choice passes by may be infinite.
-                [0, 1]
-                    .map(|side| lanes(|lane| if weight[lane] == 0.0 { 0.0 } else { weight[lane] * slopes[lane][side] }))
+                for lane in (0..LANES).filter(|&lane| weight[lane] != 0.0) {
+                    let [first, second] = step.slopes(a[lane], b[lane], condition[lane], value[lane]);
+                    (slopes[0][lane], slopes[1][lane]) = (weight[lane] * first, weight[lane] * second);
+                }
+                slopes
             }
         }
     }

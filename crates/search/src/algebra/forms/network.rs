@@ -269,22 +269,27 @@ impl Network {
 
     /// The places of the sums that the outputs need, each after those that it uses.
     pub fn order(&self) -> Vec<usize> {
-        let inner = |term: &'_ Term| -> SmallVec<[(usize, bool); 4]> {
-            term.monomial
-                .0
-                .iter()
-                .rev()
-                .filter_map(|power| Some((power.0.symbol().checked_sub(self.atoms)?, false)))
-                .collect()
+        enum Visit {
+            Enter(usize),
+            Leave(usize),
+        }
+        let enter = |terms: &[Term], pending: &mut Vec<Visit>| {
+            for term in terms.iter().rev() {
+                let sums =
+                    term.monomial.0.iter().rev().filter_map(|(factor, _)| factor.symbol().checked_sub(self.atoms));
+                pending.extend(sums.map(Visit::Enter));
+            }
         };
-        let mut pending: Vec<(usize, bool)> = self.outputs.iter().rev().flat_map(inner).collect();
-        let (mut order, mut is_seen) = (Vec::new(), vec![false; self.sums.len()]);
-        while let Some((place, is_ready)) = pending.pop() {
-            if is_ready {
-                order.push(place);
-            } else if !std::mem::replace(&mut is_seen[place], true) {
-                pending.push((place, true));
-                pending.extend(self.sums[place].iter().rev().flat_map(inner));
+        let (mut pending, mut order, mut is_seen) = (Vec::new(), Vec::new(), vec![false; self.sums.len()]);
+        enter(&self.outputs, &mut pending);
+        while let Some(visit) = pending.pop() {
+            match visit {
+                Visit::Leave(place) => order.push(place),
+                Visit::Enter(place) if !std::mem::replace(&mut is_seen[place], true) => {
+                    pending.push(Visit::Leave(place));
+                    enter(&self.sums[place], &mut pending);
+                }
+                Visit::Enter(_) => {}
             }
         }
         order
