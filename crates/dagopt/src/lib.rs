@@ -13,7 +13,8 @@
 //! ```
 //!
 //! [`Program::nodes`] gives a result as typed nodes, and [`Program::evaluate`] runs it on numbers.
-//! `examples/compiler.rs` uses both in a small compiler.
+//! `examples/compiler.rs` uses both in a small compiler. A [`Request`] does all that `dagopt opt` does: it adds
+//! derivatives, optimizes, proves and warns. A [`Platform`] says what the target allows.
 //!
 //! Three features are on by default. `llvm` and `bril` read and write those notations, and `pictures` makes SVG, DOT,
 //! Mermaid and HTML. Without one, asking for what it does gives an error.
