@@ -372,7 +372,10 @@ pub fn named<T: std::str::FromStr<Err = dagopt::Error>>(text: &str) -> Result<T,
 fn range(text: &str) -> Result<(String, RangeInclusive<f64>), String> {
     let end = |end: &str, missing: f64| if end.trim().is_empty() { Some(missing) } else { end.trim().parse().ok() };
     let parsed = text.split_once('=').and_then(|(names, range)| {
-        let (low, high) = range.rsplit_once("..").filter(|_| !range.contains("..."))?;
+        if range.contains("...") {
+            return None;
+        }
+        let (low, high) = range.rsplit_once("..")?;
         Some((names.to_owned(), end(low, f64::NEG_INFINITY)?..=end(high, f64::INFINITY)?))
     });
     parsed.ok_or_else(|| "write a range as `T=200..400`, or with one end as `x=0..`".into())

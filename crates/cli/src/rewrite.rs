@@ -80,9 +80,11 @@ fn rewrite_file(path: &Path, args: &Rewrite, options: &Options) -> Outcome<Vec<u
         }
         None => rewritten.source,
     };
-    match file.filter(|_| args.in_place) {
-        Some(_) if rewritten.changes.is_empty() => Ok(Vec::new()),
-        Some(_) => output::write(file, new).map(|()| Vec::new()),
-        None => Ok(new),
+    if !args.in_place || file.is_none() {
+        return Ok(new);
     }
+    if !rewritten.changes.is_empty() {
+        output::write(file, new)?;
+    }
+    Ok(Vec::new())
 }

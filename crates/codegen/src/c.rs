@@ -120,10 +120,8 @@ impl C<'_> {
         let suffix = if self.kernel.ty == Ty::F32 && !self.kernel.widens_calls() { "f" } else { "" };
         let version = VECTOR_FUNCTIONS.iter().find(|known| is_listed(known.0, function.name())).map(|known| known.1);
         // The vector versions round differently, so code that must keep its bits does without.
-        (
-            format!("{}{suffix}", function.name()),
-            version.filter(|_| self.kernel.batch.is_some() && !self.kernel.is_strict),
-        )
+        let uses_vectors = self.kernel.batch.is_some() && !self.kernel.is_strict;
+        (format!("{}{suffix}", function.name()), if uses_vectors { version } else { None })
     }
 
     /// glibc declares its vector functions only under `-ffast-math`. They get other names here, which also keeps GCC

@@ -123,11 +123,11 @@ impl Fortran<'_> {
 
     fn shape(&self, array: &Array) -> String {
         let first = self.kernel.first_index as i64;
-        let bounds = |extent: &Option<u64>| match extent.filter(|_| !array.is_users() || array.varies) {
-            Some(length) => format!("{first}:{}", length as i64 + first - 1),
-            None => format!("{first}:"),
+        let bounds = |extent: &Option<u64>| match *extent {
+            Some(length) if !array.is_users() || array.varies => format!("{first}:{}", length as i64 + first - 1),
+            _ => format!("{first}:"),
         };
-        let points = self.kernel.batch.iter().filter(|_| array.varies).map(|batch| batch.count.clone());
+        let points = self.kernel.batch_of(array).into_iter().map(|batch| batch.count.clone());
         format!("{}({})", array.name, points.chain(array.extents.iter().map(bounds)).collect::<Vec<_>>().join(", "))
     }
 
@@ -166,8 +166,9 @@ impl Fortran<'_> {
         let recursive = work.map_or("", |_| "recursive ");
         let mut lines = vec![format!("{pure}{recursive}{kind} {}({}){close}", kernel.name, parameters.join(", "))];
         lines.extend(count.map(|count| format!("integer, intent(in) :: {count}")));
-        let shaped = |name: &String, varies: bool| {
-            count.filter(|_| varies).map_or(name.clone(), |count| format!("{name}({count})"))
+        let shaped = |name: &String, varies: bool| match count {
+            Some(count) if varies => format!("{name}({count})"),
+            _ => name.clone(),
         };
         let inputs: Vec<String> =
             kernel.inputs.iter().enumerate().map(|(index, name)| shaped(name, kernel.input_varies(index))).collect();
@@ -356,7 +357,7 @@ impl Syntax for Fortran<'_> {
     }
 
     fn element(&self, array: &Array, subscripts: &[String]) -> String {
-        let point = self.kernel.batch.iter().filter(|_| array.varies).map(|batch| batch.index.clone());
+        let point = self.kernel.batch_of(array).into_iter().map(|batch| batch.index.clone());
         let subscripts = subscripts.iter().map(|subscript| shifted(subscript, self.kernel.first_index));
         format!("{}({})", array.name, point.chain(subscripts).collect::<Vec<_>>().join(", "))
     }

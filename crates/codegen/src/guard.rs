@@ -121,7 +121,9 @@ impl Guarding<'_> {
         for (index, step) in steps.iter().enumerate() {
             let reads_unsafe = step.reads().any(|operand| self.is_unsafe[operand]);
             self.is_unsafe.push(!self.guards.demands[index].is_always() && (reads_unsafe || traps(step)));
-            step.reads().filter(|_| self.guards.scope(index).is_some()).for_each(|operand| uses[operand] += 1);
+            if self.guards.scope(index).is_some() {
+                step.reads().for_each(|operand| uses[operand] += 1);
+            }
             if let Action::Load(array) | Action::Store(array) = step.action {
                 self.stores_before[index] = stores[array];
                 stores[array] += usize::from(!step.action.has_value());
@@ -138,7 +140,9 @@ impl Guarding<'_> {
         let choices = (0..steps.len()).filter(|&index| self.guards.scope(index).is_some());
         for (arm, _) in choices.flat_map(|index| operands(steps, index)).filter(|operand| operand.1.is_some()) {
             let (mut tree, mut pending) = (Vec::new(), vec![arm]);
-            while let Some(index) = pending.pop().filter(|_| tree.len() < most) {
+            while let Some(index) = pending.pop()
+                && tree.len() < most
+            {
                 if uses[index] == 1 && steps[index].action != Action::Choose && !self.is_access(&steps[index]) {
                     tree.push(index);
                     pending.extend(steps[index].reads());
@@ -180,7 +184,9 @@ impl Guarding<'_> {
     fn reach(&mut self, goal: Goal) -> Option<()> {
         let mut pending = vec![goal];
         while let Some(&goal) = pending.last() {
-            (self.body.len() < MOST_GROWTH * self.kernel.body.len() + SPARE_STEPS).then_some(())?;
+            if self.body.len() >= MOST_GROWTH * self.kernel.body.len() + SPARE_STEPS {
+                return None;
+            }
             if self.made.contains_key(&goal) {
                 pending.pop();
                 continue;
@@ -235,15 +241,19 @@ impl Guarding<'_> {
     fn guarded_step(&mut self, index: usize, guard: Guard) -> Option<Term> {
         let (old, mut step) = (&self.kernel.body[index], self.step(index, guard));
         let test = (guard != Guard::ALWAYS && self.may_fail(old)).then(|| self.value_of(Goal::Test(guard)));
-        self.missing.is_empty().then_some(())?;
+        if !self.missing.is_empty() {
+            return None;
+        }
         if let (Some(test), Action::Apply(operator), true) = (&test, step.action, self.is_elementwise) {
             // Some elements may be chosen and others not, so the others divide by one.
             let slot = usize::from(operator != Operator::Integer(IntegerOp::Pow));
             step.operands[slot] = self.choose(test.clone(), step.operands[slot].clone(), 1);
         }
-        let term = match test.filter(|_| !(self.is_elementwise && matches!(step.action, Action::Apply(_)))) {
-            Some(test) => self.choose(test, Term::Lazy(step.into()), 0),
-            None => self.push(step),
+        let term = match test {
+            Some(test) if !(self.is_elementwise && matches!(step.action, Action::Apply(_))) => {
+                self.choose(test, Term::Lazy(step.into()), 0)
+            }
+            _ => self.push(step),
         };
         if let (Action::Load(array) | Action::Store(array), true) = (old.action, self.is_access(old)) {
             self.is_late |= self.stores_made[array] != self.stores_before[index];
@@ -261,7 +271,9 @@ impl Guarding<'_> {
             .checked_sub(steps.len())
             .map_or(Term::Step(condition), |choice| steps[choice].operands[0].clone());
         let mut test = self.term(&condition, outer);
-        self.missing.is_empty().then_some(())?;
+        if !self.missing.is_empty() {
+            return None;
+        }
         if !holds {
             test = self.push(Step::new(self.action(Op::Compare(Relation::Eq)), [test, self.kernel.number(0)]));
         }

@@ -220,6 +220,11 @@ impl Kernel {
         inputs.chain(arrays.map(|(_, array)| array.name.as_str())).collect()
     }
 
+    /// The batch, if the array has a value for each of its points.
+    pub fn batch_of(&self, array: &Array) -> Option<&Batch> {
+        if array.varies { self.batch.as_ref() } else { None }
+    }
+
     pub fn input_varies(&self, input: usize) -> bool {
         self.batch.as_ref().is_some_and(|batch| batch.varies[input])
     }

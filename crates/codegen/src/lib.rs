@@ -1,6 +1,6 @@
 //! A block as a complete function in another language. This is a part of the crate `dagopt`, and has no stable API.
 //!
-//! The passes up to the writers know no language. They work on a [`kernel::Kernel`], in which each value is
+//! The passes up to the writers know no language. They work on a `Kernel`, in which each value is
 //! computed once.
 
 #![forbid(unsafe_code)]

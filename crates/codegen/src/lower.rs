@@ -336,11 +336,11 @@ impl<'a> Lowering<'a> {
         let (head, operands) = (Head::new(op, self.ty), constants.iter().collect::<Vec<_>>());
         let value = match eval::apply(head, &operands, FOLDED_BITS) {
             Err(Fault::Inexact) => eval::approximate(head, &operands),
-            Err(Fault::TooLarge) => {
+            Err(Fault::TooLarge) if !op.needs_integers() => {
                 let doubles = constants.iter().map(|value| Value::float(Ty::F64, value.to_f64())).collect::<Vec<_>>();
                 let (head, doubles) = (Head::new(op, Ty::F64), doubles.iter().collect::<Vec<_>>());
                 let double = eval::apply(head, &doubles, 0).or_else(|_| eval::approximate(head, &doubles));
-                let rounded = double.ok().filter(|_| !op.needs_integers()).and_then(|double| double.to_rational());
+                let rounded = double.ok().and_then(|double| double.to_rational());
                 rounded.filter(|x| !x.is_zero()).map(Value::Real).ok_or(Fault::TooLarge)
             }
             value => value,

@@ -121,8 +121,10 @@ impl Syntax for Mathematica {
             F::Library(Library::Math(Math::Atan2)) => "ArcTan[{b}, {a}]",
             F::Library(Library::Math(function)) => {
                 let name = function.name();
-                let (arc, name) =
-                    name.strip_prefix('a').filter(|_| function != Math::Abs).map_or(("", name), |inner| ("Arc", inner));
+                let (arc, name) = match name.strip_prefix('a') {
+                    Some(inner) if function != Math::Abs => ("Arc", inner),
+                    _ => ("", name),
+                };
                 &format!("{arc}{}{}[{{a}}]", name[..1].to_uppercase(), &name[1..])
             }
         };

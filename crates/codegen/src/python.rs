@@ -87,9 +87,11 @@ impl Python<'_> {
         for name in kernel.inputs.iter().chain(names(&[Purpose::Inputs, Purpose::Read])) {
             out.push_str(&format!("    {name} = np.asarray({name}, {})\n", self.dtype));
         }
-        for name in names(&[Purpose::Written]).filter(|_| !kernel.ty.is_int()) {
-            out.push_str(&format!("    if isinstance({name}, np.ndarray) and {name}.dtype.kind in \"biu\":\n"));
-            out.push_str(&format!("        raise TypeError(\"{name} must be an array of floats\")\n"));
+        if !kernel.ty.is_int() {
+            for name in names(&[Purpose::Written]) {
+                out.push_str(&format!("    if isinstance({name}, np.ndarray) and {name}.dtype.kind in \"biu\":\n"));
+                out.push_str(&format!("        raise TypeError(\"{name} must be an array of floats\")\n"));
+            }
         }
         for array in [Purpose::Outputs, Purpose::Work].into_iter().filter_map(|purpose| kernel.array_for(purpose)) {
             out.push_str(&format!("    {} = [None] * {}\n", array.name, array.length()));

@@ -61,11 +61,8 @@ fn length_checks<'a>(arrays: impl Iterator<Item = &'a Array>) -> String {
 
 impl Rust<'_> {
     fn array(&self, array: &Array) -> String {
-        let row = array
-            .inner_lengths()
-            .rev()
-            .filter(|_| !array.varies)
-            .fold(self.ty.clone(), |row, length| format!("[{row}; {length}]"));
+        let lengths = if array.varies { Vec::new() } else { array.inner_lengths().rev().collect() };
+        let row = lengths.iter().fold(self.ty.clone(), |row, length| format!("[{row}; {length}]"));
         let length = if array.is_users() || array.varies { String::new() } else { format!("; {}", array.length()) };
         format!("{}: &{}[{row}{length}]", array.name, if array.is_written() { "mut " } else { "" })
     }
@@ -83,9 +80,9 @@ impl Rust<'_> {
         };
         parameters.extend(kernel.inputs.iter().enumerate().map(input));
         parameters.extend(kernel.array_parameters().map(|array| self.array(array)));
-        parameters.extend(
-            kernel.outputs.iter().filter(|_| kernel.batch.is_some()).map(|name| format!("{name}: &mut [{ty}]")),
-        );
+        if kernel.batch.is_some() {
+            parameters.extend(kernel.outputs.iter().map(|name| format!("{name}: &mut [{ty}]")));
+        }
         parameters.extend(kernel.callees.iter().map(|callee| self.callee(callee, "")));
         let (close, returned) = match &kernel.outputs[..] {
             all if all.is_empty() || kernel.batch.is_some() => (") {".into(), None),

@@ -141,7 +141,8 @@ impl Program {
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::Input`] for a bad argument or for LLVM IR, and [`ErrorKind::Runtime`] if the program fails.
+    /// [`Input`](crate::ErrorKind::Input) for a bad argument or for LLVM IR, and [`Runtime`](crate::ErrorKind::Runtime)
+    /// if the program fails.
     pub fn run(&self, arguments: &[&str], output: &mut dyn fmt::Write) -> Result<Run, Error> {
         run::run(&self.0, arguments, output)
     }

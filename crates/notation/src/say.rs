@@ -203,7 +203,7 @@ dagopt_core::messages! {
     no_result_or_target() "this quadruple lacks its result or target" "这个四元式缺少结果或转移目标";
     no_earlier_triple() "no earlier triple with this number has a value" "前面没有这个编号且有值的三元式";
     wrong_triple_operands() "this triple has the wrong number of operands" "这个三元式的运算对象个数不对";
-    a_label() "a label" "标号";
+
     value_with_two_types(name: quote, first: text, second: text) "`%{name}` has two types: {first} and {second}"
         "`%{name}` 有两种类型：{first} 和 {second}";
 }

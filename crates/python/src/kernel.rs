@@ -55,12 +55,10 @@ impl Kernel {
         let fitting = |(argument, &(depth, length)): (_, &(usize, Option<usize>))| {
             listed(argument, depth).filter(|list| length.is_none_or(|length| list.len().is_ok_and(|own| own == length)))
         };
-        let lists: Vec<_> = arguments
-            .iter()
-            .zip(&self.arguments)
-            .map(fitting)
-            .collect::<Option<_>>()
-            .filter(|_| arguments.len() == self.arguments.len())?;
+        if arguments.len() != self.arguments.len() {
+            return None;
+        }
+        let lists: Vec<_> = arguments.iter().zip(&self.arguments).map(fitting).collect::<Option<_>>()?;
         let is_array = |(list, shape): (&Bound<PyAny>, &(usize, _))| {
             shape.0 == 0 && !list.is_instance_of::<PyFloat>() && !list.is_instance_of::<PyInt>()
         };

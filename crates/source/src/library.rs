@@ -91,8 +91,8 @@ impl Unit {
                     "fabs" => Some("abs"),
                     "fmin" | "fmax" | "tgamma" => any(&name[1..]),
                     // In C, `abs` takes an integer.
-                    "abs" | "min" | "max" => any(name).filter(|_| is_generic),
-                    "gamma" | "sign" => None,
+                    "abs" | "min" | "max" if is_generic => any(name),
+                    "abs" | "min" | "max" | "gamma" | "sign" => None,
                     _ => listed(KNOWN, name).or_else(|| listed("copysign fdim fma lgamma round trunc rint remainder", name)),
                 };
                 let double = (self.language == Language::C).then_some("double");
@@ -107,7 +107,7 @@ impl Unit {
                     _ => listed(UNIVERSAL, name).or_else(|| listed("abs min max gamma aint anint dim modulo", name)),
                 };
                 let single = matches!(path, "alog" | "alog10" | "amax1" | "amin1" | "amod").then(|| &path[1..]);
-                let direct = own(path).filter(|_| !path.ends_with('1'));
+                let direct = if path.ends_with('1') { None } else { own(path) };
                 direct.or_else(|| own(single.or(path.strip_prefix('d'))?)).map(generic)
             }
             Language::Python => {
@@ -135,7 +135,8 @@ impl Unit {
                 "Ceiling" => Some("ceil"),
                 "CubeRoot" => Some("cbrt"),
                 "Power" => Some("pow"),
-                _ => any(&path.replace("Arc", "A").to_ascii_lowercase()).filter(|_| path.starts_with(char::is_uppercase)),
+                _ if path.starts_with(char::is_uppercase) => any(&path.replace("Arc", "A").to_ascii_lowercase()),
+                _ => None,
             }
             .map(generic),
         }
@@ -147,7 +148,7 @@ impl Unit {
         use dagopt::Binary::{Div, Pow};
         use dagopt::Math::{Acos, Exp, Log, Sqrt};
         const PI: &Constant = &Of(Acos, &Whole(-1));
-        let python = self.in_python_library(path).filter(|_| path.contains('.') || !self.imports.is_empty());
+        let python = if path.contains('.') || !self.imports.is_empty() { self.in_python_library(path) } else { None };
         Some(match (self.language, if self.language == Language::Python { python.as_deref()? } else { path }) {
             (Language::Python | Language::Matlab, "pi")
             | (Language::Mathematica, "Pi")

@@ -71,8 +71,8 @@ impl Text {
         for whole in file[start..].split_inclusive('\n') {
             let offset = start;
             start += whole.len();
-            let line = whole.get(..LAST_COLUMN).filter(|_| has_numbers).unwrap_or(whole).trim_end();
-            let mark = continuation_mark(line).filter(|_| is_fixed);
+            let line = if has_numbers { whole.get(..LAST_COLUMN).unwrap_or(whole) } else { whole }.trim_end();
+            let mark = if is_fixed { continuation_mark(line) } else { None };
             if mark.is_none() && is_comment(line, is_fixed) {
                 continue;
             }

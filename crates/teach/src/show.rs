@@ -55,9 +55,7 @@ pub fn flow_graph(program: &Program, format: GraphFormat, options: &ViewOptions)
 
 /// Each name that three-address code assigns, and whether it is needed afterwards. Other notations have none.
 pub fn assigned_names(program: &Program) -> Vec<(&str, bool)> {
-    let Some(function) = program.functions.first().filter(|_| program.notation == Notation::Tac) else {
-        return Vec::new();
-    };
+    let (Notation::Tac, Some(function)) = (program.notation, program.functions.first()) else { return Vec::new() };
     let assigned = BlockNames::of(function, &function.code).defines.into_iter();
     let names = assigned.map(|var| (function.name(var), function.role(var).is(Role::RESULT)));
     names.filter(|(name, _)| !name.is_empty()).collect()

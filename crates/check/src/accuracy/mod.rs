@@ -153,7 +153,9 @@ pub fn rounding(program: &Program, other: &Program) -> Result<Rounding, Error> {
             }
         }
     }
-    found.loss = worst.filter(|_| found.second > SPOILT).map(|(output, inputs, lane, value, exact)| {
+    if found.second > SPOILT
+        && let Some((output, inputs, lane, value, exact)) = worst
+    {
         let read = [(tape, tape.outputs[output]), (&second.tape, second.tape.outputs[output])];
         let mut read: Vec<u32> =
             read.into_iter().flat_map(|(tape, step)| Cones::new(tape).of(step, usize::MAX).steps).collect();
@@ -161,7 +163,7 @@ pub fn rounding(program: &Program, other: &Program) -> Result<Rounding, Error> {
         read.sort_unstable();
         read.dedup();
         let input = read.into_iter().map(|step| (input_names[step as usize].clone(), inputs[step as usize][lane]));
-        Loss { subject: outputs[output].clone(), input: input.collect(), value, exact }
-    });
+        found.loss = Some(Loss { subject: outputs[output].clone(), input: input.collect(), value, exact });
+    }
     Ok(found)
 }

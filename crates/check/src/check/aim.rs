@@ -143,7 +143,10 @@ fn aim(tester: &mut Tester, probe: &Probe, random: &mut Random, hits: &mut Vec<(
     let mut unknowns: Vec<(u64, Value)> = tester.world.drawn.take()?.into_iter().collect();
     random.shuffle(&mut unknowns);
     for (key, start) in unknowns.into_iter().take(BREADTH) {
-        let Some(from) = start.to_rational().filter(|_| tester.fuel > 0) else { continue };
+        if tester.fuel == 0 {
+            break;
+        }
+        let Some(from) = start.to_rational() else { continue };
         let Some(to) = choose(tester, key, &(&from + &Rational::ONE)) else { continue };
         let moved = widths.iter().zip(probe.measure(tester)).enumerate();
         let moved = moved.filter_map(|(gap, (before, after))| Some((gap, before.clone()?, after?)));
@@ -154,9 +157,10 @@ fn aim(tester: &mut Tester, probe: &Probe, random: &mut Random, hits: &mut Vec<(
                 continue;
             };
             for offset in [0, 1, -1] {
-                let Some(value) = choose(tester, key, &(&root + &offset.into())).filter(|_| tester.fuel > 0) else {
+                let Some(value) = choose(tester, key, &(&root + &offset.into())) else { continue };
+                if tester.fuel == 0 {
                     continue;
-                };
+                }
                 if let Some(found) = tester.trial() {
                     return Some(found);
                 }

@@ -84,7 +84,7 @@ pub fn check(program: &Program, other: &Program) -> Result<Comparison, Error> {
     compare(program, other, true)
 }
 
-/// The first step of [`check`](Self::check) alone, which is much quicker for large programs: it runs both on
+/// The first step of [`check`] alone, which is much quicker for large programs: it runs both on
 /// random inputs, and neither looks for a proof nor aims at rare inputs.
 pub fn test(program: &Program, other: &Program) -> Result<Comparison, Error> {
     compare(program, other, false)
@@ -141,7 +141,10 @@ fn with_answer_to(exercise: &Program, answer: &Program) -> Program {
     let is_wanted =
         has_result(exercise) && exercise.is_quoted && !exercise.source.contains(RESULT) && !has_result(answer);
     let last = function.code.last().and_then(|last| last.dest.some());
-    if let Some(last) = last.filter(|_| is_wanted && function.variable_count() == function.frame.names.len()) {
+    if let Some(last) = last
+        && is_wanted
+        && function.variable_count() == function.frame.names.len()
+    {
         let frame = Arc::make_mut(&mut function.frame);
         let result = Var(frame.names.intern(RESULT));
         frame.roles.push(Role::ASSIGNED);

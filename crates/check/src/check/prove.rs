@@ -120,11 +120,13 @@ impl Proof<'_> {
             outcome.push(state.effects);
             Some((outcome, std::mem::take(&mut terms.divisors), std::mem::take(&mut terms.partial)))
         });
-        let (Some(first), Some(second)) = (first, second) else { return false };
-        let succeeded: FxHashSet<Term> = first.2.into_iter().collect();
-        first.0 == second.0
-            && second.2.iter().all(|operation| succeeded.contains(operation))
-            && terms.are_nonzero(second.1, first.1) == Some(true)
+        let (Some((old, old_divisors, old_partial)), Some((new, divisors, partial))) = (first, second) else {
+            return false;
+        };
+        let succeeded: FxHashSet<Term> = old_partial.into_iter().collect();
+        old == new
+            && partial.iter().all(|operation| succeeded.contains(operation))
+            && terms.are_nonzero(divisors, old_divisors) == Some(true)
     }
 }
 

@@ -151,9 +151,11 @@ impl Pair<'_> {
     fn show(&self, values: [&Ball; 2]) -> [String; 2] {
         let [first, second] = [0, 1].map(|side| self.machines[side].show(&values[side].centre));
         let gap = values[1].centre.to_rational().zip(values[0].centre.to_rational()).map(|(b, a)| (&b - &a).to_f64());
-        match gap.filter(|_| first == second) {
-            Some(gap) => [first, format!("{second} {} {:?}", if gap < 0.0 { '-' } else { '+' }, gap.abs())],
-            None => [first, second],
+        match gap {
+            Some(gap) if first == second => {
+                [first, format!("{second} {} {:?}", if gap < 0.0 { '-' } else { '+' }, gap.abs())]
+            }
+            _ => [first, second],
         }
     }
 

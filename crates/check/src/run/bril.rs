@@ -234,7 +234,7 @@ impl Machine<'_> {
             }
             Op::Free => {
                 let (allocation, offset) = self.pointer(operands[0])?;
-                let freed = self.heap.remove(&allocation).filter(|_| offset == 0);
+                let freed = if offset == 0 { self.heap.remove(&allocation) } else { None };
                 self.elements -= freed.ok_or_else(say::not_an_allocation)?.len();
                 Slot::Unset
             }

@@ -137,7 +137,7 @@ impl<'a> Machine<'a> {
     }
 
     fn jump(&mut self, head: Head) {
-        let target = self.code.labels.get(&head.aux).filter(|_| head.op.has_target());
+        let target = if head.op.has_target() { self.code.labels.get(&head.aux) } else { None };
         if target.is_none() && head.op.has_target() {
             self.record(say::verbatim(format_args!("goto {}", self.function.symbol(head.aux))), Vec::new());
         }

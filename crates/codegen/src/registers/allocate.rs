@@ -162,7 +162,7 @@ impl Generator<'_> {
             self.registers[register] = None;
             if let Some(first) = first {
                 self.code.push(format!("LD R{register}, {}", self.source(first)));
-                self.registers[register] = Some(first).filter(|_| own.is_none());
+                self.registers[register] = own.is_none().then_some(first);
             }
         }
         register
@@ -174,7 +174,7 @@ impl Generator<'_> {
         let is_overwritten = !matches!(value.op, Op::Store | Op::Write);
         let register = self.take_register(first, second, is_overwritten);
         // The second operand counts as needed until the register is saved, so that the store cannot overwrite it.
-        let other = second.filter(|_| first != second);
+        let other = if first == second { None } else { second };
         value
             .operands
             .iter()
@@ -205,7 +205,9 @@ impl Generator<'_> {
             else {
                 return;
             };
-            if let Some(old) = self.held[result].filter(|_| !self.is_writable(result)) {
+            if let Some(old) = self.held[result]
+                && !self.is_writable(result)
+            {
                 // The results are to exchange their values, so one of those waits elsewhere.
                 let register = self.take_register(Some(old), None, false);
                 self.spill(register, old);

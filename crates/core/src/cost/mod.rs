@@ -159,7 +159,8 @@ impl CostModel {
 /// The steps that an operation stands for. An integer power is its square-and-multiply steps.
 #[inline]
 fn steps(op: Op, last: Option<&Value>) -> [(Class, usize); 2] {
-    match last.filter(|_| op == Op::Pow).and_then(Value::to_i64) {
+    let exponent = if op == Op::Pow { last.and_then(Value::to_i64) } else { None };
+    match exponent {
         Some(exponent) if exponent != 0 => {
             let size = exponent.unsigned_abs();
             let multiplications = (size.ilog2() + size.count_ones() - 1) as usize;

@@ -47,14 +47,14 @@ pub fn find_loops(successors: &[Vec<usize>]) -> (Vec<Option<usize>>, Vec<Loop>) 
     back_edges.dedup();
     let (mut marks, mut listed) = (vec![usize::MAX; successors.len()], 0);
     let natural_loop = |(number, (tail, header)): (usize, (usize, usize))| {
-        let (mut members, mut pending) =
-            (Vec::new(), Vec::from_iter([header, tail].into_iter().filter(|_| listed < LISTED_BLOCKS)));
+        let mut members = Vec::new();
+        let mut pending = if listed < LISTED_BLOCKS { vec![header, tail] } else { Vec::new() };
         while let Some(block) = pending.pop() {
             if !spans[block].is_empty() && std::mem::replace(&mut marks[block], number) != number {
                 members.push(block);
-                pending.extend(
-                    graph.blocks[block].predecessors.iter().map(|&before| before as usize).filter(|_| block != header),
-                );
+                if block != header {
+                    pending.extend(graph.blocks[block].predecessors.iter().map(|&before| before as usize));
+                }
             }
         }
         listed += members.len();

@@ -120,10 +120,12 @@ fn examine(text: &str, reading: Reading) -> Result<usize, String> {
             machine.run(MOST_INSTRUCTIONS, &mut String::new()).ok().map(|()| machine.instructions)
         };
         let mut world = World::new(&lower, &optimized);
-        for seed in (0..WORLDS).filter(|_| is_simple && level == Level::O2) {
-            world.seed = Some(seed);
-            if executed(&lower, &world).is_some_and(|before| Some(before) < executed(&optimized, &world)) {
-                return Err(explain(format!("the path in world {seed} has become longer")));
+        if is_simple && level == Level::O2 {
+            for seed in 0..WORLDS {
+                world.seed = Some(seed);
+                if executed(&lower, &world).is_some_and(|before| Some(before) < executed(&optimized, &world)) {
+                    return Err(explain(format!("the path in world {seed} has become longer")));
+                }
             }
         }
         lower = optimized;

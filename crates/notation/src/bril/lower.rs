@@ -12,6 +12,9 @@ use crate::say;
 
 type Checked<T> = Result<T, Diagnostic>;
 
+/// How deeply pointer types may nest.
+const MOST_POINTERS: usize = 100;
+
 impl Types {
     fn intern(&mut self, ty: &Type, span: Span) -> Checked<Ty> {
         let base = BASES.iter().find(|(name, _)| *name == ty.base);
@@ -23,9 +26,8 @@ impl Types {
         if index == self.0.len() {
             self.0.push(ty.clone());
         }
-        Ty::listed(index)
-            .filter(|_| ty.pointers <= 100)
-            .ok_or_else(|| Diagnostic::at(span, say::too_many_pointer_types()))
+        let listed = if ty.pointers <= MOST_POINTERS { Ty::listed(index) } else { None };
+        listed.ok_or_else(|| Diagnostic::at(span, say::too_many_pointer_types()))
     }
 }
 

@@ -31,7 +31,8 @@ fn instruction(speller: &mut Speller, instr: &Instr, types: &Types) -> Instructi
             ..Instruction::default()
         };
     }
-    let typed = OPERATORS.iter().find(|row| row.1 == head.op && (row.2 == head.operand_ty() || head.op == Op::ToChar));
+    let typed =
+        OPERATORS.iter().find(|&&(_, op, ty, _)| op == head.op && (ty == head.operand_ty() || op == Op::ToChar));
     let name = typed.map(|row| row.0).or_else(|| GENERIC.iter().find(|row| row.1 == head.op).map(|row| row.0));
     let op = match head.op {
         Op::Label => "",

@@ -62,7 +62,8 @@ impl Extra for Module {
             let mut operands = references.zip(function.operands(opaque));
             operands.find(|(reference, _)| function.name(reference.var) == name).map(|(_, &operand)| operand)
         };
-        let term = |lexer: &mut Lexer, of: Type| match read_argument(lexer, of).ok()?.filter(|_| of.lanes == 0)? {
+        let term = |lexer: &mut Lexer, of: Type| match read_argument(lexer, of).ok()?? {
+            _ if of.lanes != 0 => None,
             Argument::Local(name, _) => {
                 let operand = local(name)?;
                 let constant = function.value(operand).cloned().map(Term::Constant);

@@ -142,7 +142,9 @@ pub(super) fn read<'a>(lexer: &mut Lexer<'a>) -> Parsed<Option<Arithmetic<'a>>> 
     }
     let Type { ty, lanes } = of;
     // One condition for all lanes is no element-wise operation.
-    or_opaque!((arguments[0].0.lanes == lanes).then_some(()));
+    if arguments[0].0.lanes != lanes {
+        return Ok(None);
+    }
     let mut head = Head { flags, ..Head::new(op, ty) };
     if is_cast {
         if !lexer.eat_word("to") {

@@ -163,7 +163,8 @@ impl<'a, 'b> Reader<'a, 'b> {
                 let parameter = self.define(name, last.span())?;
                 self.frame.parameters.push(parameter);
                 self.body.unaliased.extend(std::mem::take(&mut is_unaliased).then_some(parameter));
-                let ty = types::scalar_type(first.word()).filter(|_| !matches!(first.ahead().token, Token::Mark(_)));
+                let is_scalar = !matches!(first.ahead().token, Token::Mark(_));
+                let ty = if is_scalar { types::scalar_type(first.word()) } else { None };
                 self.frame.types[parameter.index()] = ty.unwrap_or(Ty::OTHER);
             }
         }

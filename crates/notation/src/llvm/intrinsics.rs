@@ -41,7 +41,9 @@ pub(super) fn read<'a>(lexer: &mut Lexer<'a>) -> Option<Arithmetic<'a>> {
         skip_promises(lexer);
         arguments.push((of, read_argument(lexer, of).ok()??));
     }
-    (arguments.first()?.0 == result && lexer.eat(Token::Mark(b')'))).then_some(())?;
+    if arguments.first()?.0 != result || !lexer.eat(Token::Mark(b')')) {
+        return None;
+    }
     lexer.eat(Token::Sigil(b'#'));
     let (head, location) = (Head { flags, ..Head::new(Op::PureCall, result.ty) }, read_end(lexer).ok()??);
     Some(Arithmetic { head, lanes: result.lanes, callee, arguments, location })

@@ -12,9 +12,11 @@ fn incoming(body: &Body, source: &str) -> FxHashMap<Var, Vec<Operand>> {
     let (mut incoming, mut first) = (FxHashMap::<Var, Vec<Operand>>::default(), 0);
     for statement in &body.statements {
         let references = &body.references[first..statement.references_end as usize];
-        for pair in references.windows(2).filter(|_| statement.kind() == Kind::Leading) {
-            if source[..pair[0].span.start as usize].trim_end_matches('%').trim_end().ends_with('[') {
-                incoming.entry(pair[1].var).or_default().push(pair[0].var.into());
+        if statement.kind() == Kind::Leading {
+            for pair in references.windows(2) {
+                if source[..pair[0].span.start as usize].trim_end_matches('%').trim_end().ends_with('[') {
+                    incoming.entry(pair[1].var).or_default().push(pair[0].var.into());
+                }
             }
         }
         first = statement.references_end as usize;
@@ -28,7 +30,9 @@ pub(super) fn with_phis(function: &Function, body: &Body, source: &str) -> Funct
     let (mut out, incoming, mut block) = (function.emptied(), incoming(body, source), None);
     Arc::make_mut(&mut out.frame).roles.iter_mut().for_each(|role| role.set(Role::RESULT, false));
     for instr in &function.code {
-        if let Some(values) = block.filter(|_| instr.head.op == Op::OpaqueJump).and_then(|name| incoming.get(&name)) {
+        if instr.head.op == Op::OpaqueJump
+            && let Some(values) = block.and_then(|name| incoming.get(&name))
+        {
             out.push(Head::new(Op::Nop, Ty::VOID), Var::NONE, values, instr.statement);
         }
         out.push_from(function, instr);

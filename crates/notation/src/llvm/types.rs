@@ -38,7 +38,9 @@ pub(super) fn read_type(lexer: &mut Lexer) -> Option<Type> {
     if lexer.eat(Token::Mark(b'<')) {
         lanes = lexer.word().parse().ok().filter(|lanes| (1..=MOST_LANES).contains(lanes))?;
         lexer.advance();
-        lexer.eat_word("x").then_some(())?;
+        if !lexer.eat_word("x") {
+            return None;
+        }
     }
     let ty = scalar_type(lexer.word())?;
     lexer.advance();
@@ -51,7 +53,7 @@ pub(super) fn read_type(lexer: &mut Lexer) -> Option<Type> {
 /// NaNs and infinities are left as they are written.
 fn scalar(ty: Ty, word: &str) -> Option<Value> {
     if ty.is_int() {
-        let truth = || word.parse::<bool>().ok().filter(|_| ty == Ty::BOOL).map(i128::from);
+        let truth = || if ty == Ty::BOOL { word.parse::<bool>().ok().map(i128::from) } else { None };
         return Some(Value::of(
             ty,
             word.parse::<i64>().ok().or_else(|| Some(word.parse::<i128>().ok().or_else(truth)? as i64))?,
@@ -76,7 +78,10 @@ fn read_constant(lexer: &mut Lexer, Type { ty, lanes }: Type) -> Option<Value> {
     match (word, lanes) {
         ("zeroinitializer", _) => Some(Value::of(ty, 0)),
         (_, 0) => scalar(ty, word),
-        ("splat", _) => lexer.eat(Token::Mark(b'(')).then(|| element(lexer))?.filter(|_| lexer.eat(Token::Mark(b')'))),
+        ("splat", _) => {
+            let value = if lexer.eat(Token::Mark(b'(')) { element(lexer)? } else { return None };
+            lexer.eat(Token::Mark(b')')).then_some(value)
+        }
         _ => {
             let value = (first == Token::Mark(b'<')).then(|| element(lexer))??;
             let are_equal = (1..lanes).all(|_| lexer.eat(COMMA) && element(lexer).as_ref() == Some(&value));

@@ -124,7 +124,7 @@ impl Parser<'_> {
             self.hold();
         }
         self.apply(self.draft.head(Op::Select), self.stacks.values.len() - 3);
-        self.stacks.truth = self.stacks.values.last().copied().filter(|_| choice != Choice::SecondArm);
+        self.stacks.truth = if choice == Choice::SecondArm { None } else { self.stacks.values.last().copied() };
     }
 
     /// The fault, if an expression or a bracket ends while a `?` waits.

@@ -107,7 +107,9 @@ fn improve_parts(block: &Block, ranges: Ranges, level: Level, search: &Search) -
             part.head.ty.is_int() && part.nodes.iter().any(|&node| block.dag.head(node).flags != Flags::NONE);
         let best = best.filter(|best| !has_flags || part.cost_of(&best.circuit).total < part.cost.total);
         let mut lowering = best.map(|best| Lowering::new(part, best.circuit));
-        lowering.iter_mut().filter(|_| has_flags).for_each(|lowering| lowering.keep_flags(&block.dag));
+        if has_flags && let Some(lowering) = &mut lowering {
+            lowering.keep_flags(&block.dag);
+        }
         lowering.map(|lowering| verify::agrees(&block.dag, &lowering).then_some(Box::new(lowering)))
     });
     options.unless_cancelled()?;

@@ -80,7 +80,9 @@ pub(super) fn relate_constants(block: &Block, digits: u32, model: CostModel) -> 
 /// The place and the value of the constant in a real product or quotient, unless it is whole.
 fn rounded_factor(dag: &Dag, node: NodeId) -> Option<(usize, Rational)> {
     let head = dag.head(node);
-    (matches!(head.op, Op::Mul | Op::Div) && head.ty == Ty::REAL && head.is_plain()).then_some(())?;
+    if !matches!(head.op, Op::Mul | Op::Div) || head.ty != Ty::REAL || !head.is_plain() {
+        return None;
+    }
     let constant = |slot: usize| Some((slot, dag.value(dag.operands(node)[slot])?.to_rational()?));
     (0..2).find_map(constant).filter(|(_, factor)| !factor.is_integer() && factor.to_f64().is_normal())
 }
@@ -88,13 +90,17 @@ fn rounded_factor(dag: &Dag, node: NodeId) -> Option<(usize, Rational)> {
 /// A circuit whose matrix is that of `map` within the tolerance. A map whose coefficients are whole stays exact.
 fn factor(map: &Circuit, pool: &mut Pool) -> Option<Circuit> {
     let is_rounded = map.constants().iter().any(|constant| !constant.is_integer());
-    (is_rounded && map.atoms.max(map.outputs.len()) <= MOST_LINES).then_some(())?;
+    if !is_rounded || map.atoms.max(map.outputs.len()) > MOST_LINES {
+        return None;
+    }
     let (written, tolerance) = (Matrix::of(map), pool.tolerance);
     let (rows, columns, scales) = (written.rows, written.columns, written.scales());
     let is_negligible = |at: (usize, usize), x: f64| x.abs() <= tolerance * scales[at];
     let matrix =
         Matrix::new(rows, columns, |i, j| if is_negligible((i, j), written[(i, j)]) { 0.0 } else { written[(i, j)] });
-    matrix.largest().is_normal().then_some(())?;
+    if !matrix.largest().is_normal() {
+        return None;
+    }
     let mut wiring = Wiring::new(map.law, map.atoms);
     let inputs: Vec<Option<Wire>> = (0..map.atoms).map(|atom| Some(Wire::to(atom))).collect();
     let mut sparse = |matrix: &Matrix, inputs: &[Option<Wire>]| multiply(matrix, inputs, pool, &mut wiring);

@@ -213,9 +213,8 @@ impl<'a> Builder<'a> {
 
     fn forwarded(&self, op: Op, operands: &[NodeId]) -> Option<NodeId> {
         let place = (op == Op::Load).then(|| self.place(operands))?;
-        self.memory
-            .source(&place)
-            .filter(|_| self.forwards_all || place.has_constant_indices() && place.array.is_some())
+        let is_forwarded = self.forwards_all || place.has_constant_indices() && place.array.is_some();
+        if is_forwarded { self.memory.source(&place) } else { None }
     }
 
     /// The `aux` that a read of memory has at this moment.
@@ -253,7 +252,7 @@ impl<'a> Builder<'a> {
                 return false;
             }
             let (time, useless, overwritten) = self.memory.store(place, node);
-            self.useless_stores.extend(useless.filter(|_| is_named));
+            self.useless_stores.extend(if is_named { useless } else { None });
             self.useless_stores.extend((loaded == Some(overwritten)).then_some(node));
             if let Some(array) = array.filter(|&array| self.function.role(array).is(Role::SCRATCH)) {
                 self.scratch_stores.push((array, time, node));

@@ -27,7 +27,7 @@ impl Index {
             let (&[a, b], true) = (dag.operands(node), depth > 0 && head.is_plain() && !head.ty.is_float()) else {
                 return None;
             };
-            let left = || dag.integer(a).filter(|_| head.op != Op::Sub).map(|constant| (b, constant));
+            let left = || if head.op == Op::Sub { None } else { dag.integer(a).map(|constant| (b, constant)) };
             let (inner, constant) = dag.integer(b).map(|constant| (a, constant)).or_else(left)?;
             let Index { node, scale, offset } = Index::of(dag, inner, depth - 1);
             let (scale, offset) = match head.op {

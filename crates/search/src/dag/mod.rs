@@ -209,7 +209,7 @@ impl Dag {
     #[inline]
     fn share(&mut self, head: Head, operands: &[NodeId]) -> NodeId {
         let (nodes, spill) = (&self.nodes, &self.spill);
-        let mirrored = head.op.mirrored().filter(|_| self.algebra);
+        let mirrored = if self.algebra { head.op.mirrored() } else { None };
         let is_same = |id: NodeId| {
             let node = &nodes[id.index()];
             let theirs = node.slots.get(spill);

@@ -71,11 +71,14 @@ impl Search {
     }
 
     fn extend(&mut self, left: usize, missing: usize) -> Option<bool> {
-        let Some(last) = self.values.len().checked_sub(1).filter(|_| missing > 0) else { return Some(missing == 0) };
+        if missing == 0 || self.values.is_empty() {
+            return Some(missing == 0);
+        }
+        let last = self.values.len() - 1;
         // A step that is no result must be read by a later one, and one step reads at most two.
         let is_spare = |at: &usize| {
             self.targets.binary_search(&size(self.values[*at])).is_err()
-                && self.steps.iter().all(|step| step.1 != *at && step.2 != *at)
+                && self.steps.iter().all(|(_, a, b)| a != at && b != at)
         };
         let unread = (self.constants.end..=last).filter(is_spare).count();
         if left < missing || unread > left + missing {

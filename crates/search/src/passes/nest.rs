@@ -121,7 +121,7 @@ impl Changes {
         instr.dest.some().into_iter().for_each(|dest| *self.assignments.entry(dest).or_default() += 1);
         self.observes |= instr.head.observes();
         if instr.head.clobbers() || matches!(instr.head.op, Op::Store | Op::Free) {
-            self.stored.insert(function.array(instr).filter(|_| !instr.head.clobbers()));
+            self.stored.insert(if instr.head.clobbers() { None } else { function.array(instr) });
         }
     }
 

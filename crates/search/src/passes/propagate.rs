@@ -98,7 +98,8 @@ impl Walk<'_> {
     fn value(&self, var: Var) -> Option<NodeId> {
         let (node, since) = self.values[var.index()];
         let is_visible = self.out.role(var).is(Role::VISIBLE);
-        node.some().filter(|_| since > self.forgotten.variables && (!is_visible || since > self.forgotten.visible))
+        let is_known = since > self.forgotten.variables && (!is_visible || since > self.forgotten.visible);
+        if is_known { node.some() } else { None }
     }
 
     fn set_value(&mut self, var: Var, node: NodeId) {
@@ -216,7 +217,7 @@ impl Walk<'_> {
         if self.value(dest) == Some(node) {
             return self.replace(index, Op::Nop, &[]);
         }
-        let holder = self.holder(node).filter(|_| head.op != Op::Copy);
+        let holder = if head.op == Op::Copy { None } else { self.holder(node) };
         if let Some(literal) = self.literal(node) {
             self.replace(index, Op::Copy, &[literal]);
         } else if is_rewritten && dialect.poison && !nodes.contains(&node) {
@@ -224,7 +225,7 @@ impl Walk<'_> {
             self.unknown(dest);
             return;
         } else if let Some(holder) = holder {
-            if let Some(first) = holder.computed_at.filter(|_| !is_rewritten) {
+            if !is_rewritten && let Some(first) = holder.computed_at {
                 let flags = &mut self.out.code[first].head.flags;
                 *flags = flags.merge(head.flags);
             }

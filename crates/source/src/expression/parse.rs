@@ -156,7 +156,9 @@ impl<'a> Parser<'a> {
         Ok(Some(if let Some((op, level)) = infix(&word, language).filter(|found| found.1 >= least) {
             self.at += 1;
             self.binary(op, level, left)?
-        } else if let Some(op) = assignment(&word, language).filter(|_| least <= Level::Assignment) {
+        } else if let Some(op) = assignment(&word, language)
+            && least <= Level::Assignment
+        {
             self.at += 1;
             Node::Assign(
                 op,

@@ -222,10 +222,10 @@ impl Unit {
         else {
             return;
         };
-        let Some(declared) = self.declared(head, &self.type_of(node)).filter(|_| body.kind() == "compound_statement")
-        else {
+        let Some(declared) = self.declared(head, &self.type_of(node)) else { return };
+        if body.kind() != "compound_statement" {
             return;
-        };
+        }
         let (class, name) = declared.name.rsplit_once("::").unwrap_or(("", &declared.name));
         let outer = if class.is_empty() { outer.clone() } else { self.with_members(outer, class) };
         let mut function = Function {
@@ -350,9 +350,9 @@ impl Unit {
             words(start).any(|word| matches!(word, "static" | "extern" | "constexpr" | "thread_local" | "__shared__"));
         for part in fields(node, "declarator") {
             let declared = self.declared(part, &ty).filter(|declared| !declared.is_function)?;
-            let value = match part.child_by_field_name("value").filter(|_| part.kind() == "init_declarator") {
-                Some(value) => Some(self.parse(value.byte_range())?),
-                None => None,
+            let value = match part.child_by_field_name("value") {
+                Some(value) if part.kind() == "init_declarator" => Some(self.parse(value.byte_range())?),
+                _ => None,
             };
             // A pointer that is not an array's own name leads to memory that others see.
             let storage = if is_static || declared.is_reference || declared.is_pointer {
@@ -420,7 +420,8 @@ impl Unit {
         let is_own = start?.kind() == "declaration";
         let assignment = match fields(start?, "declarator")[..] {
             [only] if matches!(self.type_of(start?).base, Base::Integer | Base::Unsigned) => only,
-            _ => start.filter(|_| !is_own)?,
+            _ if is_own => return None,
+            _ => start?,
         };
         let [assignment, test, update] = [assignment, test?, update?].map(|part| self.parse(part.byte_range()));
         let all = &self.expressions;

@@ -157,9 +157,11 @@ impl Unit {
         };
         let parsed = self.parse(body).filter(|&id| is_hygienic && is_closed(self, id));
         // A macro with two definitions is unknown, since the preprocessor has not chosen one.
-        match parsed.filter(|_| !self.macros.contains(name)) {
-            Some(body) => self.inlines.insert(name.into(), Inline { parameters, body, precision: None }),
-            None => self.inlines.remove(name),
+        match parsed {
+            Some(body) if !self.macros.contains(name) => {
+                self.inlines.insert(name.into(), Inline { parameters, body, precision: None })
+            }
+            _ => self.inlines.remove(name),
         };
         self.macros.insert(name.into());
     }

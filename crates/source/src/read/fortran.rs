@@ -126,10 +126,8 @@ impl Unit {
             let left = part.child_by_field_name("left").unwrap_or(part);
             let name = words(&self.spelling(left)).next().unwrap_or_default().to_owned();
             let shape = child(left, "size").map(|size| self.fortran_shape(size)).or(common.clone()).unwrap_or_default();
-            if let Some(value) = part
-                .child_by_field_name("right")
-                .filter(|_| has("parameter"))
-                .and_then(|value| self.parse(value.byte_range()))
+            if has("parameter")
+                && let Some(value) = part.child_by_field_name("right").and_then(|value| self.parse(value.byte_range()))
             {
                 // A name with two values in the file has none that can be relied on.
                 match self.constants.get(&name) {
@@ -323,10 +321,10 @@ impl Unit {
                         .into_iter()
                         .filter(|part| !is_clause(part) && !part.kind().starts_with("block_label"))
                         .collect();
-                    let test = inner.first().copied().filter(|_| clause.kind() != "else_clause");
+                    let test = if clause.kind() == "else_clause" { None } else { inner.first().copied() };
                     let mut body = self.fortran_block(&inner[usize::from(test.is_some())..], function);
-                    body.bare_after =
-                        test.filter(|_| child(node, "end_if_statement").is_none()).map(|test| test.end_byte());
+                    let is_bare = child(node, "end_if_statement").is_none();
+                    body.bare_after = if is_bare { test.map(|test| test.end_byte()) } else { None };
                     arms.push(Arm { condition: test.and_then(|test| self.condition(test)), body });
                 }
                 Kind::If(arms)

@@ -62,7 +62,9 @@ impl Unit {
             {
                 // A command may be a script, which shares the variables of its caller.
                 function.obstacle = words(&self.text.code[part.byte_range()]).next().map(String::from);
-            } else if let Some(target) = part.child_by_field_name("left").filter(|_| part.kind() == "assignment") {
+            } else if let Some(target) = part.child_by_field_name("left")
+                && part.kind() == "assignment"
+            {
                 let text = self.spelling(target);
                 let names = words(&text).take(if target.kind() == "multioutput_variable" { usize::MAX } else { 1 });
                 locals.extend(names.filter(|&name| known.insert(name.to_owned())).map(String::from));

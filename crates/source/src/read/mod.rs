@@ -35,38 +35,23 @@ pub(crate) fn read(bytes: &[u8], options: &SourceOptions) -> Result<Unit, Error>
 }
 
 fn read_as(bytes: &[u8], language: Language, options: &SourceOptions) -> Result<Unit, Error> {
-    let (
-        expressions,
-        functions,
-        script,
-        type_names,
-        aliases,
-        fields,
-        inlines,
-        defined,
-        macros,
-        in_macros,
-        imports,
-        constants,
-    ) = Default::default();
-    let (text, options, has_other_numbers) = (Text::new(bytes, language), options.clone(), false);
     let mut unit = Unit {
         language,
-        options,
-        text,
-        expressions,
-        functions,
-        script,
-        type_names,
-        aliases,
-        fields,
-        inlines,
-        defined,
-        macros,
-        in_macros,
-        imports,
-        constants,
-        has_other_numbers,
+        options: options.clone(),
+        text: Text::new(bytes, language),
+        expressions: Default::default(),
+        functions: Vec::new(),
+        script: Default::default(),
+        type_names: Default::default(),
+        aliases: Default::default(),
+        fields: Default::default(),
+        inlines: Default::default(),
+        defined: Default::default(),
+        macros: Default::default(),
+        in_macros: Default::default(),
+        imports: Default::default(),
+        constants: Default::default(),
+        has_other_numbers: false,
     };
     match language {
         Language::C | Language::Cpp => c::read(&mut unit),

@@ -168,7 +168,9 @@ impl Reading<'_> {
             Base::Real(own) if *own == self.precision || !language.is_typed() => false,
             Base::Real(own) => {
                 let (bits, own_bits) = (self.precision.bits(), own.bits()?);
-                if let Some(digits) = self.exact_literal(id).filter(|_| bits.is_none_or(|bits| own_bits < bits)) {
+                if let Some(digits) = self.exact_literal(id)
+                    && bits.is_none_or(|bits| own_bits < bits)
+                {
                     return Some(self.constant(&digits));
                 }
                 (own_bits < bits.unwrap_or(if language.is_c() { u8::MAX } else { 64 })).then_some(true)?
@@ -190,7 +192,8 @@ impl Reading<'_> {
     fn exact_literal(&self, id: Id) -> Option<String> {
         let all = &self.unit.expressions;
         let (sign, id) = if let Node::Unary(Unary::Minus, inner) = all[id] { ("-", inner) } else { ("", id) };
-        match literal::read(self.unit.source(id), self.unit.language).filter(|_| matches!(all[id], Node::Number))? {
+        let Node::Number = all[id] else { return None };
+        match literal::read(self.unit.source(id), self.unit.language)? {
             Literal::Real { digits, .. } if literal::is_exact_in_any_precision(&digits) => {
                 Some(format!("{sign}{digits}"))
             }

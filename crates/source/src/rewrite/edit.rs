@@ -50,17 +50,24 @@ pub(super) fn removals(file: &str, mut statements: Vec<Span>) -> Vec<Span> {
     }
     let whole = |run: Span| {
         let (start, rest) = (line_start(file, run.start), &file[run.end..]);
-        let after =
-            rest.strip_prefix("\r\n").or(rest.strip_prefix('\n')).filter(|_| file[start..run.start].trim().is_empty());
-        after.map_or(run, |after| start..file.len() - after.len())
+        match rest.strip_prefix("\r\n").or(rest.strip_prefix('\n')) {
+            Some(after) if file[start..run.start].trim().is_empty() => start..file.len() - after.len(),
+            _ => run,
+        }
     };
     runs.into_iter().map(whole).collect()
 }
 
 pub(super) struct Edited {
     pub bytes: Vec<u8>,
-    /// For each filled hole: its function, its bytes and its digest.
-    pub holes: Vec<(usize, Span, u64)>,
+    /// The holes that were filled.
+    pub holes: Vec<NewHole>,
+}
+
+pub(super) struct NewHole {
+    pub function: usize,
+    pub span: Span,
+    pub digest: u64,
 }
 
 struct Layout<'a> {
@@ -89,7 +96,7 @@ pub(super) fn apply(bytes: &[u8], file: &str, language: Language, mut edits: Vec
                 Piece::Copy(span) => layout.out.extend(&bytes[span.clone()]),
                 Piece::Formula(formula, digest) => {
                     let span = layout.write_formula(formula);
-                    holes.extend(digest.map(|digest| (edit.function, span, digest)));
+                    holes.extend(digest.map(|digest| NewHole { function: edit.function, span, digest }));
                 }
             }
         }

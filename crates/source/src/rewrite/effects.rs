@@ -22,9 +22,10 @@ impl Reading<'_> {
 
     /// Text that stays reads this name here, so the assignments that can reach it stay too.
     pub fn observe(&mut self, name: &str) {
-        let Some(&var) = self.names.get(name).filter(|_| self.counters.iter().all(|counter| counter.0 != name)) else {
+        let Some(&var) = self.names.get(name) else { return };
+        if self.counters.iter().any(|counter| counter.0 == name) {
             return;
-        };
+        }
         match self.cells.get(&(var, Vec::new())).filter(|cell| self.scopes.sees(self.site.scope, cell.scope)) {
             Some(cell) => self.facts.kept_assignments.extend(cell.absorbed.map(|absorbed| absorbed.0)),
             None => self.keep_variable(var),
@@ -124,8 +125,11 @@ impl Reading<'_> {
                 if language == Language::Matlab {
                     return;
                 }
-                let in_macros =
-                    self.unit.in_macros.iter().filter(|_| self.unit.macros.contains(&path)).map(String::as_str);
+                let in_macros = if self.unit.macros.contains(&path) {
+                    self.unit.in_macros.iter().map(String::as_str).collect()
+                } else {
+                    Vec::new()
+                };
                 for name in all.parts(id).filter_map(|part| all.name(part)).chain(in_macros) {
                     self.touch_behind(name);
                 }

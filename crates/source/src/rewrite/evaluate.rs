@@ -72,7 +72,7 @@ impl Reading<'_> {
 
     pub fn eval(&mut self, id: Id) -> Found {
         let is_plain = self.arguments.is_empty() && !self.is_lazy;
-        if let Some(found) = self.found.get(&id).filter(|_| is_plain) {
+        if is_plain && let Some(found) = self.found.get(&id) {
             return found.clone();
         }
         let found = deeper(|| self.classify(id));
@@ -95,17 +95,19 @@ impl Reading<'_> {
             Op::Call(_) => 0..values.len(),
             _ => 0..0,
         };
-        for value in values[fragile].iter_mut().filter(|_| self.expected.is_none()) {
-            let (scope, key) = (self.site.scope, (op.clone(), *value));
-            match self.seals.get(&key).filter(|seal| self.scopes.sees(scope, seal.1)) {
-                Some(seal) => *value = seal.0,
-                None if self.graph[*value].traits.is_constant => {}
-                None if self.is_lazy && self.unit.language == Language::Python => return None,
-                None => {
-                    if self.scopes.0[scope].parent.is_some() {
-                        *value = self.graph.add(Op::Seal(scope), vec![*value]);
+        if self.expected.is_none() {
+            for value in values[fragile].iter_mut() {
+                let (scope, key) = (self.site.scope, (op.clone(), *value));
+                match self.seals.get(&key).filter(|seal| self.scopes.sees(scope, seal.1)) {
+                    Some(seal) => *value = seal.0,
+                    None if self.graph[*value].traits.is_constant => {}
+                    None if self.is_lazy && self.unit.language == Language::Python => return None,
+                    None => {
+                        if self.scopes.0[scope].parent.is_some() {
+                            *value = self.graph.add(Op::Seal(scope), vec![*value]);
+                        }
+                        self.seals.insert(key, (*value, scope));
                     }
-                    self.seals.insert(key, (*value, scope));
                 }
             }
         }
@@ -364,17 +366,17 @@ impl Reading<'_> {
         };
         // MATLAB's `max(a, b, 2)` is no function of three numbers.
         let takes = builtin.takes(arguments.len()) && (language != Language::Matlab || arguments.len() <= 2);
-        let operands = arguments
-            .iter()
-            .zip(found)
-            .map(|(&id, found)| self.convert_found(id, found).filter(|_| is_in_precision && takes));
+        let operands = arguments.iter().zip(found).map(|(&id, found)| {
+            let operand = self.convert_found(id, found);
+            if is_in_precision && takes { operand } else { None }
+        });
         let Some(operands) = operands.collect::<Option<Vec<Operand>>>() else { return Found::Unknown };
         // These differ among languages for NaN or for complex numbers, so the optimizer must not look into them.
         let is_opaque = matches!(builtin.name, "min" | "max" | "fmod")
             || !language.is_typed() && matches!(builtin.name, "abs" | "floor" | "ceil" | "sign" | "pow");
         let is_taken = |callee: &Callee| callee.known_as == Some(builtin.name) && callee.spelling != path;
         let known_as =
-            Some(builtin.name).filter(|_| builtin.is_known() && !is_opaque && !self.graph.callees.iter().any(is_taken));
+            (builtin.is_known() && !is_opaque && !self.graph.callees.iter().any(is_taken)).then_some(builtin.name);
         let callee = self.callee(path, known_as, is_opaque || !builtin.is_known());
         self.apply(
             if builtin.name == "pow" && !is_opaque { Op::Binary(Binary::Pow) } else { Op::Call(callee) },

@@ -114,7 +114,10 @@ fn draft(unit: &Unit, index: usize, options: &Options, unknowns: &mut Unknowns) 
     let Some(values) = reading.optimized(options, is_fragile)? else { return Ok(None) };
     let uses = reading.graph.uses(values.iter().copied());
     let after = (0..uses.len()).filter(|&value| uses[value] > 0).map(|value| reading.graph.cost(value)).sum();
-    let Some(temporaries) = reading.temporaries(&values).filter(|_| after < reading.cost) else { return Ok(None) };
+    if after >= reading.cost {
+        return Ok(None);
+    }
+    let Some(temporaries) = reading.temporaries(&values) else { return Ok(None) };
     let change = Change { function: unit.functions[index].name.clone(), before: reading.cost, after };
     let edits = plan::edits(&reading, index, &values, &temporaries);
     let temporaries = temporaries.into_iter().map(|temporary| temporary.name).collect();
@@ -140,8 +143,8 @@ fn first_misread(old: &Unit, edited: &Edited, drafts: &[Draft], source: &[u8]) -
         return Some(drafts.iter().position(|draft| parsed(&alone(draft)).is_none()).unwrap_or(0));
     };
     drafts.iter().position(|draft| {
-        let holes =
-            edited.holes.iter().filter(|hole| hole.0 == draft.index).map(|hole| (hole.1.clone(), hole.2)).collect();
+        let own = edited.holes.iter().filter(|hole| hole.function == draft.index);
+        let holes = own.map(|hole| (hole.span.clone(), hole.digest)).collect();
         let expected = Expected { temporaries: draft.temporaries.iter().cloned().collect(), holes };
         let reading = Reading::new(
             &new,

@@ -103,13 +103,10 @@ impl Plan<'_> {
             return;
         }
         let end = self.in_file(&(function.preamble_end - 1..function.preamble_end)).end;
-        let model = self
-            .reading
-            .declarations
-            .last()
-            .map(|declaration| declaration.0)
-            .filter(|_| !is_c)
-            .or(function.body.statements.first());
+        let model = match self.reading.declarations.last() {
+            Some(declaration) if !is_c => Some(declaration.0),
+            _ => function.body.statements.first(),
+        };
         let indent = model.map_or(String::new(), |statement| self.indent(self.in_file(&statement.span).start));
         let start = format!("{}{}", self.keyword(&self.printer.type_name()), if is_c { " " } else { " :: " });
         let lines = temporaries.chunks(DECLARED).map(|chunk| {

@@ -305,8 +305,8 @@ impl<'a> Reading<'a> {
                 Some((span, None)) => self.leave_text(span.clone()),
                 None => {}
             }
-            let condition =
-                arm.condition.as_ref().and_then(|condition| condition.1).filter(|_| arms.len() == 1 && scope == 0);
+            let is_alone = arms.len() == 1 && scope == 0;
+            let condition = if is_alone { arm.condition.as_ref().and_then(|condition| condition.1) } else { None };
             let outputs = condition.and_then(|condition| match all[all.ungrouped(condition)] {
                 Node::Binary(Operator::Plain(op @ (Binary::Gt | Binary::Ge)), count, least)
                     if all.name(count) == Some("nargout") && !self.names.contains_key("nargout") =>
@@ -327,7 +327,7 @@ impl<'a> Reading<'a> {
     /// Absorbs a short loop whose statements can all be absorbed.
     fn unroll(&mut self, statement: &Statement, count: &'a Count, body: &'a Block) -> bool {
         let key = self.unrolled.unwrap_or(statement.span.start);
-        let counter = self.names.get(&count.name).copied().filter(|_| !count.is_own);
+        let counter = if count.is_own { None } else { self.names.get(&count.name).copied() };
         let is_private =
             |var: Var| self.variables[var].storage == Storage::Local && !self.facts.kept_variables.contains(&var);
         let is_simple = |inner: &Statement| {
@@ -338,16 +338,13 @@ impl<'a> Reading<'a> {
             && !self.facts.kept_assignments.contains(&key)
             && (count.is_own || counter.is_some_and(is_private))
             && body.statements.iter().all(is_simple);
-        let values = is_possible
-            .then(|| count.values(|bound| self.integer(bound)))
-            .flatten()
-            .filter(|_| self.counters.len() < Count::MOST_NESTED);
-        let Some(values) = values else {
+        let values = if is_possible { count.values(|bound| self.integer(bound)) } else { None };
+        if values.is_none() || self.counters.len() >= Count::MOST_NESTED {
             self.facts.kept_assignments.insert(key);
             return false;
-        };
+        }
         let (outer, absorbed) = (self.unrolled.replace(key), self.absorbed.len());
-        for value in values {
+        for value in values.into_iter().flatten() {
             self.counters.push((&count.name, value));
             for inner in &body.statements {
                 self.begin_statement();
@@ -417,8 +414,9 @@ impl<'a> Reading<'a> {
             value,
             if op.is_some() || matches!(all[target], Node::Index(..)) { Context::Whole } else { Context::Kept },
         );
-        if let Some(var) =
-            var.filter(|_| !self.unit.language.is_typed() && matches!(all[value], Node::Text | Node::List(_)))
+        if let Some(var) = var
+            && !self.unit.language.is_typed()
+            && matches!(all[value], Node::Text | Node::List(_))
         {
             self.facts.doubtful.extend(
                 (self.unit.language == Language::Python || matches!(all[value], Node::Text))

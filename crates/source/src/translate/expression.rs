@@ -289,12 +289,14 @@ impl<'a> Translator<'a> {
         let place = self.variable(name);
         let is_assigned =
             self.names.contains_key(name) || self.assigned.contains(&place.name) && matches!(name, "pi" | "eps" | "e");
-        if let Some(&value) = unit.constants.get(name).filter(|_| place.ty.shape == Shape::Scalar) {
+        if let Some(&value) = unit.constants.get(name)
+            && place.ty.shape == Shape::Scalar
+        {
             let term = self.expand(id, Vec::new(), value)?;
             Ok(if place.ty.base == Base::Integer { self.truncated(term) } else { term.typed(false) })
         } else if let Some(inline) = unit.inlines.get(name).filter(|inline| inline.parameters.is_none()) {
             self.expand(id, Vec::new(), inline.body)
-        } else if let Some(value) = unit.builtin_constant(name).filter(|_| !is_assigned) {
+        } else if !is_assigned && let Some(value) = unit.builtin_constant(name) {
             Ok(self.terms.constant(value))
         } else if matches!(name, "True" | "False") && !language.is_typed()
             || matches!(name, "true" | "false") && language != Language::Python

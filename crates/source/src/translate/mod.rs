@@ -101,8 +101,10 @@ pub fn translate(source: &str, options: &SourceOptions) -> Result<Translation, E
     let unit = read(source.as_bytes(), options)?;
     let function = chosen(&unit)?;
     let mut spellings = FxHashMap::default();
-    for word in words(&unit.text.code[function.span.clone()]).filter(|_| unit.language.is_fortran()) {
-        spellings.entry(unit.key(word)).or_insert(word);
+    if unit.language.is_fortran() {
+        for word in words(&unit.text.code[function.span.clone()]) {
+            spellings.entry(unit.key(word)).or_insert(word);
+        }
     }
     let terms = Terms::default();
     let mut translator = Translator {

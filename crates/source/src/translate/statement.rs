@@ -52,15 +52,17 @@ impl<'a> Translator<'a> {
                 return Ok(true);
             }
             Kind::Declaration(declarators) => {
-                for declarator in declarators.iter().filter(|_| self.unit.language.is_c()) {
-                    let variable = &self.function.variables[declarator.var];
-                    self.declare(variable);
-                    let Some(value) = declarator.value else { continue };
-                    if variable.storage == Storage::Shared && self.bind(&variable.name, value)? {
-                        continue;
+                if self.unit.language.is_c() {
+                    for declarator in declarators.iter() {
+                        let variable = &self.function.variables[declarator.var];
+                        self.declare(variable);
+                        let Some(value) = declarator.value else { continue };
+                        if variable.storage == Storage::Shared && self.bind(&variable.name, value)? {
+                            continue;
+                        }
+                        let place = self.variable(&variable.name);
+                        self.assign_value(place, value, true)?;
                     }
-                    let place = self.variable(&variable.name);
-                    self.assign_value(place, value, true)?;
                 }
             }
             Kind::Block(block) => return self.scoped(&block.statements, &[]),
@@ -129,11 +131,10 @@ impl<'a> Translator<'a> {
                 let (targets, values) = (all.children(target), all.children(all.ungrouped(value)));
                 if !matches!(all[all.ungrouped(value)], Node::List(_)) || targets.len() != values.len() {
                     // `x, y = point` takes the elements of an array.
-                    let array = self
-                        .place(value)
-                        .ok()
-                        .filter(|_| self.unit.language == Language::Python)
-                        .ok_or_else(|| self.unreadable(id))?;
+                    if self.unit.language != Language::Python {
+                        return Err(self.unreadable(id));
+                    }
+                    let array = self.place(value).map_err(|_| self.unreadable(id))?;
                     return targets.into_iter().zip(0..).try_for_each(|(target, index)| {
                         let indices = [&array.indices[..], &[self.terms.integer(index)]].concat();
                         self.assign_term(target, self.terms.read(&array.name, &indices))

@@ -49,7 +49,9 @@ impl Layers {
         // Each node rises to just under its lowest user.
         let mut ceilings = vec![None; members.len()];
         for item in (0..members.len()).rev() {
-            heights[item] = ceilings[item].filter(|_| !grounded).unwrap_or(heights[item]);
+            if !grounded && let Some(ceiling) = ceilings[item] {
+                heights[item] = ceiling;
+            }
             for operand in operands(item) {
                 ceilings[operand] = Some(ceilings[operand].unwrap_or(usize::MAX).min(heights[item] - 1));
             }

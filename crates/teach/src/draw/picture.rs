@@ -118,9 +118,11 @@ impl Panel<'_> {
                 out += &format!(r#"<path class="edge" data-to="{to}" d="{data}" fill="none" stroke="{ink}"{dashes}/>"#);
             }
             out += &self.glyphs[index].draw(corner + self.centres[index], is_dead);
-            for way in ways.iter().filter(|_| ways.len() > 1) {
-                let dot = Shape { centre: way[0].0[0] + offset, half: at(2.0, 2.0), radius: 2.0 };
-                out += &canvas::outline(dot, &format!(r#"class="slot" fill="{ink}""#));
+            if ways.len() > 1 {
+                for way in ways.iter() {
+                    let dot = Shape { centre: way[0].0[0] + offset, half: at(2.0, 2.0), radius: 2.0 };
+                    out += &canvas::outline(dot, &format!(r#"class="slot" fill="{ink}""#));
+                }
             }
             out += "</g>\n";
         }

@@ -107,7 +107,7 @@ impl<'a> Router<'a> {
         let (side, slot) = (items[user].down[slot].side, self.glyphs[node].slots[slot]);
         let edge = Edge { user, operand, slot, side, origin: centres[user], target, lanes };
         let plain = [
-            edge.straight().filter(|_| !is_twin),
+            if is_twin { None } else { edge.straight() },
             edge.lanes.is_empty().then(|| edge.bowed(if is_twin { 22.0 } else { 16.0 }, 0.8, 60.0)),
             edge.lanes.is_empty().then(|| edge.bowed(30.0, 0.6, 35.0)),
             self.arc(&edge, 1.2),

@@ -80,8 +80,9 @@ impl Derivation<'_> {
         }
         let is_written = side == WRITTEN;
         let var = operand.var().filter(|&var| is_written && !function.name(var).is_empty());
-        let name = self.name(value, var).filter(|_| !is_written || var.is_some() || sources[index][slot].is_none());
-        let source = sources[index][slot].filter(|_| name.is_none() || (writing.opens)(value));
+        let is_named = !is_written || var.is_some() || sources[index][slot].is_none();
+        let name = if is_named { self.name(value, var) } else { None };
+        let source = if name.is_none() || (writing.opens)(value) { sources[index][slot] } else { None };
         // A call may have changed the variable since it was assigned.
         let source = source.filter(|&source| numbered[source].value == Some(value));
         let opened = source.and_then(|source| self.formula(side, source, writing, depth + 1));
@@ -120,9 +121,8 @@ impl Derivation<'_> {
             optimized.numbered.iter().enumerate().find_map(|(place, numbered)| {
                 match numbered.operands.iter().position(|&operand| operand == value) {
                     Some(slot) => self.operand(OPTIMIZED, place, slot, &mut last, 0),
-                    None => {
-                        self.formula(OPTIMIZED, Some(place).filter(|_| numbered.value == Some(value))?, &mut last, 0)
-                    }
+                    None if numbered.value == Some(value) => self.formula(OPTIMIZED, place, &mut last, 0),
+                    None => None,
                 }
             })
         })?;

@@ -61,7 +61,7 @@ fn table(
     for (index, (instr, text)) in code.iter().zip(texts).enumerate().rev() {
         let number = first + index;
         let mut cell = |var: Var, mention: Option<(usize, bool)>| {
-            let observer = observer.filter(|_| function.role(var).is(Role::VISIBLE));
+            let observer = if function.role(var).is(Role::VISIBLE) { observer } else { None };
             let name = name(outline, speller, var);
             match (observer.filter(|&at| mention.is_none_or(|(next, _)| number < next && at <= next)), mention) {
                 (Some(next), _) | (_, Some((next, true))) => say::next_use(name, next).text(language),

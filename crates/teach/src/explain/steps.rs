@@ -105,7 +105,7 @@ impl<'a> Chapter<'a> {
             let part =
                 graph.history[..index].iter().rev().take_while(|before| before.statement == moment.statement).count()
                     + 1;
-            let text = block.statements.get(moment.statement).filter(|_| part == 1).cloned();
+            let text = if part == 1 { block.statements.get(moment.statement).cloned() } else { None };
             let title = text.unwrap_or_else(|| say::operator_number(part).text(language));
             Step {
                 number: Some(block.leader + moment.statement),

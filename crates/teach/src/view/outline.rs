@@ -97,7 +97,7 @@ pub(crate) struct Edge {
 fn branch_targets(program: &Program, function: &Function, code: &[Instr]) -> Option<[u32; 2]> {
     let jump = code.last().filter(|last| last.head.op == Op::OpaqueJump)?;
     let is_branch = program.source.get(function.span(jump)?.range())?.trim_start().starts_with("br ");
-    function.frame.successors.get(&jump.head.aux).filter(|_| is_branch)?[..].try_into().ok()
+    if is_branch { function.frame.successors.get(&jump.head.aux)?[..].try_into().ok() } else { None }
 }
 
 impl<'a> Outline<'a> {
@@ -174,7 +174,7 @@ impl<'a> Outline<'a> {
 
     /// Where `instr` stands in the user's text.
     pub fn span(&self, instr: &Instr) -> Option<Span> {
-        self.function.span(instr).filter(|_| self.listing.has_spans)
+        if self.listing.has_spans { self.function.span(instr) } else { None }
     }
 
     /// What the phis of the following blocks take from this one.

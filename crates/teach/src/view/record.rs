@@ -286,7 +286,7 @@ impl<'a, const SHARES: bool> Recorder<'a, SHARES> {
             self.holding.holders.insert(var, former);
             self.holding.visible.push(var);
         }
-        let before = self.holding.holders.get(&var).copied().filter(|_| SHARES);
+        let before = if SHARES { self.holding.holders.get(&var).copied() } else { None };
         if before.is_none_or(|(holder, _)| holder != node) {
             if let Some((holder, place)) = before {
                 self.nodes[holder].names[place].removed = Some(self.place.step);

@@ -52,7 +52,9 @@ impl Draft<'_> {
                     let count = self.function.value(self.function.operands(&instr)[0]).and_then(Value::to_i64);
                     let count = count.unwrap_or(0) as usize;
                     let taken = params.split_off(params.len().saturating_sub(count));
-                    if let Some(pure) = self.pure_callee(instr.head, count).filter(|_| taken.len() == count) {
+                    if let Some(pure) = self.pure_callee(instr.head, count)
+                        && taken.len() == count
+                    {
                         let changed_at = |var: Var| clobbered_at.max(assigned_at[var.index()]);
                         let arguments: Vec<Operand> = taken.iter().map(|&at| self.argument(at, changed_at)).collect();
                         self.function.code[index].head = pure;

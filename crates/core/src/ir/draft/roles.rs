@@ -124,9 +124,9 @@ impl Draft<'_> {
         let live = self.options.live.as_deref().map(listed).or(self.live.take());
         self.frame.has_live_list = live.is_some();
         let (mut assumed_dead, mut assumed_count) = (Vec::new(), 0);
-        for (index, role) in self.frame.roles.iter_mut().enumerate().filter(|_| live.is_none()) {
+        for (index, role) in self.frame.roles.iter_mut().enumerate() {
             let name = self.frame.names.text(index as u32);
-            if name.is_empty() || !role.is(Role::ASSIGNED) {
+            if live.is_some() || name.is_empty() || !role.is(Role::ASSIGNED) {
                 continue;
             }
             if !is_temporary(name)

@@ -109,7 +109,9 @@ impl<'a> Ledger<'a> {
             reach.is_within(old.limit) && (terms == old.terms || self.outline(definition).is_within(&old.outline));
         if is_stable {
             (self.entries[index].terms, self.entries[index].reach) = (terms, reach);
-            [definition.1, definition.2].into_iter().for_each(|operand| self.tighten(operand, old.limit));
+            let (_, a, b) = definition;
+            self.tighten(a, old.limit);
+            self.tighten(b, old.limit);
         }
         is_stable
     }

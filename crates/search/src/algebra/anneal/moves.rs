@@ -90,9 +90,9 @@ impl Graph<'_> {
     fn regroup_terms(&mut self, u: Wire, v: Wire, dice: &mut Dice) -> Option<Definition> {
         let (u, v) = if self.node(u).kind == Kind::Add { (u, v) } else { (v, u) };
         let (a, b) = self.terms(u, dice)?;
-        match self.terms(v, dice).filter(|_| dice.roll(2) == 0) {
-            Some((c, d)) => Some((Kind::Add, self.add(a, c)?, self.add(b, d)?)),
-            None => Some((Kind::Add, self.add(a, v)?, b)),
+        match self.terms(v, dice) {
+            Some((c, d)) if dice.roll(2) == 0 => Some((Kind::Add, self.add(a, c)?, self.add(b, d)?)),
+            _ => Some((Kind::Add, self.add(a, v)?, b)),
         }
     }
 
@@ -100,13 +100,13 @@ impl Graph<'_> {
     #[inline]
     fn regroup_factors(&mut self, u: Power, v: Power, dice: &mut Dice) -> Option<Definition> {
         let (a, b) = self.factors(u, dice)?;
-        let (first, second) = match self.factors(v, dice).filter(|_| dice.roll(2) == 0) {
-            Some((c, d)) => (self.product(a, c)?, self.product(b, d)?),
+        let (first, second) = match self.factors(v, dice) {
+            Some((c, d)) if dice.roll(2) == 0 => (self.product(a, c)?, self.product(b, d)?),
             // `(a * b) / v ==> b / (v / a)`
-            None if a.1 != v.1 && !b.1 && self.is_divisor(a.0) && self.is_divisor(v.0) && dice.roll(1) == 0 => {
+            _ if a.1 != v.1 && !b.1 && self.is_divisor(a.0) && self.is_divisor(v.0) && dice.roll(1) == 0 => {
                 ((self.product((a.0, !a.1), (v.0, !v.1))?.0, true), b)
             }
-            None => (self.product(a, v)?, b),
+            _ => (self.product(a, v)?, b),
         };
         self.define_product(first, second)
     }
@@ -153,11 +153,11 @@ impl Graph<'_> {
     /// Multiplies a wire by a factor, into its coefficient if both are constants.
     #[inline]
     fn scale(&mut self, wire: Wire, factor: Power) -> Option<Wire> {
-        match self.coefficient(wire).filter(|_| self.is_constant(factor.0)) {
-            Some((coefficient, rest)) => {
+        match self.coefficient(wire) {
+            Some((coefficient, rest)) if self.is_constant(factor.0) => {
                 self.product((coefficient, false), factor).and_then(|scaled| self.mul(scaled.0, rest))
             }
-            None => self.product((wire, false), factor).map(|product| product.0),
+            _ => self.product((wire, false), factor).map(|product| product.0),
         }
     }
 
@@ -173,11 +173,16 @@ impl Graph<'_> {
     /// `(a + b) * v ==> a * v + b * v`
     #[inline]
     fn distribute(&mut self, u: Power, v: Power, dice: &mut Dice) -> Option<Definition> {
-        let (a, b) = self.terms(u.0, dice).filter(|_| !u.1)?;
+        let (a, b) = self.terms(u.0, dice)?;
+        if u.1 {
+            return None;
+        }
         // The factor may join one factor of a term instead of the whole.
-        let first = match self.factors((a, false), dice).filter(|_| dice.roll(1) == 0) {
-            Some((c, d)) => self.product(c, v).and_then(|inner| self.product(inner, d)).filter(|power| !power.1)?.0,
-            None => self.scale(a, v)?,
+        let first = match self.factors((a, false), dice) {
+            Some((c, d)) if dice.roll(1) == 0 => {
+                self.product(c, v).and_then(|inner| self.product(inner, d)).filter(|power| !power.1)?.0
+            }
+            _ => self.scale(a, v)?,
         };
         Some((Kind::Add, first, self.scale(b, v)?))
     }
@@ -186,7 +191,10 @@ impl Graph<'_> {
     #[inline]
     fn cancel(&mut self, u: Wire, v: Wire, dice: &mut Dice) -> Option<Definition> {
         let user = Wire::to(self.node(u).user as usize);
-        let (first, second) = self.terms(user, dice).filter(|_| self.node(user).uses > 0)?;
+        let (first, second) = self.terms(user, dice)?;
+        if self.node(user).uses == 0 {
+            return None;
+        }
         let (same, other) = if first.plain() == u.plain() { (first, second) } else { (second, first) };
         let is_opposite = same != u;
         let rest = (same.plain() == u.plain()).then(|| self.add(v, other.negated_if(!is_opposite)))??;

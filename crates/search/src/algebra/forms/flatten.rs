@@ -24,9 +24,12 @@ pub(crate) fn flatten(circuit: &Circuit, opens_shared: bool, is_sealed: &[bool])
     // The gates that melt into the sum which is their only user.
     let mut is_inner = vec![false; circuit.gates.len()];
     for (_, &Gate { kind, a, b }) in circuit.gates.iter().enumerate().filter(|&(index, _)| uses[index] > 0) {
-        for operand in [a, b].into_iter().filter(|_| kind == Kind::Add) {
-            is_inner[operand.index()] =
-                uses[operand.index()] == 1 && circuit.gate(operand).kind == Kind::Add && !is_sealed(operand.index());
+        if kind == Kind::Add {
+            for operand in [a, b] {
+                is_inner[operand.index()] = uses[operand.index()] == 1
+                    && circuit.gate(operand).kind == Kind::Add
+                    && !is_sealed(operand.index());
+            }
         }
     }
     let mut network = Network::new(circuit.law, circuit.atoms, circuit.may_cancel);

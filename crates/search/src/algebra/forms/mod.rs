@@ -87,7 +87,8 @@ fn forms_with(written: &Circuit, is_sealed: &[bool], budget: usize) -> (Vec<Netw
         forms.push(flat);
     }
     let mut recovered = Vec::new();
-    for form in forms.iter().filter(|_| !written.law.is_bitwise()) {
+    let polynomial_forms = if written.law.is_bitwise() { &[] } else { &forms[..] };
+    for form in polynomial_forms {
         for peels in [true, false] {
             let steps = budget.saturating_sub(work) * RECOVERY_STEPS / 2;
             if steps < FEWEST_RECOVERY_STEPS * form.terms() {
@@ -105,7 +106,7 @@ fn forms_with(written: &Circuit, is_sealed: &[bool], budget: usize) -> (Vec<Netw
             }
         }
     }
-    let longest = forms.iter().filter(|_| !written.law.is_bitwise()).max_by_key(|form| form.terms());
+    let longest = polynomial_forms.iter().max_by_key(|form| form.terms());
     for (seed, form) in longest.into_iter().chain(recovered.first()).cloned().collect::<Vec<_>>().iter().enumerate() {
         let steps = budget.saturating_sub(work) * RECOVERY_STEPS / SUBSTITUTION_SHARE;
         let (substituted, steps) = substitute_binomials(form, steps, &mut Random::new(seed as u64));

@@ -59,7 +59,9 @@ impl<'a> Packed<'a> {
         let mut guards = 0;
         for (factor, exponent) in highest {
             let width = exponent.ilog2() + 1;
-            (shift + width + u32::from(is_guarded) <= Exponents::BITS).then_some(())?;
+            if shift + width + u32::from(is_guarded) > Exponents::BITS {
+                return None;
+            }
             variables.push(Variable { factor, shift, mask: ((1 << width) - 1) << shift });
             shifts[factor.0 as usize] = shift;
             guards |= Exponents::from(is_guarded) << (shift + width - 1) << 1;

@@ -39,7 +39,10 @@ impl Parameters {
             seals.resize(lifted.gates.len(), is_sealed.get(index) == Some(&true));
         }
         lifted.outputs = written.outputs.iter().map(|output| output.through(&wires)).collect();
-        let network = flatten(&lifted, true, &seals).filter(|_| count > 0 && constants.len() == count)?;
+        if count == 0 || constants.len() != count {
+            return None;
+        }
+        let network = flatten(&lifted, true, &seals)?;
         let is_scaled_sum = |term: &&Term| {
             let symbols = || term.monomial.0.iter().map(|power| power.0.symbol());
             symbols().count() > 2

@@ -76,6 +76,14 @@ fn shifted(mut coefficients: Vec<Rational>, root: &Rational) -> (usize, Vec<Rati
     (order, quotient, coefficients)
 }
 
+/// The term at a `place` of a sum. Terms with the same `chain` differ only in the `count` of steps from `n` to `m`.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Link {
+    chain: u64,
+    count: usize,
+    place: usize,
+}
+
 impl Binomial {
     /// Those that two terms may be the ends of a power of.
     fn between(a: &Term, b: &Term, law: Law) -> impl Iterator<Item = Binomial> {
@@ -119,20 +127,20 @@ impl Binomial {
 
     /// Calls `found` for each chain of a sum that gains: with the places of its terms, the lowest in `m` first, its
     /// degree, its new terms and the gain.
-    fn chains(&self, sum: &Sum, hashes: &[u64], mut found: impl FnMut(&[(u64, usize, usize)], usize, Chain, usize)) {
+    fn chains(&self, sum: &Sum, hashes: &[u64], mut found: impl FnMut(&[Link], usize, Chain, usize)) {
         let step = hash(&self.m).wrapping_sub(hash(&self.n));
         let link = |(place, term): (usize, &Term)| {
             let count = multiplicity(&term.monomial, &self.m);
             let is_linked = count > 0 || multiplicity(&term.monomial, &self.n) > 0;
-            is_linked.then(|| (hashes[place].wrapping_sub(step.wrapping_mul(count as u64)), count, place))
+            is_linked.then(|| Link { chain: hashes[place].wrapping_sub(step.wrapping_mul(count as u64)), count, place })
         };
-        let mut links: Vec<(u64, usize, usize)> = sum.iter().enumerate().filter_map(link).collect();
+        let mut links: Vec<Link> = sum.iter().enumerate().filter_map(link).collect();
         links.sort_unstable();
-        for links in links.chunk_by(|a, b| a.0 == b.0).filter(|links| links.len() > 1) {
-            let (low, degree) = (links[0].1, links[links.len() - 1].1 - links[0].1);
-            if degree <= LONGEST_CHAIN && multiplicity(&sum[links[0].2].monomial, &self.n) >= degree {
+        for links in links.chunk_by(|a, b| a.chain == b.chain).filter(|links| links.len() > 1) {
+            let (low, degree) = (links[0].count, links[links.len() - 1].count - links[0].count);
+            if degree <= LONGEST_CHAIN && multiplicity(&sum[links[0].place].monomial, &self.n) >= degree {
                 let mut coefficients = vec![Rational::ZERO; degree + 1];
-                links.iter().for_each(|link| coefficients[link.1 - low] = sum[link.2].coefficient.clone());
+                links.iter().for_each(|link| coefficients[link.count - low] = sum[link.place].coefficient.clone());
                 self.rewrite(coefficients).into_iter().for_each(|(chain, gain)| found(links, degree, chain, gain));
             }
         }
@@ -202,8 +210,8 @@ impl Substitution {
             let sum = &self.network.sums[*place];
             let (mut is_kept, mut new) = (vec![true; sum.len()], Vec::new());
             binomial.chains(sum, hashes, |links, degree, chain, _| {
-                let rest = sum[links[0].2].monomial.over(&power(n, degree));
-                links.iter().for_each(|link| is_kept[link.2] = false);
+                let rest = sum[links[0].place].monomial.over(&power(n, degree));
+                links.iter().for_each(|link| is_kept[link.place] = false);
                 new.extend(chain.into_iter().map(|(coefficient, [i, j, k])| Term {
                     coefficient,
                     monomial: rest.times(&power(&v, i)).times(&power(m, j)).times(&power(n, k)),

@@ -154,12 +154,17 @@ fn butterflies(matrix: &Matrix, margin: f64) -> Vec<Vec<Pair>> {
         (0..columns.rows).flat_map(|j| (j + 1..columns.rows).map(move |k| (j, k))).filter_map(alike).collect();
     pairs.sort_by_cached_key(|(_, ratio, signs)| (*ratio != 1.0, signs.iter().filter(|&&sign| sign == 0).count()));
     let (mut is_tried, mut sets) = (vec![false; pairs.len()], Vec::new());
-    while let Some(seed) = is_tried.iter().position(|tried| !tried).filter(|_| sets.len() < BUTTERFLY_CHOICES) {
+    while let Some(seed) = is_tried.iter().position(|tried| !tried)
+        && sets.len() < BUTTERFLY_CHOICES
+    {
         let (mut colours, mut is_taken, mut set) = (vec![0; matrix.rows], vec![false; matrix.columns], Vec::new());
         for index in std::iter::once(seed).chain(0..pairs.len()) {
             let &([j, k], ratio, ref signs) = &pairs[index];
+            if is_taken[j] || is_taken[k] {
+                continue;
+            }
             let fits = |flip: &i8| signs.iter().zip(&colours).all(|(sign, colour)| flip * sign * colour >= 0);
-            if let Some(flip) = [1, -1].into_iter().filter(|_| !is_taken[j] && !is_taken[k]).find(fits) {
+            if let Some(flip) = [1, -1].into_iter().find(fits) {
                 colours
                     .iter_mut()
                     .zip(signs)

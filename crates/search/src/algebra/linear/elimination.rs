@@ -47,7 +47,9 @@ pub(crate) struct Parities([Side; 2]);
 impl Parities {
     /// `None` unless the map is one of xors, and its lines fit a word.
     pub fn of(map: &Circuit) -> Option<Parities> {
-        (map.law == Law::Xor && map.atoms.max(map.outputs.len()) <= Line::BITS as usize).then_some(())?;
+        if map.law != Law::Xor || map.atoms.max(map.outputs.len()) > Line::BITS as usize {
+            return None;
+        }
         let values = map.evaluate(|atom, _| 1 << atom, |line| line, |_, a: Line, b| a ^ b);
         let rows: Vec<Line> = map.outputs.iter().map(|output| values[output.index()]).collect();
         let column = |atom: usize| rows.iter().enumerate().map(|(row, line)| (line >> atom & 1) << row).sum();

@@ -179,9 +179,11 @@ impl Values {
     /// Removes a value if the rest can do without it.
     fn try_removing(&mut self, index: usize) -> bool {
         let is_spare = self.words[index] != 0 && !self.members[index].is_pinned && self.derive(index, |_, _, _| ());
-        for other in (0..self.words.len()).filter(|_| is_spare) {
-            if self.derived[other] != self.turn {
-                self.remove(other);
+        if is_spare {
+            for other in 0..self.words.len() {
+                if self.derived[other] != self.turn {
+                    self.remove(other);
+                }
             }
         }
         is_spare

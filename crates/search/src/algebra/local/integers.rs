@@ -10,7 +10,7 @@ pub(super) fn simplify(out: &mut Rebuilder, node: NodeId, uses: &[u32]) -> Optio
     let (&[left, right], true) = (dag.operands(node), head.is_plain()) else { return None };
     // A division that traps has its place among the effects, and no other may take it.
     let divides = head.ty.is_int() && !dag.dialect.division_traps;
-    let private = |inner: NodeId, op: Op| operands(dag, inner, op).filter(|_| uses[inner.index()] == 1);
+    let private = |inner: NodeId, op: Op| if uses[inner.index()] == 1 { operands(dag, inner, op) } else { None };
     let (op, old) = match head.op {
         // x << k | y << k ==> (x | y) << k
         Op::And | Op::Or | Op::Xor if matches!(dag.op(left), Op::Shl | Op::Shr | Op::UnsignedShr) => {
@@ -50,7 +50,7 @@ pub(super) fn simplify(out: &mut Rebuilder, node: NodeId, uses: &[u32]) -> Optio
 }
 
 fn operands(dag: &Dag, node: NodeId, op: Op) -> Option<[NodeId; 2]> {
-    dag.operands(node).try_into().ok().filter(|_| dag.op(node) == op && dag.head(node).is_plain())
+    if dag.op(node) == op && dag.head(node).is_plain() { dag.operands(node).try_into().ok() } else { None }
 }
 
 fn positive(dag: &Dag, node: NodeId) -> Option<i64> {

@@ -44,7 +44,9 @@ impl Table {
     /// `None` where a table no longer decides the function: for a mask under a sum, or a sum under a mask.
     fn apply(op: Op, ty: Ty, a: &Table, b: &Table) -> Option<Table> {
         let is_sum = matches!(op, Op::Add | Op::Sub);
-        [a, b].iter().all(|x| if is_sum { x.is_sum || x.is_uniform() } else { !x.is_sum }).then_some(())?;
+        if ![a, b].iter().all(|x| if is_sum { x.is_sum || x.is_uniform() } else { !x.is_sum }) {
+            return None;
+        }
         let table = Table::bitwise(std::array::from_fn(|row| word(op, ty, a.rows[row], b.rows[row])));
         Some(Table { is_sum: is_sum && !table.is_uniform(), ..table })
     }
@@ -265,7 +267,9 @@ impl Logic {
     pub fn simplify(&mut self, out: &mut Rebuilder, node: NodeId, uses: &[u32]) -> Option<NodeId> {
         let (dag, head) = (&out.old.dag, out.old.dag.head(node));
         let reads_bits = || dag.operands(node).iter().any(|&operand| is_bitwise(dag.op(operand)));
-        (is_inner(dag, node) && (is_bitwise(head.op) || reads_bits())).then_some(())?;
+        if !is_inner(dag, node) || !(is_bitwise(head.op) || reads_bits()) {
+            return None;
+        }
         let (mut cone, mut best) = (Cone::default(), None::<(usize, Terms, usize)>);
         cone.open(dag, node);
         while cone.grow(dag) {

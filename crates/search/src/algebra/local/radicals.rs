@@ -83,7 +83,10 @@ struct Plan {
 pub(super) fn powers_from_roots(block: &Block) -> Option<Block> {
     let dag = &block.dag;
     let plan = |node: NodeId| {
-        let (base, exponent) = radical(dag, node).filter(|_| dag.op(node) == Op::Pow)?;
+        if dag.op(node) != Op::Pow {
+            return None;
+        }
+        let (base, exponent) = radical(dag, node)?;
         let (count, degree, roots) = ROOTS
             .into_iter()
             .find_map(|(degree, roots)| Some(((&exponent * &Rational::from(degree)).to_i64()?, degree, roots)))?;

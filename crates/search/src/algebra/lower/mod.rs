@@ -143,12 +143,12 @@ impl Lowering {
         // If the sign is not right already, there is a constant to take it.
         let is_wrong = is_flipped ^ self.signs.is_opposite(wires[0]) ^ self.signs.is_opposite(wires[1]);
         let [a, b] = wires.map(|wire| self.operand(wire.plain().negated_if(is_wrong), made, out).0);
-        match count.filter(|_| !is_wrong) {
-            Some(count) => {
+        match count {
+            Some(count) if !is_wrong => {
                 let count = out.dag().number(head.ty, count);
                 out.dag().insert(Head { op: Op::Shl, ..head }, &[a, count])
             }
-            None => out.dag().insert(Head { op: if op == Op::Div { op } else { Op::Mul }, ..head }, &[a, b]),
+            _ => out.dag().insert(Head { op: if op == Op::Div { op } else { Op::Mul }, ..head }, &[a, b]),
         }
     }
 }

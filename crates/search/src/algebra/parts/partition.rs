@@ -149,7 +149,8 @@ impl Partition {
         }
         let roots: Vec<NodeId> = nodes.iter().copied().filter(|node| self.is_root[node.index()]).collect();
         written.outputs = roots.iter().map(|root| wires[root]).collect();
-        let flags = nodes.iter().map(|&node| dag.head(node).flags).reduce(Flags::merge).filter(|_| ty.is_float());
+        let flags =
+            if ty.is_float() { nodes.iter().map(|&node| dag.head(node).flags).reduce(Flags::merge) } else { None };
         let rank = |&atom: &NodeId| if is_always_available(block, atom, &self.is_step) { 0 } else { atom.0 + 1 };
         let cost =
             dag.cost(model, nodes.iter().copied()) + model.of_class(Class::Copy).times(written.constants().len());

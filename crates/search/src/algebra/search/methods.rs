@@ -93,7 +93,9 @@ impl Method for Extraction<'_> {
             let (candidate, spent) =
                 build(task, &network, Weights { factoring, sharing, reach, ties }, identity, budget, random);
             (self.tried, found.work) = (self.tried + 1, found.work + steps as Work + spent);
-            found.samples.extend(candidate.clone().filter(|_| fixed.is_some()));
+            if fixed.is_some() {
+                found.samples.extend(candidate.clone());
+            }
             found.candidates.extend(candidate);
             if !task.meter.spend(steps as Work + spent) || found.work + spent > budget {
                 return found;

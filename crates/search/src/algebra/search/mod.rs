@@ -156,14 +156,11 @@ impl Task<'_> {
             pool.extend(best.and_then(|best| self.shorten_maps(&best.circuit)));
             // It wins a tie, because it is nearer to what was written.
             pool.splice(..0, built);
-            pool.extend(
-                self.judge(
-                    pool.iter()
-                        .filter(|_| self.part.model.is_time())
-                        .filter_map(|best| with_reciprocals(&best.circuit))
-                        .collect::<Vec<_>>(),
-                ),
-            );
+            pool.extend(self.judge(if self.part.model.is_time() {
+                pool.iter().filter_map(|best| with_reciprocals(&best.circuit)).collect()
+            } else {
+                Vec::new()
+            }));
         }
         pool.into_iter().min_by_key(|candidate| candidate.cost).filter(|best| best.cost < self.part.cost)
     }
@@ -173,10 +170,12 @@ impl Task<'_> {
         let (written, count) = (&self.part.written, self.part.roots.len());
         let is_affordable =
             count as Work * (written.size() + best.circuit.size()) as Work <= self.budget / RESTORING_SHARE;
-        for output in (0..count).filter(|_| self.probes.is_some() && count > 1 && is_affordable) {
-            let is_chosen: Vec<bool> = (0..count).map(|other| other == output).collect();
-            let restored = self.price(best.circuit.spliced(written, &is_chosen));
-            best = restored.filter(|restored| restored.cost <= best.cost).unwrap_or(best);
+        if self.probes.is_some() && count > 1 && is_affordable {
+            for output in 0..count {
+                let is_chosen: Vec<bool> = (0..count).map(|other| other == output).collect();
+                let restored = self.price(best.circuit.spliced(written, &is_chosen));
+                best = restored.filter(|restored| restored.cost <= best.cost).unwrap_or(best);
+            }
         }
         best
     }

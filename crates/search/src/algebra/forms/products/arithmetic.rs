@@ -63,7 +63,10 @@ impl Packed<'_> {
             if coefficient == 0 {
                 continue;
             }
-            let factor = self.over_term((top, coefficient), lead).filter(|_| quotient.len() < dividend.len())?;
+            if quotient.len() >= dividend.len() {
+                return None;
+            }
+            let factor = self.over_term((top, coefficient), lead)?;
             *work += 4 * divisor.len();
             for &term in rest {
                 let (exponents, coefficient) = self.times_term(factor, term)?;

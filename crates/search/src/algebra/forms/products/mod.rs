@@ -61,7 +61,7 @@ pub(crate) fn recover_products(network: &Network, peels: bool, budget: usize) ->
     recovery.budget = budget;
     let mut new = packed.rewrite(|out, root| recovery.express(packed.roots[root].polynomial.clone(), 0, out));
     new.iter_mut().for_each(|new| new.may_cancel = true);
-    (new.filter(|_| recovery.has_found), recovery.work)
+    (if recovery.has_found { new } else { None }, recovery.work)
 }
 
 impl Recovery<'_> {
@@ -79,7 +79,7 @@ impl Recovery<'_> {
             .map(|(index, (degree, lead))| (index, degree, lead))
             .collect();
         self.work += leads.len() * (4 + polynomial.len() / 4);
-        leads.sort_by_key(|lead| lead.2.len());
+        leads.sort_by_key(|(_, _, lead)| lead.len());
         leads
     }
 
@@ -165,8 +165,9 @@ impl Recovery<'_> {
             // A product so far, with the coefficient that it still lacks; the forms in it; the degree to go.
             let mut pending = vec![(vec![(0, 1)], lead, Vec::<usize>::new(), degree)];
             let mut tried = 0;
-            while let Some((product, lead, chosen, degree)) =
-                pending.pop().filter(|_| tried < PEELED_PRODUCTS && self.work <= self.budget)
+            while let Some((product, lead, chosen, degree)) = pending.pop()
+                && tried < PEELED_PRODUCTS
+                && self.work <= self.budget
             {
                 if degree == 0 {
                     (tried, self.work) = (tried + 1, self.work + product.len() * lead.len() + polynomial.len());

@@ -44,7 +44,9 @@ impl Packed<'_> {
             layer =
                 next.filter(|m| m & self.guards == 0).filter(divides).take(MOST_MONOMIALS * half as usize).collect();
             all.extend(&layer);
-            (all.len() <= MOST_MONOMIALS).then_some(())?;
+            if all.len() > MOST_MONOMIALS {
+                return None;
+            }
         }
         (half > 1).then_some(all)
     }
@@ -66,7 +68,8 @@ impl Packed<'_> {
         let steps = length * (length * length + 2 * polynomial.len()) / PRODUCTS_PER_STEP;
         let reciprocals: Vec<u64> = (1..=length as u64).map(inverse).collect();
         let mut factors = Vec::new();
-        for curve in (0..CURVES).filter(|_| CURVES as usize * steps < budget) {
+        let curves = if CURVES as usize * steps < budget { CURVES } else { 0 };
+        for curve in 0..curves {
             // The series of a term, with the last variable left out.
             let along = |exponents: Exponents, coefficient: u64| -> Series {
                 let powers = self.variables.iter().map(|variable| u64::from(variable.exponent(exponents & !main.mask)));

@@ -22,7 +22,7 @@ const EVEN: [Math; 3] = [Cos, Cosh, Abs];
 impl Calls<'_> {
     pub(super) fn simplify_call(&mut self, out: &mut Rebuilder, function: Math, argument: NodeId) -> Option<NodeId> {
         // Where the inner value is read elsewhere, its rounding may be meant to cancel, as in `(u - 1) / log(u)`.
-        let inner = call(self.dag, argument).filter(|_| self.is_exact || self.is_private(argument));
+        let inner = if self.is_exact || self.is_private(argument) { call(self.dag, argument) } else { None };
         if let Some((_, undone)) = inner.filter(|inner| INVERSES.contains(&(function, inner.0))) {
             return Some(out.copy(undone));
         }

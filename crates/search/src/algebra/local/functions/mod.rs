@@ -79,8 +79,10 @@ impl<'a> Calls<'a> {
             written.extend(call(dag, node).map(|(function, argument)| (function, residues[argument.index()])));
             holds_call[node.index()] =
                 call(dag, node).is_some() || terms::is_product(dag, node) && operands().any(|index| holds_call[index]);
-            for index in operands().filter(|_| terms::is_sum(dag, node)) {
-                is_inner_sum[index] = uses[index] == 1 && terms::is_sum(dag, NodeId(index as u32));
+            if terms::is_sum(dag, node) {
+                for index in operands() {
+                    is_inner_sum[index] = uses[index] == 1 && terms::is_sum(dag, NodeId(index as u32));
+                }
             }
         }
         let (made, is_time) = (FxHashMap::default(), model.is_time());
