@@ -117,8 +117,7 @@ class ModelReader(Reader):
             return builder.choose(is_opposite, builder.combine("+", [rest, operands[1]]), rest)
         if isinstance(expression, sympy.UnevaluatedExpr):
             self.keeps = True
-            builder.keep(operands[0])
-            return operands[0]
+            return self.kept(operands[0])
         if isinstance(expression, Idx) or type(expression) in DEFINITIONS:
             return operands[0]
         if isinstance(expression, Piecewise):

@@ -28,7 +28,7 @@ MATRIX_OPERATIONS = (
     sympy.Trace,
     sympy.Determinant,
 )
-KNOWN_FUNCTIONS = {
+KNOWN_FUNCTIONS: dict[str, Callable[..., Expression]] = {
     kind.__name__: kind for kind in (sympy.exp, sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh)
 }
 KNOWN_KINDS = frozenset(KNOWN_FUNCTIONS.values())
@@ -176,8 +176,10 @@ class OpaqueReader(Reader):
     def _call(self, kind: type | Skeleton, operands: list[int]) -> int:
         if kind not in self._function_numbers:
             self._function_numbers[kind] = len(self.functions)
-            is_relation = isinstance(kind, type) and issubclass(kind, Relational)
-            self.functions.append(partial(kind, evaluate=False) if is_relation else kind)
+            if isinstance(kind, type) and issubclass(kind, Relational):
+                self.functions.append(partial(kind, evaluate=False))
+            else:
+                self.functions.append(kind)
         return self.builder.opaque(self._function_numbers[kind], operands)
 
     def deserves_name(self, leaf: Expression) -> bool:

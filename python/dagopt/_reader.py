@@ -96,6 +96,13 @@ class Reader(ABC):
         self._negations[value] = operand
         return value
 
+    def kept(self, value: int) -> int:
+        """The value, to be computed as it is written. No sum or product may then take its sign or divisor apart."""
+        self.builder.keep(value)
+        self._negations.pop(value, None)
+        self._reciprocals.pop(value, None)
+        return value
+
     def _sum(self, terms: list[int]) -> int:
         negations = self._negations
         added = [term for term in terms if term not in negations]

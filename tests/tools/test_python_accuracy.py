@@ -56,3 +56,17 @@ def test_a_range_allows_what_is_safe_within_it():
 def test_an_unevaluated_expression_is_kept():
     assert generated({"lost": 2 * (sp.UnevaluatedExpr(a + b) - a)})(1e20, 1.0) == 0
     assert dagopt.optimize({"y": sp.UnevaluatedExpr(a * c + b * c)}).after.operations == 3
+
+
+def test_an_unevaluated_reciprocal_or_negation_is_not_taken_apart():
+    kept = sp.UnevaluatedExpr
+    assert generated({"r": kept(1 / x) * kept(1 / y) * z})(1e200, 1e200, 1e300) == pytest.approx(
+        1e-100, rel=1e-9, abs=0
+    )
+    assert generated({"r": kept(1 / x) * x})(49.0) == 1 / 49 * 49 != 1
+    assert dagopt.optimize({"r": kept(-(x + y) * z) + (x + y) * z}).after.operations > 0
+
+
+def test_a_number_that_could_not_be_read_again_is_refused():
+    with pytest.raises(dagopt.Error, match="10000 digits"):
+        dagopt.optimize({"r": sp.Float("1e-20000", 30) * x})

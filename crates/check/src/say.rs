@@ -19,8 +19,8 @@ dagopt_core::messages! {
         "后一个程序没有类型相同的函数 `{name}`";
     in_function(name: text) "this is in the function `{name}`" "这出现在函数 `{name}` 中";
     looser_floats() "the second program lets floats round in ways that the first may not" "后一个程序允许的浮点舍入方式比前一个多";
-    flags_may_excuse() "the two differ only where the flags of the first program's floats may allow it"
-        "两者的差别可能是前一个程序的浮点标志所允许的";
+    flags_may_excuse() "the two differ in a way that the flags of their floats may or may not allow"
+        "无法判断浮点标志是否允许两者的差别";
     the_run() "the run" "运行过程";
     poison_is_failure() "a result that is poison counts as a division by zero" "结果为 poison 时按除以零处理";
     differs_by_rounding() "the two differ only as much as rounding their constants would explain"

@@ -2,6 +2,7 @@
 
 crate::messages! {
     jump() "a jump" "转移语句";
+    no_code() "the input holds no code to optimize" "输入中没有可优化的代码";
     did_you_mean(name: text) "did you mean `{name}`?" "是不是 `{name}`？";
     no_proof(cause: message) "not proved minimal: {cause}" "未能证明最少：{cause}";
     feature_left_out(feature: text) "dagopt was built without its feature `{feature}`" "构建 dagopt 时没有启用 `{feature}` 特性";

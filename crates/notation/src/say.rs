@@ -33,7 +33,6 @@ dagopt_core::messages! {
     a_parameter() "a parameter" "形参";
     colour_codes() "the text holds a terminal's colour codes" "文本中含有终端的颜色代码";
     turn_colours_off() "save it again with colours turned off" "请关闭颜色后重新保存";
-    no_code() "the input holds no code to optimize" "输入中没有可优化的代码";
     cannot_convert(notation: text, target: text) "a program in `{notation}` cannot be written as `{target}`"
         "`{notation}` 程序不能输出为 `{target}`";
     end_of_line() "the end of the line" "行尾";

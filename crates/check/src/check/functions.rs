@@ -65,7 +65,7 @@ fn compare_functions(
         // No flag excuses a difference that real numbers show too.
         return match (compare(arith, [false; 2], false)?, as_real_numbers()) {
             (verdict @ Comparison::Different(_), Ok(Comparison::Different(_))) => Ok(verdict),
-            _ if second.is_loose() => Err(Error::new(say::looser_floats())),
+            _ if !first.is_loose() => Err(Error::new(say::looser_floats())),
             _ => Err(Error::new(say::flags_may_excuse())),
         };
     }

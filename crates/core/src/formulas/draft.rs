@@ -2,10 +2,14 @@
 
 use smallvec::SmallVec;
 
-use super::{Formulas, Mark, Node};
+use super::{Formulas, Mark, Node, Number};
 use crate::error::Diagnostic;
 use crate::ir::{Draft, Flags, Head, Op, Operand, Var, is_name};
-use crate::{Error, Message, ParseOptions, Program, say};
+use crate::limits::LITERAL_DIGITS;
+use crate::{Error, Message, ParseOptions, Program, Value, say};
+
+/// A larger constant could be written, but not read again.
+const LITERAL_BITS: usize = (LITERAL_DIGITS as f64 * std::f64::consts::LOG2_10) as usize + 1;
 
 struct Drafter<'a> {
     draft: Draft<'a>,
@@ -41,6 +45,9 @@ impl Formulas {
             if is_statement(node) {
                 drafter.draft.end_statement(mark.span.unwrap_or_default());
             }
+        }
+        if has_statements && self.nodes.is_empty() {
+            drafter.draft.note(say::no_code());
         }
         drafter.copy_overwritten_values();
         let program = drafter.draft.finish(&source, |name| name.trim().to_owned());
@@ -112,6 +119,9 @@ impl Drafter<'_> {
             Node::Variable(name) => Some(self.variable(name)?.into()),
             Node::Input(number) => Some(self.numbered("input", *number).into()),
             Node::Constant(number) if !number.value.is_finite() => return Err(say::not_finite(number)),
+            Node::Constant(Number { value: Value::Real(x), .. }) if x.bits() > LITERAL_BITS => {
+                return Err(say::too_many_digits(LITERAL_DIGITS));
+            }
             Node::Constant(number) => Some(self.draft.constant(number.in_type(self.draft.ty)?)),
             // A sign belongs to its literal.
             Node::Negate(x)

@@ -68,6 +68,11 @@ fn flags_of_floats_count_where_they_stand() {
     assert_eq!(verdict("%r = fsub nnan ninf T %a, %a", "%r = fadd T 0.0, 0.0"), None);
     let least = |flags: &str| format!("%c = fcmp {flags} olt T %a, %b; %r = select i1 %c, T %a, T %b");
     assert_eq!([verdict(&least("nnan"), &least("")), verdict(&least(""), &least("nnan"))], [Some(true), None]);
+    assert_eq!(verdict("%r = fadd nsz T %a, %b", "%r = fadd nsz T %b, %a"), Some(true));
+    assert_ne!(verdict("%r = fsub nsz T %a, %b", "%r = fsub nsz T %b, %a"), Some(true));
+    let rounded =
+        "%c = fcmp fast olt T %a, %b; %m = select i1 %c, T %a, T %b; %s = fadd T %m, 1.0e16; %r = fsub T %s, 1.0e16";
+    assert_ne!(verdict(&least("fast"), rounded), Some(true));
     let nan_to_zero = "%c = fcmp une T %a, %a; %x = select i1 %c, T 0.0, T %a; %r = fadd fast T %x, %b";
     assert_eq!(verdict(nan_to_zero, "%r = fadd fast T %a, %b"), None);
 }

@@ -115,9 +115,12 @@ impl<'a> Straight<'a> {
         (0..self.function.code.len()).filter_map(|index| self.float_operation(index)).map(|(_, flags)| flags)
     }
 
-    /// Whether it has float operations, and all of them obey the laws of real numbers.
+    /// Whether it computes floats, and all its float operations obey the laws of real numbers. A fast comparison or
+    /// choice alone gives no leave to round.
     pub fn is_fast(&self) -> bool {
-        self.float_flags().next().is_some() && self.float_flags().all(|flags| flags.contains(Flags::FIELD))
+        let mut operations = (0..self.function.code.len()).filter_map(|index| self.float_operation(index));
+        operations.any(|(op, _)| !matches!(op, Op::Compare(_) | Op::Select))
+            && self.float_flags().all(|flags| flags.contains(Flags::FIELD))
     }
 
     /// Whether some float operation may give more than one result, or poison.
@@ -321,7 +324,15 @@ impl Translation<'_> {
         let operands: Vec<Operand> = operands?.iter().map(|operand| operand.value).collect();
         let name = if op == Op::PureCall { function.symbol(instr.head.aux) } else { op.symbol() };
         let symbol = self.to.draft.frame.symbols.intern(&format!("{name} {}", flags.0));
-        let mut value = self.to.draft.compute(self.to.draft.head(Op::PureCall).with_aux(symbol), &operands);
+        let call = self.to.draft.head(Op::PureCall).with_aux(symbol);
+        let mut value = self.to.draft.compute(call, &operands);
+        if let [a, b] = operands[..]
+            && op.mirrored() == Some(op)
+        {
+            // `f(a, b) + f(b, a)` is as unknown as `f`, and commutes as the operation does.
+            let swapped = self.to.draft.compute(call, &[b, a]);
+            value = self.to.draft.compute(self.to.draft.head(Op::Add), &[value, swapped]);
+        }
         let mut ty = instr.head.ty;
         if let Op::Compare(_) = op {
             let zero = self.to.number(0);

@@ -187,11 +187,9 @@ impl<'a> Translator<'a> {
     fn compute(&mut self, name: &str, indices: &[Term], term: Term) {
         let (block, span) = (&mut self.formulas, dagopt_core::Span::new(self.statement.start, self.statement.end));
         let mark = Mark { span: Some(span), ..Mark::default() };
-        // A constant index comes last, where the store reads it directly.
-        let computed = indices.iter().map(|index| index.constant.is_none().then(|| index.compute(block, mark)));
-        let (computed, value): (Vec<_>, _) = (computed.collect(), term.compute(block, mark));
-        let places =
-            indices.iter().zip(computed).map(|(index, place)| place.unwrap_or_else(|| index.compute(block, mark)));
+        // The value comes before the place, as in Python and C++17: a call in either may change the other.
+        let value = term.compute(block, mark);
+        let places = indices.iter().map(|index| index.compute(block, mark));
         let node = if indices.is_empty() {
             self.assigned.insert(name.into());
             Node::Assign(name.into(), value)
