@@ -193,18 +193,18 @@ impl Drafter<'_> {
     /// A value that is used after its variable has been assigned again needs a real copy.
     fn copy_overwritten_values(&mut self) {
         let function = &mut self.draft.function;
-        let mut assigned_at = vec![0; self.draft.frame.names.len()];
+        let mut assigned_at: Vec<Option<usize>> = vec![None; self.draft.frame.names.len()];
         for index in 0..function.code.len() {
             let instr = function.code[index];
             for read in function.reads(&instr).collect::<SmallVec<[Var; 4]>>() {
-                let at = assigned_at[read.index()];
+                let Some(at) = assigned_at[read.index()] else { continue };
                 let copy = &function.code[at];
-                if copy.head.is_implicit() && function.reads(copy).any(|var| assigned_at[var.index()] > at) {
+                if copy.head.is_implicit() && function.reads(copy).any(|var| assigned_at[var.index()] > Some(at)) {
                     function.code[at].head.flags = Flags::NONE;
                 }
             }
             if let Some(dest) = instr.dest.some() {
-                assigned_at[dest.index()] = index;
+                assigned_at[dest.index()] = Some(index);
             }
         }
     }
