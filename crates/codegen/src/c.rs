@@ -7,7 +7,7 @@ use super::kernel::{Action, Array, Batch, Kernel, Purpose};
 use super::lines::{listed, push_line};
 use super::names::{Namer, is_listed};
 use super::operator::{FloatOp as F, IntegerOp as I, Library, Operator};
-use super::text::{Form, Statement, Syntax, Writer, arguments, flat_element};
+use super::text::{Form, Statement, Syntax, Writer, arguments, indexed};
 use super::{Ability, Language, c_names};
 
 pub(super) const LANGUAGE: Language = Language {
@@ -318,10 +318,7 @@ impl Syntax for C<'_> {
     }
 
     fn element(&self, array: &Array, subscripts: &[String]) -> String {
-        match &self.kernel.batch {
-            Some(batch) if array.varies => flat_element(array, subscripts, batch),
-            _ => format!("{}[{}]", array.name, subscripts.join("][")),
-        }
+        indexed(array, subscripts, self.kernel.batch_of(array))
     }
 
     fn subscript(&self) -> &str {

@@ -7,7 +7,7 @@ use super::kernel::{Array, Batch, Callee, Kernel, Purpose};
 use super::lines::{listed, push_line};
 use super::names::{Namer, Rules, Scope, is_listed};
 use super::operator::{FloatOp as F, IntegerOp as I, Library, Operator};
-use super::text::{Form, Statement, Syntax, Writer, arguments, flat_element};
+use super::text::{Form, Statement, Syntax, Writer, arguments, indexed};
 use super::{Ability, Language};
 
 pub(super) const LANGUAGE: Language = Language {
@@ -236,10 +236,7 @@ impl Syntax for Rust<'_> {
     }
 
     fn element(&self, array: &Array, subscripts: &[String]) -> String {
-        match &self.kernel.batch {
-            Some(batch) if array.varies => flat_element(array, subscripts, batch),
-            _ => format!("{}[{}]", array.name, subscripts.join("][")),
-        }
+        indexed(array, subscripts, self.kernel.batch_of(array))
     }
 
     fn subscript(&self) -> &str {

@@ -45,7 +45,7 @@ pub(super) trait Syntax {
     fn subscript(&self) -> &str;
 
     fn element(&self, array: &Array, subscripts: &[String]) -> String {
-        format!("{}[{}]", array.name, subscripts.join("]["))
+        indexed(array, subscripts, None)
     }
 
     /// The value of an input or an output at the current point of a batch.
@@ -360,8 +360,9 @@ impl<'a, S: Syntax> Writer<'a, S> {
     }
 }
 
-/// An element of an array that holds all its elements, each with its points side by side, in one dimension.
-pub(super) fn flat_element(array: &Array, subscripts: &[String], batch: &Batch) -> String {
+/// An element in square brackets. In a batch the array has one dimension, with each element's points side by side.
+pub(super) fn indexed(array: &Array, subscripts: &[String], batch: Option<&Batch>) -> String {
+    let Some(batch) = batch else { return format!("{}[{}]", array.name, subscripts.join("][")) };
     let lengths = std::iter::once(0).chain(array.inner_lengths());
     let row = subscripts
         .iter()

@@ -111,21 +111,20 @@ impl<'a> Straight<'a> {
         }
     }
 
-    fn float_flags(&self) -> impl Iterator<Item = Flags> {
-        (0..self.function.code.len()).filter_map(|index| self.float_operation(index)).map(|(_, flags)| flags)
+    fn float_operations(&self) -> impl Iterator<Item = (Op, Flags)> {
+        (0..self.function.code.len()).filter_map(|index| self.float_operation(index))
     }
 
     /// Whether it computes floats, and all its float operations obey the laws of real numbers. A fast comparison or
     /// choice alone gives no leave to round.
     pub fn is_fast(&self) -> bool {
-        let mut operations = (0..self.function.code.len()).filter_map(|index| self.float_operation(index));
-        operations.any(|(op, _)| !matches!(op, Op::Compare(_) | Op::Select))
-            && self.float_flags().all(|flags| flags.contains(Flags::FIELD))
+        self.float_operations().any(|(op, _)| !matches!(op, Op::Compare(_) | Op::Select))
+            && self.float_operations().all(|(_, flags)| flags.contains(Flags::FIELD))
     }
 
     /// Whether some float operation may give more than one result, or poison.
     pub fn is_loose(&self) -> bool {
-        self.float_flags().any(|flags| flags != Flags::NONE)
+        self.float_operations().any(|(_, flags)| flags != Flags::NONE)
     }
 
     /// The one arithmetic that holds the numbers of all these functions.

@@ -167,11 +167,6 @@ pub(crate) fn is_comparison(op: Binary) -> bool {
     matches!(op, Binary::Lt | Binary::Le | Binary::Gt | Binary::Ge | Binary::Eq | Binary::Ne)
 }
 
-/// The symbol that dagopt's own notation has for an operator.
-pub(crate) fn symbol(op: Binary) -> &'static str {
-    operators::SYMBOLS.iter().find(|known| known.1 == op).map_or("xor", |known| known.0)
-}
-
 /// The value of an operation on integer constants, if it is an integer in this language too.
 pub(crate) fn fold(op: Binary, a: i64, b: i64, language: crate::Language) -> Option<i64> {
     match op {

@@ -29,7 +29,7 @@ pub(super) enum Level {
     Atom,
 }
 
-pub(super) const SYMBOLS: [(&str, B, Level); 16] = [
+const SYMBOLS: [(&str, B, Level); 16] = [
     ("+", B::Add, Level::Sum),
     ("-", B::Sub, Level::Sum),
     ("*", B::Mul, Level::Product),

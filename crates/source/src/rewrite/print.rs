@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use super::edit::SPACE;
 use super::graph::{Op, Value};
 use super::reading::Reading;
-use crate::expression::symbol;
 use crate::{Language, deeper};
 
 pub(super) struct Printer<'a> {
@@ -84,7 +83,7 @@ impl Printer<'_> {
             (Binary::Div, Language::Matlab) => "./",
             (Binary::Pow, Language::Matlab) => ".^",
             (Binary::Ne, _) if language.is_fortran() => "/=",
-            _ => symbol(op),
+            _ => op.op().symbol(),
         };
         let right = match self.reading.graph.integer(b) {
             Some(n) if op == Binary::Pow && language.is_fortran() => Printed::atom(n.to_string()),

@@ -339,12 +339,15 @@ impl<'a> Reading<'a> {
             && (count.is_own || counter.is_some_and(is_private))
             && body.statements.iter().all(is_simple);
         let values = if is_possible { count.values(|bound| self.integer(bound)) } else { None };
-        if values.is_none() || self.counters.len() >= Count::MOST_NESTED {
-            self.facts.kept_assignments.insert(key);
-            return false;
-        }
+        let values = match values {
+            Some(values) if self.counters.len() < Count::MOST_NESTED => values,
+            _ => {
+                self.facts.kept_assignments.insert(key);
+                return false;
+            }
+        };
         let (outer, absorbed) = (self.unrolled.replace(key), self.absorbed.len());
-        for value in values.into_iter().flatten() {
+        for value in values {
             self.counters.push((&count.name, value));
             for inner in &body.statements {
                 self.begin_statement();

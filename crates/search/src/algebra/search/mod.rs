@@ -156,11 +156,10 @@ impl Task<'_> {
             pool.extend(best.and_then(|best| self.shorten_maps(&best.circuit)));
             // It wins a tie, because it is nearer to what was written.
             pool.splice(..0, built);
-            pool.extend(self.judge(if self.part.model.is_time() {
-                pool.iter().filter_map(|best| with_reciprocals(&best.circuit)).collect()
-            } else {
-                Vec::new()
-            }));
+            if self.part.model.is_time() {
+                let reciprocal = self.judge(pool.iter().filter_map(|best| with_reciprocals(&best.circuit)));
+                pool.extend(reciprocal);
+            }
         }
         pool.into_iter().min_by_key(|candidate| candidate.cost).filter(|best| best.cost < self.part.cost)
     }
