@@ -62,7 +62,8 @@ def load(source: str, fuses: bool) -> ctypes.CDLL:
     """`fuses` lets a product and a sum round only once."""
     compiler = _compiler()
     flags, macros = _target(*compiler)
-    command = [*compiler, *flags, f"-ffp-contract={'fast' if fuses else 'off'}"]
+    # Told to fuse, Clang would pass over the pragma by which the source forbids it. Both compilers fuse by default.
+    command = [*compiler, *flags, *([] if fuses else ["-ffp-contract=off"])]
     folder = _cache_folder()
     path = folder / f"{hashlib.sha256(repr((command, macros, source)).encode()).hexdigest()}.so"
     if path.exists():

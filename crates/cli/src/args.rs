@@ -235,7 +235,7 @@ pub struct Check {
     /// A program itself, instead of a file
     #[arg(short = 'e', value_name = "TEXT", allow_hyphen_values = true)]
     pub texts: Vec<String>,
-    /// Also compare their rounding errors in double precision; fail if the answer is much less accurate
+    /// Also compare their rounding errors in floating point; fail if the answer is much less accurate
     #[arg(long)]
     pub rounding: bool,
     /// Fail an answer that is correct, but has more operations than dagopt's
@@ -440,4 +440,10 @@ impl Effort {
             .jobs(self.jobs());
         if level == Level::O3 { options.progress(crate::progress::reporter(quiet)) } else { options }
     }
+}
+
+/// The same options for a result that is sure to run in floating point.
+pub fn in_floating_point(options: Options) -> Options {
+    let platform = options.platform.floating_point(true);
+    options.platform(platform)
 }

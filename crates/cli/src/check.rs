@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use clap::ArgMatches;
-use dagopt::{Comparison, Counts, Error, Level, Report, Request, Rounding};
+use dagopt::{Comparison, Counts, Error, Level, Platform, Report, Request, Rounding};
 
-use crate::args::{Check, Marks, Source};
+use crate::args::{Check, Marks, Source, in_floating_point};
 use crate::failure::{Failure, Outcome};
 use crate::input::Input;
 use crate::marks;
@@ -26,6 +26,7 @@ const LABEL_WIDTH: usize = 12;
 /// An exercise, and dagopt's own answer to it.
 pub struct Exercise<'a> {
     args: &'a Check,
+    platform: Platform,
     /// What messages call it.
     name: String,
     pub report: Report,
@@ -51,7 +52,8 @@ impl Exercise<'_> {
     pub fn mark(&self, source: &Source) -> Outcome<Mark> {
         let (program, answer) = (&self.report.written, Input::read(source, &self.args.meaning.of_answer())?.program);
         let comparison = program.check(&answer).map_err(|error| self.failure(&error))?;
-        let rounding = (self.args.rounding && comparison.is_equivalent()).then(|| program.rounding(&answer));
+        let rounding =
+            (self.args.rounding && comparison.is_equivalent()).then(|| program.rounding_on(&answer, self.platform));
         let (rounding, counts) = (rounding.transpose().map_err(|error| self.failure(&error))?, answer.counts());
         let is_as_short = counts.operations() <= self.report.optimized.counts().operations();
         let is_accurate = rounding.as_ref().is_none_or(|rounding| rounding.loss.is_none());
@@ -107,8 +109,12 @@ pub fn check(args: &Check, matches: &ArgMatches) -> Outcome<u8> {
         return Err(Failure::usage(say::one_standard_input()));
     }
     let (Input { program, name }, path) = (Input::read(first, &args.meaning)?, args.output.as_deref());
-    let request = Request::default().options(args.effort.options(Level::O2, args.meaning.quiet)).prove(args.prove);
-    let exercise = Exercise { args, report: request.run(program).map_err(|error| Failure::of(&error, &name))?, name };
+    let options = args.effort.options(Level::O2, args.meaning.quiet);
+    let options = if args.rounding { in_floating_point(options) } else { options };
+    let platform = options.platform;
+    let request = Request::default().options(options).prove(args.prove);
+    let exercise =
+        Exercise { args, platform, report: request.run(program).map_err(|error| Failure::of(&error, &name))?, name };
     if let Some(Err(error)) = &exercise.report.minimality {
         return Err(exercise.failure(error));
     }

@@ -1,8 +1,10 @@
 //! `dagopt opt`.
 
+use std::path::Path;
+
 use dagopt::{EmitOptions, Level, Report, Request, Target};
 
-use crate::args::{Opt, names};
+use crate::args::{Opt, in_floating_point, names};
 use crate::failure::{Failure, Outcome};
 use crate::input::Input;
 use crate::output::{self, extension, multiple, row, tell};
@@ -45,8 +47,15 @@ pub fn opt(args: &Opt) -> Outcome {
         .machine(args.machine.options().unwrap_or_default());
     if let Some(name) = &args.name {
         emit = emit.name(name);
+    } else if let Some(stem) = args.output.as_deref().and_then(Path::file_stem)
+        && extension(args.output.as_deref()) == "m"
+        && target == Target::Matlab
+    {
+        // MATLAB calls a function by the name of its file.
+        emit = emit.name(stem.to_string_lossy());
     }
     let options = args.effort.options(Level::O2, args.meaning.quiet).digits(args.digits.unwrap_or(0));
+    let options = if target.is_floating_point() { in_floating_point(options) } else { options };
     let request = Request::default().options(options).wrt(names(&args.wrt)).order(args.order).prove(args.prove);
     let report = request.run(program).map_err(|error| Failure::of(&error, &file))?;
     let code = report.code(&emit).map_err(|error| Failure::of(&error, &file))?;

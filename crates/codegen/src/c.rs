@@ -1,13 +1,13 @@
 //! C99. Integers are computed as unsigned, which is the only way to wrap them without undefined behaviour.
 
-use dagopt_core::{Diagnostic, Relation, Ty};
+use dagopt_core::{Diagnostic, Relation, Ty, combine};
 
 use super::header::Header;
 use super::kernel::{Action, Array, Batch, Kernel, Purpose};
 use super::lines::{listed, push_line};
 use super::names::{Namer, is_listed};
 use super::operator::{FloatOp as F, IntegerOp as I, Library, Operator};
-use super::text::{Form, Statement, Syntax, Writer, arguments, indexed};
+use super::text::{Form, Statement, Syntax, Writer, arguments, indexed, picks_second};
 use super::{Ability, Language, c_names};
 
 pub(super) const LANGUAGE: Language = Language {
@@ -30,6 +30,32 @@ const NO_FUSING: &str = "\
 #pragma STDC FP_CONTRACT OFF
 #endif
 ";
+
+/// What a header sets must not hold for the file that includes it. Two compilers can save their settings and restore
+/// them, and the others take the standard's pragma for one function at a time.
+const SAVE_SETTINGS: &str = "\
+// A fused multiply-add would round once where the program rounds twice.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC push_options
+#pragma GCC optimize(\"fp-contract=off\")
+#elif defined(_MSC_VER) && !defined(__clang__)
+#pragma float_control(push)
+#pragma fp_contract(off)
+#endif
+";
+const RESTORE_SETTINGS: &str = "\
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC pop_options
+#elif defined(_MSC_VER) && !defined(__clang__)
+#pragma float_control(pop)
+#endif
+";
+const NO_FUSING_HERE: &str = "\
+#if defined(__clang__) || !(defined(__GNUC__) || defined(_MSC_VER))
+#pragma STDC FP_CONTRACT OFF
+#endif
+";
+const C_LINKAGE: [&str; 2] = ["#ifdef __cplusplus\nextern \"C\" {\n#endif\n", "#ifdef __cplusplus\n}\n#endif\n"];
 
 const NO_INLINING: &str = "\
 #if defined(__GNUC__)
@@ -72,7 +98,7 @@ fn write(kernel: &Kernel, header: &Header, namer: Namer) -> Result<String, Diagn
     for part in &kernel.parts {
         let parameters: Vec<String> = kernel.arrays_of(part).map(|array| c.array(array)).collect();
         let head = listed(&format!("static DAGOPT_NOINLINE void {}(", part.name), &parameters, ")", "");
-        functions.push(format!("{head}\n{{\n{}}}\n", c.body(writer.statements(&part.steps))));
+        functions.push(format!("{head}{}{}}}\n", c.opening(), c.body(writer.statements(&part.steps))));
     }
     functions.push(c.main(writer.statements(&kernel.body)));
 
@@ -82,32 +108,43 @@ fn write(kernel: &Kernel, header: &Header, namer: Namer) -> Result<String, Diagn
     if writer.helpers.iter().any(|helper| helper.contains("abort()")) {
         declarations.push_str(if kernel.is_header { "#include <stdlib.h>\n" } else { "\nvoid abort(void);\n" });
     }
+    if kernel.is_header {
+        declarations.extend(["\n", C_LINKAGE[0]]);
+    }
     for callee in kernel.callees.iter().filter(|callee| !is_declared(&callee.name, callee.arity)) {
         let types = if callee.arity == 0 { "void".into() } else { vec![outer; callee.arity].join(", ") };
         declarations.push_str(&format!("\n{outer} {}({types});\n", callee.name));
     }
-    let mut sections = vec![header.comment("//") + kernel.batch.as_ref().map_or("", |_| VECTOR_FLAGS)];
-    sections.extend(kernel.is_header.then(|| format!("#ifndef DAGOPT_{0}_H\n#define DAGOPT_{0}_H\n", kernel.name)));
-    sections.push(declarations);
+    let mut sections = vec![declarations];
     sections.extend(vector_functions);
-    // What a header sets must not hold for the file that includes it.
-    let options = |verb: &str| {
-        (kernel.is_strict && kernel.is_header)
-            .then(|| format!("#if defined(__GNUC__) && !defined(__clang__)\n#pragma GCC {verb}_options\n#endif\n"))
-    };
-    sections.extend(options("push"));
-    sections.extend(kernel.is_strict.then(|| NO_FUSING.into()));
+    if !kernel.may_fuse {
+        sections.push(if kernel.is_header { SAVE_SETTINGS } else { NO_FUSING }.into());
+    }
     sections.extend((!kernel.parts.is_empty()).then(|| NO_INLINING.into()));
     sections.extend(writer.helpers.into_iter().chain(functions));
-    sections.extend(options("pop"));
-    sections.extend(kernel.is_header.then(|| "#endif\n".into()));
-    Ok(sections.join("\n"))
+    if kernel.is_header && !kernel.may_fuse {
+        sections.push(RESTORE_SETTINGS.into());
+    }
+    let comment = header.comment("//") + kernel.batch.as_ref().map_or("", |_| VECTOR_FLAGS);
+    let code = sections.join("\n");
+    Ok(format!("{comment}\n{}", if kernel.is_header { guarded(&kernel.name, &code) } else { code }))
+}
+
+/// The guard holds a hash of the code, so that another function of the same name is an error, and not left out.
+fn guarded(name: &str, code: &str) -> String {
+    let guard = format!("DAGOPT_{name}_{:08X}_H", code.bytes().fold(0, |hash, byte| combine(hash, byte.into())) as u32);
+    format!("#ifndef {guard}\n#define {guard}\n\n{code}\n{}\n#endif\n", C_LINKAGE[1])
 }
 
 impl C<'_> {
     /// GCC moves a call into the branch that needs it, and then cannot vectorize the loop. So a batch masks bits.
     fn avoids_branches(&self) -> bool {
         self.kernel.batch.is_some() && self.kernel.ty.is_float()
+    }
+
+    /// What follows the parameters of a function.
+    fn opening(&self) -> String {
+        format!("\n{{\n{}", if self.kernel.is_header && !self.kernel.may_fuse { NO_FUSING_HERE } else { "" })
     }
 
     /// C++ has no `restrict`, but all its compilers have `__restrict`.
@@ -181,7 +218,7 @@ impl C<'_> {
             kernel.result().map_or("void", |_| outer),
             kernel.name
         );
-        let mut out = listed(&start, &parameters, ")", "") + "\n{\n";
+        let mut out = listed(&start, &parameters, ")", "") + &self.opening();
         out.extend(
             kernel.array_for(Purpose::Work).map(|work| format!("    {outer} {}[{}];\n", work.name, work.length())),
         );
@@ -279,8 +316,9 @@ impl Syntax for C<'_> {
             F::Mul => Form::Product("*"),
             F::Div => Form::Product("/"),
             F::Compare(relation) => self.helper(2, &format!("return a {} b;", relation.symbol())),
-            F::Min => self.helper(2, "return b < a ? b : a;"),
-            F::Max => self.helper(2, "return b > a ? b : a;"),
+            F::Extreme(extreme, _) => {
+                self.helper(2, &format!("return {} ? b : a;", picks_second(extreme, " || {} != {}")))
+            }
             F::Sign => self.helper(1, "return a > 0 ? 1 : a < 0 ? -1 : a;"),
             F::Library(function) => Form::Template(match (self.library_name(function), function.arity()) {
                 ((name, Some(_)), arity) => format!("dagopt_{name}({})", arguments(arity, "{}")),

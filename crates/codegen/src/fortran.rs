@@ -7,7 +7,7 @@ use super::kernel::{Array, Batch, Callee, Kernel, Purpose};
 use super::lines::push_line;
 use super::names::{Namer, Rules, Scope, is_listed};
 use super::operator::{FloatOp as F, IntegerOp as I, Library};
-use super::text::{Form, Statement, Syntax, Writer, arguments, shifted};
+use super::text::{Form, Statement, Syntax, Writer, arguments, picks_second, shifted};
 use super::{Ability, Language};
 use crate::say;
 
@@ -313,7 +313,7 @@ impl Syntax for Fortran<'_> {
     fn float_form(&self, op: F) -> Form {
         match op {
             // The brackets keep a compiler from fusing a product with a sum.
-            F::Mul if self.kernel.is_strict => Form::Template("({A} * {B})".into()),
+            F::Mul if !self.kernel.may_fuse => Form::Template("({A} * {B})".into()),
             F::Div if self.kernel.is_strict => Form::Template("({A} / {B})".into()),
             F::Neg => Form::Minus,
             F::Add => Form::Sum("+"),
@@ -321,8 +321,9 @@ impl Syntax for Fortran<'_> {
             F::Mul => Form::Product("*"),
             F::Div => Form::Product("/"),
             F::Compare(relation) => self.numeric_comparison(relation),
-            F::Min => self.helper(2, "c = merge(b, a, b < a)"),
-            F::Max => self.helper(2, "c = merge(b, a, b > a)"),
+            F::Extreme(extreme, _) => {
+                self.helper(2, &format!("c = merge(b, a, {})", picks_second(extreme, " .or. .not. {} <= {}")))
+            }
             F::Sign => self.helper(1, "c = merge(1.0_wp, merge(-1.0_wp, a, a < 0), a > 0)"),
             F::Library(Library::Math(function)) if is_listed(IN_USE, function.name()) => {
                 let (name, arity) = (function.name(), function.arity());

@@ -58,11 +58,11 @@ fn condition(steps: &[Step], choice: usize) -> usize {
     if let Term::Step(step) = steps[choice].operands[0] { step } else { steps.len() + choice }
 }
 
-fn traps(step: &Step) -> bool {
+fn traps(kernel: &Kernel, step: &Step) -> bool {
     let has_constant_divisor = matches!(step.operands.last(), Some(Term::Integer(1..)));
     match step.action {
         Action::Apply(operator @ Operator::Integer(_)) => operator.may_fail() && !has_constant_divisor,
-        Action::Load(_) => step.operands.iter().any(|index| !matches!(index, Term::Index(_))),
+        Action::Load(array) => !kernel.arrays[array].is_sure_of(&step.operands),
         Action::Call(_) => true,
         Action::Apply(Operator::Float(_))
         | Action::Choose
@@ -108,7 +108,7 @@ impl Guarding<'_> {
         let has_constant_divisor =
             matches!(step.operands.last(), Some(Term::Float(_))) && step.action == self.action(Op::Div);
         let is_float = matches!(step.action, Action::Apply(operator @ Operator::Float(_)) if operator.may_fail());
-        traps(step) || is_float && !has_constant_divisor && !self.is_elementwise
+        traps(self.kernel, step) || is_float && !has_constant_divisor && !self.is_elementwise
     }
 
     fn action(&self, op: Op) -> Action {
@@ -120,7 +120,7 @@ impl Guarding<'_> {
         let (mut uses, mut stores) = (vec![0; steps.len()], vec![0; self.kernel.arrays.len()]);
         for (index, step) in steps.iter().enumerate() {
             let reads_unsafe = step.reads().any(|operand| self.is_unsafe[operand]);
-            self.is_unsafe.push(!self.guards.demands[index].is_always() && (reads_unsafe || traps(step)));
+            self.is_unsafe.push(!self.guards.demands[index].is_always() && (reads_unsafe || traps(self.kernel, step)));
             if self.guards.scope(index).is_some() {
                 step.reads().for_each(|operand| uses[operand] += 1);
             }

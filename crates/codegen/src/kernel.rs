@@ -111,6 +111,8 @@ pub(super) struct Array {
     pub name: String,
     /// The least length in each dimension, where that is known.
     pub extents: Vec<Option<u64>>,
+    /// The same for the elements that are needed whatever is chosen. The array may end before the others.
+    pub sure_extents: Vec<u64>,
     pub purpose: Purpose,
     /// Whether each element has one value for each point of a batch. Those stand side by side.
     pub varies: bool,
@@ -118,11 +120,24 @@ pub(super) struct Array {
 
 impl Array {
     pub fn of_length(name: &str, length: usize, purpose: Purpose) -> Array {
-        Array { name: name.into(), extents: vec![Some(length as u64)], purpose, varies: false }
+        Array {
+            name: name.into(),
+            extents: vec![Some(length as u64)],
+            sure_extents: vec![length as u64],
+            purpose,
+            varies: false,
+        }
     }
 
     pub fn length(&self) -> u64 {
         self.extents[0].unwrap_or(0)
+    }
+
+    /// Whether the array is sure to have the element at these subscripts.
+    pub fn is_sure_of(&self, subscripts: &[Term]) -> bool {
+        let is_inside =
+            |(subscript, &extent): (&Term, &u64)| matches!(subscript, &Term::Index(index) if index < extent);
+        subscripts.iter().zip(&self.sure_extents).all(is_inside)
     }
 
     /// The lengths in all dimensions but the first.
@@ -162,6 +177,8 @@ pub(super) struct Kernel {
     pub ty: Ty,
     /// Whether each operation must be rounded as it stands.
     pub is_strict: bool,
+    /// Whether a product and a sum may round only once.
+    pub may_fuse: bool,
     pub inputs: Vec<String>,
     pub arrays: Vec<Array>,
     pub outputs: Vec<String>,

@@ -7,6 +7,7 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod batch;
+mod broadcast;
 mod c;
 mod c_names;
 mod fortran;
@@ -27,6 +28,7 @@ pub mod registers;
 mod rust;
 mod say;
 mod split;
+mod survey;
 mod text;
 mod truth;
 

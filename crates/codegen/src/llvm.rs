@@ -319,8 +319,11 @@ impl Module<'_> {
             F::Library(Library::Fmod) => "frem",
             F::Neg => return self.value(format!("fneg {ty} {a}")),
             F::Compare(relation) => return self.select(relation, [a, b], ["1.0", "0.0"]),
-            F::Min => return self.select(Relation::Lt, [b, a], [b, a]),
-            F::Max => return self.select(Relation::Gt, [b, a], [b, a]),
+            F::Extreme(extreme, _) => {
+                let picked = self.select(extreme.relation, [b, a], [b, a]);
+                let Some(slot) = extreme.tested_slot else { return picked };
+                return self.select(Relation::Ne, [&operands[slot]; 2].map(String::as_str), [b, &picked]);
+            }
             F::Sign => {
                 let unless_positive = self.select(Relation::Lt, [a, "0.0"], ["-1.0", a]);
                 return self.select(Relation::Gt, [a, "0.0"], ["1.0", &unless_positive]);

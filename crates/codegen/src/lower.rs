@@ -7,13 +7,14 @@ use std::collections::BTreeMap;
 use dagopt_core::limits::FOLDED_BITS;
 use dagopt_core::{
     ACCURATE_POWER, ArrayUse, Diagnostic, EmitOptions, Failure, Fault, Formulas, Function, Head, Math, Message, Node,
-    Obstacle, Op, Program, Rational, Relation, Role, Ty, Value, Var, eval, literal, power, shorten,
+    Obstacle, Op, Program, Rational, Relation, Role, Ty, Value, Var, eval, literal, matches, power, shorten,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::kernel::{Action, Array, Callee, Kernel, Purpose, Step, Term};
 use super::operator::Operator;
+use super::survey::{adds_fragile_product, sure_extents};
 use super::{Ability, Language};
 use crate::say;
 
@@ -69,10 +70,13 @@ struct Lowering<'a> {
 pub(super) fn lower(program: &Program, options: &EmitOptions, language: &Language) -> Lowered<Kernel> {
     let function = &program.functions[0];
     let (interface, signature, ty) = (function.sorted_interface(), program.signature(), program.arith.ty());
+    let (formulas, end) = Formulas::of(program);
+    let sure_extents = sure_extents(&formulas);
     let mut kernel = Kernel {
         name: options.name.clone().unwrap_or_else(|| "compute".into()),
         ty: if ty == Ty::REAL { options.precision.ty() } else { ty },
         is_strict: ty.is_float(),
+        may_fuse: !ty.is_float() && !adds_fragile_product(&formulas),
         inputs: signature.inputs,
         arrays: Vec::new(),
         outputs: signature.outputs,
@@ -96,7 +100,15 @@ pub(super) fn lower(program: &Program, options: &EmitOptions, language: &Languag
         let parameter_index = (!array.is_local).then_some(kernel.arrays.len());
         arrays.insert(function.name(array.var), Storage { usage: array, parameter: parameter_index });
         if !array.is_local {
-            kernel.arrays.push(parameter(function, array, language)?);
+            let mut parameter = parameter(function, array, language)?;
+            let is_uniform = options.uniform.iter().any(|pattern| matches(pattern, &parameter.name));
+            if options.batch && !is_uniform {
+                // A batch computes both arms of a choice.
+                parameter.sure_extents.fill(u64::MAX);
+            } else if let Some(sure) = sure_extents.get(parameter.name.as_str()) {
+                parameter.sure_extents.iter_mut().zip(sure).for_each(|(extent, &sure)| *extent = sure);
+            }
+            kernel.arrays.push(parameter);
         }
     }
     if options.arrays {
@@ -110,10 +122,10 @@ pub(super) fn lower(program: &Program, options: &EmitOptions, language: &Languag
     let (values, cells, assigned) = Default::default();
     let mut lowering =
         Lowering { language, ty, kernel, values, inputs, assigned, arrays, callees, cells, last_access: None };
-    let (formulas, end) = Formulas::of(program);
+
     for (node, mark) in formulas.nodes.iter().zip(&formulas.marks) {
         let is_undefined = mark.is_guarded && lowering.always_fails(node);
-        let value = if is_undefined { Ok(Known::Undefined) } else { lowering.node(node) };
+        let value = if is_undefined { Ok(Known::Undefined) } else { lowering.node(node, mark.is_fragile) };
         lowering.values.push(value.map_err(|fault| fault.placed(mark.span))?);
     }
     end.map_err(|obstacle| lowering.obstacle(function, obstacle))?;
@@ -131,12 +143,18 @@ fn parameter(function: &Function, array: &ArrayUse, language: &Language) -> Lowe
     }
     let is_forwarded = function.role(array.var).is(Role::SCRATCH) && array.has_constant_indices();
     let purpose = if array.is_written && !is_forwarded { Purpose::Written } else { Purpose::Read };
-    Ok(Array { name: name.into(), extents: array.extents.clone(), purpose, varies: false })
+    Ok(Array {
+        name: name.into(),
+        extents: array.extents.clone(),
+        sure_extents: vec![0; array.extents.len()],
+        purpose,
+        varies: false,
+    })
 }
 
 impl<'a> Lowering<'a> {
     /// What has no value of its own is undefined.
-    fn node(&mut self, node: &'a Node) -> Lowered<Known> {
+    fn node(&mut self, node: &'a Node, is_fragile: bool) -> Lowered<Known> {
         let values: SmallVec<[Known; 3]> = node.operands().iter().map(|&at| self.values[at].clone()).collect();
         Ok(match node {
             Node::Variable(name) => self.input(name)?,
@@ -164,7 +182,7 @@ impl<'a> Lowering<'a> {
                 Known::Undefined
             }
             Node::Negate(_) | Node::Binary(..) | Node::Math(..) | _ => {
-                self.arithmetic(node.arithmetic().expect("only its caller gets numbered nodes"), &values)?
+                self.arithmetic(node.arithmetic().expect("only its caller gets numbered nodes"), &values, is_fragile)?
             }
         })
     }
@@ -282,7 +300,7 @@ impl<'a> Lowering<'a> {
             || node.arithmetic().is_some_and(fails)
     }
 
-    fn arithmetic(&mut self, op: Op, values: &[Known]) -> Lowered<Known> {
+    fn arithmetic(&mut self, op: Op, values: &[Known], is_fragile: bool) -> Lowered<Known> {
         let is_inexact = |constants: &Vec<Value>| {
             matches!(
                 eval::apply(Head::new(op, self.ty), &constants.iter().collect::<Vec<_>>(), FOLDED_BITS),
@@ -296,6 +314,12 @@ impl<'a> Lowering<'a> {
             .collect::<Option<Vec<_>>>()
             .filter(|constants| !(is_exact && is_inexact(constants)))
         {
+            if is_fragile
+                && !is_exact
+                && let Some(value) = eval::rounded(op, self.kernel.ty, &Vec::from_iter(&constants))
+            {
+                return Ok(Known::Constant(value));
+            }
             return self.fold(op, &constants).map(Known::Constant);
         }
         let (terms, last) = (self.terms(values)?, values.last().and_then(Known::constant));
@@ -323,6 +347,8 @@ impl<'a> Lowering<'a> {
         let term = match (op, last) {
             (Op::Pow, Some(exponent)) if exponent.is_zero() => return Ok(Known::Constant(Value::of(self.ty, 1))),
             (Op::Pow, Some(exponent)) if !is_exact => {
+                // Only a few powers have the same bits as a product.
+                let exponent = if is_fragile { Value::float(self.kernel.ty, exponent.to_f64()) } else { exponent };
                 self.power(&terms[0], &exponent).unwrap_or_else(|| self.apply(op, [&terms[0], &terms[1]]))
             }
             // A coefficient reads better in front.
@@ -395,8 +421,8 @@ impl<'a> Lowering<'a> {
         let step = Step::new(Action::Load(array), subscripts);
         let value = Known::Term(match constants {
             _ if self.kernel.arrays[array].is_written() => self.access(step),
-            Some(indices) => Term::Element(array, indices),
-            None => self.push(step),
+            Some(indices) if self.kernel.arrays[array].is_sure_of(&step.operands) => Term::Element(array, indices),
+            _ => self.push(step),
         });
         self.cells.extend(key.map(|key| (key, Cell { value: value.clone(), stored_to: None })));
         Ok(value)

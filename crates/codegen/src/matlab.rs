@@ -3,12 +3,13 @@
 use dagopt_core::{Diagnostic, Math, Relation, Ty};
 
 use super::Language;
+use super::broadcast::whole_outputs;
 use super::header::Header;
-use super::kernel::{Array, Kernel};
+use super::kernel::{Array, Kernel, Purpose};
 use super::lines::push_line;
-use super::names::{Namer, Rules, is_listed};
+use super::names::{Namer, Rules, Scope, is_listed};
 use super::operator::{FloatOp as F, IntegerOp, Library};
-use super::text::{Form, Statement, Syntax, Writer, arguments, shifted};
+use super::text::{Form, Statement, Syntax, Writer, arguments, picks_second, shifted};
 
 pub(super) const LANGUAGE: Language = Language {
     title: "MATLAB",
@@ -28,15 +29,47 @@ pub(super) const LANGUAGE: Language = Language {
 
 /// The keywords, with Octave's, and the functions that generated code calls.
 const IN_USE: &str = "break case catch classdef continue else elseif end for function global if otherwise parfor \
-    persistent return spmd switch try while do until endif endfor endwhile endfunction endswitch unwind_protect \
-    nargin nargout varargin varargout zeros size any double single rem nthroot pow2 true Inf NaN";
+    persistent return spmd switch try while do until end_try_catch end_unwind_protect endarguments endclassdef \
+    endenumeration endevents endfor endfunction endif endmethods endparfor endproperties endspmd endswitch endwhile \
+    unwind_protect unwind_protect_cleanup nargin nargout varargin varargout zeros ones size numel isvector error any \
+    double single isinf isnan fix mod nthroot Inf NaN";
+
+/// Each helper's result is `y`. An operand is widened by a product with ones, which keeps the sign of a zero.
+const CHOICE: &str =
+    "each = ones(size(test + a + b));\ntest = test & each;\na = a .* each;\ny = b .* each;\ny(test) = a(test);";
+const SIGN: &str = "y = sign(a);\ny(a == 0) = a(a == 0);";
+const GAMMA: &str = "y = gamma(a);\ny(a < 0 & a == fix(a)) = NaN;";
+const POWER: &str = "y = abs(a) .^ b .* (1 - 2 * ((a < 0 | 1 ./ a < 0) & mod(b, 2) == 1));\n\
+    y(a < 0 & ~isinf(a) & b ~= fix(b)) = NaN;\ny(a == 1 | b == 0) = 1;";
+/// `rem` rounds, and takes a near multiple for a multiple. Each of these subtractions is exact.
+const REMAINDER: &str = "each = ones(size(a + b));\ny = abs(a) .* each;\nb = abs(b) .* each;\n\
+    y(isinf(y) | isnan(b) | b == 0) = NaN;\nwhile any(y(:) >= b(:))\n    more = y >= b;\n    \
+    [f, e] = log2(y(more));\n    [g, ~] = log2(b(more));\n    \
+    y(more) = y(more) - 2 * g .* 2 .^ (e - 1 - (g > f));\nend\ny = y .* (1 - 2 * (a < 0 | 1 ./ a < 0));";
+
+fn helper(parameters: &str, body: &str) -> Form {
+    Form::Helper(format!("function y = {{name}}({parameters})\n    {}\nend\n", body.replace('\n', "\n    ")))
+}
+
+/// Where a function would give a complex number. One such element would change how all the others compare.
+#[expect(clippy::wildcard_enum_match_arm, reason = "the other functions are real everywhere")]
+fn complex_where(function: Math) -> Option<&'static str> {
+    match function {
+        Math::Sqrt | Math::Log | Math::Log2 | Math::Log10 => Some("a < 0"),
+        Math::Asin | Math::Acos | Math::Atanh => Some("abs(a) > 1"),
+        Math::Acosh => Some("a < 1"),
+        Math::Log1p => Some("a < -1"),
+        _ => None,
+    }
+}
 
 struct Matlab<'a> {
     kernel: &'a Kernel,
 }
 
-fn write(kernel: &Kernel, header: &Header, namer: Namer) -> Result<String, Diagnostic> {
+fn write(kernel: &Kernel, header: &Header, mut namer: Namer) -> Result<String, Diagnostic> {
     let (matlab, (taken, made)) = (Matlab { kernel }, kernel.taken_and_made_arrays());
+    let shape = namer.claim("shape", Scope::Local);
     let mut writer = Writer::new(kernel, &matlab, namer);
     let inputs: Vec<&str> =
         kernel.inputs.iter().chain(taken.iter().map(|array| &array.name)).map(String::as_str).collect();
@@ -52,9 +85,16 @@ fn write(kernel: &Kernel, header: &Header, namer: Namer) -> Result<String, Diagn
     out.push_str(&header.comment("%"));
     // Integer inputs would round every result.
     let mut lines: Vec<String> = inputs.iter().map(|name| format!("{name} = {}({name});", matlab.class())).collect();
+    if let Some(packed) = kernel.array_for(Purpose::Inputs) {
+        lines.extend(points_as_columns(packed, &shape));
+    }
     for array in made {
         let lengths: Vec<String> = array.extents.iter().flatten().map(u64::to_string).collect();
-        lines.push(format!("{} = zeros({}, 1, '{}');", array.name, lengths.join(", "), matlab.class()));
+        let lengths = match array.purpose {
+            Purpose::Outputs => format!("[{}, {shape}(2:end)]", lengths[0]),
+            Purpose::Read | Purpose::Written | Purpose::Inputs | Purpose::Work => format!("{}, 1", lengths.join(", ")),
+        };
+        lines.push(format!("{} = zeros({lengths}, '{}');", array.name, matlab.class()));
     }
     for statement in writer.statements(&kernel.body) {
         match statement {
@@ -75,8 +115,31 @@ fn write(kernel: &Kernel, header: &Header, namer: Namer) -> Result<String, Diagn
             Statement::Part(_) | Statement::Loop(_) => unreachable!("it has neither"),
         }
     }
+    let is_whole = whole_outputs(kernel);
+    if is_whole.contains(&false) && !kernel.inputs.is_empty() {
+        lines.push(format!("{shape} = size({});", kernel.inputs.join(" + ")));
+        for (name, _) in kernel.outputs.iter().zip(is_whole).filter(|(_, is_whole)| !is_whole) {
+            lines.push(format!("{name} = {name} .* ones({shape});"));
+        }
+    }
     lines.iter().for_each(|line| push_line(&mut out, 4, line, " ..."));
     Ok([out + "end\n"].into_iter().chain(writer.helpers).collect::<Vec<_>>().join("\n"))
+}
+
+/// The first dimension of the inputs picks the name, and a vector of the right length is one point.
+fn points_as_columns(inputs: &Array, shape: &str) -> Vec<String> {
+    let (name, count) = (&inputs.name, inputs.length());
+    if count == 0 {
+        return vec![format!("{shape} = [0, max(1, size({name}, 2))];")];
+    }
+    vec![
+        format!("if isvector({name}) && numel({name}) == {count}"),
+        format!("    {name} = {name}(:);"),
+        format!("elseif size({name}, 1) ~= {count}"),
+        format!("    error('{name} needs {count} rows, and a column for each point');"),
+        "end".into(),
+        format!("{shape} = size({name});"),
+    ]
 }
 
 impl Matlab<'_> {
@@ -91,7 +154,7 @@ impl Syntax for Matlab<'_> {
     }
 
     fn float(&self, x: f64) -> String {
-        self.kernel.digits(x)
+        if self.kernel.ty == Ty::F32 { format!("single({})", self.kernel.digits(x)) } else { self.kernel.digits(x) }
     }
 
     fn integer_form(&self, _: IntegerOp) -> Form {
@@ -108,11 +171,20 @@ impl Syntax for Matlab<'_> {
             F::Compare(relation) => {
                 format!("{}({{(a)}} {} {{(b)}})", self.class(), relation.symbol().replace('!', "~"))
             }
-            F::Min => "min({a}, {b})".into(),
-            F::Max => "max({a}, {b})".into(),
-            F::Sign => "sign({a})".into(),
-            F::Library(Library::Fmod) => "rem({a}, {b})".into(),
-            F::Library(Library::Pow) => "({A} .^ {B})".into(),
+            F::Extreme(extreme, _) => {
+                let test = picks_second(extreme, " | isnan({})");
+                let body = format!(
+                    "test = {test};\ny = a .* ones(size(test));\nb = b .* ones(size(test));\ny(test) = b(test);"
+                );
+                return helper("a, b", &body);
+            }
+            F::Sign => return helper("a", SIGN),
+            F::Library(Library::Fmod) => return helper("a, b", REMAINDER),
+            F::Library(Library::Pow) => return helper("a, b", POWER),
+            F::Library(Library::Math(Math::Gamma)) => return helper("a", GAMMA),
+            F::Library(Library::Math(function)) if let Some(outside) = complex_where(function) => {
+                return helper("a", &format!("a({outside}) = NaN;\ny = {}(a);", function.name()));
+            }
             F::Library(Library::Math(Math::Cbrt)) => "nthroot({a}, 3)".into(),
             F::Library(Library::Math(Math::Exp2)) => "(2 .^ {A})".into(),
             F::Library(Library::Math(function)) => {
@@ -130,9 +202,7 @@ impl Syntax for Matlab<'_> {
     }
 
     fn choice(&self, is_lazy: bool) -> Option<Form> {
-        const CHOICE: &str = "function b = {name}(test, a, b)\n    zero = zeros(size(test + a + b));\n    \
-            test = test + zero ~= 0;\n    a = a + zero;\n    b = b + zero;\n    b(test) = a(test);\nend\n";
-        (!is_lazy).then(|| Form::Helper(CHOICE.into()))
+        (!is_lazy).then(|| helper("test, a, b", CHOICE))
     }
 
     fn subscript(&self) -> &str {
@@ -140,10 +210,7 @@ impl Syntax for Matlab<'_> {
     }
 
     fn element(&self, array: &Array, subscripts: &[String]) -> String {
-        format!(
-            "{}({})",
-            array.name,
-            subscripts.iter().map(|subscript| shifted(subscript, 1)).collect::<Vec<_>>().join(", ")
-        )
+        let subscripts: Vec<String> = subscripts.iter().map(|subscript| shifted(subscript, 1)).collect();
+        format!("{}({}{})", array.name, subscripts.join(", "), if array.is_users() { "" } else { ", :" })
     }
 }

@@ -1,6 +1,6 @@
 //! The operators that a generated function can have. Each language matches them exhaustively.
 
-use dagopt_core::{Failure, Math, Op, Relation, Ty};
+use dagopt_core::{Extreme, Failure, Math, Op, Relation, Ty};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum IntegerOp {
@@ -30,8 +30,8 @@ pub(super) enum FloatOp {
     Mul,
     Div,
     Compare(Relation),
-    Min,
-    Max,
+    /// A minimum or a maximum, with its name.
+    Extreme(Extreme, &'static str),
     Sign,
     Library(Library),
 }
@@ -69,8 +69,10 @@ impl Operator {
             Op::Shr => (Some(I::Shr), None),
             Op::Compare(relation) => (Some(I::Compare(relation)), Some(F::Compare(relation))),
             Op::Math(Math::Abs) => (Some(I::Abs), Some(F::Library(Library::Math(Math::Abs)))),
-            Op::Math(Math::Min) => (Some(I::Min), Some(F::Min)),
-            Op::Math(Math::Max) => (Some(I::Max), Some(F::Max)),
+            Op::Math(function) if let Some(extreme) = function.extreme() => {
+                let integer = if extreme.relation == Relation::Lt { I::Min } else { I::Max };
+                (Some(integer), Some(F::Extreme(extreme, function.name())))
+            }
             Op::Math(Math::Sign) => (None, Some(F::Sign)),
             Op::Math(function) => (None, Some(F::Library(Library::Math(function)))),
             // These are steps of another kind, or are refused.
@@ -151,8 +153,9 @@ impl Operator {
             Integer(I::Shl) => "shl",
             Integer(I::Shr) => "shr",
             Integer(I::Abs) => "abs",
-            Integer(I::Min) | Float(F::Min) => "min",
-            Integer(I::Max) | Float(F::Max) => "max",
+            Integer(I::Min) => "min",
+            Integer(I::Max) => "max",
+            Float(F::Extreme(_, name)) => name,
             Integer(I::Compare(relation)) | Float(F::Compare(relation)) => relation_word(relation),
             Float(F::Sign) => "sign",
             Float(F::Library(Library::Math(function))) => function.name(),

@@ -2,12 +2,13 @@
 
 use dagopt_core::{Diagnostic, Math, Relation, Ty};
 
+use super::broadcast::whole_outputs;
 use super::header::Header;
 use super::kernel::{Kernel, Part, Purpose};
 use super::lines::listed;
-use super::names::{Namer, Rules, is_listed};
+use super::names::{Namer, Rules, Scope, is_listed};
 use super::operator::{FloatOp as F, IntegerOp as I, Library};
-use super::text::{Form, Statement, Syntax, Writer, arguments};
+use super::text::{Form, Statement, Syntax, Writer, arguments, picks_second};
 use super::{Ability, Language};
 
 pub(super) const LANGUAGE: Language = Language {
@@ -34,11 +35,13 @@ const KEYWORDS: &str = "False None True and as assert async await break class co
 struct Python<'a> {
     kernel: &'a Kernel,
     dtype: String,
+    /// The name of the shape that all outputs have.
+    shape: String,
 }
 
-fn write(kernel: &Kernel, header: &Header, namer: Namer) -> Result<String, Diagnostic> {
+fn write(kernel: &Kernel, header: &Header, mut namer: Namer) -> Result<String, Diagnostic> {
     let dtype = format!("np.{}{}", if kernel.ty.is_int() { "int" } else { "float" }, kernel.width());
-    let python = Python { kernel, dtype };
+    let python = Python { kernel, dtype, shape: namer.claim("shape", Scope::Local) };
     let mut writer = Writer::new(kernel, &python, namer);
     let mut functions = vec![python.main(writer.statements(&kernel.body))];
     for part in &kernel.parts {
@@ -97,13 +100,42 @@ impl Python<'_> {
             out.push_str(&format!("    {} = [None] * {}\n", array.name, array.length()));
         }
         out.push_str(&self.body(statements));
+        out.push_str(&self.broadcast_outputs());
         let returned = match (kernel.array_for(Purpose::Outputs), &kernel.outputs[..]) {
-            (Some(outputs), _) => format!("np.array(np.broadcast_arrays(*{}), {})", outputs.name, self.dtype),
+            (Some(outputs), _) => {
+                let first = format!("np.empty({}.shape[1:])", kernel.arrays[0].name);
+                format!("np.array(np.broadcast_arrays({first}, *{})[1:], {})", outputs.name, self.dtype)
+            }
             (None, []) => "None".into(),
             (None, [only]) => only.clone(),
             (None, all) => listed("(", all, ")", ",").replace('\n', "\n    "),
         };
         format!("{out}    return {returned}\n")
+    }
+
+    /// Copies each output that may be an input, another output, or smaller than the inputs together.
+    fn broadcast_outputs(&self) -> String {
+        let (kernel, shape) = (self.kernel, &self.shape);
+        let outputs = kernel.outputs.iter().zip(whole_outputs(kernel)).filter(|(_, is_whole)| !is_whole);
+        let outputs: Vec<&String> = outputs.map(|(name, _)| name).collect();
+        if outputs.is_empty() {
+            return String::new();
+        }
+        let mut shapes: Vec<String> = kernel.inputs.iter().map(|name| format!("{name}.shape")).collect();
+        for array in kernel.arrays.iter().filter(|array| array.purpose == Purpose::Read) {
+            shapes.push(format!("{}.shape[{}:]", array.name, array.extents.len()));
+        }
+        if !kernel.callees.is_empty() || kernel.array_for(Purpose::Written).is_some() {
+            shapes.extend(outputs.iter().map(|name| format!("np.shape({name})")));
+        }
+        let mut out = format!(
+            "    {}\n",
+            listed(&format!("{shape} = np.broadcast_shapes("), &shapes, ")", ",").replace('\n', "\n    ")
+        );
+        for name in outputs {
+            out.push_str(&format!("    {name} = np.full({shape}, {name}, {})[()]\n", self.dtype));
+        }
+        out
     }
 
     fn body(&self, statements: Vec<Statement>) -> String {
@@ -141,8 +173,8 @@ impl Syntax for Python<'_> {
             I::Add => self.float_form(F::Add),
             I::Sub => self.float_form(F::Sub),
             I::Mul => self.float_form(F::Mul),
-            I::Min => self.float_form(F::Min),
-            I::Max => self.float_form(F::Max),
+            I::Min => Form::Template("np.minimum({a}, {b})".into()),
+            I::Max => Form::Template("np.maximum({a}, {b})".into()),
             I::Abs => self.float_form(F::Library(Library::Math(Math::Abs))),
             I::Compare(relation) => self.float_form(F::Compare(relation)),
             I::And => Form::Template("({A} & {B})".into()),
@@ -175,8 +207,11 @@ impl Syntax for Python<'_> {
             F::Compare(relation) => {
                 return Form::Template(format!("{}({{a}} {} {{b}})", self.dtype, relation.symbol()));
             }
-            F::Min => return helper("a, b", "return np.where(b < a, b, a)[()]"),
-            F::Max => return helper("a, b", "return np.where(b > a, b, a)[()]"),
+            F::Extreme(extreme, _) => {
+                let test = picks_second(extreme, ") | np.isnan({}");
+                let test = if extreme.tested_slot.is_some() { format!("({test})") } else { test };
+                return helper("a, b", &format!("return np.where({test}, b, a)[()]"));
+            }
             F::Sign => return helper("a", "return np.where(a == 0, a, np.sign(a))[()]"),
             F::Library(Library::Fmod) => ("fmod".into(), 2),
             F::Library(Library::Pow) => ("power".into(), 2),

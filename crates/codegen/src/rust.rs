@@ -7,7 +7,7 @@ use super::kernel::{Array, Batch, Callee, Kernel, Purpose};
 use super::lines::{listed, push_line};
 use super::names::{Namer, Rules, Scope, is_listed};
 use super::operator::{FloatOp as F, IntegerOp as I, Library, Operator};
-use super::text::{Form, Statement, Syntax, Writer, arguments, indexed};
+use super::text::{Form, Statement, Syntax, Writer, arguments, indexed, picks_second};
 use super::{Ability, Language};
 
 pub(super) const LANGUAGE: Language = Language {
@@ -33,6 +33,15 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
 
 const ALLOWED: &str = "#[allow(non_snake_case, unused_variables, clippy::all)]";
 
+/// The standard library's own overflow near the largest double, and its `atanh` loses digits near -1. Above 1e8,
+/// `sqrt(x*x + 1)` and `sqrt(x*x - 1)` round to `x`.
+const ASINH: &str = "let x = a.abs();\n\
+    let size = if x > 1e8 { x.ln() + std::f64::consts::LN_2 } else { (x + x * x / (1.0 + (x * x + 1.0).sqrt())).ln_1p() };\n\
+    size.copysign(a)";
+const ACOSH: &str = "let x = if a < 1.0 { f64::NAN } else { a - 1.0 };\n\
+    if a > 1e8 { a.ln() + std::f64::consts::LN_2 } else { (x + (x * (x + 2.0)).sqrt()).ln_1p() }";
+const ATANH: &str = "let x = a.abs();\n(0.5 * (2.0 * x / (1.0 - x)).ln_1p()).copysign(a)";
+
 struct Rust<'a> {
     kernel: &'a Kernel,
     ty: String,
@@ -55,8 +64,8 @@ fn write(kernel: &Kernel, header: &Header, namer: Namer) -> Result<String, Diagn
 
 /// One check of a slice spares all those of its elements.
 fn length_checks<'a>(arrays: impl Iterator<Item = &'a Array>) -> String {
-    let slices = arrays.filter(|array| array.is_users() && !array.varies && array.length() > 0);
-    slices.map(|array| format!("    assert!({}.len() >= {});\n", array.name, array.length())).collect()
+    let slices = arrays.filter(|array| array.is_users() && !array.varies && array.sure_extents[0] > 0);
+    slices.map(|array| format!("    assert!({}.len() >= {});\n", array.name, array.sure_extents[0])).collect()
 }
 
 impl Rust<'_> {
@@ -149,6 +158,17 @@ impl Rust<'_> {
         self.helper(2, &format!("{}::from(a {} b)", self.ty, relation.symbol()))
     }
 
+    /// A function of one argument, whose `body` is written for doubles.
+    fn helper_in_doubles(&self, body: &str) -> Form {
+        if self.kernel.ty == Ty::F64 {
+            return self.helper(1, body);
+        }
+        self.helper(
+            1,
+            &format!("let a = f64::from(a);\nlet wide = {{\n    {}\n}};\nwide as f32", body.replace('\n', "\n    ")),
+        )
+    }
+
     fn helper(&self, arity: usize, body: &str) -> Form {
         let ty = &self.ty;
         let parameters = if arity == 1 { format!("a: {ty}") } else { format!("a: {ty}, b: {ty}") };
@@ -201,8 +221,13 @@ impl Syntax for Rust<'_> {
             F::Mul => return Form::Product("*"),
             F::Div => return Form::Product("/"),
             F::Compare(relation) => return self.numeric_comparison(relation),
-            F::Min => return self.helper(2, "if b < a { b } else { a }"),
-            F::Max => return self.helper(2, "if b > a { b } else { a }"),
+            F::Extreme(extreme, _) => {
+                return self
+                    .helper(2, &format!("if {} {{ b }} else {{ a }}", picks_second(extreme, " || {}.is_nan()")));
+            }
+            F::Library(Library::Math(Math::Asinh)) => return self.helper_in_doubles(ASINH),
+            F::Library(Library::Math(Math::Acosh)) => return self.helper_in_doubles(ACOSH),
+            F::Library(Library::Math(Math::Atanh)) => return self.helper_in_doubles(ATANH),
             F::Sign => return self.helper(1, "if a > 0.0 { 1.0 } else if a < 0.0 { -1.0 } else { a }"),
             F::Library(Library::Fmod) => return self.helper(2, "a % b"),
             F::Library(Library::Pow) => ("powf", 2),

@@ -1,6 +1,6 @@
 //! What the languages with expressions share: turning steps into statements, with few temporaries.
 
-use dagopt_core::{Precedence, Printed, Relation};
+use dagopt_core::{Extreme, Precedence, Printed, Relation};
 use rustc_hash::FxHashMap;
 
 use super::kernel::{Action, Array, Batch, Kernel, Part, Step, Term};
@@ -376,6 +376,12 @@ pub(super) fn indexed(array: &Array, subscripts: &[String], batch: Option<&Batch
 pub(super) fn arguments(arity: usize, wrapper: &str) -> String {
     let wrapped: Vec<String> = ["{a}", "{b}"][..arity].iter().map(|operand| wrapper.replace("{}", operand)).collect();
     wrapped.join(", ")
+}
+
+/// The condition on which a minimum or a maximum of `a` and `b` is `b`. In `or_is_nan`, `{}` stands for an operand.
+pub(super) fn picks_second(extreme: Extreme, or_is_nan: &str) -> String {
+    let or_is_nan = extreme.tested_slot.map_or(String::new(), |slot| or_is_nan.replace("{}", ["a", "b"][slot]));
+    format!("b {} a{or_is_nan}", extreme.relation.symbol())
 }
 
 /// A subscript, in a language whose arrays begin at `first`.

@@ -24,6 +24,7 @@
 
 mod builder;
 mod minimal;
+mod origin;
 mod pipeline;
 mod program;
 mod say;

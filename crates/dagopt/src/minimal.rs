@@ -2,6 +2,7 @@
 
 use dagopt_core::{Ty, Value, literal};
 
+use crate::origin::Origin;
 use crate::{Algebra, Comparison, Error, Level, Message, Options, Program, say};
 
 /// What [`Program::prove`] found.
@@ -48,14 +49,19 @@ impl Program {
     ///
     /// Unless it is one block of real arithmetic with no operators but `+ - * /` and whole powers.
     pub fn prove(&self, options: &Options) -> Result<Minimality, Error> {
-        let bound = dagopt_search::lower_bound(&self.0, options)?;
+        let bound = dagopt_search::lower_bound(&self.code, options)?;
+        // The search knows nothing of marks, so it cannot stand for a block that has any.
+        let is_fragile =
+            self.code.functions.iter().flat_map(|function| &function.code).any(|instr| instr.head.is_fragile());
         let is_accurate = |shorter: &Program| {
-            options.algebra == Algebra::Exact || self.rounding(shorter).is_ok_and(|rounding| rounding.loss.is_none())
+            let loses_nothing = || self.rounding_on(shorter, options.platform).is_ok_and(|found| found.loss.is_none());
+            options.algebra == Algebra::Exact || !is_fragile && loses_nothing()
         };
         // A new division could fail where the block does not, which the search does not see.
-        let program = match bound.candidate.map(Program) {
+        let program = match bound.candidate.map(Program::of) {
             Some(shorter) if matches!(self.check(&shorter), Ok(Comparison::Proved)) && is_accurate(&shorter) => {
-                shorter.optimize(&Level::O1.into())?
+                let tidy = shorter.optimize(&options.clone().level(Level::O1))?;
+                Program { origin: Some(self.origin.clone().unwrap_or_else(|| Origin::new(self, options))), ..tidy }
             }
             _ => self.clone(),
         };

@@ -6,7 +6,7 @@ use dagopt_core::{options, strings};
 
 use crate::{
     Algebra, Comparison, Diagnostic, EmitOptions, Error, ExplainFormat, GraphFormat, Message, Minimality, Options,
-    Program, Rounding, Target, ViewOptions, say,
+    Program, Rounding, ViewOptions, say,
 };
 
 options! {
@@ -87,9 +87,10 @@ impl Report {
     /// As for [`Program::emit`].
     pub fn code(&self, options: &EmitOptions) -> Result<Code, Error> {
         let text = self.optimized.emit(&options.clone().precision(self.options.platform.precision))?;
-        let is_exact = dagopt_codegen::language(options.target).is_none() || options.target == Target::Mathematica;
+
         // With `digits`, the caller has asked for results that are right to only so many.
-        let is_at_risk = self.options.algebra == Algebra::Exact && self.options.digits == 0 && !is_exact;
+        let is_at_risk =
+            self.options.algebra == Algebra::Exact && self.options.digits == 0 && options.target.is_floating_point();
         let mut warnings = Vec::new();
         if is_at_risk && let Ok(Rounding { loss: Some(loss), .. }) = self.rounding() {
             let cause = say::accuracy_lost(loss.finding());
@@ -100,7 +101,7 @@ impl Report {
 
     /// The [rounding errors](Program::rounding) of the written and of the optimized program.
     pub fn rounding(&self) -> Result<&Rounding, &Error> {
-        self.rounding.get_or_init(|| self.written.rounding(&self.optimized)).as_ref()
+        self.rounding.get_or_init(|| self.written.rounding_on(&self.optimized, self.options.platform)).as_ref()
     }
 
     /// What the proof of minimality found, if one was asked for.
@@ -117,11 +118,16 @@ impl Report {
 
     /// [`Program::dag`] at the level of the request, with no new search.
     pub fn dag(&self, format: GraphFormat, view: ViewOptions) -> Result<String, Error> {
-        dagopt_teach::dag(&self.written.0, Some(&self.optimized.0), format, &view.optimize(self.options.clone()))
+        dagopt_teach::dag(&self.written.code, Some(&self.optimized.code), format, &view.optimize(self.options.clone()))
     }
 
     /// [`Program::explain`] likewise.
     pub fn explain(&self, format: ExplainFormat, view: ViewOptions) -> Result<String, Error> {
-        dagopt_teach::explain(&self.written.0, Some(&self.optimized.0), format, &view.optimize(self.options.clone()))
+        dagopt_teach::explain(
+            &self.written.code,
+            Some(&self.optimized.code),
+            format,
+            &view.optimize(self.options.clone()),
+        )
     }
 }

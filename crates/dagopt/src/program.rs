@@ -1,20 +1,27 @@
 //! A program, and all that can be done with one. The work is done in the crates below this one.
 
 use std::fmt;
+use std::sync::Arc;
 
 use dagopt_check::run;
+use dagopt_core::Ty;
 use dagopt_notation::Straight;
 
+use crate::origin::Origin;
 use crate::{
     Comparison, Counts, Diagnostic, EmitOptions, Error, ExplainFormat, Formulas, GraphFormat, Message, Node, Notation,
-    Number, Options, ParseOptions, Rounding, Run, Signature, Target, ViewOptions, Voice, say,
+    Number, Options, ParseOptions, Platform, Rounding, Run, Signature, Target, ViewOptions, Voice, say,
 };
 
 /// Code in any notation, with its meaning: its arithmetic, its results and which calls are pure.
 ///
 /// Get one from [`parse`] or a [`Builder`](crate::Builder).
 #[derive(Clone, Debug)]
-pub struct Program(pub(crate) dagopt_core::Program);
+pub struct Program {
+    pub(crate) code: Arc<dagopt_core::Program>,
+    /// What it was optimized from, and how.
+    pub(crate) origin: Option<Arc<Origin>>,
+}
 
 /// Reads a program.
 ///
@@ -30,17 +37,21 @@ pub struct Program(pub(crate) dagopt_core::Program);
 ///
 /// For faults in the text, with their places, and for input past one of the [`limits`](crate::limits).
 pub fn parse(text: impl Into<String>, options: &ParseOptions) -> Result<Program, Error> {
-    dagopt_notation::parse(text.into(), options).map(Program)
+    dagopt_notation::parse(text.into(), options).map(Program::of)
 }
 
 impl Program {
+    pub(crate) fn of(code: dagopt_core::Program) -> Program {
+        Program { code: Arc::new(code), origin: None }
+    }
+
     /// The block that these formulas make. The options give the arithmetic, the live names and the pure functions.
     ///
     /// # Errors
     ///
     /// For a bad name, constant or operand, an operator that the arithmetic lacks, or a live name that does not occur.
     pub fn new(formulas: &Formulas, options: &ParseOptions) -> Result<Program, Error> {
-        formulas.program(options).map(Program)
+        formulas.program(options).map(Program::of)
     }
 
     /// The same program with fewer operations.
@@ -58,7 +69,9 @@ impl Program {
     ///
     /// If it is [cancelled](Options::cancel), and if a result of the search fails its check, which is a bug.
     pub fn optimize(&self, options: &Options) -> Result<Program, Error> {
-        dagopt_search::optimize(&self.0, options).map(Program)
+        let code = Arc::new(dagopt_search::optimize(&self.code, options)?);
+        let origin = if code.dialect.ty == Ty::REAL { Some(Origin::new(self, options)) } else { None };
+        Ok(Program { code, origin })
     }
 
     /// The same block with more results: the derivatives of each result `f` by the inputs that `wrt` names, as `df_dx`.
@@ -78,10 +91,11 @@ impl Program {
     ///
     /// Unless it is one block of real arithmetic with constant indices, and each name is that of an input.
     pub fn derivatives(&self, wrt: &[&str], order: u32, options: &Options) -> Result<Program, Error> {
-        dagopt_search::derivatives(&self.0, wrt, order, options).map(Program)
+        dagopt_search::derivatives(&self.code, wrt, order, options).map(Program::of)
     }
 
-    /// Writes the program as code.
+    /// Writes the program as code. For a function in floating point, one that was optimized for another [`Platform`] is
+    /// first optimized again from its written form.
     ///
     /// ```
     /// use dagopt::Target;
@@ -96,9 +110,11 @@ impl Program {
     ///
     /// If the target cannot express something in the program.
     pub fn emit(&self, options: &EmitOptions) -> Result<String, Error> {
-        let (program, target) = (&self.0, options.target);
+        let (program, target) = (&*self.code, options.target);
         match dagopt_codegen::language(target) {
-            Some(language) if program.notation == Notation::Tac => dagopt_codegen::generate(program, options, language),
+            Some(language) if program.notation == Notation::Tac => {
+                dagopt_codegen::generate(&self.fit_for(options)?.code, options, language)
+            }
             Some(language) if (program.notation, target) != (Notation::Llvm, Target::Llvm) => {
                 let (name, block) = Straight::chosen(program, options.name.as_deref())?;
                 dagopt_codegen::generate(&block, &options.clone().name(name), language)
@@ -123,7 +139,7 @@ impl Program {
     ///
     /// For what a [`Builder`](crate::Builder) cannot make, such as a jump or a pointer.
     pub fn nodes(&self) -> Result<Vec<Node>, Error> {
-        Ok(Formulas::for_caller(&self.0)?.nodes)
+        Ok(Formulas::for_caller(&self.code)?.nodes)
     }
 
     /// Runs three-address code or Bril. What the program prints goes to `output`; if that fails, the run ends.
@@ -144,7 +160,7 @@ impl Program {
     /// [`Input`](crate::ErrorKind::Input) for a bad argument or for LLVM IR, and [`Runtime`](crate::ErrorKind::Runtime)
     /// if the program fails.
     pub fn run(&self, arguments: &[&str], output: &mut dyn fmt::Write) -> Result<Run, Error> {
-        run::run(&self.0, arguments, output)
+        run::run(&self.code, arguments, output)
     }
 
     /// Runs three-address code on numbers, and returns what [`Run::results`] names. An input is a
@@ -160,7 +176,7 @@ impl Program {
     ///
     /// As for [`run`](Self::run), and for another notation.
     pub fn evaluate(&self, inputs: &[(&str, Number)]) -> Result<Vec<(String, Number)>, Error> {
-        run::evaluate(&self.0, inputs)
+        run::evaluate(&self.code, inputs)
     }
 
     /// Whether `other` can stand for this program: wherever this one runs without error, `other` gives the same
@@ -180,7 +196,7 @@ impl Program {
     /// Unless both have one notation and one arithmetic, for LLVM IR or Bril with jumps, and if this program ran to
     /// its end on no input.
     pub fn check(&self, other: &Program) -> Result<Comparison, Error> {
-        dagopt_check::check(&self.0, &other.0)
+        dagopt_check::check(&self.code, &other.code)
     }
 
     /// The first step of [`check`](Self::check) alone, which is much quicker for large programs: it runs both on
@@ -196,13 +212,13 @@ impl Program {
     ///
     /// As for `check`.
     pub fn test(&self, other: &Program) -> Result<Comparison, Error> {
-        dagopt_check::test(&self.0, &other.0)
+        dagopt_check::test(&self.code, &other.code)
     }
 
     /// Compares the rounding errors that this program and an equivalent one make in double precision.
     ///
     /// It looks at ordinary inputs, at ones of very different or extreme sizes, and at ones where a sum of this program
-    /// nearly cancels, all within this program's [ranges](crate::ParseOptions::range). It may miss a worse input.
+    /// cancels or a decision is at its boundary, all within this program's [ranges](crate::ParseOptions::range). It may miss a worse input.
     ///
     /// ```
     /// let parse = |text| dagopt::parse(text, &Default::default());
@@ -217,7 +233,16 @@ impl Program {
     /// Unless both are one block of three-address code under `real`, made of arithmetic, mathematical functions,
     /// choices and elements with constant indices.
     pub fn rounding(&self, other: &Program) -> Result<Rounding, Error> {
-        dagopt_check::rounding(&self.0, &other.0)
+        self.rounding_on(other, Platform::ANY.floating_point(true))
+    }
+
+    /// [`rounding`](Self::rounding) in the precision of a platform.
+    ///
+    /// # Errors
+    ///
+    /// As for `rounding`.
+    pub fn rounding_on(&self, other: &Program, platform: Platform) -> Result<Rounding, Error> {
+        dagopt_check::rounding(&self.code, &other.code, platform)
     }
 
     /// Shows the DAG of each block. Nodes are numbered from 1 in the order of their creation.
@@ -235,7 +260,7 @@ impl Program {
     ///
     /// For an SVG picture of more than [`PICTURE_NODES`](crate::limits::PICTURE_NODES) nodes.
     pub fn dag(&self, format: GraphFormat, options: &ViewOptions) -> Result<String, Error> {
-        dagopt_teach::dag(&self.0, None, format, options)
+        dagopt_teach::dag(&self.code, None, format, options)
     }
 
     /// Shows the basic blocks of each function, the jumps between them, and the names that are live around them.
@@ -253,7 +278,7 @@ impl Program {
     /// For an SVG picture of more than [`PICTURE_NODES`](crate::limits::PICTURE_NODES) blocks, and for live sets past
     /// [`LIVE_SET_SIZE`](crate::limits::LIVE_SET_SIZE) or [`LIVE_SET_BYTES`](crate::limits::LIVE_SET_BYTES).
     pub fn flow_graph(&self, format: GraphFormat, options: &ViewOptions) -> Result<String, Error> {
-        dagopt_teach::flow_graph(&self.0, format, options)
+        dagopt_teach::flow_graph(&self.code, format, options)
     }
 
     /// Tells what each statement does to the DAG, which dead roots go, and what code is rebuilt.
@@ -271,7 +296,7 @@ impl Program {
     ///
     /// Past [`EXPLAINED_STATEMENTS`](crate::limits::EXPLAINED_STATEMENTS), and for a page with a picture past [`PICTURE_NODES`](crate::limits::PICTURE_NODES).
     pub fn explain(&self, format: ExplainFormat, options: &ViewOptions) -> Result<String, Error> {
-        dagopt_teach::explain(&self.0, None, format, options)
+        dagopt_teach::explain(&self.code, None, format, options)
     }
 
     /// Each name that three-address code assigns, and whether it is needed afterwards. Other notations have none.
@@ -282,7 +307,7 @@ impl Program {
     /// # Ok::<(), dagopt::Error>(())
     /// ```
     pub fn assigned_names(&self) -> Vec<(&str, bool)> {
-        dagopt_teach::assigned_names(&self.0)
+        dagopt_teach::assigned_names(&self.code)
     }
 
     /// Counts the operations in the code.
@@ -293,7 +318,7 @@ impl Program {
     /// # Ok::<(), dagopt::Error>(())
     /// ```
     pub fn counts(&self) -> Counts {
-        self.0.counts()
+        self.code.counts()
     }
 
     /// The inputs and outputs of three-address code. Optimizing does not change them. Other notations have none.
@@ -306,12 +331,12 @@ impl Program {
     /// # Ok::<(), dagopt::Error>(())
     /// ```
     pub fn signature(&self) -> Signature {
-        self.0.signature()
+        self.code.signature()
     }
 
     /// What dagopt assumed while it read the program, such as which names are dead. One sentence each.
     pub fn notes(&self) -> &[Message] {
-        &self.0.notes
+        &self.code.notes
     }
 
     /// Where the text was read in one way, but means something else in another language.
@@ -323,22 +348,22 @@ impl Program {
     /// # Ok::<(), dagopt::Error>(())
     /// ```
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.0.warnings
+        &self.code.warnings
     }
 
     /// Shows each warning under its line, with a caret. `file` names the source.
     pub fn render_warnings(&self, file: &str, voice: impl Into<Voice>) -> Vec<String> {
         let voice = voice.into();
-        self.0.warnings.iter().map(|warning| warning.render(say::warning, &self.0.source, file, voice)).collect()
+        self.code.warnings.iter().map(|warning| warning.render(say::warning, &self.code.source, file, voice)).collect()
     }
 
     /// The text that it was read from, in which its faults have their places.
     pub fn source(&self) -> &str {
-        &self.0.source
+        &self.code.source
     }
 
     /// The notation that the program was read from.
     pub fn notation(&self) -> Notation {
-        self.0.notation
+        self.code.notation
     }
 }

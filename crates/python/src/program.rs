@@ -57,10 +57,10 @@ impl Effort {
         Effort(self.0.clone().digits(digits))
     }
 
-    /// For values that may be complex, and a caller who can write only these functions.
+    /// For exact values that may be complex, and a caller who can write only these functions.
     fn for_complex(&self, functions: Vec<String>) -> Effort {
         let functions = functions.iter().filter_map(|name| Math::named(name));
-        Effort(self.0.clone().platform(self.0.platform.complex(true).functions(functions)))
+        Effort(self.0.clone().platform(self.0.platform.complex(true).floating_point(false).functions(functions)))
     }
 }
 

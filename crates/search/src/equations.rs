@@ -1,8 +1,8 @@
 //! The results of a block as nodes of one DAG over its inputs, to which others can be added.
 
 use dagopt_core::{
-    Arith, Diagnostic, Error, Flags, Formulas, Head, Mark, Names, Node, Notation, Number, Op, ParseOptions, Place,
-    Placed, Program, Scalars, Ty, Var,
+    Arith, Diagnostic, Dialect, Error, Flags, Formulas, Head, Mark, Names, Node, Notation, Number, Op, ParseOptions,
+    Place, Placed, Program, Scalars, Ty, Var,
 };
 
 use crate::dag::{Dag, NodeId, Operands};
@@ -18,7 +18,7 @@ pub(crate) struct Equations {
 }
 
 impl Equations {
-    pub fn of(program: &Program) -> Result<Equations, Error> {
+    pub fn of(program: &Program, dialect: Dialect) -> Result<Equations, Error> {
         if program.notation != Notation::Tac || program.arith != Arith::Real {
             return Err(Error::new(say::needs_real_tac()));
         }
@@ -26,11 +26,16 @@ impl Equations {
             let cause = say::needs_plain_block();
             Error::in_source(vec![Diagnostic::at(obstacle.span, cause)], &program.source)
         })?;
-        let (mut dag, mut functions) = (Dag::new(program.dialect, false, formulas.nodes.len()), Names::default());
+        let (mut dag, mut functions) = (Dag::new(dialect, false, formulas.nodes.len()), Names::default());
         let (mut ids, mut input_count) = (Vec::<NodeId>::new(), 0);
         for (index, node) in formulas.nodes.iter().enumerate() {
             let operands: Operands = node.operands().into_iter().map(|operand| ids[operand]).collect();
-            let flags = if formulas.marks[index].is_kept { Flags::KEEP } else { Flags::NONE };
+            let flags = match formulas.marks[index] {
+                Mark { is_kept: true, .. } => Flags::KEEP,
+                Mark { is_fragile: true, is_grouped: true, .. } => Flags(Flags::FRAGILE.0 | Flags::GROUPED.0),
+                Mark { is_fragile: true, .. } => Flags::FRAGILE,
+                _ => Flags::NONE,
+            };
             let head = |op| Head { flags, ..Head::new(op, Ty::REAL) };
             ids.push(match node {
                 _ if same_as[index] != index => ids[same_as[index]],
@@ -69,7 +74,8 @@ impl Equations {
                 (Op::PureCall, _) => Node::Call(self.functions.text(head.aux).into(), operands),
                 (op, _) => Node::applying(op, &operands).expect("it is arithmetic"),
             };
-            places[id.index()] = formulas.push_marked(node, Mark { is_kept: head.is_kept(), ..Mark::default() });
+            places[id.index()] = formulas
+                .push_marked(node, Mark { is_kept: head.is_kept(), is_grouped: head.is_grouped(), ..Mark::default() });
         }
         for Placed { place, value } in &self.results {
             let (name, value) = (place.name.clone(), places[value.index()]);
@@ -92,6 +98,6 @@ impl Equations {
                 options = options.range(name, range.low..=range.high);
             }
         }
-        self.formulas().program(&options)
+        Ok(Program { dialect: original.dialect, ..self.formulas().program(&options)? })
     }
 }

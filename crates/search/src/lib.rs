@@ -9,9 +9,11 @@ mod algebra;
 pub mod dag;
 mod derivative;
 mod equations;
+mod fragile;
 mod minimal;
 mod optimize;
 mod passes;
+mod ranges;
 mod say;
 mod schedule;
 

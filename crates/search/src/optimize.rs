@@ -5,9 +5,11 @@ use dagopt_core::{
     translate,
 };
 
-use crate::algebra::{self, Ranges, Search};
+use crate::algebra::{self, Search};
 use crate::dag::{Block, Builder};
+use crate::fragile;
 use crate::passes::{hoist, is_no_longer, propagate, prune, reduce_strength, reuse_at_joins, rotate_loops, tidy_jumps};
+use crate::ranges::InputRanges;
 use crate::schedule::Scheduler;
 
 /// How often the passes across blocks are repeated while they still shorten the code.
@@ -69,6 +71,9 @@ impl Optimizer<'_> {
     fn function(&mut self, function: &Function, watch: Watcher) -> Result<Function, Error> {
         let level = self.search.options.level;
         self.search.options.unless_cancelled()?;
+        // Below -O2, three-address code that stays such is the textbook's.
+        let is_at_risk = self.dialect.keeps_accuracy && (level > Level::O1 || self.dialect.is_floating_point);
+        let function = &*fragile::marked(function, self.dialect, is_at_risk);
         if level == Level::O0 {
             return Ok(translate(function).into_owned());
         }
@@ -199,7 +204,13 @@ impl Optimizer<'_> {
     }
 
     /// The algebra of the highest level that brings in no operator with side effects.
-    fn simplify(&mut self, block: Block, function: &Function, ranges: Ranges, level: Level) -> Result<Block, Error> {
+    fn simplify(
+        &mut self,
+        block: Block,
+        function: &Function,
+        ranges: InputRanges,
+        level: Level,
+    ) -> Result<Block, Error> {
         let impure = &function.frame.impure;
         if impure.is_empty() {
             return algebra::optimize(block, ranges, level, &mut self.search);

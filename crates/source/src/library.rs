@@ -5,7 +5,7 @@ use crate::syntax::Unit;
 
 /// The functions that dagopt knows, under its own names, which are mostly those of C.
 const KNOWN: &str = "sqrt cbrt hypot exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 sinh cosh tanh \
-    asinh acosh atanh erf erfc gamma abs floor ceil sign min max pow fmod";
+    asinh acosh atanh erf erfc gamma abs floor ceil sign min max fmin fmax minimum maximum pow fmod";
 /// Those that every language has under the same name.
 const UNIVERSAL: &str =
     "sqrt hypot exp log log10 sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh erf erfc";
@@ -51,9 +51,14 @@ impl Builtin {
         is_known(self.name)
     }
 
+    pub fn is_extreme(self) -> bool {
+        dagopt::Math::named(self.name).is_some_and(|function| function.extreme().is_some())
+    }
+
     pub fn takes(self, count: usize) -> bool {
         match self.name {
             "min" | "max" => count >= 2,
+            "fmin" | "fmax" | "minimum" | "maximum" => count == 2,
             "hypot" | "atan2" | "pow" | "fmod" => count == 2,
             _ => count == 1 || !self.is_known(),
         }
@@ -89,10 +94,10 @@ impl Unit {
                 let (name, is_generic) = plain.strip_prefix("std::").map_or((plain, false), |name| (name, true));
                 let own = |name: &str| match name {
                     "fabs" => Some("abs"),
-                    "fmin" | "fmax" | "tgamma" => any(&name[1..]),
+                    "tgamma" => Some("gamma"),
                     // In C, `abs` takes an integer.
                     "abs" | "min" | "max" if is_generic => any(name),
-                    "abs" | "min" | "max" | "gamma" | "sign" => None,
+                    "abs" | "min" | "max" | "minimum" | "maximum" | "gamma" | "sign" => None,
                     _ => listed(KNOWN, name).or_else(|| listed("copysign fdim fma lgamma round trunc rint remainder", name)),
                 };
                 let double = (self.language == Language::C).then_some("double");
@@ -114,7 +119,6 @@ impl Unit {
                 let name = listed("abs min max", path).map(String::from).or_else(|| self.in_python_library(path))?;
                 let name = match name.as_str() {
                     "fabs" | "absolute" => "abs".into(),
-                    "minimum" | "maximum" => name[..3].into(),
                     "power" => "pow".into(),
                     "remainder" if !path.starts_with("math") => "mod".into(),
                     // NumPy's `max` reduces an array.
@@ -126,8 +130,10 @@ impl Unit {
             Language::Matlab => match path {
                 "power" => Some("pow"),
                 "rem" => Some("fmod"),
+"min" => Some("fmin"),
+"max" => Some("fmax"),
                 _ => listed(UNIVERSAL, path).or_else(|| {
-                    listed("abs floor ceil sign gamma log2 log1p expm1 min max mod fix round sec csc cot sech csch coth asec acsc acot", path)
+                    listed("abs floor ceil sign gamma log2 log1p expm1 mod fix round sec csc cot sech csch coth asec acsc acot", path)
                 }),
             }
             .map(generic),

@@ -1,21 +1,17 @@
-//! Measures the rounding errors of two programs in double precision, at the inputs where they are worst.
+//! Measures the rounding errors of two programs in floating point, at the inputs where they are worst.
 
 mod record;
 
 use std::fmt::Write;
 
-use dagopt_core::rounding::{Cone, Cones, LANES, Points, Spread, Step, Sweep, Tape};
-use dagopt_core::{Error, Math, Message, Op, Program};
+use dagopt_core::rounding::{Cone, Cones, Format, LANES, Points, Spread, Sweep, Targets, sum_error};
+use dagopt_core::{Error, Message, Op, Platform, Program};
 
 use crate::say;
 use record::{Pair, Recording, record};
 
-/// The relative error of one rounding.
-const UNIT: f64 = f64::EPSILON / 2.0;
 /// A result is spoilt where its error is more than this many times the bound.
 const SPOILT: f64 = 100.0;
-/// Nothing is asked of a result whose written code has a value outside these sizes, other than zero.
-const SIZES: std::ops::Range<f64> = 1e-290..1e305;
 /// About how many steps are computed, which decides the number of blocks of points, within these limits.
 const STEPS: usize = 400_000;
 const FEWEST_BLOCKS: usize = 4;
@@ -49,7 +45,7 @@ pub struct Loss {
     pub subject: String,
     /// The value of each input that the result depends on.
     pub input: Vec<(String, f64)>,
-    /// What the less accurate program gives in doubles.
+    /// What the less accurate program gives in floating point.
     pub value: f64,
     /// The true value, rounded.
     pub exact: f64,
@@ -73,13 +69,7 @@ impl Loss {
     }
 }
 
-/// The error of `a + b`, by Knuth's two-sum.
-fn sum_error(a: f64, b: f64) -> f64 {
-    let part = (a + b) - a;
-    (a - ((a + b) - part)) + (b - part)
-}
-
-/// The error of each step at one point. It is NaN where the step, or one that it needs, is out of range.
+/// The error of each step at one point.
 fn errors(recording: &Recording, sweep: &Sweep, lane: usize) -> Vec<f64> {
     let (tape, mut errors) = (&recording.tape, Vec::<f64>::with_capacity(recording.tape.steps.len()));
     for (step, value) in tape.steps.iter().zip(sweep.values.iter().map(|values| values[lane])) {
@@ -89,62 +79,61 @@ fn errors(recording: &Recording, sweep: &Sweep, lane: usize) -> Vec<f64> {
             let [a, b] = step.operands.map(|operand| sweep.values[operand as usize][lane]);
             let [da, db] = step.operands.map(|operand| errors[operand as usize]);
             let condition = step.condition as usize;
-            let vanishes = value == 0.0 && a != 0.0 && (step.op != Op::Mul || b != 0.0);
+            // An operation in single precision was done in doubles and then rounded.
+            let narrowing = step.apply(a, b, 0.0) - value;
             match step.op {
-                Op::Add => sum_error(a, b) + da + db,
-                Op::Sub => sum_error(a, -b) + da - db,
-                Op::Mul | Op::Div | Op::Pow | Op::Math(Math::Exp | Math::Exp2 | Math::Erfc) if vanishes => f64::NAN,
+                Op::Add => narrowing + sum_error(a, b) + da + db,
+                Op::Sub => narrowing + sum_error(a, -b) + da - db,
                 Op::Mul => libm::fma(a, b, -value) + a * db + b * da + da * db,
                 Op::Div => (libm::fma(-value, b, a) + da - value * db) / (b + db),
-                Op::Select => 0.0 * errors[condition] + if sweep.values[condition][lane] == 0.0 { db } else { da },
+                Op::Select if sweep.values[condition][lane] == 0.0 => db,
+                Op::Select => da,
                 // The library's own rounding is not known, and is left out.
                 _ => {
                     let shares = step.slopes(a, b, 0.0, value).into_iter().zip([da, db]);
-                    shares.map(|(slope, error)| if error == 0.0 { 0.0 } else { slope * error }).sum()
+                    narrowing + shares.map(|(slope, error)| if error == 0.0 { 0.0 } else { slope * error }).sum::<f64>()
                 }
             }
         };
-        errors.push(if value == 0.0 || SIZES.contains(&value.abs()) { error } else { f64::NAN });
+        errors.push(error);
     }
     errors
 }
 
-/// The sums whose cancelling a point is aimed at.
-fn targets(tape: &Tape) -> Vec<u32> {
-    let is_sum = |index: &u32| matches!(tape.steps[*index as usize].op, Op::Add | Op::Sub);
-    let is_aimed_at = |(index, step): (u32, &Step)| match step.op {
-        Op::Sub if step.operands.iter().all(|&operand| tape.steps[operand as usize].is_leaf()) => [Some(index), None],
-        Op::Add | Op::Sub | Op::Input | Op::Const | Op::Neg | Op::Select => [None, None],
-        _ => step.operands.map(|operand| Some(operand).filter(is_sum)),
-    };
-    let mut targets: Vec<u32> = (0..).zip(&tape.steps).flat_map(is_aimed_at).flatten().collect();
-    targets.sort_unstable();
-    targets.dedup();
-    targets
-}
-
-/// Compares the rounding errors that this program and an equivalent one make in double precision.
-pub fn rounding(program: &Program, other: &Program) -> Result<Rounding, Error> {
-    let Pair { recordings: [first, second], inputs: input_names, outputs } = record([program, other])?;
+/// Compares the rounding errors that this program and an equivalent one make on a platform. Unless that is sure to be
+/// floating point, a plain `a + b` among other terms is taken for a sum of like signs.
+pub fn rounding(program: &Program, other: &Program, platform: Platform) -> Result<Rounding, Error> {
+    let format = Format::of(platform.precision.ty());
+    let Pair { recordings: [first, second], inputs: input_names, outputs } = record([program, other], format)?;
     let (tape, mut found) = (&first.tape, Rounding { first: 0.0, second: 0.0, loss: None });
     let blocks = (STEPS / LANES / tape.steps.len().max(1)).clamp(FEWEST_BLOCKS, MOST_BLOCKS);
-    let points = Points::new(tape, &targets(tape), blocks, STEPS / blocks, Spread::Extreme);
+    let targets = Targets::of(tape, platform.is_floating_point.unwrap_or(program.dialect.is_floating_point));
+    let near = Points::new(tape, &targets.sums, blocks, STEPS / blocks, Spread::Extreme);
+    let edges = Points::edges(tape, &targets, blocks);
+    let least_unit = format.sizes().start * format.unit();
     let longest = (CONE_STEPS + CONE_STEPS_PER_STEP * tape.steps.len()) / tape.outputs.len().max(1);
     let (mut search, mut sweeps) = (Cones::new(tape), [&first, &second].map(|side| Sweep::new(&side.tape)));
     let cones: Vec<Cone> = tape.outputs.iter().map(|&output| search.of(output, longest.max(1))).collect();
     let mut worst = None;
-    for inputs in &points.0 {
+    for (block, inputs) in near.0.iter().chain(&edges.0).enumerate() {
+        let is_edge = block >= near.0.len();
+        sweeps[0].finds_exact = is_edge;
         sweeps.iter_mut().for_each(|sweep| sweep.run(inputs));
         let bounds: Vec<_> = cones.iter().map(|cone| sweeps[0].bound(cone)).collect();
+        let is_out = sweeps[0].out_of_range();
         for (lane, errors) in (0..LANES).map(|lane| (lane, errors(&first, &sweeps[0], lane))) {
             for (output, (&own, &theirs)) in tape.outputs.iter().zip(&second.tape.outputs).enumerate() {
-                let (written, error) = (sweeps[0].values[own as usize][lane], errors[own as usize]);
-                let (value, bound) = (sweeps[1].values[theirs as usize][lane], UNIT * bounds[output][lane]);
-                // A cone that is cut short gives too small a bound, so the error itself counts as one too.
-                let unit = bound.max(error.abs()).max(UNIT * written.abs()).max(f64::MIN_POSITIVE);
-                if !(error + bound).is_finite() {
-                    continue;
+                let (written, mut error) = (sweeps[0].values[own as usize][lane], errors[own as usize]);
+                let (value, bound) = (sweeps[1].values[theirs as usize][lane], format.unit() * bounds[output][lane]);
+                if is_out[own as usize][lane] || !(error + bound).is_finite() {
+                    // With no bound, all that is asked is that an edge keeps its finite value.
+                    if !is_edge || !written.is_finite() || value.is_finite() {
+                        continue;
+                    }
+                    error = 0.0;
                 }
+                // A cone that is cut short gives too small a bound, so the error itself counts as one too.
+                let unit = bound.max(error.abs()).max(format.unit() * written.abs()).max(least_unit);
                 let loss = if value.is_finite() { ((value - written) - error).abs() / unit } else { f64::INFINITY };
                 found.first = found.first.max(error.abs() / unit);
                 if loss > found.second {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use dagopt_core::rounding::Tape;
+use dagopt_core::rounding::{Format, Tape};
 use dagopt_core::{
-    Arith, Error, Interval, Message, Node, Notation, Obstacle, Op, Place, Program, Rational, Scalars, Ty, Var,
+    Arith, Error, Interval, Message, Node, Notation, Obstacle, Op, Place, Program, Rational, Scalars, Var,
 };
 use smallvec::SmallVec;
 
@@ -13,7 +13,7 @@ use crate::say;
 
 pub(super) struct Recording {
     pub tape: Tape,
-    /// What each constant has more than its double.
+    /// What each constant has more than its rounded value.
     pub constant_errors: Vec<f64>,
 }
 
@@ -39,7 +39,7 @@ fn scalars(program: &Program) -> Result<Scalars, Error> {
 }
 
 /// The outputs are the results of the first.
-pub(super) fn record(programs @ [first, second]: [&Program; 2]) -> Result<Pair, Error> {
+pub(super) fn record(programs @ [first, second]: [&Program; 2], format: Format) -> Result<Pair, Error> {
     if programs.iter().any(|program| program.notation != Notation::Tac || program.arith != Arith::Real) {
         return Err(Error::new(say::rounding_needs_reals()));
     }
@@ -53,7 +53,7 @@ pub(super) fn record(programs @ [first, second]: [&Program; 2]) -> Result<Pair, 
     let mut outputs: Vec<Place> = sides[0].results.iter().map(|result| result.place.clone()).collect();
     let variables = outputs.partition_point(|place| place.indices.is_empty());
     outputs[variables..].sort_by_cached_key(Place::to_string);
-    let (mut empty, inputs) = (Tape::default(), ranges.keys().cloned().collect::<Vec<_>>());
+    let (mut empty, inputs) = (Tape::new(format), ranges.keys().cloned().collect::<Vec<_>>());
     ranges.values().for_each(|&range| _ = empty.input(range, false));
     let returns = sides[0].formulas.returned.is_some();
     let [first, second] = sides.map(|side| recording(&side, empty.clone(), &inputs, &outputs, returns));
@@ -72,19 +72,22 @@ fn recording(
     let (mut recording, mut steps) = (Recording { tape, constant_errors: Vec::new() }, vec![0; side.same_as.len()]);
     let input = |place: &Place| inputs.binary_search(&place.to_string()).ok().map(|step| step as u32);
     side.inputs.iter().for_each(|placed| steps[placed.value] = input(&placed.place).expect("it is an input"));
-    // Constants are computed exactly and rounded once, as in generated code.
+    // Each literal is rounded, and so is each operation on literals. Only what floats lack is computed exactly.
+    let constant = |node: usize| match side.formulas.nodes[node].arithmetic() {
+        Some(op) if !op.needs_integers() => None,
+        _ => side.constants[node].as_ref()?.to_rational(),
+    };
     let step = |recording: &mut Recording, steps: &[u32], node: usize| {
-        let Some(value) = side.constants[node].as_ref().and_then(|value| value.to_rational()) else {
-            return steps[side.same_as[node]];
-        };
-        let (double, is_rounded) = (value.to_f64(), !value.fits(Ty::F64));
-        let rounded = if is_rounded { Rational::from_f64(double) } else { None };
+        let Some(value) = constant(side.same_as[node]) else { return steps[side.same_as[node]] };
+        let format = recording.tape.format;
+        let (nearest, is_rounded) = (format.nearest(&value), !value.fits(format.ty));
+        let rounded = if is_rounded { Rational::from_f64(nearest) } else { None };
         recording.constant_errors.push(rounded.map_or(0.0, |rounded| (&value - &rounded).to_f64()));
-        recording.tape.constant(double, is_rounded)
+        recording.tape.constant(nearest, is_rounded)
     };
     for (index, node) in side.formulas.nodes.iter().enumerate() {
         match node.arithmetic() {
-            _ if side.constants[index].is_some() => {}
+            Some(op) if op.needs_integers() && side.constants[index].is_some() => {}
             Some(op) if !op.needs_integers() => {
                 let operands = node.operands().into_iter().map(|operand| step(&mut recording, &steps, operand));
                 let operands: SmallVec<[u32; 3]> = operands.collect();

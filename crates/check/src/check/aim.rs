@@ -46,7 +46,8 @@ fn with_gaps(program: &Program) -> (Program, Vec<[Var; 2]>) {
             copy
         };
         let sides = match (instr.head.op, function.operands(instr)) {
-            (Op::Compare(_) | Op::If(_) | Op::IfFalse(_) | Op::Math(Math::Min | Math::Max), &[a, b]) => Some([a, b]),
+            (Op::Compare(_) | Op::If(_) | Op::IfFalse(_), &[a, b]) => Some([a, b]),
+            (op, &[a, b]) if op.extreme().is_some() => Some([a, b]),
             (Op::If(_) | Op::IfFalse(_) | Op::Math(Math::Abs | Math::Sign | Math::Sqrt | Math::Log), &[a])
             | (Op::Div | Op::Rem, &[_, a])
             | (Op::Select, &[a, ..])

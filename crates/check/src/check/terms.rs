@@ -82,7 +82,11 @@ impl Terms {
             (Op::Mul, &[a, b], _) if self.value(a).is_some() && self.value(b).is_none() => {
                 return self.apply(op, &[b, a]);
             }
-            (Op::Math(Math::Min | Math::Max), &[a, b], _) if is_exact => Shape::Apply(op, [a.min(b), a.max(b)].into()),
+            // Without NaN, all minima are one function, and so are all maxima.
+            (_, &[a, b], _) if is_exact && let Some(extreme) = op.extreme() => {
+                let function = if extreme.relation == Relation::Lt { Math::Min } else { Math::Max };
+                Shape::Apply(Op::Math(function), [a.min(b), a.max(b)].into())
+            }
             _ => match (op.mirrored(), operands) {
                 (Some(mirrored), &[a, b]) if b < a => Shape::Apply(mirrored, [b, a].into()),
                 _ => Shape::Apply(op, operands.into()),

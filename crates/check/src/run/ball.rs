@@ -164,7 +164,7 @@ impl Balls {
         };
         let radius = match head.op {
             Op::Copy | Op::Neg | Op::Math(Math::Abs) => a.radius,
-            Op::Add | Op::Sub | Op::Math(Math::Min | Math::Max) => plus(a.radius, b.radius),
+            op if matches!(op, Op::Add | Op::Sub) || op.extreme().is_some() => plus(a.radius, b.radius),
             Op::Mul => plus(plus(a.size() + b.radius, b.size() + a.radius), a.radius + b.radius),
             Op::Compare(_) => {
                 let gap = derived(Op::Sub, &[a, b], certainty)?.snapped(certainty);
@@ -291,7 +291,7 @@ impl Balls {
             Asinh => context.asinh(x, cache),
             Acosh => context.acosh(x, cache),
             Atanh => context.atanh(x, cache),
-            Erf | Erfc | Gamma | Abs | Min | Max | Floor | Ceil | Sign => {
+            Erf | Erfc | Gamma | Abs | Min | Max | Fmin | Fmax | Minimum | Maximum | Floor | Ceil | Sign => {
                 return in_double_precision(function, first, last);
             }
         };

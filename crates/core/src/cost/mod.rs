@@ -136,9 +136,8 @@ impl CostModel {
     #[inline]
     pub fn of(self, op: Op, last: Option<&Value>) -> Cost {
         let total = match op {
-            Op::Math(Math::Abs | Math::Min | Math::Max | Math::Floor | Math::Ceil | Math::Sign) if self.is_time() => {
-                ADDITION_TIME
-            }
+            Op::Math(Math::Abs | Math::Floor | Math::Ceil | Math::Sign) if self.is_time() => ADDITION_TIME,
+            Op::Math(function) if self.is_time() && function.extreme().is_some() => ADDITION_TIME,
             Op::Math(Math::Sqrt) if self.is_time() => ROOT_TIME,
             Op::Math(Math::Cbrt) if self.is_time() => CUBE_ROOT_TIME,
             Op::Pow if self.is_time() && last.and_then(Value::to_i64).is_none() => POWER_TIME,

@@ -6,7 +6,7 @@ use super::{Formulas, Mark, Node, Number};
 use crate::error::Diagnostic;
 use crate::ir::{Draft, Flags, Head, Op, Operand, Var, is_name};
 use crate::limits::LITERAL_DIGITS;
-use crate::{Error, Message, ParseOptions, Program, Value, say};
+use crate::{Error, Message, ParseOptions, Program, Ty, Value, say};
 
 /// A larger constant could be written, but not read again.
 const LITERAL_BITS: usize = (LITERAL_DIGITS as f64 * std::f64::consts::LOG2_10) as usize + 1;
@@ -51,7 +51,10 @@ impl Formulas {
         }
         drafter.copy_overwritten_values();
         let program = drafter.draft.finish(&source, |name| name.trim().to_owned());
-        Ok(Program { is_quoted: false, ..program.map_err(|faults| Error::in_source(faults, &source))? })
+        let mut program = program.map_err(|faults| Error::in_source(faults, &source))?;
+        program.is_quoted = false;
+        program.dialect.is_floating_point = true;
+        Ok(program)
     }
 }
 
@@ -176,6 +179,8 @@ impl Drafter<'_> {
         }
         if mark.is_kept {
             head.flags = Flags::KEEP;
+        } else if mark.is_grouped && head.ty == Ty::REAL {
+            head.flags = Flags::GROUPED;
         }
         Ok(Some(self.draft.compute(head, &operands)))
     }

@@ -52,6 +52,10 @@ pub struct Mark {
     pub span: Option<Span>,
     /// Whether it must be computed as it is written.
     pub is_kept: bool,
+    /// Whether it must give the bits that floating point gives for it as written. All that is kept must.
+    pub is_fragile: bool,
+    /// Whether it stands in brackets that say only in which order to round, as in `(a + b) + c`.
+    pub is_grouped: bool,
     /// Whether only the arms of choices need it, so that it may have no value.
     pub is_guarded: bool,
 }

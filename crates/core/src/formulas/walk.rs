@@ -61,7 +61,13 @@ fn walk(program: &Program, is_for_caller: bool) -> (Formulas, Result<(), Obstacl
     };
     for (index, instr) in function.code.iter().enumerate() {
         let (head, span) = (instr.head, function.span(instr));
-        walk.mark = Mark { span, is_kept: head.is_kept(), is_guarded: guarded.contains(index) };
+        walk.mark = Mark {
+            span,
+            is_kept: head.is_kept(),
+            is_fragile: head.is_fragile(),
+            is_grouped: head.is_grouped(),
+            is_guarded: guarded.contains(index),
+        };
         match head.op {
             Op::Label | Op::Nop => {}
             Op::Return | Op::Halt if !is_for_caller => {

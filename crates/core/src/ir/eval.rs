@@ -106,6 +106,18 @@ pub fn approximate(head: Head, operands: &[&Value]) -> Outcome<Value> {
     Rational::from_f64(result).map(Value::Real).ok_or(Fault::Undefined)
 }
 
+/// What code in the floating-point type `ty` gives for an operation on real constants. `None` if that is not finite.
+pub fn rounded(op: Op, ty: Ty, operands: &[&Value]) -> Option<Value> {
+    let floats = operands.iter().map(|operand| Value::from_rational(ty, &operand.to_rational()?));
+    let floats: Vec<Value> = floats.collect::<Option<_>>()?;
+    let (head, floats) = (Head::new(op, ty), Vec::from_iter(&floats));
+    let result = match apply(head, &floats, 0) {
+        Err(Fault::Inexact) => approximate(head, &floats),
+        result => result,
+    };
+    result.ok()?.to_rational().map(Value::Real)
+}
+
 fn order(a: &Value, b: &Value) -> Option<Ordering> {
     match (a, b) {
         (Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),
@@ -161,9 +173,9 @@ fn real_power(base: &Rational, exponent: &Rational, most_bits: usize) -> Outcome
 fn math(function: Math, ty: Ty, operands: &[&Value]) -> Outcome<Value> {
     use Math::*;
     match (function, operands) {
-        (Min | Max, [a, b]) => {
-            let wanted = if function == Min { Ordering::Less } else { Ordering::Greater };
-            Ok(if order(b, a) == Some(wanted) { *b } else { *a }.clone())
+        (_, &[a, b]) if let Some(extreme) = function.extreme() => {
+            let meets_nan = extreme.tested_slot.is_some_and(|slot| order(operands[slot], operands[slot]).is_none());
+            Ok(if meets_nan || holds(extreme.relation, ty, b, a) { b } else { a }.clone())
         }
         (Abs, [Value::Int(n)]) => Ok(Value::Int(ty.wrap(n.wrapping_abs()))),
         (Floor | Ceil, [Value::Int(n)]) => Ok(Value::Int(*n)),

@@ -25,6 +25,10 @@ impl Flags {
     pub const FIELD: Flags = Flags(0b1_1111);
     /// On a copy: it only fixes the moment at which an operand is read, and is not in the text.
     pub const IMPLICIT: Flags = Flags(1);
+    /// On an operation of real numbers: its value must have the bits that floating point gives for it as written.
+    pub const FRAGILE: Flags = Flags(2);
+    /// On an operation of real numbers: a source file has it in brackets that say only in which order to round.
+    pub const GROUPED: Flags = Flags(4);
     /// The operation stands inside `keep(...)`.
     pub const KEEP: Flags = Flags(0x80);
 
@@ -70,6 +74,28 @@ impl Head {
         self.flags.contains(Flags::KEEP)
     }
 
+    /// Whether only rules that hold bit for bit in floating point may apply, although it computes a real number.
+    #[inline]
+    pub fn is_fragile(self) -> bool {
+        self.ty == Ty::REAL && self.flags.0 & (Flags::FRAGILE.0 | Flags::KEEP.0) != 0
+    }
+
+    pub fn is_grouped(self) -> bool {
+        self.ty == Ty::REAL && self.flags.contains(Flags::GROUPED)
+    }
+
+    /// Takes in the flags of an equal operation, for which it is to stand too.
+    #[inline]
+    pub fn absorb(&mut self, other: Flags) {
+        self.flags = if self.ty == Ty::REAL { Flags(self.flags.0 | other.0) } else { self.flags.merge(other) };
+    }
+
+    /// Whether it computes a value from its operands alone, by a rule that dagopt knows.
+    #[inline]
+    pub fn is_arithmetic(self) -> bool {
+        self.op != Op::Copy && !self.op.takes(0) && self.effect() == Effect::Pure
+    }
+
     pub fn is_implicit(self) -> bool {
         self.op == Op::Copy && self.flags.contains(Flags::IMPLICIT)
     }
@@ -80,10 +106,16 @@ impl Head {
         self.aux & Head::IMPURE != 0 || self.op.definition().behaviour == Behaviour::Clobbers
     }
 
-    /// Whether algebra may look into it: it is neither kept nor taken as a call.
+    /// Whether a rule that holds bit for bit may look into it: it is neither kept nor taken as a call.
+    #[inline]
+    pub fn is_open(self) -> bool {
+        !self.is_kept() && !self.clobbers()
+    }
+
+    /// Whether every law of its arithmetic applies.
     #[inline]
     pub fn is_plain(self) -> bool {
-        !self.is_kept() && !self.clobbers()
+        self.is_open() && !self.is_fragile()
     }
 
     /// Where it has no value. Floats always have one, and a rational can be no integer.

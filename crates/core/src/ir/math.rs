@@ -1,5 +1,6 @@
 //! The mathematical functions, which are pure without being declared so.
 
+use super::Relation;
 use super::op::Failure;
 
 /// The highest power that multiplications give about as accurately as `pow` does. Their error grows with the exponent.
@@ -7,7 +8,7 @@ pub const ACCURATE_POWER: u64 = 64;
 
 macro_rules! functions {
     ($($variant:ident $name:literal $arity:literal $failure:ident $evaluate:expr;)*) => {
-        /// A mathematical function. Each is named as in C.
+        /// A mathematical function. Each is named as in C or in NumPy.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Math { $($variant),* }
 
@@ -70,17 +71,46 @@ functions! {
     Erfc "erfc" 1 Never |x, _| libm::erfc(x);
     Gamma "gamma" 1 Domain |x, _| libm::tgamma(x);
     Sign "sign" 1 Never |x, _| if x > 0.0 { 1.0 } else if x < 0.0 { -1.0 } else { x };
+    Fmin "fmin" 2 Never |x, y| if y < x || x.is_nan() { y } else { x };
+    Fmax "fmax" 2 Never |x, y| if y > x || x.is_nan() { y } else { x };
+    Minimum "minimum" 2 Never |x, y| if y < x || y.is_nan() { y } else { x };
+    Maximum "maximum" 2 Never |x, y| if y > x || y.is_nan() { y } else { x };
+}
+
+/// How a function picks the lesser or the greater of two numbers. Of two equal ones, such as 0 and -0, it is the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Extreme {
+    /// The second operand is picked where it has this relation to the first.
+    pub relation: Relation,
+    /// It is also picked where the operand in this slot is NaN.
+    pub tested_slot: Option<usize>,
 }
 
 impl Math {
+    /// `None` for a function that picks no operand.
+    #[doc(hidden)]
+    pub fn extreme(self) -> Option<Extreme> {
+        let relation = match self {
+            Math::Min | Math::Fmin | Math::Minimum => Relation::Lt,
+            Math::Max | Math::Fmax | Math::Maximum => Relation::Gt,
+            _ => return None,
+        };
+        let tested_slot = match self {
+            Math::Fmin | Math::Fmax => Some(0),
+            Math::Minimum | Math::Maximum => Some(1),
+            _ => None,
+        };
+        Some(Extreme { relation, tested_slot })
+    }
+
     /// The function with this name. It also knows the spellings of SymPy, NumPy, FORM, MATLAB and C.
     pub fn named(name: &str) -> Option<Math> {
         let exact = |name: &str| {
             let name = match name {
                 "ln" => "log",
                 "fabs" | "Abs" => "abs",
-                "fmin" | "Min" | "minimum" => "min",
-                "fmax" | "Max" | "maximum" => "max",
+                "Min" => "minimum",
+                "Max" => "maximum",
                 "ceiling" => "ceil",
                 "tgamma" => "gamma",
                 _ => name,

@@ -25,7 +25,7 @@ pub use guards::{Branch, Guard, Guards};
 pub use head::{Effect, Flags, Head};
 pub use interface::{ArrayShape, ArrayUse, Interface, Signature, natural_order};
 pub use interval::Interval;
-pub use math::{ACCURATE_POWER, Math, power};
+pub use math::{ACCURATE_POWER, Extreme, Math, power};
 pub use names::Names;
 pub use op::{Class, Failure, Op};
 pub use program::{Dialect, Program};

@@ -2,7 +2,7 @@
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
-use super::{Math, Relation};
+use super::{Extreme, Math, Relation};
 
 /// What an instruction or a node does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -264,6 +264,12 @@ impl Op {
             return Op::IfFalse(relation);
         }
         if let Op::IfFalse(relation) = self { Op::If(relation) } else { self }
+    }
+
+    /// `None` unless it is a minimum or a maximum.
+    #[inline]
+    pub fn extreme(self) -> Option<Extreme> {
+        if let Op::Math(function) = self { function.extreme() } else { None }
     }
 
     pub fn needs_integers(self) -> bool {

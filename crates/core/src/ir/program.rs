@@ -26,6 +26,9 @@ pub struct Dialect {
     pub fast_math: bool,
     /// Whether real numbers will be computed in floating point, and must stay as accurate as they were written.
     pub keeps_accuracy: bool,
+    /// Whether it is sure to run in floating point. Three-address code that is written back as such is not, and keeps
+    /// the textbooks' exact constants and their `(b + c) - b = c`.
+    pub is_floating_point: bool,
     /// Where real numbers will be computed.
     pub platform: Platform,
     /// Whether a constant is written last and with its sign, as in `x * 3` and `x + -1`.
@@ -53,6 +56,7 @@ impl Dialect {
             undefined_values: false,
             fast_math: false,
             keeps_accuracy: false,
+            is_floating_point: false,
             platform: Platform::ANY,
             constants_last: false,
             prefers_shifts: false,
@@ -99,6 +103,8 @@ impl Program {
 
     /// The rules for its code under these options.
     pub fn dialect_under(&self, options: &Options) -> Dialect {
-        Dialect { keeps_accuracy: options.algebra == Algebra::Stable, platform: options.platform, ..self.dialect }
+        let keeps_accuracy = options.algebra == Algebra::Stable;
+        let is_floating_point = options.platform.is_floating_point.unwrap_or(self.dialect.is_floating_point);
+        Dialect { keeps_accuracy, is_floating_point, platform: options.platform, ..self.dialect }
     }
 }

@@ -217,3 +217,10 @@ impl Precision {
         if self == Precision::Single { Ty::F32 } else { Ty::F64 }
     }
 }
+
+impl Target {
+    /// Whether it is a function that computes real numbers in floating point.
+    pub fn is_floating_point(self) -> bool {
+        matches!(self, Target::C | Target::Rust | Target::Python | Target::Fortran | Target::Matlab | Target::Llvm)
+    }
+}

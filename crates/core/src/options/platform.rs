@@ -14,18 +14,28 @@ pub struct Platform {
     functions: u64,
     #[doc(hidden)]
     pub is_complex: bool,
+    #[doc(hidden)]
+    pub is_floating_point: Option<bool>,
 }
 
 const _: () = assert!(Math::ALL.len() <= u64::BITS as usize);
 
 impl Platform {
     /// Real numbers in double precision, and every function.
-    pub const ANY: Platform = Platform { precision: Precision::Double, functions: u64::MAX, is_complex: false };
+    pub const ANY: Platform =
+        Platform { precision: Precision::Double, functions: u64::MAX, is_complex: false, is_floating_point: None };
 
-    /// The number format, whose range stable algebra keeps to.
+    /// The number format, in which stable algebra judges range and accuracy.
     #[must_use]
     pub fn precision(self, precision: Precision) -> Platform {
         Platform { precision, ..self }
+    }
+
+    /// Whether the result will run in floating point. Stable algebra then rounds constants as they are written where
+    /// that matters, and leaves `(a + b) - a` alone. By default that holds for formulas, but not for three-address code.
+    #[must_use]
+    pub fn floating_point(self, is_floating_point: bool) -> Platform {
+        Platform { is_floating_point: Some(is_floating_point), ..self }
     }
 
     /// The only functions of which the optimizer may bring in new calls.

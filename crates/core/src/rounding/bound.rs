@@ -6,7 +6,7 @@
 use std::collections::BinaryHeap;
 
 use super::tape::{LANES, Lanes, Tape, lanes};
-use crate::ir::Op;
+use crate::ir::{Math, Op};
 use crate::slopes::error_slopes;
 
 /// A step and what it depends on, the latest first.
@@ -71,6 +71,8 @@ fn weighted(op: Op, [a, b]: [&Lanes; 2], weight: &Lanes) -> [Lanes; 2] {
 pub struct Sweep<'a> {
     tape: &'a Tape,
     pub values: Vec<Lanes>,
+    /// Whether each operation is looked at to see if it is exact at the point. That only pays at the edges.
+    pub finds_exact: bool,
     /// All zero between uses.
     slopes: Vec<Lanes>,
     /// The bound for every step, once [`carry`](Sweep::carry) has found it.
@@ -79,7 +81,13 @@ pub struct Sweep<'a> {
 
 impl<'a> Sweep<'a> {
     pub fn new(tape: &'a Tape) -> Sweep<'a> {
-        Sweep { tape, values: Vec::with_capacity(tape.steps.len()), slopes: Vec::new(), carried: Vec::new() }
+        Sweep {
+            tape,
+            finds_exact: false,
+            values: Vec::with_capacity(tape.steps.len()),
+            slopes: Vec::new(),
+            carried: Vec::new(),
+        }
     }
 
     pub fn run(&mut self, inputs: &[Lanes]) {
@@ -112,18 +120,42 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// For every step and lane, whether it or a step that it needs has overflowed or underflowed.
+    /// The size of a step's own rounding.
+    #[inline(always)]
+    fn rounding(&self, index: usize) -> Lanes {
+        let (step, value) = (&self.tape.steps[index], &self.values[index]);
+        if !self.finds_exact || step.is_leaf() {
+            return *value;
+        }
+        let [a, b] = step.operands.map(|operand| &self.values[operand as usize]);
+        let is_exact = |lane: usize| self.tape.format.is_exact(step.op, [a[lane], b[lane]], value[lane]);
+        lanes(|lane| if is_exact(lane) { 0.0 } else { value[lane] })
+    }
+
+    /// For every step and lane, whether it or a step that it needs is not finite, or has underflowed.
     pub fn out_of_range(&self) -> Vec<[bool; LANES]> {
-        let mut is_out: Vec<[bool; LANES]> = Vec::with_capacity(self.values.len());
+        let (sizes, mut is_out) = (self.tape.format.sizes(), Vec::<[bool; LANES]>::with_capacity(self.values.len()));
         for (step, value) in self.tape.steps.iter().zip(&self.values) {
             let [a, b] = step.operands.map(|operand| operand as usize);
-            is_out.push(std::array::from_fn(|lane| {
-                let vanishes = || {
-                    matches!(step.op, Op::Mul | Op::Div) && self.values[a][lane] != 0.0 && self.values[b][lane] != 0.0
-                };
-                let is_lost = if value[lane] == 0.0 { vanishes() } else { !value[lane].is_normal() };
-                is_lost || !step.is_leaf() && (is_out[a][lane] || is_out[b][lane])
-            }));
+            let mut own = if step.is_leaf() {
+                [false; LANES]
+            } else {
+                std::array::from_fn(|lane| is_out[a][lane] | is_out[b][lane])
+            };
+            if step.op == Op::Select {
+                // What a choice passes by may be anything.
+                let condition = step.condition as usize;
+                own = std::array::from_fn(|lane| is_out[if self.values[condition][lane] == 0.0 { b } else { a }][lane]);
+            }
+            for lane in (0..LANES).filter(|&lane| !sizes.contains(&value[lane].abs())) {
+                own[lane] |= value[lane] != 0.0
+                    || match step.op {
+                        Op::Mul => self.values[a][lane] != 0.0 && self.values[b][lane] != 0.0,
+                        Op::Div | Op::Pow => self.values[a][lane] != 0.0,
+                        op => matches!(op, Op::Math(Math::Exp | Math::Exp2 | Math::Erfc)),
+                    };
+            }
+            is_out.push(own);
         }
         is_out
     }
@@ -132,7 +164,7 @@ impl<'a> Sweep<'a> {
     pub fn carry(&mut self) {
         self.carried.clear();
         for (index, step) in self.tape.steps.iter().enumerate() {
-            let mut bound = if step.is_rounded { self.values[index].map(f64::abs) } else { [0.0; LANES] };
+            let mut bound = if step.is_rounded { self.rounding(index).map(f64::abs) } else { [0.0; LANES] };
             if !step.is_leaf() {
                 let ([p, q], [a, b]) =
                     (self.weighted_slopes(index, &[1.0; LANES]), step.operands.map(|at| &self.carried[at as usize]));
@@ -151,8 +183,10 @@ impl<'a> Sweep<'a> {
         for index in cone.iter().map(|&index| index as usize) {
             let (step, weight) = (&self.tape.steps[index], std::mem::take(&mut self.slopes[index]));
             if step.is_rounded {
-                let share =
-                    |lane: usize| if weight[lane] == 0.0 { 0.0 } else { weight[lane] * self.values[index][lane] };
+                let rounding = self.rounding(index);
+                let share = |lane: usize| {
+                    if weight[lane] == 0.0 || rounding[lane] == 0.0 { 0.0 } else { weight[lane] * rounding[lane] }
+                };
                 total = lanes(|lane| add(total[lane], share(lane), lane));
             }
             if !step.is_leaf() {
@@ -169,6 +203,16 @@ impl<'a> Sweep<'a> {
     pub fn bound(&mut self, cone: &Cone) -> Lanes {
         let bound = self.fold(&cone.steps, |total, share, _| total + share.abs());
         cone.frontier.iter().for_each(|&index| self.slopes[index as usize] = [0.0; LANES]);
+        bound
+    }
+
+    /// The same, but what is cut off counts with the bound that [`carry`](Sweep::carry) has found.
+    pub fn whole_bound(&mut self, cone: &Cone) -> Lanes {
+        let mut bound = self.fold(&cone.steps, |total, share, _| total + share.abs());
+        for index in cone.frontier.iter().map(|&index| index as usize) {
+            let slope = std::mem::take(&mut self.slopes[index]);
+            bound = lanes(|lane| bound[lane] + (slope[lane] * self.carried[index][lane]).abs());
+        }
         bound
     }
 

@@ -3,12 +3,16 @@
 //! The yardstick is the first-order bound: the sum, over every rounding, of its size times the slope of the result
 //! in the rounded value. docs/accuracy.md explains how the algebra and the commands use it.
 
+mod aim;
 mod bound;
+mod format;
 mod points;
 mod reach;
 mod tape;
 
+pub use aim::Targets;
 pub use bound::{Cone, Cones, Sweep};
-pub use points::{Points, Spread};
+pub use format::{Format, is_round, sum_error};
+pub use points::{MODERATE_ORDERS, Points, Spread};
 pub use reach::{Limit, Reach};
 pub use tape::{LANES, Lanes, Step, Tape, rounds};

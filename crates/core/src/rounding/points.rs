@@ -1,23 +1,24 @@
 //! The inputs at which rounding does its worst.
 //!
 //! Ordinary numbers hide nearly every fault. So the points also have inputs of very different sizes, inputs that lie
-//! close together far from zero, and inputs that are solved for, so that a written sum nearly cancels.
+//! close together far from zero, and inputs that are solved for, so that a written sum nearly cancels. The edges
+//! are the single points for which careful code is written.
 
+use super::aim::{Equation, ROOT_ROUNDINGS, SECANT_STEPS, Targets};
 use super::bound::Cones;
 use super::tape::{LANES, Lanes, Tape};
-use crate::ir::{Interval, Op};
+use crate::ir::Interval;
 use crate::number::random::Random;
 
-/// Inputs lie within this many binary orders of one, and no product of them beyond so many.
+/// Inputs lie within this many binary orders of one, and no product of them beyond this share of the format's.
 const MOST_ORDERS: f64 = 40.0;
-const MOST_PRODUCT_ORDERS: f64 = 700.0;
-/// The same for the points that look for overflow.
-const EXTREME_ORDERS: f64 = 1020.0;
-/// How many binary digits close inputs have in common, and a sum loses by cancelling.
-const CLOSE_BITS: (f64, f64) = (20.0, 36.0);
-/// A sum is solved for within this many steps of its cone, by at most so many steps of the secant method.
+const PRODUCT_SHARE: f64 = 0.685;
+/// Inputs that have no range may each lie anywhere within this many binary orders of one: from 1e-30 to 1e30.
+pub const MODERATE_ORDERS: f64 = 100.0;
+/// The share of their binary digits that close inputs have in common, and that a sum loses by cancelling.
+const CLOSE_SHARES: (f64, f64) = (0.38, 0.68);
+/// A sum is solved for within this many steps of its cone.
 const AIMED_STEPS: usize = 2_000;
-const SECANT_STEPS: usize = 10;
 /// A point tries to cancel at most this many sums.
 const MOST_TARGETS: usize = 64;
 
@@ -26,7 +27,7 @@ const MOST_TARGETS: usize = 64;
 pub enum Spread {
     /// So far that nothing overflows.
     Moderate,
-    /// Some also to the ends of the range of a double.
+    /// Some also to the ends of the range of the format.
     Extreme,
 }
 
@@ -39,14 +40,36 @@ enum Family {
     Sparse,
     /// All are far larger, or all far smaller, than one.
     Scaled,
-    Close,
+    /// The same, out to the ends of the range.
     Extreme,
+    Close,
+    /// Each input is huge, tiny or ordinary.
+    Mixed,
 }
 
 /// The families of a block of points, in turn.
 const FAMILIES: [Family; LANES] = {
     use Family::*;
     [Ordinary, Wide, Sparse, Close, Wide, Scaled, Sparse, Wide]
+};
+
+/// What puts a point at an edge.
+#[derive(Clone, Copy)]
+enum Edge {
+    /// One input is one, minus one, or a constant of the code.
+    Constant,
+    /// One input is zero, infinite or NaN.
+    End,
+    /// Several inputs are zero.
+    Zeros,
+    /// A sum cancels exactly, or a decision is at its boundary.
+    Root,
+}
+
+/// The edges of a block of points, in turn.
+const EDGES: [Edge; LANES] = {
+    use Edge::*;
+    [Constant, Root, End, Root, Constant, Zeros, End, Root]
 };
 
 /// Blocks of points. Each has the lanes of every input.
@@ -63,29 +86,29 @@ struct Drawing<'a> {
 impl Points {
     /// Every other block aims at `targets`, which are sums, with about `work` steps for each point.
     pub fn new(tape: &Tape, targets: &[u32], blocks: usize, work: usize, spread: Spread) -> Points {
-        let orders = MOST_ORDERS.min(MOST_PRODUCT_ORDERS / tape.degree());
-        let mut drawing = Drawing { tape, random: Random::new(0), orders, values: vec![0.0; tape.steps.len()] };
+        let mut drawing = Drawing::new(tape);
         let (mut cones, mut targets) = (Cones::new(tape), targets.to_vec());
         drawing.random.shuffle(&mut targets);
         let mut turns = targets.iter().copied().cycle();
         let block = |block: usize| {
             let mut inputs = vec![[0.0; LANES]; tape.inputs.len()];
             for (lane, family) in FAMILIES.into_iter().enumerate() {
-                drawing.draw(if spread == Spread::Extreme && block % 4 == 2 { Family::Extreme } else { family });
+                let extreme = if lane % 2 == 0 { Family::Extreme } else { Family::Mixed };
+                drawing.draw(if spread == Spread::Extreme && block % 4 == 2 { extreme } else { family });
                 let (mut is_settled, mut left) = (vec![false; tape.inputs.len()], work);
                 // One sum alone shows a fault best, and several at once show those of their product.
                 let count = if lane % 2 == 0 { targets.len().div_ceil(blocks * LANES / 4) } else { targets.len() };
                 for target in turns.by_ref().take(if block % 2 == 1 { count.min(MOST_TARGETS) } else { 0 }) {
                     let cone = cones.of(target, AIMED_STEPS);
                     if cone.frontier.is_empty() {
-                        drawing.aim(&cone.steps, &mut is_settled);
+                        drawing.aim_near(&cone.steps, &mut is_settled);
                     }
                     left = left.saturating_sub(cone.steps.len() * SECANT_STEPS);
                     if left == 0 {
                         break;
                     }
                 }
-                inputs.iter_mut().zip(&drawing.values).for_each(|(input, &value)| input[lane] = value);
+                drawing.copy_to(&mut inputs, lane);
                 // The next point starts elsewhere among the targets.
                 turns.nth(usize::from(count == targets.len()) * drawing.random.below(MOST_TARGETS));
             }
@@ -93,9 +116,71 @@ impl Points {
         };
         Points((0..blocks).map(block).collect())
     }
+
+    /// Points at which one thing is special, and all else is not.
+    pub fn edges(tape: &Tape, targets: &Targets, blocks: usize) -> Points {
+        let (mut drawing, mut cones) = (Drawing::new(tape), Cones::new(tape));
+        let mut targets = [&targets.sums[..], &targets.edges].concat();
+        drawing.random.shuffle(&mut targets);
+        let mut turns = targets.iter().copied().cycle();
+        let block = |_| {
+            let mut inputs = vec![[0.0; LANES]; tape.inputs.len()];
+            for (lane, edge) in EDGES.into_iter().enumerate() {
+                let family = drawing.random.pick(&[Family::Ordinary, Family::Wide, Family::Sparse, Family::Sparse]);
+                drawing.draw(family);
+                match edge {
+                    Edge::Root if let Some(target) = turns.next() => {
+                        let cone = cones.of(target, AIMED_STEPS);
+                        if cone.frontier.is_empty() {
+                            drawing.aim_at(&cone.steps);
+                        }
+                    }
+                    Edge::Constant | Edge::Root => {
+                        let is_one = tape.constants.is_empty() || drawing.random.percent(50);
+                        let size = if is_one { 1.0 } else { drawing.random.pick(&tape.constants) };
+                        drawing.set_any(&[size, size, -size]);
+                    }
+                    Edge::End => drawing.set_any(&[0.0, 0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN]),
+                    Edge::Zeros => (0..tape.inputs.len().div_ceil(2)).for_each(|_| drawing.set_any(&[0.0])),
+                }
+                drawing.copy_to(&mut inputs, lane);
+            }
+            inputs
+        };
+        Points((0..blocks).map(block).collect())
+    }
 }
 
-impl Drawing<'_> {
+impl<'a> Drawing<'a> {
+    fn new(tape: &'a Tape) -> Drawing<'a> {
+        let orders = MOST_ORDERS.min(PRODUCT_SHARE * tape.format.orders / tape.degree());
+        Drawing { tape, random: Random::new(0), orders, values: vec![0.0; tape.steps.len()] }
+    }
+
+    fn copy_to(&self, inputs: &mut [Lanes], lane: usize) {
+        for (input, &value) in inputs.iter_mut().zip(&self.values) {
+            input[lane] = value;
+        }
+    }
+
+    /// Gives some input one of these values, if its range allows that.
+    fn set_any(&mut self, values: &[f64]) {
+        if self.tape.inputs.is_empty() {
+            return;
+        }
+        let (input, value) = (self.random.below(self.tape.inputs.len()), self.random.pick(values));
+        let range = self.tape.inputs[input];
+        if range.contains(value) || range == Interval::ALL {
+            self.values[input] = value;
+        }
+    }
+
+    /// How little close numbers differ, relative to their size.
+    fn closeness(&mut self) -> f64 {
+        let digits = f64::from(self.tape.format.digits);
+        self.size(-CLOSE_SHARES.1 * digits, -CLOSE_SHARES.0 * digits)
+    }
+
     fn between(&mut self, low: f64, high: f64) -> f64 {
         low + (high - low) * self.random.fraction()
     }
@@ -107,8 +192,8 @@ impl Drawing<'_> {
 
     fn draw(&mut self, family: Family) {
         let orders = self.orders;
-        let (scale, closeness) = (self.size(-orders, orders), self.size(-CLOSE_BITS.1, -CLOSE_BITS.0));
-        let extreme = self.size(-EXTREME_ORDERS, EXTREME_ORDERS);
+        let (scale, closeness) = (self.size(-orders, orders), self.closeness());
+        let extreme = self.size(-self.tape.format.orders, self.tape.format.orders);
         let has_signs = self.random.percent(50) && !matches!(family, Family::Close);
         let dwarfed = self.random.pick(&[20, 50, 85]);
         for (input, &range) in self.tape.inputs.iter().enumerate() {
@@ -121,9 +206,13 @@ impl Drawing<'_> {
                 Family::Scaled => ordinary * scale,
                 Family::Close => scale * (1.0 + closeness * ordinary),
                 Family::Extreme => ordinary * extreme,
+                Family::Mixed => {
+                    libm::exp2(self.random.pick(&[-1.0, 0.0, 1.0]) * MODERATE_ORDERS * self.between(0.6, 1.0))
+                        * ordinary
+                }
             };
             let value = if has_signs && self.random.percent(50) { -size } else { size };
-            self.values[input] = self.within(range, value);
+            self.values[input] = self.tape.format.round(self.within(range, value));
         }
     }
 
@@ -144,43 +233,47 @@ impl Drawing<'_> {
         }
     }
 
-    /// The value of a cone's first step, with one input set to `x`.
-    fn evaluate(&mut self, cone: &[u32], input: usize, x: f64) -> f64 {
-        self.values[input] = x;
-        for index in cone.iter().rev().map(|&index| index as usize).filter(|&index| index >= self.tape.inputs.len()) {
-            let (step, at) = (&self.tape.steps[index], |operand: u32| self.values[operand as usize]);
-            self.values[index] = match step.op {
-                Op::Const => self.tape.constants[step.operands[0] as usize],
-                _ => step.apply(at(step.operands[0]), at(step.operands[1]), at(step.condition)),
-            };
-        }
-        self.values[cone[0] as usize]
+    /// The inputs among the steps of a cone.
+    fn inputs_of<'c>(&self, cone: &'c [u32]) -> &'c [u32] {
+        &cone[cone.partition_point(|&index| index as usize >= self.tape.inputs.len())..]
     }
 
     /// Moves an input that no cancelled sum reads, until the cone's first step nearly cancels.
-    fn aim(&mut self, cone: &[u32], is_settled: &mut [bool]) {
-        let inputs = &cone[cone.partition_point(|&index| index as usize >= is_settled.len())..];
+    fn aim_near(&mut self, cone: &[u32], is_settled: &mut [bool]) {
+        let inputs = self.inputs_of(cone);
         let free: Vec<u32> = inputs.iter().copied().filter(|&input| !is_settled[input as usize]).collect();
         if free.is_empty() {
             return;
         }
         let input = self.random.pick(&free) as usize;
-        let (start, tolerance) = (self.values[input], self.size(-CLOSE_BITS.1, -CLOSE_BITS.0));
-        let (mut last, mut x) = ((start, self.evaluate(cone, input, start)), start * 1.25);
-        for _ in 0..SECANT_STEPS {
-            let y = self.evaluate(cone, input, x);
-            let term = self.values[self.tape.steps[cone[0] as usize].operands[0] as usize];
-            if y.abs() <= tolerance * term.abs() && x != 0.0 && self.tape.inputs[input].contains(x) {
-                // At the root itself, a quotient may have no value at all.
-                let beside = x * (1.0 + if self.random.percent(50) { tolerance } else { -tolerance });
-                self.values[input] = if self.tape.inputs[input].contains(beside) { beside } else { x };
-                return inputs.iter().for_each(|&input| is_settled[input as usize] = true);
-            }
-            (last, x) = ((x, y), x - y * (x - last.0) / (y - last.1));
-            if !x.is_finite() {
-                break;
+        let (start, tolerance) = (self.values[input], self.closeness());
+        let root = Equation { tape: self.tape, cone, input, values: &mut self.values }.solve(start, tolerance);
+        self.values[input] = start;
+        let Some(root) = root else { return };
+        // At the root itself, a quotient may have no value at all.
+        let beside =
+            self.tape.format.round(root * (1.0 + if self.random.percent(50) { tolerance } else { -tolerance }));
+        self.values[input] = if self.tape.inputs[input].contains(beside) { beside } else { root };
+        inputs.iter().for_each(|&input| is_settled[input as usize] = true);
+    }
+
+    /// Moves an input to a root of the cone's first step. The cone's other inputs become ordinary or stay as they are.
+    fn aim_at(&mut self, cone: &[u32]) {
+        let inputs = self.inputs_of(cone);
+        if inputs.is_empty() {
+            return;
+        }
+        if self.random.percent(50) {
+            for input in inputs.iter().map(|&input| input as usize) {
+                let ordinary = self.between(0.5, 8.0);
+                self.values[input] = self.tape.format.round(self.within(self.tape.inputs[input], ordinary));
             }
         }
-        self.values[input] = start;
+        let input = self.random.pick(inputs) as usize;
+        let start = self.values[input];
+        let mut equation = Equation { tape: self.tape, cone, input, values: &mut self.values };
+        let root = equation.solve(start, ROOT_ROUNDINGS * self.tape.format.unit());
+        let root = root.map(|root| equation.polish(root)).filter(|&root| self.tape.inputs[input].contains(root));
+        self.values[input] = root.unwrap_or(start);
     }
 }

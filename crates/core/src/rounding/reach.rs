@@ -2,8 +2,8 @@
 //!
 //! Sizes are binary logarithms, so they themselves never overflow: a product adds them, and a sum takes the larger.
 
+use super::Format;
 use crate::ir::Interval;
-use crate::number::Ty;
 
 /// The size of an input without a range, at the one extreme and with the other sign at the other.
 const EXTREME: f32 = 1000.0;
@@ -11,6 +11,11 @@ const EXTREME: f32 = 1000.0;
 const LARGEST: f32 = 1e30;
 /// The share by which sizes may differ through their own rounding.
 const TOLERANCE: f32 = 1e-4;
+
+/// New code may go further than the written code by this share of its format's binary orders, and in any case as far
+/// as the second share.
+const SLACK: f32 = 0.047;
+const SAFE: f32 = 0.88;
 
 /// Each field has one entry for the large inputs, and one for the small.
 #[derive(Clone, Copy, Default)]
@@ -52,9 +57,9 @@ impl Reach {
     }
 
     /// The limit for code that stands for this value. It may go a little further, as `2 * (x * y)` does beyond
-    /// `(2 * x) * y`, and as far as is safe for the type in any case.
-    pub fn limit(self, ty: Ty) -> Limit {
-        let (slack, safe) = if ty == Ty::F32 { (8.0, 100.0) } else { (48.0, 900.0) };
+    /// `(2 * x) * y`, and as far as is safe for the format in any case.
+    pub fn limit(self, format: Format) -> Limit {
+        let (slack, safe) = (SLACK * format.orders as f32, SAFE * format.orders as f32);
         Limit(self.peak.map(|peak| (peak * (1.0 + TOLERANCE) + slack).max(safe)))
     }
 

@@ -1,5 +1,6 @@
-//! Straight-line code on doubles, as a list of steps.
+//! Straight-line code in floating point, as a list of steps.
 
+use super::Format;
 use crate::ir::{Interval, Math, Op};
 use crate::slopes::{Arithmetic, Doubles, error_slopes};
 
@@ -45,8 +46,9 @@ impl Step {
 }
 
 /// The inputs are the first steps.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Tape {
+    pub format: Format,
     pub steps: Vec<Step>,
     /// Where each input lies.
     pub inputs: Vec<Interval>,
@@ -55,6 +57,10 @@ pub struct Tape {
 }
 
 impl Tape {
+    pub fn new(format: Format) -> Tape {
+        Tape { format, steps: Vec::new(), inputs: Vec::new(), constants: Vec::new(), outputs: Vec::new() }
+    }
+
     fn add(&mut self, op: Op, is_rounded: bool, operands: [u32; 2], condition: u32) -> u32 {
         self.steps.push(Step { op, is_rounded, operands, condition });
         self.steps.len() as u32 - 1
@@ -67,14 +73,26 @@ impl Tape {
     }
 
     pub fn constant(&mut self, value: f64, is_rounded: bool) -> u32 {
-        self.constants.push(value);
+        self.constants.push(self.format.round(value));
         self.add(Op::Const, is_rounded, [self.constants.len() as u32 - 1; 2], 0)
     }
 
     #[inline]
     pub fn push(&mut self, op: Op, operands: &[u32]) -> u32 {
         let (first, last) = (operands[0], operands[operands.len() - 1]);
-        self.add(op, rounds(op), [if op == Op::Select { operands[1] } else { first }, last], first)
+        let is_scaling = match op {
+            Op::Mul => self.is_power_of_two(first) || self.is_power_of_two(last),
+            Op::Div => self.is_power_of_two(last),
+            _ => false,
+        };
+        self.add(op, rounds(op) && !is_scaling, [if op == Op::Select { operands[1] } else { first }, last], first)
+    }
+
+    #[inline]
+    fn is_power_of_two(&self, step: u32) -> bool {
+        let step = &self.steps[step as usize];
+        let has_one_digit = |x: f64| x.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
+        step.op == Op::Const && !step.is_rounded && has_one_digit(self.constants[step.operands[0] as usize])
     }
 
     /// Computes every step from the inputs, which are the first values.
@@ -93,7 +111,7 @@ impl Tape {
                     _ => lanes(|lane| step.apply(a[lane], b[lane], values[step.condition as usize][lane])),
                 }
             };
-            values.push(value);
+            values.push(value.map(|x| self.format.round(x)));
         }
     }
 
@@ -120,7 +138,7 @@ impl Tape {
 /// Whether an operator rounds its value.
 pub fn rounds(op: Op) -> bool {
     use Math::*;
-    let is_exact = matches!(op, Op::Math(Abs | Min | Max | Floor | Ceil | Sign));
+    let is_exact = matches!(op, Op::Math(Abs | Floor | Ceil | Sign)) || op.extreme().is_some();
     !is_exact && matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Pow | Op::Math(_))
 }
 

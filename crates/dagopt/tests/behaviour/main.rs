@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod cases;
+mod edges;
 mod embedding;
 mod formulas;
 mod fragile;

@@ -112,10 +112,11 @@ impl Extra for Module {
             "smin" => Op::Compare(Relation::Lt),
             "umax" => Op::Compare(Relation::UnsignedGt),
             "umin" => Op::Compare(Relation::UnsignedLt),
-            "maxnum" => Op::Math(Math::Max),
-            "minnum" => Op::Math(Math::Min),
+            "maxnum" => Op::Math(Math::Fmax),
+            "minnum" => Op::Math(Math::Fmin),
             "pow" => Op::Pow,
-            "maximum" | "minimum" => return None,
+            "maximum" => Op::Math(Math::Maximum),
+            "minimum" => Op::Math(Math::Minimum),
             name => Op::Math(Math::named(name)?),
         })
     }

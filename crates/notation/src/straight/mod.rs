@@ -369,8 +369,8 @@ impl Translation<'_> {
             (Op::PureCall, _) => {
                 let (op, mut operands) =
                     (extra.intrinsic(function.symbol(head.aux)).ok_or_else(say::no_tac_equivalent)?, operands(self)?);
-                // The two extremes of floats differ from those of three-address code on NaN.
-                if matches!(op, Op::Math(Math::Min | Math::Max)) && !head.flags.contains(Flags::FIELD) {
+                // Of two zeros, LLVM's `maxnum` may give either, and its `maximum` gives the positive one.
+                if op.extreme().is_some() && !head.flags.contains(Flags::FIELD) {
                     return Err(say::no_tac_equivalent());
                 }
                 let flag = function.operands(instr).get(1).and_then(|&flag| function.value(flag));

@@ -32,7 +32,12 @@ impl Parser<'_> {
 
     pub(super) fn call(&mut self, span: Span, height: usize) -> Parsed<()> {
         let path = &self.text[span.range()];
-        let name = in_library(path).unwrap_or(path);
+        let name = match path {
+            // In Java and JavaScript these give NaN if an operand is.
+            "Math.min" => "minimum",
+            "Math.max" => "maximum",
+            _ => in_library(path).unwrap_or(path),
+        };
         let count = self.stacks.values.len() - height;
         let builtin = match (name, Math::named(name)) {
             _ if self.draft.options.impure.iter().any(|impure| impure == path) => None,
@@ -42,7 +47,7 @@ impl Parser<'_> {
             // No name is a call for some arguments and not for others, since optimizing changes the arguments.
             ("Float" | "Rational", _) if count == 1 => return Ok(()),
             ("Integer", _) if count == 1 => return self.require_whole_literal(span, self.stacks.values[height]),
-            (_, Some(function @ (Math::Min | Math::Max))) if count > 2 => {
+            (_, Some(function)) if function.extreme().is_some() && count > 2 => {
                 let rest = self.stacks.values.split_off(height + 1);
                 for value in rest {
                     self.stacks.values.push(value);

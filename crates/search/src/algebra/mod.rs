@@ -13,24 +13,22 @@ mod stable;
 #[cfg(test)]
 mod testing;
 
-use dagopt_core::{Error, ErrorKind, Flags, Interval, Level, Var, parallel};
+use dagopt_core::{Error, ErrorKind, Flags, Level, parallel};
 
 use crate::algebra::stable::Survey;
 use crate::dag::{Block, Rebuilt};
+use crate::ranges::InputRanges;
 use crate::say;
 use lower::{Lowering, lower, verify};
 use parts::Partition;
 use search::Task;
-use stable::{Care, Probes};
+use stable::{Care, LastGate, Probes};
 
 pub(crate) use search::Search;
 
 /// Work is counted, never timed, so that results repeat. A unit is one move of the annealer, about 100 ns. It has
 /// 64 bits on every machine.
 type Work = u64;
-
-/// Where each input of a block lies, or the elements of each array.
-pub(crate) type Ranges<'a> = &'a dyn Fn(Var) -> Interval;
 
 /// One part's result can show two atoms of another to be equal. How often the parts are then done again.
 const MOST_ROUNDS: usize = 4;
@@ -45,27 +43,37 @@ const THREADED_NODES: usize = 20_000;
 const FEWEST_SCATTERED_PARTS: usize = 4;
 
 /// The same block at no higher cost.
-pub(crate) fn optimize(block: Block, ranges: Ranges, level: Level, search: &mut Search) -> Result<Block, Error> {
+pub(crate) fn optimize(block: Block, ranges: InputRanges, level: Level, search: &mut Search) -> Result<Block, Error> {
     let (model, digits) = (search.model, search.options.digits);
     let cost = |block: &Block| block.cost(model);
-    let simple = if digits > 0 { rounded::relate_constants(&block, digits, model) } else { local::simplify(&block) };
+    // With `digits`, the caller has asked for results that are right to only so many.
+    let gate = LastGate::new(if digits > 0 { rounded::relate_constants(&block, digits, model) } else { block });
+    let mend = |block: Block, level: Level, search: &Search| {
+        let size = gate.written.dag.len().max(1);
+        gate.mend(block, ranges, search.budget(level, size, size))
+    };
+    let simple = local::simplify(&gate.written);
     let starts = local::with_fewer_calls(&simple, model).into_iter().chain([simple]);
     let settled = starts.map(|start| settle(start, ranges, search)).collect::<Result<Vec<_>, _>>()?;
-    let (starts, mut results): (Vec<Block>, Vec<Block>) = settled.into_iter().unzip();
+    let mended = settled.into_iter().map(|(start, result)| (start, mend(result, Level::O2, search)));
+    let (starts, mut results): (Vec<Block>, Vec<Block>) = mended.unzip();
     let totals: Vec<usize> = results.iter().map(|result| cost(result).total).collect();
     let (least, place) = totals.iter().copied().zip(0..).min().expect("there is one");
     let mut best = results.swap_remove(place);
     if level == Level::O3 {
         for (start, _) in starts.iter().zip(totals).filter(|&(_, total)| total <= least + least / CATCHING_UP) {
-            best = std::cmp::min_by_key(best, improve_parts(start, ranges, level, search)?.block, cost);
+            let deeper = improve_parts(start, ranges, level, search)?.block;
+            if cost(&deeper) < cost(&best) {
+                best = std::cmp::min_by_key(best, mend(deeper, level, search), cost);
+            }
         }
         search.leave_block();
     }
-    Ok(std::cmp::min_by_key(best, block, cost))
+    Ok(std::cmp::min_by_key(best, gate.written, cost))
 }
 
 /// The block with which the last round at -O2 began, and its result.
-fn settle(mut start: Block, ranges: Ranges, search: &Search) -> Result<(Block, Block), Error> {
+fn settle(mut start: Block, ranges: InputRanges, search: &Search) -> Result<(Block, Block), Error> {
     let mut result = improve_parts(&start, ranges, Level::O2, search)?;
     for _ in 1..MOST_ROUNDS {
         if result.merges * NODES_PER_MERGE < start.dag.len().max(1) {
@@ -77,7 +85,7 @@ fn settle(mut start: Block, ranges: Ranges, search: &Search) -> Result<(Block, B
     Ok((start, result.block))
 }
 
-fn improve_parts(block: &Block, ranges: Ranges, level: Level, search: &Search) -> Result<Rebuilt, Error> {
+fn improve_parts(block: &Block, ranges: InputRanges, level: Level, search: &Search) -> Result<Rebuilt, Error> {
     let (partition, options) = (Partition::new(block), search.options);
     let all: usize = partition.members.iter().map(Vec::len).sum();
     let budget = |level, index: usize| search.budget(level, partition.members[index].len(), all);

@@ -45,11 +45,13 @@ pub struct Block {
     pub origins: Vec<Origin>,
     /// For an input that is read after a call may have changed it: that call.
     pub late_inputs: FxHashMap<NodeId, NodeId>,
+    /// Nodes that someone follows from one form of the block to the next. One that has been dropped is `NONE`.
+    pub followed: Vec<NodeId>,
 }
 
 impl Block {
     pub fn new(dag: Dag) -> Block {
-        Block { dag, steps: Vec::new(), origins: Vec::new(), late_inputs: FxHashMap::default() }
+        Block { dag, steps: Vec::new(), origins: Vec::new(), late_inputs: FxHashMap::default(), followed: Vec::new() }
     }
 
     #[inline]
@@ -83,7 +85,8 @@ impl Block {
             dag.ids().filter(|&node| model.is_time() && uses[node.index()] > 0 && !dag.operands(node).is_empty())
         {
             let is_fused = |operand: &&NodeId| {
-                matches!(dag.op(node), Op::Add | Op::Sub) && dag.op(**operand) == Op::Mul && uses[operand.index()] == 1
+                let is_product = dag.op(**operand) == Op::Mul && !dag.head(**operand).is_fragile();
+                matches!(dag.op(node), Op::Add | Op::Sub) && is_product && uses[operand.index()] == 1
             };
             dag.operands(node)
                 .iter()

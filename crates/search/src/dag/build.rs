@@ -1,6 +1,6 @@
 //! The textbook construction: one pass over a block's instructions.
 
-use dagopt_core::{Dialect, Effect, Function, Head, Instr, Op, Operand, Role, Var};
+use dagopt_core::{Dialect, Effect, Flags, Function, Head, Instr, Op, Operand, Role, Var};
 use rustc_hash::FxHashSet;
 
 use super::memory::{Memory, Place};
@@ -54,6 +54,8 @@ pub struct Builder<'a> {
     forwards_all: bool,
     /// Whether the local identities and commutativity apply as the DAG is built.
     pub applies_identities: bool,
+    /// Whether every operation on real numbers counts as fragile, since it is not known yet which are.
+    pub takes_all_as_fragile: bool,
     pub block: Block,
     /// Each variable's value; all `NONE` between blocks.
     current: Vec<NodeId>,
@@ -72,6 +74,7 @@ impl<'a> Builder<'a> {
             dialect,
             forwards_all,
             applies_identities: false,
+            takes_all_as_fragile: false,
             block: Block::new(Dag::new(dialect, false, 0)),
             current: vec![NodeId::NONE; function.variable_count()],
             visible: Vec::new(),
@@ -173,6 +176,9 @@ impl<'a> Builder<'a> {
                 self.block.dag.keep(operands[0]);
             }
             return operands[0];
+        }
+        if self.takes_all_as_fragile {
+            head.flags.0 |= Flags::FRAGILE.0;
         }
         let effect = head.effect();
         if effect == Effect::Pinned && O::SHARES {

@@ -45,19 +45,19 @@ fn with_constant(dag: &mut Dag, head: Head, x: NodeId, constant: NodeId) -> Opti
 
 /// Whether the operands are never rounded, infinite or NaN.
 fn is_exact(head: Head) -> bool {
-    !head.operand_ty().is_float()
+    !head.operand_ty().is_float() && !head.is_fragile()
 }
 
-fn is_plain(dag: &Dag, node: NodeId, op: Op) -> bool {
+fn is_open(dag: &Dag, node: NodeId, op: Op) -> bool {
     let head = dag.head(node);
-    head.op == op && head.is_plain()
+    head.op == op && head.is_open()
 }
 
 /// `x`, if `node` is `-x`.
 fn negated(dag: &Dag, node: NodeId) -> Option<NodeId> {
     let head = dag.head(node);
     match (head.op, dag.operands(node)) {
-        _ if !head.is_plain() => None,
+        _ if !head.is_open() => None,
         (Op::Neg, &[x]) => Some(x),
         (Op::Sub, &[zero, x]) if head.ty.is_int() && dag.integer(zero) == Some(0) => Some(x),
         _ => None,
@@ -66,14 +66,14 @@ fn negated(dag: &Dag, node: NodeId) -> Option<NodeId> {
 
 /// `-(-x)` ==> `x`, and `not not x` ==> `x`
 fn double_negation(dag: &Dag, head: Head, x: NodeId) -> Option<NodeId> {
-    if head.op == Op::Neg { negated(dag, x) } else { is_plain(dag, x, Op::Not).then(|| dag.operands(x)[0]) }
+    if head.op == Op::Neg { negated(dag, x) } else { is_open(dag, x, Op::Not).then(|| dag.operands(x)[0]) }
 }
 
 /// `cos(-x)` ==> `cos(x)`, and `abs(abs(x))` ==> `abs(x)`
 fn even_function(dag: &mut Dag, head: Head, x: NodeId) -> Option<NodeId> {
     match negated(dag, x) {
         Some(x) => Some(dag.insert(head, &[x])),
-        None => (head.op == Op::Math(Math::Abs) && is_plain(dag, x, head.op)).then_some(x),
+        None => (head.op == Op::Math(Math::Abs) && is_open(dag, x, head.op)).then_some(x),
     }
 }
 
@@ -115,7 +115,7 @@ fn small_factor(dag: &mut Dag, head: Head, x: NodeId, n: Option<i64>) -> Option<
 
 /// `x / 4.0` ==> `x * 0.25`, in floating point
 fn division_by_power_of_two(dag: &mut Dag, head: Head, x: NodeId, divisor: NodeId) -> Option<NodeId> {
-    if head.op != Op::Div || is_exact(head) || !dag.dialect.immediates {
+    if head.op != Op::Div || !head.ty.is_float() || !dag.dialect.immediates {
         return None;
     }
     let reciprocal = dag.value(divisor)?.to_rational().filter(|divisor| !divisor.is_zero())?.reciprocal();
@@ -146,7 +146,7 @@ fn whole_power(dag: &mut Dag, head: Head, x: NodeId, n: i64) -> Option<NodeId> {
 fn same_operands(dag: &mut Dag, head: Head, x: NodeId, other: NodeId) -> Option<NodeId> {
     Some(match head.op {
         _ if x != other => return None,
-        Op::And | Op::Or | Op::Math(Math::Min | Math::Max) => x,
+        op if matches!(op, Op::And | Op::Or) || op.extreme().is_some() => x,
         _ if !is_exact(head) || dag.value(x).is_some() => return None,
         Op::Sub | Op::Xor | Op::Rem | Op::UnsignedRem => dag.number(head.ty, 0),
         Op::Div | Op::UnsignedDiv => dag.number(head.ty, 1),
@@ -176,10 +176,10 @@ fn absorption(dag: &mut Dag, op: Op, x: NodeId, other: NodeId) -> Option<NodeId>
     let (inner, ty) = (dag.operands(other), dag.head(other).ty);
     Some(match op {
         _ if !matches!(op, Op::And | Op::Or) || !inner.contains(&x) => return None,
-        _ if is_plain(dag, other, op) => other,
-        Op::And if is_plain(dag, other, Op::Or) => x,
-        Op::Or if is_plain(dag, other, Op::And) => x,
-        _ if is_plain(dag, other, Op::Xor) && inner.iter().any(|&mask| mask != x && dag.integer(mask) == Some(-1)) => {
+        _ if is_open(dag, other, op) => other,
+        Op::And if is_open(dag, other, Op::Or) => x,
+        Op::Or if is_open(dag, other, Op::And) => x,
+        _ if is_open(dag, other, Op::Xor) && inner.iter().any(|&mask| mask != x && dag.integer(mask) == Some(-1)) => {
             dag.number(ty, if op == Op::And { 0 } else { -1 })
         }
         _ => return None,
@@ -193,8 +193,7 @@ fn choice(dag: &mut Dag, head: Head, condition: NodeId, a: NodeId, b: NodeId) ->
     }
     // Where a comparison gives a number like any other, any number can be a condition.
     let test = dag.head(condition);
-    let is_number =
-        matches!(test.op, Op::Compare(_)) && test.is_plain() && [test.operand_ty(), head.ty] == [test.ty; 2];
+    let is_number = matches!(test.op, Op::Compare(_)) && test.is_open() && [test.operand_ty(), head.ty] == [test.ty; 2];
     if is_number && (dag.integer(a), dag.integer(b)) == (Some(1), Some(0)) {
         return Some(condition);
     }
@@ -209,7 +208,7 @@ fn choice(dag: &mut Dag, head: Head, condition: NodeId, a: NodeId, b: NodeId) ->
 /// `c ? (c ? a : x) : b` ==> `c ? a : b`
 fn decided_arms(dag: &Dag, condition: NodeId, a: NodeId, b: NodeId) -> Option<[NodeId; 3]> {
     let decided = |arm: NodeId, slot: usize| match dag.operands(arm) {
-        inner @ &[same, ..] if same == condition && is_plain(dag, arm, Op::Select) => inner[slot],
+        inner @ &[same, ..] if same == condition && is_open(dag, arm, Op::Select) => inner[slot],
         _ => arm,
     };
     let operands = [condition, decided(a, 1), decided(b, 2)];

@@ -179,10 +179,10 @@ impl Dag {
         }
     }
 
-    /// Inserts an operation of the same type and fast-math flags as `like`.
+    /// Inserts an operation of the same type as `like`, with its fast-math flags and its mark.
     pub fn derive(&mut self, like: Head, op: Op, operands: &[NodeId]) -> NodeId {
         let mut head = Head::new(op, like.ty);
-        if like.ty.is_float() {
+        if like.ty.is_float() || like.is_fragile() {
             head.flags = like.flags;
         }
         self.insert(head, operands)
@@ -202,6 +202,13 @@ impl Dag {
         if matches!(result, Value::Int(n) if n.unsigned_abs() > self.dialect.largest_integer) {
             return None;
         }
+        if head.is_fragile() && self.dialect.is_floating_point && !head.op.needs_integers() {
+            // In doubles `0.1 * 0.1` is not 0.01, so it is left to the generator, which rounds it as it is written.
+            let ty = self.dialect.platform.precision.ty();
+            if eval::rounded(head.op, ty, &values)? != eval::rounded(Op::Copy, ty, &[&result])? {
+                return None;
+            }
+        }
         drop(values);
         Some(self.constant(head.ty, result))
     }
@@ -218,8 +225,7 @@ impl Dag {
                     || Some(node.head.op) == mirrored && theirs.iter().rev().eq(operands))
         };
         if let Some(found) = self.index.find_or_add(head, operands, NodeId(nodes.len() as u32), is_same) {
-            let flags = &mut self.nodes[found.index()].head.flags;
-            *flags = flags.merge(head.flags);
+            self.nodes[found.index()].head.absorb(head.flags);
             self.outcome = Outcome::Found;
             return found;
         }

@@ -38,6 +38,8 @@ pub fn rebuild(old: &Block, mut replace: impl FnMut(&mut Rebuilder, NodeId) -> O
     new.steps = steps.map(|step| Step { node: copies[step.node.index()], var: step.var }).collect();
     new.late_inputs =
         old.late_inputs.iter().map(|(input, call)| (copies[input.index()], copies[call.index()])).collect();
+    new.followed =
+        old.followed.iter().map(|node| node.some().map_or(NodeId::NONE, |node| copies[node.index()])).collect();
     new.close();
     Rebuilt { block: new, merges }
 }
@@ -62,6 +64,10 @@ impl Rebuilder<'_> {
         self.merges += usize::from(head.op != Op::Const && dag.outcome != Outcome::Created);
         self.copies[node.index()] = copy;
         copy
+    }
+
+    pub fn has_copied(&self, node: NodeId) -> bool {
+        self.copies[node.index()] != NodeId::NONE
     }
 
     /// A new node has the value of an old one, and takes its name unless it has one.

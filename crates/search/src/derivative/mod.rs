@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 use crate::dag::NodeId;
 use crate::equations::Equations;
-use crate::{optimize, say};
+use crate::{fragile, optimize, say};
 use eliminate::Order;
 
 /// A result whose derivatives are wanted: its own name and value, and the inputs by which it is one already.
@@ -34,7 +34,13 @@ pub fn derivatives(program: &Program, wrt: &[&str], order: u32, options: &Option
     if !(1..=2).contains(&order) {
         return Err(Error::new(say::derivative_order()));
     }
-    let equations = Equations::of(program)?;
+    // A fragile constant that was folded here could not be rounded as it is written later.
+    let dialect = program.dialect_under(options);
+    let marked = program
+        .functions
+        .iter()
+        .map(|function| fragile::marked(function, dialect, dialect.keeps_accuracy).into_owned());
+    let equations = Equations::of(&program.with_functions(marked.collect()), dialect)?;
     let mut inputs: Vec<Placed<NodeId>> = Vec::new();
     for pattern in wrt {
         let fits = |place: &Place| matches(pattern, &place.name) || place.to_string() == *pattern;

@@ -75,7 +75,7 @@ fn sample(equations: &Equations, seed: u64) -> Result<Sample, Error> {
 
 /// Searches all programs with fewer operations than this one, for as long as the effort allows.
 pub fn lower_bound(program: &Program, options: &Options) -> Result<Bound, Error> {
-    let equations = Equations::of(program)?;
+    let equations = Equations::of(program, program.dialect)?;
     let sample = sample(&equations, options.seed)?;
     let residue = |node: NodeId| sample.residues[node.index()];
     let results = equations.results.iter().map(|result| result.value);

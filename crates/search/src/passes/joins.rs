@@ -14,7 +14,7 @@ type Expression = (Op, u32, SmallVec<[u32; 3]>);
 
 fn expression(function: &Function, instr: &Instr) -> Option<Expression> {
     let (head, operands) = (instr.head, function.operands(instr));
-    let is_shared = head.is_plain() && head.op != Op::Copy && (head.effect() == Effect::Pure || head.op == Op::Load);
+    let is_shared = head.is_open() && head.op != Op::Copy && (head.effect() == Effect::Pure || head.op == Op::Load);
     let mut operands: SmallVec<[u32; 3]> = operands.iter().map(|&operand| operand.into()).collect();
     if head.op.mirrored() == Some(head.op) {
         operands.sort_unstable();

@@ -226,8 +226,7 @@ impl Walk<'_> {
             return;
         } else if let Some(holder) = holder {
             if !is_rewritten && let Some(first) = holder.computed_at {
-                let flags = &mut self.out.code[first].head.flags;
-                *flags = flags.merge(head.flags);
+                self.out.code[first].head.absorb(head.flags);
             }
             self.replace(index, Op::Copy, &[holder.var.into()]);
         }

@@ -95,6 +95,26 @@ impl Expressions {
         self.nodes[id].1.clone()
     }
 
+    /// Whether the operand of `op` in this slot has brackets that say only in which order to round, as in `(a + b) + c`
+    /// and `a * (b / c)`. Those around a fraction such as `(1.0/3.0)` do not.
+    pub fn orders_rounding(&self, op: Binary, slot: usize, operand: Id) -> bool {
+        let (Node::Group(_), Node::Binary(Operator::Plain(inner) | Operator::Matrix(inner), a, b)) =
+            (&self[operand], &self[self.ungrouped(operand)])
+        else {
+            return false;
+        };
+        let is_literal = |&id: &Id| match self[id] {
+            Node::Unary(Unary::Minus, size) => matches!(self[size], Node::Number),
+            ref node => matches!(node, Node::Number),
+        };
+        let is_needless = match inner {
+            Binary::Add | Binary::Sub => op == Binary::Add || op == Binary::Sub && slot == 0,
+            Binary::Mul | Binary::Div => op == Binary::Mul || op == Binary::Div && slot == 0,
+            _ => false,
+        };
+        is_needless && !(is_literal(a) && is_literal(b))
+    }
+
     pub fn ungrouped(&self, mut id: Id) -> Id {
         while let Node::Group(inner) = self[id] {
             id = inner;

@@ -229,6 +229,11 @@ impl Reading<'_> {
             [a, b].into_iter().for_each(|side| self.note_unknown(side));
             return Found::Unknown;
         }
+        for (slot, (id, operand)) in [(a, x), (b, y)].into_iter().enumerate() {
+            if self.unit.expressions.orders_rounding(op, slot, id) {
+                self.graph.grouped.insert(operand.value);
+            }
+        }
         self.apply(Op::Binary(op), &[x, y]).map_or(Found::Unknown, if is_test { Found::Test } else { Found::Real })
     }
 
@@ -372,7 +377,8 @@ impl Reading<'_> {
         });
         let Some(operands) = operands.collect::<Option<Vec<Operand>>>() else { return Found::Unknown };
         // These differ among languages for NaN or for complex numbers, so the optimizer must not look into them.
-        let is_opaque = matches!(builtin.name, "min" | "max" | "fmod")
+        let is_opaque = builtin.name == "fmod"
+            || builtin.is_extreme()
             || !language.is_typed() && matches!(builtin.name, "abs" | "floor" | "ceil" | "sign" | "pow");
         let is_taken = |callee: &Callee| callee.known_as == Some(builtin.name) && callee.spelling != path;
         let known_as =

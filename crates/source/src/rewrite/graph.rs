@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use dagopt::{Binary, Math};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::scopes::Scope;
 use crate::expression::is_comparison;
@@ -62,6 +62,8 @@ impl Callee {
 pub(super) struct Graph {
     pub nodes: Vec<Node>,
     pub callees: Vec<Callee>,
+    /// The values that stand in brackets which say only in which order to round.
+    pub grouped: FxHashSet<Value>,
     index: FxHashMap<(Op, Vec<Value>), Value>,
 }
 

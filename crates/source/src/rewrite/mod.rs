@@ -109,7 +109,7 @@ fn draft(unit: &Unit, index: usize, options: &Options, unknowns: &mut Unknowns) 
         return Ok(None);
     }
     unknowns.calls.append(&mut reading.unknowns.calls);
-    let is_fragile = options.algebra == Algebra::Stable && reading.depends_on_rounding();
+    let is_fragile = options.algebra == Algebra::Stable && reading.has_steps;
     unknowns.fragile.extend(is_fragile.then(|| unit.functions[index].name.clone()));
     let Some(values) = reading.optimized(options, is_fragile)? else { return Ok(None) };
     let uses = reading.graph.uses(values.iter().copied());

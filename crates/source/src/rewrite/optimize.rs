@@ -1,7 +1,7 @@
 //! Hands the values of the holes to dagopt, and takes its result back into the graph.
 
 use dagopt::{Binary, Error, Formulas, Node, Number, Options, ParseOptions, Platform, Precision, Program};
-use dagopt_core::literal;
+use dagopt_core::{Mark, literal};
 use rustc_hash::FxHashMap;
 
 use super::graph::{Callee, Graph, Op, Value};
@@ -62,7 +62,8 @@ impl Reading<'_> {
         let numbers: FxHashMap<&Op, usize> = opaque.iter().zip(0..).collect();
         for (value, node) in graph.nodes.iter().enumerate().filter(|&(value, _)| uses[value] > 0) {
             let operands: Vec<usize> = node.operands.iter().map(|&operand| places[operand]).collect();
-            places[value] = formulas.push(match &node.op {
+            let mark = Mark { is_grouped: graph.grouped.contains(&value), ..Mark::default() };
+            let node = match &node.op {
                 Op::Atom(_) => Node::Input(value),
                 Op::Constant(digits) => Node::Constant(literal::exact(digits).map_err(Error::new)?.into()),
                 Op::Negate => Node::Negate(operands[0]),
@@ -72,7 +73,8 @@ impl Reading<'_> {
                     Node::Math(function, operands)
                 }
                 Op::Call(_) | Op::Seal(_) => Node::Opaque(numbers[&node.op], operands),
-            });
+            };
+            places[value] = formulas.push_marked(node, mark);
         }
         for (index, hole) in self.holes.iter().enumerate() {
             if is_kept[index] {

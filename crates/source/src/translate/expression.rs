@@ -248,8 +248,18 @@ impl<'a> Translator<'a> {
                 self.term(*exponent)?.of(Math::Exp)
             }
             Node::Binary(op, a, b) => {
-                let (a, b) = (self.term(*a)?, self.term(*b)?);
-                self.binary(id, *op, a, b)?
+                let terms = [self.term(*a)?, self.term(*b)?];
+                for (slot, operand) in [*a, *b].into_iter().enumerate() {
+                    // Integers and Mathematica's numbers are not rounded.
+                    if let Operator::Plain(op) | Operator::Matrix(op) = *op
+                        && all.orders_rounding(op, slot, operand)
+                        && !terms[slot].is_integer
+                        && language != Language::Mathematica
+                    {
+                        terms[slot].mark_grouped();
+                    }
+                }
+                self.binary(id, *op, terms[0], terms[1])?
             }
             Node::Choice([condition, a, b]) => self.choice(*condition, *a, *b)?,
             Node::Cast(ty, inner) => self.converted(id, &unit.c_type(ty), *inner)?,
@@ -454,7 +464,11 @@ impl<'a> Translator<'a> {
                     }
                     _ => return Err(self.unreadable(id)),
                 };
-                term.typed(are_integers && matches!(name, "abs" | "min" | "max") && !path.contains('f'))
+                term.typed(
+                    are_integers
+                        && matches!(name, "abs" | "min" | "max" | "minimum" | "maximum")
+                        && !path.contains('f'),
+                )
             }
             _ => {
                 // Once it is written as three-address code, a user's `gamma` or `keep` would be read as dagopt's.

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use dagopt::{Binary, Formulas, Math, Node, Number};
 use dagopt_core::Mark;
+use rustc_hash::FxHashSet;
 
 use crate::deeper;
 use crate::expression::is_comparison;
@@ -11,7 +12,11 @@ use crate::library::Constant;
 
 /// The nodes of all terms. A variable among them is read when its term is computed.
 #[derive(Default)]
-pub(super) struct Terms(RefCell<Vec<Node>>);
+pub(super) struct Terms {
+    nodes: RefCell<Vec<Node>>,
+    /// Those that stand in brackets which say only in which order to round.
+    grouped: RefCell<FxHashSet<usize>>,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Term<'a> {
@@ -30,7 +35,7 @@ fn places(terms: &[Term]) -> Vec<usize> {
 
 impl Terms {
     fn add(&self, node: Node) -> Term<'_> {
-        let mut nodes = self.0.borrow_mut();
+        let mut nodes = self.nodes.borrow_mut();
         nodes.push(node);
         Term { terms: self, node: nodes.len() - 1, is_integer: false, constant: None, is_truth: false }
     }
@@ -69,12 +74,12 @@ impl Terms {
     }
 
     fn any(&self, place: usize, holds: &dyn Fn(&Node) -> bool) -> bool {
-        let node = &self.0.borrow()[place];
+        let node = &self.nodes.borrow()[place];
         holds(node) || node.operands().into_iter().any(|operand| deeper(|| self.any(operand, holds)))
     }
 
     fn compute(&self, place: usize, block: &mut Formulas, mark: Mark) -> usize {
-        let node = &self.0.borrow()[place];
+        let node = &self.nodes.borrow()[place];
         let operands = node.operands().into_iter().map(|operand| deeper(|| self.compute(operand, block, mark)));
         let operands: Vec<usize> = operands.collect();
         let copy = match node {
@@ -82,13 +87,17 @@ impl Terms {
             Node::Load(name, _) => Node::Load(name.clone(), operands),
             _ => node.arithmetic().and_then(|op| Node::applying(op, &operands)).unwrap_or_else(|| node.clone()),
         };
-        block.push_marked(copy, mark)
+        block.push_marked(copy, Mark { is_grouped: self.grouped.borrow().contains(&place), ..mark })
     }
 }
 
 impl<'a> Term<'a> {
     pub fn typed(self, is_integer: bool) -> Term<'a> {
         Term { is_integer, constant: if is_integer { self.constant } else { None }, ..self }
+    }
+
+    pub fn mark_grouped(self) {
+        self.terms.grouped.borrow_mut().insert(self.node);
     }
 
     pub fn negated(self) -> Term<'a> {
@@ -126,7 +135,7 @@ impl<'a> Term<'a> {
     /// Whether it can stand twice in a formula without a call or much arithmetic being done twice.
     pub fn is_repeatable(self) -> bool {
         let is_simple =
-            matches!(self.terms.0.borrow()[self.node], Node::Variable(_) | Node::Constant(_) | Node::Load(..));
+            matches!(self.terms.nodes.borrow()[self.node], Node::Variable(_) | Node::Constant(_) | Node::Load(..));
         is_simple && !self.terms.any(self.node, &|node| matches!(node, Node::Call(..) | Node::Math(..)))
     }
 

@@ -1,6 +1,6 @@
 //! Laws of choices. Each gives the very same value, so they also hold in floating point.
 
-use dagopt_core::{Effect, Op, Relation};
+use dagopt_core::{Op, Relation};
 use rustc_hash::FxHashMap;
 
 use crate::dag::{Dag, NodeId, Operands, Rebuilder};
@@ -14,7 +14,7 @@ pub(super) struct Choices {
 /// Whether a node is plain arithmetic, whose value its operands alone decide.
 fn is_arithmetic(dag: &Dag, node: NodeId) -> bool {
     let head = dag.head(node);
-    head.is_plain() && head.effect() == Effect::Pure && !dag.operands(node).is_empty() && head.op != Op::PureCall
+    head.is_open() && head.is_arithmetic()
 }
 
 impl Choices {
@@ -52,11 +52,12 @@ impl Choices {
         let head = dag.head(condition);
         let (Op::Compare(relation), &[a, b]) = (head.op, dag.operands(condition)) else { return None };
         // With a NaN, both of two opposite orders are false.
-        let is_total = !head.operand_ty().is_float() || matches!(relation, Relation::Eq | Relation::Ne);
+        let is_total =
+            !head.operand_ty().is_float() && !head.is_fragile() || matches!(relation, Relation::Eq | Relation::Ne);
         self.comparisons
             .get(&(relation.negated(), a, b))
             .copied()
-            .filter(|&other| other < condition && is_total && head.is_plain())
+            .filter(|&other| other < condition && is_total && head.is_open())
     }
 }
 
@@ -107,7 +108,7 @@ fn merge(out: &mut Rebuilder, node: NodeId, operands: [NodeId; 2], uses: &[u32])
     };
     let folds = |pair: [NodeId; 2]| pair.iter().all(|&arm| dag.value(arm).is_some());
     if choice.op != Op::Select
-        || !choice.is_plain()
+        || !choice.is_open()
         || choice != dag.head(second)
         || same != condition
         || !(folds([a, c]) || folds([b, d]))

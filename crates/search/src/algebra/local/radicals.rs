@@ -28,12 +28,13 @@ pub(super) fn share_radicals(block: &Block) -> Option<Block> {
     let (dag, mut has_related) = (&block.dag, false);
     let mut radicals = dag.ids().filter_map(|node| Some((node, radical(dag, node)?))).peekable();
     radicals.peek()?;
-    // `sqrt(x) / x**3` would overflow long before `x**-2.5` does.
-    let is_apart = |exponent: &Rational| dag.dialect.keeps_accuracy && *exponent < Rational::from(-1);
-    let class = |base: NodeId, exponent: &Rational| (base, exponent - &exponent.floor(), is_apart(exponent));
+    // `x**0.7 / x` is NaN at zero, where `x**-0.3` is infinite. And `sqrt(x) / x**3` would overflow long before
+    // `x**-2.5` does. So stable algebra keeps three kinds of exponent apart.
+    let kind = |exponent: &Rational| [0, -1].map(|end| dag.dialect.keeps_accuracy && *exponent < Rational::from(end));
+    let class = |base: NodeId, exponent: &Rational| (base, exponent - &exponent.floor(), kind(exponent));
     // The exponent that serves each class: the least positive one, or else the greatest. Only a negative power is
     // then made by dividing, and its base cannot be zero.
-    let mut served_by: FxHashMap<(NodeId, Rational, bool), Rational> = FxHashMap::default();
+    let mut served_by: FxHashMap<(NodeId, Rational, [bool; 2]), Rational> = FxHashMap::default();
     let uses = block.count_uses();
     for (_, (base, exponent)) in radicals.filter(|(node, _)| uses[node.index()] > 0) {
         let nearness = |exponent: &Rational| (exponent.is_negative(), exponent.abs());

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use crate::dag::NodeId;
 use circuit::{Circuit, Wire};
 
-pub(crate) use partition::Partition;
+pub(crate) use partition::{Partition, is_always_available};
 
 pub(crate) struct Part {
     /// The type, and the flags that all its operations have.

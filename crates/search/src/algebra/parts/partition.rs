@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use dagopt_core::{Class, CostModel, Flags, Head, Math, Op, Rational, Relation, Ty};
+use dagopt_core::{Class, CostModel, Flags, Head, Math, Op, Rational, Ty};
 use rustc_hash::FxHashMap;
 
 use super::Part;
@@ -36,25 +36,8 @@ fn law(dag: &Dag, node: NodeId) -> Option<(Ty, Law)> {
     Some((head.ty, law))
 }
 
-/// The divisions whose values are rounded to integers, used as indices, or tested for equality. There the last digit
-/// matters: in doubles `floor(49 / 49)` is 1, and `floor(49 * (1/49))` is 0.
-fn exact_quotients(dag: &Dag) -> impl Iterator<Item = NodeId> {
-    let mut needs_every_digit = vec![false; dag.len()];
-    dag.ids().rev().filter(move |&node| {
-        let (op, is_needed) = (dag.op(node), needs_every_digit[node.index()]);
-        let has_steps = matches!(
-            op,
-            Op::Math(Math::Floor | Math::Ceil) | Op::Rem | Op::Compare(Relation::Eq | Relation::Ne) | Op::Load
-        );
-        let count = dag.operands(node).len();
-        let needing = if op == Op::Store { count - 1 } else { count * usize::from(is_needed || has_steps) };
-        dag.operands(node)[..needing].iter().for_each(|operand| needs_every_digit[operand.index()] = true);
-        is_needed && op == Op::Div
-    })
-}
-
 /// Whether a node can be made at the start of the block, wherever it stands now.
-fn is_always_available(block: &Block, node: NodeId, is_step: &[bool]) -> bool {
+pub(crate) fn is_always_available(block: &Block, node: NodeId, is_step: &[bool]) -> bool {
     let dag = &block.dag;
     let is_leaf =
         |node: &NodeId| matches!(dag.op(*node), Op::Input | Op::Const) && !block.late_inputs.contains_key(node);
@@ -78,11 +61,7 @@ impl Partition {
         let live = || dag.ids().filter(|node| uses[node.index()] > 0);
         let scopes = scopes(block);
         let scoped_law = |node: NodeId| Some((law(dag, node)?, scopes.get(node.index()).copied().unwrap_or(0)));
-        let mut laws: Vec<_> =
-            dag.ids().map(|node| if uses[node.index()] > 0 { scoped_law(node) } else { None }).collect();
-        if dag.dialect.keeps_accuracy {
-            exact_quotients(dag).for_each(|node| laws[node.index()] = None);
-        }
+        let laws: Vec<_> = dag.ids().map(|node| if uses[node.index()] > 0 { scoped_law(node) } else { None }).collect();
         let (mut is_root, mut is_step) = (vec![false; dag.len()], vec![false; dag.len()]);
         for step in &block.steps {
             is_step[step.node.index()] |= step.is_effect();

@@ -28,12 +28,32 @@ fn nonzero_nodes(dag: &Dag, guards: &Guards) -> Vec<bool> {
     is_nonzero
 }
 
-fn may_fail(dag: &Dag, node: NodeId, is_nonzero: &[bool]) -> bool {
+/// For each array and each place among its indices, the largest constant at which the program always reads it.
+fn last_indices(dag: &Dag, guards: &Guards) -> FxHashMap<(NodeId, usize), i64> {
+    let mut last = FxHashMap::default();
+    for load in dag.ids().filter(|&node| dag.op(node) == Op::Load && guards.demands[node.index()].is_always()) {
+        let operands = dag.operands(load);
+        for (place, index) in
+            operands[1..].iter().enumerate().filter_map(|(place, &index)| Some((place, dag.integer(index)?)))
+        {
+            let known = last.entry((operands[0], place)).or_insert(index);
+            *known = index.max(*known);
+        }
+    }
+    last
+}
+
+fn may_fail(dag: &Dag, node: NodeId, is_nonzero: &[bool], last_indices: &FxHashMap<(NodeId, usize), i64>) -> bool {
     let (head, operands) = (dag.head(node), dag.operands(node));
     match head.failure() {
         // One that traps runs in its place, whether it is chosen or not.
         Failure::ZeroDivisor => !dag.dialect.division_traps && !is_nonzero[operands[1].index()],
-        Failure::Unknown if head.op == Op::Load => operands[1..].iter().any(|&index| dag.value(index).is_none()),
+        Failure::Unknown if head.op == Op::Load => {
+            let is_inside = |(place, &index): (usize, &NodeId)| {
+                dag.integer(index).is_some_and(|index| Some(&index) <= last_indices.get(&(operands[0], place)))
+            };
+            !operands[1..].iter().enumerate().all(is_inside)
+        }
         Failure::Domain | Failure::Unknown => true,
         // A float has a value there, but not one that obeys the laws of a field.
         Failure::Never => head.op == Op::Div && !is_nonzero[operands[1].index()],
@@ -55,11 +75,12 @@ pub(super) fn scopes(block: &Block) -> Vec<u32> {
         computed.map(move |(slot, operand)| (operand.index(), arm(slot)))
     });
     let is_nonzero = nonzero_nodes(dag, &guards);
+    let last_indices = last_indices(dag, &guards);
     let (mut scopes, mut by_cases) = (vec![0; dag.len()], FxHashMap::<SmallVec<[Guard; 2]>, u32>::default());
     for node in dag.ids().filter(|node| guards.scope(node.index()).is_some()) {
         let demand = &guards.demands[node.index()];
         let reads_failure = dag.operands(node).iter().any(|operand| scopes[operand.index()] != 0);
-        if !demand.is_always() && (reads_failure || may_fail(dag, node, &is_nonzero)) {
+        if !demand.is_always() && (reads_failure || may_fail(dag, node, &is_nonzero, &last_indices)) {
             let (mut cases, own) = (demand.cases.clone(), node.0 + 1);
             cases.sort_unstable();
             scopes[node.index()] = if demand.rest.is_some() { own } else { *by_cases.entry(cases).or_insert(own) };

@@ -1,23 +1,28 @@
 //! Stable algebra: keeps a part as accurate in floating point as it was written. docs/accuracy.md has the reasons.
 //!
 //! [`Care`] knows what the written part must not lose. The forms keep its sealed pairs whole, the annealer keeps its
-//! brackets closed, and [`Probes`] test whatever the search finds.
+//! brackets closed, and [`Probes`] test whatever the search finds. In the end, the [`LastGate`] compares the whole block with
+//! the written one.
 
+mod gate;
 mod probes;
+mod products;
 mod survey;
+mod verdict;
 
-use dagopt_core::rounding::{Limit, Reach};
+use dagopt_core::rounding::{Format, Limit, Reach};
 use dagopt_core::{Rational, Ty, modular};
 use rustc_hash::FxHashSet;
 
 use super::parts::Part;
 use super::parts::circuit::{Circuit, Gate, Kind, Law, Wire};
 
+pub(crate) use gate::LastGate;
 pub(crate) use probes::{Mending, Probes};
 pub(crate) use survey::{Fact, Survey};
 
 pub(crate) struct Care {
-    ty: Ty,
+    format: Format,
     atoms: Vec<Fact>,
     /// The written gates that add two exact values which may cancel, as in `1 - p`. Such a sum has no error to speak
     /// of, so adding anything to either value first would lose what the sum keeps.
@@ -40,20 +45,17 @@ impl Care {
     /// `None` for a part whose numbers are never rounded.
     pub fn new(part: &Part, survey: &Survey) -> Option<Care> {
         let written = Some(&part.written).filter(|written| written.law == Law::Field)?;
-        let ty = if part.head.ty == Ty::REAL && part.dialect.platform.precision.ty() == Ty::F32 {
-            Ty::F32
-        } else {
-            part.head.ty
-        };
+        let format =
+            Format::of(if part.head.ty == Ty::REAL { part.dialect.platform.precision.ty() } else { part.head.ty });
         let atoms = part.atoms.iter().map(|&atom| survey.of(atom)).collect();
         let (is_sealed, brackets, shapes, limits) = Default::default();
-        let mut care = Care { ty, atoms, is_sealed, brackets, shapes, limits };
+        let mut care = Care { format, atoms, is_sealed, brackets, shapes, limits };
         care.find_brackets(part);
         if !care.brackets.is_empty() {
             care.shapes = care.brackets.iter().copied().map(self::shapes(written)).collect();
         }
         let reaches = care.reaches(written);
-        care.limits = written.outputs.iter().map(|output| reaches[output.index()].limit(ty)).collect();
+        care.limits = written.outputs.iter().map(|output| reaches[output.index()].limit(format)).collect();
         Some(care)
     }
 
@@ -62,10 +64,16 @@ impl Care {
         let is_factor = written.find_factors(&uses);
         let mut is_steep = vec![false; written.gates.len()];
         written.outputs.iter().zip(&part.is_steep).for_each(|(output, steep)| is_steep[output.index()] |= steep);
-        let is_exact = |wire: Wire| match written.magnitude(wire) {
-            Some(constant) => constant.fits(self.ty),
-            None => self.atoms.get(wire.index()).is_some_and(|atom| !atom.is_rounded),
+        // A written constant is as exact as an input, since both versions round it alike.
+        let is_exact = |wire: Wire| {
+            written.magnitude(wire).is_some() || self.atoms.get(wire.index()).is_some_and(|atom| !atom.is_rounded)
         };
+        let are_opposed = |a: Wire, b: Wire| {
+            let [x, y] = [a, b].map(|wire| self.atoms[wire.index()].range);
+            x.low < 0.0 && y.high > 0.0 || x.high > 0.0 && y.low < 0.0
+        };
+        // The sums that go on with a plain name, as the textbooks' `a + b + c` does.
+        let mut is_in_chain = vec![false; written.gates.len()];
         // The sums whose value is a divisor or a steep argument, or a term of one.
         let mut is_critical = is_steep.clone();
         self.is_sealed = vec![false; written.gates.len()];
@@ -79,12 +87,17 @@ impl Care {
             if is_critical[index] {
                 (is_critical[a.index()], is_critical[b.index()]) = (true, true);
             }
-            // A plain `a + b` among other terms is taken for a sum of like signs, and may be regrouped.
-            let may_cancel = a.is_negated() != b.is_negated()
-                || written.magnitude(a).or(written.magnitude(b)).is_some()
-                || is_factor[index]
-                || is_critical[index];
-            self.is_sealed[index] = may_cancel && is_exact(a) && is_exact(b) && a.index() != b.index();
+            let is_leaf = |wire: Wire| !written.gate(wire).kind.is_operation();
+            is_in_chain[a.index()] |= is_leaf(b);
+            is_in_chain[b.index()] |= is_leaf(a);
+            let may_cancel = || {
+                a.is_negated() != b.is_negated()
+                    || written.magnitude(a).or(written.magnitude(b)).is_some()
+                    || is_factor[index]
+                    || is_critical[index]
+                    || (part.dialect.is_floating_point || !is_in_chain[index]) && are_opposed(a, b)
+            };
+            self.is_sealed[index] = is_exact(a) && is_exact(b) && a.index() != b.index() && may_cancel();
             self.brackets
                 .extend((is_factor[index] || is_steep[index] || self.is_sealed[index]).then_some(Wire::to(index)));
         }

@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
-use dagopt_core::Op;
 use dagopt_core::rounding::{Cone, Cones, LANES, Lanes, Points, Spread, Sweep, Tape};
+use dagopt_core::{Op, Rational};
+use rustc_hash::FxHashSet;
 
 use super::Care;
 use crate::algebra::Work;
@@ -12,8 +13,6 @@ use crate::algebra::parts::circuit::{Circuit, Kind, Wire};
 
 /// An output is spoilt where its typical error is more than this many times the bound for the written code.
 const MOST_LOSS: f64 = 12.0;
-/// Nothing is asked at a point where that bound lies outside these, since the written code is near its own end.
-const BOUNDS: std::ops::Range<f64> = 1e-250..1e280;
 /// There is a block of points for each so much work on an operation, within these limits.
 const WORK_PER_BLOCK: Work = 16;
 const BLOCKS: (Work, Work) = (4, 48);
@@ -26,6 +25,8 @@ pub(crate) struct Probes<'a> {
     part: &'a Part,
     pub care: &'a Care,
     budget: Work,
+    /// Both versions round these alike, so that their rounding does not count.
+    written_constants: FxHashSet<&'a Rational>,
     /// Made when the first circuit is tested, since many parts have none worth testing.
     reference: OnceLock<Reference>,
 }
@@ -39,6 +40,7 @@ pub(crate) enum Mending {
 }
 
 struct Reference {
+    degree: f64,
     points: Points,
     /// For each block of points and each output, the written code's value, or its negation, and bound. The bound is infinite where nothing is asked.
     bounds: Vec<Vec<(Lanes, Lanes)>>,
@@ -46,16 +48,20 @@ struct Reference {
 
 impl<'a> Probes<'a> {
     pub fn new(part: &'a Part, care: &'a Care, budget: Work) -> Probes<'a> {
-        Probes { part, care, budget, reference: OnceLock::new() }
+        let written_constants = part.written.constants().iter().collect();
+        Probes { part, care, budget, written_constants, reference: OnceLock::new() }
     }
 
-    /// The circuit on doubles, with a step for each gate. A step may hold its gate's negation.
+    /// The circuit in floating point, with a step for each gate. A step may hold its gate's negation.
     fn tape(&self, circuit: &Circuit) -> Tape {
-        let (mut tape, mut steps) = (Tape::default(), Vec::with_capacity(circuit.gates.len()));
+        let (mut tape, mut steps) = (Tape::new(self.care.format), Vec::with_capacity(circuit.gates.len()));
         for (index, gate) in circuit.gates.iter().enumerate() {
             let operands = || [gate.a, gate.b].map(|operand| operand.through(&steps));
             let (step, is_negated) = match (gate.kind, circuit.magnitude(Wire::to(index))) {
-                (_, Some(constant)) => (tape.constant(constant.to_f64(), !constant.fits(self.care.ty)), false),
+                (_, Some(constant)) => {
+                    let is_rounded = !constant.fits(tape.format.ty) && !self.written_constants.contains(constant);
+                    (tape.constant(constant.to_f64(), is_rounded), false)
+                }
                 (Kind::Atom, _) => (tape.input(self.care.atoms[index].range, self.care.atoms[index].is_rounded), false),
                 (kind, _) => {
                     let [a, b] = operands();
@@ -89,7 +95,7 @@ impl<'a> Probes<'a> {
             let is_out = sweep.out_of_range();
             let asked = |cone: &Cone| {
                 let (step, bound) = (cone.steps[0] as usize, sweep.bound(cone));
-                let is_asked = |lane: usize| BOUNDS.contains(&bound[lane]) && !is_out[step][lane];
+                let is_asked = |lane: usize| bound[lane].is_normal() && !is_out[step][lane];
                 (
                     sweep.values[step],
                     std::array::from_fn(|lane| if is_asked(lane) { bound[lane] } else { f64::INFINITY }),
@@ -97,16 +103,17 @@ impl<'a> Probes<'a> {
             };
             cones.iter().map(asked).collect()
         };
-        Reference { bounds: points.0.iter().map(bounds_at).collect(), points }
+        Reference { degree: tape.degree(), bounds: points.0.iter().map(bounds_at).collect(), points }
     }
 
     /// Whether each output comes nearer to overflow or underflow than it was written, or is less accurate somewhere.
     fn spoilt_outputs(&self, circuit: &Circuit) -> Vec<bool> {
-        let reaches = self.care.reaches(circuit);
-        let outputs = circuit.outputs.iter().zip(&self.care.limits);
-        let mut is_spoilt: Vec<bool> =
-            outputs.map(|(output, &limit)| !reaches[output.index()].is_within(limit)).collect();
         let (reference, tape) = (self.reference.get_or_init(|| self.reference()), self.tape(circuit));
+        let mut is_spoilt = self.care.outputs_out_of_range(self.part, circuit, reference.degree);
+        let reaches = self.care.reaches(circuit);
+        for (index, output) in circuit.outputs.iter().enumerate() {
+            is_spoilt[index] |= !reaches[output.index()].is_within(self.care.limits[index]);
+        }
         let (mut search, mut sweep) = (Cones::new(&tape), Sweep::new(&tape));
         let mut cones: Vec<Option<Cone>> = tape.outputs.iter().map(|_| None).collect();
         for (inputs, bounds) in reference.points.0.iter().zip(&reference.bounds) {
@@ -126,7 +133,7 @@ impl<'a> Probes<'a> {
                     // A slope can overflow where no value does. Then only the error that was really made counts.
                     let made = |lane: usize| {
                         (sweep.values[step as usize][lane].abs() - written[lane].abs()).abs()
-                            / f64::EPSILON
+                            / tape.format.unit()
                             / bound[lane]
                     };
                     is_spoilt[output] =

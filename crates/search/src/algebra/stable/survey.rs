@@ -1,41 +1,36 @@
 //! What the ranges of a block's inputs say about each of its nodes.
 
 use dagopt_core::rounding::{Reach, rounds};
-use dagopt_core::{Interval, Math, Op, Var};
+use dagopt_core::{Interval, Math, Op};
 
 use crate::dag::{Dag, NodeId};
+use crate::ranges::{InputRanges, ranges};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Fact {
     pub range: Interval,
     pub reach: Reach,
-    /// Whether its value has a rounding error of its own.
+    /// Whether its value has a rounding error that counts. That of a fragile one does not, since it is the written one.
     pub is_rounded: bool,
 }
 
 pub(crate) struct Survey(Vec<Fact>);
 
 impl Survey {
-    /// `range_of` gives the range of an input, or of the elements of an array.
-    pub fn new(dag: &Dag, range_of: impl Fn(Var) -> Interval) -> Survey {
+    pub fn new(dag: &Dag, range_of: InputRanges) -> Survey {
         let mut survey = Survey(Vec::with_capacity(dag.len()));
-        for node in dag.ids() {
-            let (head, operands) = (dag.head(node), dag.operands(node));
-            let free = |range| Fact { range, reach: Reach::anywhere(range, Default::default()), is_rounded: false };
-            survey.0.push(match (head.op, dag.value(node).and_then(|value| value.to_rational()), operands) {
-                (_, Some(value), _) => Fact {
-                    range: Interval::around(&[value.to_f64()]),
-                    reach: Reach::constant(value.log2()),
-                    is_rounded: !value.fits(head.ty),
-                },
-                (Op::Input, ..) => free(range_of(Var(head.aux))),
-                (Op::Load, _, &[array, ..]) if dag.op(array) == Op::Input => free(survey.of(array).range),
-                (Op::Select, _, &[_, a, b]) | (_, _, &[a, b]) if !head.clobbers() => {
-                    derive(head.op, [a, b].map(|operand| survey.of(operand))).unwrap_or(free(Interval::ALL))
+        for (node, range) in dag.ids().zip(ranges(dag, range_of)) {
+            let head = dag.head(node);
+            let reach = match (head.op, dag.operands(node)) {
+                _ if let Some(value) = dag.value(node).and_then(|value| value.to_rational()) => {
+                    Reach::constant(value.log2())
                 }
-                (_, _, &[a]) if !head.clobbers() => derive(head.op, [survey.of(a); 2]).unwrap_or(free(Interval::ALL)),
-                _ => free(Interval::ALL),
-            });
+                _ if head.clobbers() => Reach::anywhere(range, Default::default()),
+                (op, &[a]) => derive(op, range, [survey.of(a); 2]),
+                (op @ Op::Select, &[_, a, b]) | (op, &[a, b]) => derive(op, range, [survey.of(a), survey.of(b)]),
+                _ => Reach::anywhere(range, Default::default()),
+            };
+            survey.0.push(Fact { range, reach, is_rounded: rounds(head.op) && head.is_plain() });
         }
         survey
     }
@@ -45,42 +40,21 @@ impl Survey {
     }
 }
 
-/// `None` if nothing is known of the operator's values.
-fn derive(op: Op, [a, b]: [Fact; 2]) -> Option<Fact> {
+/// The reach of an operation whose values lie in `range`.
+fn derive(op: Op, range: Interval, [a, b]: [Fact; 2]) -> Reach {
     use Math::*;
-    let (x, y, one) = (a.range, b.range, Reach::constant(0.0));
-    let corners = |f: fn(f64, f64) -> f64| {
-        Interval::around(&[f(x.low, y.low), f(x.low, y.high), f(x.high, y.low), f(x.high, y.high)])
-    };
-    let image = |function: Math, from: f64| {
-        Interval::around(&[x.low.max(from), x.high].map(|end| function.approximate(end, end)))
-    };
-    let anywhere = |range| (range, Reach::anywhere(range, [a.reach, b.reach]));
-    let (range, reach) = match op {
-        Op::Neg => (Interval::around(&[-x.low, -x.high]), a.reach),
-        Op::Add => (Interval::around(&[x.low + y.low, x.high + y.high]), a.reach.sum(b.reach)),
-        Op::Sub => (Interval::around(&[x.low - y.high, x.high - y.low]), a.reach.sum(b.reach)),
-        Op::Mul => (corners(|x, y| x * y), a.reach.times_power(b.reach, 1.0)),
-        Op::Div => {
-            (if y.contains(0.0) { Interval::ALL } else { corners(|x, y| x / y) }, a.reach.times_power(b.reach, -1.0))
-        }
-        Op::Pow if y.low == y.high => {
-            (if x.low >= 0.0 { corners(libm::pow) } else { Interval::ALL }, one.times_power(a.reach, y.low as f32))
-        }
-        Op::Select | Op::Math(Min | Max) => (Interval::around(&[x.low, x.high, y.low, y.high]), a.reach.sum(b.reach)),
-        Op::Math(Abs) => (Interval::around(&[x.least_size(), x.largest_size()]), a.reach),
-        Op::Math(Hypot) => (Interval { low: 0.0, high: x.largest_size() + y.largest_size() }, a.reach.sum(b.reach)),
-        Op::Math(Sqrt) => (image(Sqrt, 0.0), one.times_power(a.reach, 1.0 / 2.0)),
-        Op::Math(Cbrt) => (image(Cbrt, x.low), one.times_power(a.reach, 1.0 / 3.0)),
-        Op::Math(function @ (Log | Log2 | Log10)) => {
-            (image(function, f64::MIN_POSITIVE), a.reach.times_power(a.reach, -1.0))
-        }
-        Op::Math(function @ (Exp | Exp2 | Expm1 | Sinh | Tanh | Atan | Erf | Erfc | Floor | Ceil)) => {
-            anywhere(image(function, x.low))
-        }
-        Op::Math(Sin | Cos | Sign) | Op::Compare(_) => anywhere(Interval { low: -1.0, high: 1.0 }),
-        Op::Math(_) | Op::Pow => anywhere(Interval::ALL),
-        _ => return None,
-    };
-    Some(Fact { range, reach, is_rounded: rounds(op) })
+    let power = |exponent: f32| Reach::constant(0.0).times_power(a.reach, exponent);
+    match op {
+        Op::Neg | Op::Math(Abs) => a.reach,
+        Op::Add | Op::Sub | Op::Select | Op::Math(Hypot) => a.reach.sum(b.reach),
+        _ if op.extreme().is_some() => a.reach.sum(b.reach),
+        Op::Mul => a.reach.times_power(b.reach, 1.0),
+        Op::Div => a.reach.times_power(b.reach, -1.0),
+        Op::Pow if b.range.low == b.range.high => power(b.range.low as f32),
+        Op::Math(Sqrt) => power(1.0 / 2.0),
+        Op::Math(Cbrt) => power(1.0 / 3.0),
+        Op::Math(Log | Log2 | Log10) => a.reach.times_power(a.reach, -1.0),
+        Op::Math(_) | Op::Pow | Op::Compare(_) => Reach::anywhere(range, [a.reach, b.reach]),
+        _ => Reach::anywhere(range, Default::default()),
+    }
 }

@@ -1,0 +1,46 @@
+//! Decisions. There the last digit matters: in doubles `floor(49 / 49)` is 1, and `floor(49 * (1/49))` is 0.
+
+use dagopt_core::{Frame, Math, Op};
+
+use super::Marks;
+use crate::dag::Dag;
+
+pub(super) fn mark(marks: &mut Marks, frame: &Frame) {
+    let dag = marks.dag;
+    let is_floating_point = dag.dialect.is_floating_point;
+    // The textbooks' subscripts and counters are whole numbers, whose sums and products are exact.
+    let is_whole = if is_floating_point { vec![false; dag.len()] } else { whole_numbers(dag) };
+    for node in marks.live() {
+        let operands = dag.operands(node);
+        let counted = match dag.op(node) {
+            Op::Load | Op::If(_) | Op::IfFalse(_) => operands,
+            Op::Store => &operands[..operands.len() - 1],
+            _ => &[],
+        };
+        for &operand in counted.iter().filter(|operand| !is_whole[operand.index()]) {
+            marks.mark(operand);
+        }
+        match dag.op(node) {
+            Op::Compare(_) | Op::Rem | Op::Math(Math::Floor | Math::Ceil | Math::Sign) => marks.mark(node),
+            Op::Select => marks.mark(operands[0]),
+            // A function of the user's may decide anything, as `round` does. A caller answers for its opaque nodes.
+            Op::PureCall if is_floating_point && !frame.numbered_functions.contains_key(&dag.head(node).aux) => {
+                marks.mark_operands(node)
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Whether each node is a whole number, given that the inputs, the elements and the calls are.
+fn whole_numbers(dag: &Dag) -> Vec<bool> {
+    let mut is_whole: Vec<bool> = Vec::with_capacity(dag.len());
+    for node in dag.ids() {
+        is_whole.push(match dag.op(node) {
+            Op::Const => dag.integer(node).is_some(),
+            Op::Add | Op::Sub | Op::Mul | Op::Neg => dag.operands(node).iter().all(|operand| is_whole[operand.index()]),
+            _ => !dag.head(node).is_arithmetic(),
+        });
+    }
+    is_whole
+}
