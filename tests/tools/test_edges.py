@@ -30,13 +30,17 @@ class Table:
 
     def __init__(self, dagopt, formulas, points):
         self.formulas, self.points = formulas, np.array(points)
-        printed = [dagopt("run", "--arith", "f64", "-e", self.text(formulas), f"a={a!r}", f"b={b!r}") for a, b in points]
+        printed = [
+            dagopt("run", "--arith", "f64", "-e", self.text(formulas), f"a={a!r}", f"b={b!r}") for a, b in points
+        ]
         self.values = np.array([[float(line.split(" = ")[1]) for line in lines.splitlines()] for lines in printed])
 
     @staticmethod
     def text(formulas):
         # Both inputs are parameters, whether a formula reads them or not.
-        return "t1 = a + b\n" + "".join(f"y{index} = {formula}\n" for index, formula in enumerate(formulas)) + "live: y*"
+        return (
+            "t1 = a + b\n" + "".join(f"y{index} = {formula}\n" for index, formula in enumerate(formulas)) + "live: y*"
+        )
 
     def code(self, dagopt, target, *flags):
         formulas = ["0" if target == "rust" and formula in NOT_IN_RUST else formula for formula in self.formulas]
@@ -133,6 +137,11 @@ FRAGILE = [
     ("atan2(a - b, -1) + atan2(b - a, -1)", 1.0, 1.0, 2 * math.pi),
     ("1/(1 + a**-0.3) + a**0.7", 0.0, 0.0, 0.0),
     ("a/49 - 1", 49.0, 0.0, 0.0),
+    ("log(a/b)*(sin(2/b) + sin(3/b))", 49.0, 49.0, 0.0),
+    ("(exp(a*a*a) + b) - exp(a*(a*a))", 1.0, 1e-17, 0.0),
+    ("a > 0 ? log(a) : -1/0", -1.0, 0.0, -math.inf),
+    ("a > 0 ? min(b, 2*(1/0)) : log(0)", 1.0, -1.0, -1.0),
+    ("a > 0 ? 1 : fmax(sqrt(-1), b/0)", -1.0, 1.0, math.inf),
 ]
 
 
@@ -141,7 +150,9 @@ def test_fragile_code_survives_a_compiler_that_fuses(dagopt, target, tmp_path):
     flags = [["-O0"], ["-O1"], ["-O2"], ["-O3", "--effort", "1", "--cost", "time"]]
     cases = list(itertools.product(FRAGILE, flags))
     functions = [
-        Function(f"f{n}", "real", dagopt("opt", "--to", target, "--name", f"f{n}", *own, stdin=Table.text([row[0]])), False)
+        Function(
+            f"f{n}", "real", dagopt("opt", "--to", target, "--name", f"f{n}", *own, stdin=Table.text([row[0]])), False
+        )
         for n, (row, own) in enumerate(cases)
     ]
     if target == "c":
@@ -151,6 +162,30 @@ def test_fragile_code_survives_a_compiler_that_fuses(dagopt, target, tmp_path):
     results = call_all(target, tmp_path, functions, [[row[1:3]] for row, _ in cases])
     for (row, own), [values] in zip(cases, results, strict=True):
         assert values[2] == pytest.approx(row[3], rel=1e-15, abs=0), (row, own)
+
+
+def test_a_batch_decides_with_the_scalar_library(dagopt):
+    code = dagopt("opt", "--to", "c", "--batch", "-e", "y = floor(cbrt(x)) + exp(x)")
+    assert "dagopt_exp(" in code and "dagopt_cbrt(" not in code
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "point", "wanted"),
+    [
+        ("c", "y = fmax(a, b);", (math.nan, 1), 1),
+        ("matlab", "y = max(a, b);", (math.nan, 1), 1),
+        ("python", "y = np.maximum(a, b)", (1, math.nan), math.nan),
+        ("python", "y = max(a, b)", (1, math.nan), 1),
+        ("python", "y = a % b", (1, 0.1), 1 % 0.1),
+        ("python", "y = a % b", (1, -0.3), 1 % -0.3),
+        ("python", "y = a // b", (1, 0.1), 9),
+        ("tac", "y = Max(a, b)", (1, math.nan), math.nan),
+        ("c", "y = (a*a + b) + (b*b - a*a);", (1e9, 1), 0),
+    ],
+)
+def test_each_language_keeps_its_meaning(dagopt, language, text, point, wanted):
+    compute = python_function(dagopt("opt", "--from", language, "--to", "python", "-e", text))
+    assert compute(*point) == pytest.approx(wanted, rel=1e-15, nan_ok=True)
 
 
 GUARDED = "y = n > 5 ? w[5] : w[0]; z = n > 5 ? 2*w[5] : 0"
@@ -217,7 +252,11 @@ def test_headers_keep_to_themselves(dagopt, compiler, tmp_path):
     run("gcc", "-c", "gap.c", cwd=tmp_path)
     run(compiler, *STRICT, "a.cpp", "gap.o", "-o", "main", cwd=tmp_path)
     run(tmp_path / "main")
-    has_fma = re.search(r"__FMA__|__ARM_FEATURE_FMA", run(compiler, *STRICT, "-dM", "-E", "a.cpp", cwd=tmp_path).decode())
+    has_fma = re.search(
+        r"__FMA__|__ARM_FEATURE_FMA", run(compiler, *STRICT, "-dM", "-E", "a.cpp", cwd=tmp_path).decode()
+    )
     assert (b"fmadd" in run(compiler, *STRICT, "-S", "-o-", "a.cpp", cwd=tmp_path)) == bool(has_fma)
-    both = subprocess.run([compiler, "-fsyntax-only", "-include", "b.h", "a.cpp"], cwd=tmp_path, capture_output=True, check=False)
+    both = subprocess.run(
+        [compiler, "-fsyntax-only", "-include", "b.h", "a.cpp"], cwd=tmp_path, capture_output=True, check=False
+    )
     assert b"redefinition" in both.stderr

@@ -157,7 +157,8 @@ impl C<'_> {
         let suffix = if self.kernel.ty == Ty::F32 && !self.kernel.widens_calls() { "f" } else { "" };
         let version = VECTOR_FUNCTIONS.iter().find(|known| is_listed(known.0, function.name())).map(|known| known.1);
         // The vector versions round differently, so code that must keep its bits does without.
-        let uses_vectors = self.kernel.batch.is_some() && !self.kernel.is_strict;
+        let is_fragile = self.kernel.fragile_calls.contains(&Operator::Float(F::Library(function)));
+        let uses_vectors = self.kernel.batch.is_some() && !self.kernel.is_strict && !is_fragile;
         (format!("{}{suffix}", function.name()), if uses_vectors { version } else { None })
     }
 

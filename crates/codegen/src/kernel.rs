@@ -1,6 +1,7 @@
 //! The function to be written: its parameters, and its steps in single assignment.
 
 use dagopt_core::Ty;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::operator::Operator;
@@ -179,6 +180,8 @@ pub(super) struct Kernel {
     pub is_strict: bool,
     /// Whether a product and a sum may round only once.
     pub may_fuse: bool,
+    /// The operators that must give the same digits in a batch as at one point.
+    pub fragile_calls: FxHashSet<Operator>,
     pub inputs: Vec<String>,
     pub arrays: Vec<Array>,
     pub outputs: Vec<String>,

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use dagopt_core::limits::FOLDED_BITS;
+use dagopt_core::slopes::{Arithmetic, Doubles};
 use dagopt_core::{
     ACCURATE_POWER, ArrayUse, Diagnostic, EmitOptions, Failure, Fault, Formulas, Function, Head, Math, Message, Node,
     Obstacle, Op, Program, Rational, Relation, Role, Ty, Value, Var, eval, literal, matches, power, shorten,
@@ -14,7 +15,7 @@ use smallvec::SmallVec;
 
 use super::kernel::{Action, Array, Callee, Kernel, Purpose, Step, Term};
 use super::operator::Operator;
-use super::survey::{adds_fragile_product, sure_extents};
+use super::survey::{adds_fragile_product, fragile_calls, sure_extents};
 use super::{Ability, Language};
 use crate::say;
 
@@ -77,6 +78,7 @@ pub(super) fn lower(program: &Program, options: &EmitOptions, language: &Languag
         ty: if ty == Ty::REAL { options.precision.ty() } else { ty },
         is_strict: ty.is_float(),
         may_fuse: !ty.is_float() && !adds_fragile_product(&formulas),
+        fragile_calls: fragile_calls(&formulas),
         inputs: signature.inputs,
         arrays: Vec::new(),
         outputs: signature.outputs,
@@ -125,7 +127,7 @@ pub(super) fn lower(program: &Program, options: &EmitOptions, language: &Languag
 
     for (node, mark) in formulas.nodes.iter().zip(&formulas.marks) {
         let is_undefined = mark.is_guarded && lowering.always_fails(node);
-        let value = if is_undefined { Ok(Known::Undefined) } else { lowering.node(node, mark.is_fragile) };
+        let value = if is_undefined { lowering.undefined(node) } else { lowering.node(node, mark.is_fragile) };
         lowering.values.push(value.map_err(|fault| fault.placed(mark.span))?);
     }
     end.map_err(|obstacle| lowering.obstacle(function, obstacle))?;
@@ -240,8 +242,9 @@ impl<'a> Lowering<'a> {
     fn term(&self, known: &Known) -> Lowered<Term> {
         match known {
             Known::Term(term) => Ok(term.clone()),
-            // Any number will do, since the program fails wherever this one is chosen.
-            Known::Undefined => Ok(self.kernel.number(0)),
+            // Any integer will do, since the program fails wherever this one is chosen.
+            Known::Undefined if self.ty.is_int() => Ok(self.kernel.number(0)),
+            Known::Undefined => Ok(Term::Float(f64::NAN)),
             Known::Constant(Value::Int(n)) => Ok(Term::Integer(*n)),
             Known::Constant(value) if self.language.has(Ability::ExactNumbers) => {
                 Ok(Term::Exact(literal::format(self.ty, value).into()))
@@ -249,7 +252,7 @@ impl<'a> Lowering<'a> {
             Known::Constant(value) => {
                 let is_single = self.ty == Ty::REAL && self.kernel.ty == Ty::F32;
                 let x = if is_single { f64::from(value.to_f64() as f32) } else { value.to_f64() };
-                if self.ty == Ty::REAL && (!x.is_finite() || x == 0.0 && !value.is_zero()) {
+                if matches!(value, Value::Real(_)) && (!x.is_finite() || x == 0.0 && !value.is_zero()) {
                     let digits = shorten(&literal::format(self.ty, value));
                     return Err(self.refusal(if is_single {
                         say::out_of_single_range(digits)
@@ -285,6 +288,27 @@ impl<'a> Lowering<'a> {
         refusal.placed(span)
     }
 
+    /// What stands for a guarded node that always fails. In floating point, `-1/0` and `0/0` are ways to write an
+    /// infinity and NaN.
+    fn undefined(&mut self, node: &Node) -> Lowered<Known> {
+        let is_rounded = self.ty == Ty::REAL && !self.language.has(Ability::ExactNumbers);
+        let values: Vec<Known> = node.operands().iter().map(|&at| self.values[at].clone()).collect();
+        let Some(op) = node.arithmetic().filter(|&op| is_rounded && op != Op::Select && !op.needs_integers()) else {
+            return Ok(Known::Undefined);
+        };
+        if let Some(constants) = values.iter().map(Known::constant).collect::<Option<Vec<_>>>() {
+            return Ok(Known::Constant(self.in_floats(op, &constants)));
+        }
+        let operator = Operator::new(op, self.ty).expect("floats have the operator");
+        Ok(Known::Term(self.push(Step::new(Action::Apply(operator), self.terms(&values)?))))
+    }
+
+    fn in_floats(&self, op: Op, constants: &[Value]) -> Value {
+        let ty = self.kernel.ty;
+        let [a, b] = [0, constants.len() - 1].map(|slot| Value::float(ty, constants[slot].to_f64()).to_f64());
+        Value::float(ty, Doubles.apply(op, a, b))
+    }
+
     /// Whether a node has no value for any input, as `1 / 0` and `a[-1]` have none.
     fn always_fails(&self, node: &Node) -> bool {
         let values: Vec<&Known> = node.operands().iter().map(|&at| &self.values[at]).collect();
@@ -314,6 +338,9 @@ impl<'a> Lowering<'a> {
             .collect::<Option<Vec<_>>>()
             .filter(|constants| !(is_exact && is_inexact(constants)))
         {
+            if self.ty == Ty::REAL && constants.iter().any(|constant| matches!(constant, Value::Float(_))) {
+                return Ok(Known::Constant(self.in_floats(op, &constants)));
+            }
             if is_fragile
                 && !is_exact
                 && let Some(value) = eval::rounded(op, self.kernel.ty, &Vec::from_iter(&constants))

@@ -90,9 +90,9 @@ impl Syntax for Mathematica {
         n.to_string()
     }
 
-    /// Only dagopt's own zeros and ones are floats here.
+    /// Only dagopt's own zeros and ones are floats here, and what has no value.
     fn float(&self, x: f64) -> String {
-        x.to_string()
+        if x.is_nan() { "Indeterminate".into() } else { x.to_string() }
     }
 
     fn integer_form(&self, _: IntegerOp) -> Form {

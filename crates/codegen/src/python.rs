@@ -214,6 +214,8 @@ impl Syntax for Python<'_> {
             }
             F::Sign => return helper("a", "return np.where(a == 0, a, np.sign(a))[()]"),
             F::Library(Library::Fmod) => ("fmod".into(), 2),
+            // For an exponent of a half, `power` takes a square root, which differs at -0 and at -inf.
+            F::Library(Library::Pow) if self.kernel.is_strict => ("float_power".into(), 2),
             F::Library(Library::Pow) => ("power".into(), 2),
             F::Library(Library::Math(Math::Abs)) => return Form::Template("np.abs({a})".into()),
             F::Library(Library::Math(function @ (Math::Erf | Math::Erfc | Math::Gamma))) => {

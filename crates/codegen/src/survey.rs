@@ -1,20 +1,29 @@
 //! What must be known of all the formulas before the first is lowered.
 
-use dagopt_core::{Binary, Formulas, Node};
-use rustc_hash::FxHashMap;
+use dagopt_core::{Binary, Formulas, Node, Ty};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::operator::Operator;
 
 /// Whether a sum reads a product that must be rounded, so that the two may not be fused.
 pub(super) fn adds_fragile_product(formulas: &Formulas) -> bool {
     let mut is_product: Vec<bool> = Vec::with_capacity(formulas.nodes.len());
     for (node, mark) in formulas.nodes.iter().zip(&formulas.marks) {
-        is_product.push(match node {
-            &Node::Binary(Binary::Add | Binary::Sub, a, b) if is_product[a] || is_product[b] => return true,
-            &Node::Negate(x) => is_product[x],
-            &Node::Choose(_, a, b) => is_product[a] || is_product[b],
-            node => mark.is_fragile && matches!(node, Node::Binary(Binary::Mul | Binary::Pow, ..)),
-        });
+        if let Node::Binary(Binary::Add | Binary::Sub, a, b) = *node
+            && (is_product[a] || is_product[b])
+        {
+            return true;
+        }
+        let passes_on = matches!(node, Node::Negate(_) | Node::Choose(..))
+            && node.operands().iter().any(|&operand| is_product[operand]);
+        is_product.push(passes_on || mark.is_fragile && matches!(node, Node::Binary(Binary::Mul | Binary::Pow, ..)));
     }
     false
+}
+
+pub(super) fn fragile_calls(formulas: &Formulas) -> FxHashSet<Operator> {
+    let fragile = formulas.nodes.iter().zip(&formulas.marks).filter(|(_, mark)| mark.is_fragile);
+    fragile.filter_map(|(node, _)| Operator::new(node.arithmetic()?, Ty::F64)).collect()
 }
 
 /// For each array, one more than the largest literal subscript in each place among the accesses that always happen.

@@ -29,6 +29,17 @@ where
     results.into_iter().map(|result| result.1).collect()
 }
 
+/// The result of `work`. With more than one job, `ahead` runs beside it; else it does not run at all.
+pub fn beside<T>(jobs: usize, ahead: impl FnOnce() + Send, work: impl FnOnce() -> T) -> T {
+    if jobs <= 1 {
+        return work();
+    }
+    std::thread::scope(|scope| {
+        scope.spawn(ahead);
+        work()
+    })
+}
+
 /// How many items may wait between the two threads of [`ahead`].
 const WAITING: usize = 4;
 

@@ -70,8 +70,9 @@ fn of_function<A: Arithmetic>(
     let size = match function {
         Floor | Ceil | Sign => return Slope::Zero,
         Gamma => return Slope::Unknown,
-        Min | Fmin | Minimum => return Slope::Where(of.apply(Op::Compare(Relation::Le), x, y), slot == 0),
-        Max | Fmax | Maximum => return Slope::Where(of.apply(Op::Compare(Relation::Ge), x, y), slot == 0),
+        Fmin | Fmax => return Slope::Where(of.apply(Op::Compare(Relation::Eq), value, x), slot == 0),
+        Min | Minimum => return Slope::Where(of.apply(Op::Compare(Relation::Le), x, y), slot == 0),
+        Max | Maximum => return Slope::Where(of.apply(Op::Compare(Relation::Ge), x, y), slot == 0),
         Abs => call(Sign, x),
         Sqrt => div(div(one, two), value),
         Cbrt => div(div(one, three), mul(value, value)),
@@ -133,7 +134,9 @@ impl Arithmetic for Doubles {
             Op::Rem => libm::fmod(a, b),
             Op::Pow => libm::pow(a, b),
             Op::Math(function) => function.approximate(a, b),
-            Op::Compare(relation) => f64::from(a.partial_cmp(&b).map_or(relation == Relation::Ne, |order| relation.accepts(order))),
+            Op::Compare(relation) => {
+                f64::from(a.partial_cmp(&b).map_or(relation == Relation::Ne, |order| relation.accepts(order)))
+            }
             _ => f64::NAN,
         }
     }

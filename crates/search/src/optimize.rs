@@ -1,8 +1,10 @@
 //! Which passes run at each level, and in what order.
 
+use std::borrow::Cow;
+
 use dagopt_core::{
-    CostModel, Dialect, Effect, Error, FlowGraph, Function, Instr, Level, Liveness, Math, Op, Options, Program, Var,
-    translate,
+    CostModel, Dialect, Effect, Error, FlowGraph, Function, Instr, Level, Liveness, Math, Op, Options, Program, Ty,
+    Var, translate,
 };
 
 use crate::algebra::{self, Search};
@@ -71,9 +73,9 @@ impl Optimizer<'_> {
     fn function(&mut self, function: &Function, watch: Watcher) -> Result<Function, Error> {
         let level = self.search.options.level;
         self.search.options.unless_cancelled()?;
-        // Below -O2, three-address code that stays such is the textbook's.
-        let is_at_risk = self.dialect.keeps_accuracy && (level > Level::O1 || self.dialect.is_floating_point);
-        let function = &*fragile::marked(function, self.dialect, is_at_risk);
+        // From -O2 on, a block gets its marks when its DAG is built. That is too late only if other passes come first.
+        let is_early = level < Level::O2 || function.code.iter().any(|instr| instr.head.op.has_target());
+        let function = &*if is_early { fragile::marked(function, self.dialect) } else { Cow::Borrowed(function) };
         if level == Level::O0 {
             return Ok(translate(function).into_owned());
         }
@@ -170,6 +172,7 @@ impl Optimizer<'_> {
         let mut liveness = Liveness::new(function, graph, self.dialect);
         let mut builder = Builder::new(function, self.dialect, level > Level::O1);
         builder.applies_identities = self.search.options.has_textbook_identities();
+        builder.takes_all_as_fragile = level > Level::O1 && self.dialect.keeps_accuracy && self.dialect.ty == Ty::REAL;
         let mut scheduler = Scheduler::new(function);
         let mut out = function.emptied();
         out.code.reserve(function.code.len());
@@ -188,7 +191,11 @@ impl Optimizer<'_> {
             if level > Level::O1 {
                 let reads_pointers = block.steps.iter().any(|step| block.dag.op(step.node) == Op::LoadPointer);
                 self.search.enter_block(code.len());
-                block = self.simplify(block, function, &|var| function.range(var, graph.is_straight()), level)?;
+                let ranges = &|var| function.range(var, graph.is_straight());
+                if builder.takes_all_as_fragile {
+                    fragile::mark(&mut block, &function.frame, ranges);
+                }
+                block = self.simplify(block, function, ranges, level)?;
                 if reads_pointers {
                     block.drop_unseen_assignments(function, is_live);
                 }

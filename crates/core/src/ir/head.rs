@@ -80,6 +80,17 @@ impl Head {
         self.ty == Ty::REAL && self.flags.0 & (Flags::FRAGILE.0 | Flags::KEEP.0) != 0
     }
 
+    /// Only arithmetic on real numbers takes the mark.
+    #[inline]
+    pub fn set_fragile(&mut self, is_fragile: bool) {
+        if self.ty == Ty::REAL {
+            self.flags.0 &= !Flags::FRAGILE.0;
+            if is_fragile && self.is_arithmetic() {
+                self.flags.0 |= Flags::FRAGILE.0;
+            }
+        }
+    }
+
     pub fn is_grouped(self) -> bool {
         self.ty == Ty::REAL && self.flags.contains(Flags::GROUPED)
     }

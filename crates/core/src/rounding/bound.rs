@@ -71,7 +71,7 @@ fn weighted(op: Op, [a, b]: [&Lanes; 2], weight: &Lanes) -> [Lanes; 2] {
 pub struct Sweep<'a> {
     tape: &'a Tape,
     pub values: Vec<Lanes>,
-    /// Whether each operation is looked at to see if it is exact at the point. That only pays at the edges.
+    /// Whether each operation is looked at to see if it is exact at the point. That is slow.
     pub finds_exact: bool,
     /// All zero between uses.
     slopes: Vec<Lanes>,
@@ -128,8 +128,17 @@ impl<'a> Sweep<'a> {
             return *value;
         }
         let [a, b] = step.operands.map(|operand| &self.values[operand as usize]);
-        let is_exact = |lane: usize| self.tape.format.is_exact(step.op, [a[lane], b[lane]], value[lane]);
-        lanes(|lane| if is_exact(lane) { 0.0 } else { value[lane] })
+        let (format, mut rounding) = (self.tape.format, *value);
+        for lane in 0..LANES {
+            let operands = [a[lane], b[lane]];
+            if value[lane] != 0.0
+                && format.may_be_exact(step.op, operands, value[lane])
+                && format.is_exact(step.op, operands, value[lane])
+            {
+                rounding[lane] = 0.0;
+            }
+        }
+        rounding
     }
 
     /// For every step and lane, whether it or a step that it needs is not finite, or has underflowed.
@@ -146,6 +155,11 @@ impl<'a> Sweep<'a> {
                 // What a choice passes by may be anything.
                 let condition = step.condition as usize;
                 own = std::array::from_fn(|lane| is_out[if self.values[condition][lane] == 0.0 { b } else { a }][lane]);
+            }
+            let are_in = value.iter().fold(true, |all, x| all & (x.abs() >= sizes.start) & (x.abs() < sizes.end));
+            if are_in {
+                is_out.push(own);
+                continue;
             }
             for lane in (0..LANES).filter(|&lane| !sizes.contains(&value[lane].abs())) {
                 own[lane] |= value[lane] != 0.0

@@ -50,6 +50,20 @@ impl Format {
         libm::exp2(HEADROOM - self.orders)..libm::exp2(self.orders - HEADROOM)
     }
 
+    /// A quick test. All that is [exact](Self::is_exact) passes it, and few other sums and products do.
+    #[inline(always)]
+    pub fn may_be_exact(self, op: Op, [a, b]: [f64; 2], value: f64) -> bool {
+        let ends_in_zeros = |x: f64, count: u32| x.to_bits() & ((1 << count) - 1) == 0;
+        let is_short = ends_in_zeros(value, f64::MANTISSA_DIGITS - self.digits + SPARE_DIGITS);
+        match op {
+            Op::Add | Op::Sub => is_short | (a == 0.0) | (b == 0.0) | (a.abs() == b.abs()),
+            Op::Mul => {
+                is_short | ends_in_zeros(a, f64::MANTISSA_DIGITS - 1) | ends_in_zeros(b, f64::MANTISSA_DIGITS - 1)
+            }
+            _ => true,
+        }
+    }
+
     /// Whether an operation on `a` and `b` gave `value` with no rounding, as `1 * x` and `3 + 4` do. A sum of two long
     /// numbers is often exact by luck, which does not count.
     pub fn is_exact(self, op: Op, [a, b]: [f64; 2], value: f64) -> bool {
@@ -65,7 +79,7 @@ impl Format {
             Op::Pow if a.abs() == 1.0 || b == 0.0 || b == 1.0 => true,
             Op::Pow => b.fract() == 0.0 && (length(a) <= 1 || b > 0.0 && is_short(length(a) * b.min(64.0) as u32)),
             // `cos(x)` is 1 for every tiny `x`.
-Op::Math(_) => value.abs() == 1.0,
+            Op::Math(_) => value.abs() == 1.0,
             _ => false,
         }
     }

@@ -9,10 +9,11 @@ mod format;
 mod points;
 mod reach;
 mod tape;
+mod targets;
 
-pub use aim::Targets;
 pub use bound::{Cone, Cones, Sweep};
 pub use format::{Format, is_round, sum_error};
 pub use points::{MODERATE_ORDERS, Points, Spread};
 pub use reach::{Limit, Reach};
 pub use tape::{LANES, Lanes, Step, Tape, rounds};
+pub use targets::Targets;

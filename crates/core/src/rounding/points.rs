@@ -4,9 +4,10 @@
 //! close together far from zero, and inputs that are solved for, so that a written sum nearly cancels. The edges
 //! are the single points for which careful code is written.
 
-use super::aim::{Equation, ROOT_ROUNDINGS, SECANT_STEPS, Targets};
+use super::aim::{Equation, ROOT_ROUNDINGS, SECANT_STEPS};
 use super::bound::Cones;
 use super::tape::{LANES, Lanes, Tape};
+use super::targets::Targets;
 use crate::ir::Interval;
 use crate::number::random::Random;
 
@@ -19,6 +20,8 @@ pub const MODERATE_ORDERS: f64 = 100.0;
 const CLOSE_SHARES: (f64, f64) = (0.38, 0.68);
 /// A sum is solved for within this many steps of its cone.
 const AIMED_STEPS: usize = 2_000;
+/// Inputs that stand for counts go up to this.
+const LARGEST_WHOLE: f64 = 100.0;
 /// A point tries to cancel at most this many sums.
 const MOST_TARGETS: usize = 64;
 
@@ -257,15 +260,17 @@ impl<'a> Drawing<'a> {
         inputs.iter().for_each(|&input| is_settled[input as usize] = true);
     }
 
-    /// Moves an input to a root of the cone's first step. The cone's other inputs become ordinary or stay as they are.
+    /// Moves an input to a root of the cone's first step. Its other inputs become ordinary or whole, or stay as they are.
     fn aim_at(&mut self, cone: &[u32]) {
         let inputs = self.inputs_of(cone);
         if inputs.is_empty() {
             return;
         }
         if self.random.percent(50) {
+            let is_whole = self.random.percent(50);
             for input in inputs.iter().map(|&input| input as usize) {
-                let ordinary = self.between(0.5, 8.0);
+                let ordinary =
+                    if is_whole { libm::round(self.between(1.0, LARGEST_WHOLE)) } else { self.between(0.5, 1.5) };
                 self.values[input] = self.tape.format.round(self.within(self.tape.inputs[input], ordinary));
             }
         }

@@ -2,6 +2,7 @@
 
 use super::Format;
 use crate::ir::{Interval, Math, Op};
+use crate::number::Ty;
 use crate::slopes::{Arithmetic, Doubles, error_slopes};
 
 /// How many points are computed side by side, so that the loops over them become vector instructions.
@@ -111,7 +112,7 @@ impl Tape {
                     _ => lanes(|lane| step.apply(a[lane], b[lane], values[step.condition as usize][lane])),
                 }
             };
-            values.push(value.map(|x| self.format.round(x)));
+            values.push(if self.format.ty == Ty::F32 { value.map(|x| self.format.round(x)) } else { value });
         }
     }
 
@@ -143,6 +144,11 @@ pub fn rounds(op: Op) -> bool {
 }
 
 #[inline(always)]
-pub(super) fn lanes(value: impl FnMut(usize) -> f64) -> Lanes {
-    std::array::from_fn(value)
+pub(super) fn lanes(mut value: impl FnMut(usize) -> f64) -> Lanes {
+    // A plain loop is inlined and becomes vector instructions, which `array::from_fn` does not always.
+    let mut all = [0.0; LANES];
+    for (lane, slot) in all.iter_mut().enumerate() {
+        *slot = value(lane);
+    }
+    all
 }

@@ -50,7 +50,7 @@ pub(crate) fn optimize(block: Block, ranges: InputRanges, level: Level, search: 
     let gate = LastGate::new(if digits > 0 { rounded::relate_constants(&block, digits, model) } else { block });
     let mend = |block: Block, level: Level, search: &Search| {
         let size = gate.written.dag.len().max(1);
-        gate.mend(block, ranges, search.budget(level, size, size))
+        gate.mend(block, ranges, search.budget(level, size, size), search.options.jobs)
     };
     let simple = local::simplify(&gate.written);
     let starts = local::with_fewer_calls(&simple, model).into_iter().chain([simple]);

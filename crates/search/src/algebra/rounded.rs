@@ -54,6 +54,8 @@ impl Pool {
 /// The simplified block in which real factors that agree in `digits` significant digits are equal, and linear maps are factored.
 pub(super) fn relate_constants(block: &Block, digits: u32, model: CostModel) -> Block {
     let pool = &mut Pool { tolerance: libm::pow(10.0, 1.0 - f64::from(digits)), known: Vec::new() };
+    // A product of constants may have been left for the marks to decide about.
+    let block = &rebuild(block, |_, _| None).block;
     let pooled = rebuild(block, |out, node| {
         let (slot, factor) = rounded_factor(&block.dag, node)?;
         let factor = Value::Real(pool.constant(factor.to_f64(), || Some(factor.clone()))?);

@@ -1,6 +1,6 @@
 //! The textbook construction: one pass over a block's instructions.
 
-use dagopt_core::{Dialect, Effect, Flags, Function, Head, Instr, Op, Operand, Role, Var};
+use dagopt_core::{Dialect, Effect, Function, Head, Instr, Op, Operand, Role, Var};
 use rustc_hash::FxHashSet;
 
 use super::memory::{Memory, Place};
@@ -178,7 +178,7 @@ impl<'a> Builder<'a> {
             return operands[0];
         }
         if self.takes_all_as_fragile {
-            head.flags.0 |= Flags::FRAGILE.0;
+            head.set_fragile(true);
         }
         let effect = head.effect();
         if effect == Effect::Pinned && O::SHARES {

@@ -24,7 +24,7 @@ impl Index {
     fn of(dag: &Dag, node: NodeId, depth: usize) -> Index {
         let (head, whole) = (dag.head(node), Index { node, scale: 1, offset: 0 });
         let opened = || {
-            let (&[a, b], true) = (dag.operands(node), depth > 0 && head.is_plain() && !head.ty.is_float()) else {
+            let (&[a, b], true) = (dag.operands(node), depth > 0 && head.is_open() && !head.ty.is_float()) else {
                 return None;
             };
             let left = || if head.op == Op::Sub { None } else { dag.integer(a).map(|constant| (b, constant)) };

@@ -4,6 +4,7 @@ mod block;
 mod build;
 mod identities;
 mod index;
+mod map;
 mod memory;
 mod rebuild;
 
@@ -15,6 +16,7 @@ use index::Index;
 
 pub use block::{Block, Step};
 pub use build::{Builder, Event, Observer};
+pub(crate) use map::NodeMap;
 pub use rebuild::{Rebuilder, Rebuilt, rebuild};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -234,6 +236,10 @@ impl Dag {
 
     pub fn keep(&mut self, node: NodeId) {
         self.nodes[node.index()].head.flags.0 |= dagopt_core::Flags::KEEP.0;
+    }
+
+    pub fn set_fragile(&mut self, node: NodeId, is_fragile: bool) {
+        self.nodes[node.index()].head.set_fragile(is_fragile);
     }
 
     /// Frees the index, once nothing more will be inserted.

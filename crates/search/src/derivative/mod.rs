@@ -36,10 +36,7 @@ pub fn derivatives(program: &Program, wrt: &[&str], order: u32, options: &Option
     }
     // A fragile constant that was folded here could not be rounded as it is written later.
     let dialect = program.dialect_under(options);
-    let marked = program
-        .functions
-        .iter()
-        .map(|function| fragile::marked(function, dialect, dialect.keeps_accuracy).into_owned());
+    let marked = program.functions.iter().map(|function| fragile::marked(function, dialect).into_owned());
     let equations = Equations::of(&program.with_functions(marked.collect()), dialect)?;
     let mut inputs: Vec<Placed<NodeId>> = Vec::new();
     for pattern in wrt {

@@ -110,3 +110,20 @@ pub(super) fn mark(marks: &mut Marks, range_of: InputRanges) {
         }
     }
 }
+
+/// The quotients that are exactly one where a later step then gives exactly zero, as in `log(a/b)` and `1 - x/l`. Any
+/// form of their operands will do, but a product with a reciprocal would not.
+pub(super) fn mark_ratios(marks: &mut Marks) {
+    let dag = marks.dag;
+    for node in marks.live() {
+        let operands = dag.operands(node);
+        let meets_one = match dag.op(node) {
+            Op::Add | Op::Sub => operands.iter().any(|&operand| matches!(dag.integer(operand), Some(1 | -1))),
+            op => matches!(op, Op::Math(Math::Log | Math::Log2 | Math::Log10)),
+        };
+        let is_ratio = |operand: NodeId| dag.op(operand) == Op::Div && dag.value(dag.operands(operand)[0]).is_none();
+        for &quotient in operands.iter().filter(|&&operand| meets_one && is_ratio(operand)) {
+            marks.mark(quotient);
+        }
+    }
+}

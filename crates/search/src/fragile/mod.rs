@@ -2,7 +2,8 @@
 //!
 //! Careful code is written for single points, which no test at random inputs meets. So this pass decides before the
 //! search what may change. Each rule names some values, and they and all that they are computed from get
-//! [`Flags::FRAGILE`]. From then on, only rules that hold bit for bit touch them.
+//! the mark. From then on, only rules that hold bit for bit touch them. Code with jumps is never generated, so no mark
+//! passes from one block to another.
 
 mod decisions;
 mod edges;
@@ -10,20 +11,22 @@ mod sums;
 
 use std::borrow::Cow;
 
-use dagopt_core::{Dialect, Flags, FlowGraph, Function, Instr, Liveness, Op, Ty};
+use dagopt_core::{Dialect, FlowGraph, Frame, Function, Instr, Liveness, Op, Ty};
 
 use crate::dag::{Block, Builder, Dag, Event, NodeId, Observer};
+use crate::ranges::InputRanges;
 
 /// A block whose constants are folded only where floating point gives the same, and what is found to be fragile in it.
 struct Marks<'a> {
     dag: &'a Dag,
-    uses: Vec<u32>,
+    uses: &'a [u32],
     is_fragile: Vec<bool>,
 }
 
-impl Marks<'_> {
-    fn live(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
-        Vec::from_iter(self.dag.ids().filter(|node| self.uses[node.index()] > 0)).into_iter()
+impl<'a> Marks<'a> {
+    fn live(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<'a> {
+        let uses = self.uses;
+        self.dag.ids().filter(move |node| uses[node.index()] > 0)
     }
 
     fn mark(&mut self, node: NodeId) {
@@ -64,51 +67,38 @@ impl Observer for Assigned {
     }
 }
 
-fn find(block: &Block, function: &Function, is_straight: bool) -> Vec<bool> {
-    let dag = &block.dag;
-    let mut marks = Marks {
-        dag,
-        uses: block.count_uses(),
-        is_fragile: dag.ids().map(|node| dag.head(node).is_grouped()).collect(),
-    };
-    decisions::mark(&mut marks, &function.frame);
-    edges::mark(&mut marks, &|var| function.range(var, is_straight));
+/// Marks just the fragile nodes of a block, which was built with all taken as fragile.
+pub(crate) fn mark(block: &mut Block, frame: &Frame, range_of: InputRanges) {
+    let (dag, uses) = (&block.dag, block.count_uses());
+    let mut marks = Marks { dag, uses: &uses, is_fragile: dag.ids().map(|node| dag.head(node).is_grouped()).collect() };
+    decisions::mark(&mut marks, frame);
+    edges::mark(&mut marks, range_of);
     sums::mark(&mut marks);
     marks.spread();
-    marks.is_fragile
+    edges::mark_ratios(&mut marks);
+    for (node, is_fragile) in dag.ids().zip(marks.is_fragile) {
+        block.dag.set_fragile(node, is_fragile);
+    }
 }
 
-/// The function with just its fragile operations marked. Code with jumps never runs in floating point, so no mark
-/// passes from one block to another.
-pub(crate) fn marked(function: &Function, dialect: Dialect, is_wanted: bool) -> Cow<'_, Function> {
+/// The same marks on a function's instructions, for code that does not go through the algebra.
+pub(crate) fn marked(function: &Function, dialect: Dialect) -> Cow<'_, Function> {
     let mut marked = Cow::Borrowed(function);
-    if dialect.ty != Ty::REAL {
+    if dialect.ty != Ty::REAL || !dialect.keeps_accuracy || !dialect.is_floating_point {
         return marked;
     }
-    let mut is_fragile = vec![false; function.code.len()];
-    if is_wanted {
-        let graph = FlowGraph::new(function);
-        let mut liveness = Liveness::new(function, &graph, dialect);
-        let mut builder = Builder::new(function, dialect, true);
-        builder.takes_all_as_fragile = true;
-        for (index, span) in graph.blocks.iter().enumerate() {
-            let mut assigned = Assigned::default();
-            let block = builder.build(
-                graph.code(function, index),
-                liveness.after(index),
-                span.successors.is_empty(),
-                &mut assigned,
-            );
-            let found = find(&block, function, graph.is_straight());
-            let assigning = span.code.clone().filter(|&place| function.code[place].dest.some().is_some());
-            for (place, node) in assigning.zip(assigned.0) {
-                is_fragile[place] = found[node.index()] && function.code[place].head.is_arithmetic();
+    let graph = FlowGraph::new(function);
+    let (mut liveness, mut builder) = (Liveness::new(function, &graph, dialect), Builder::new(function, dialect, true));
+    builder.takes_all_as_fragile = true;
+    for (index, span) in graph.blocks.iter().enumerate() {
+        let (code, mut assigned) = (graph.code(function, index), Assigned::default());
+        let mut block = builder.build(code, liveness.after(index), span.successors.is_empty(), &mut assigned);
+        mark(&mut block, &function.frame, &|var| function.range(var, graph.is_straight()));
+        let assigning = span.code.clone().filter(|&place| function.code[place].dest.some().is_some());
+        for (place, node) in assigning.zip(assigned.0) {
+            if block.dag.head(node).is_fragile() {
+                marked.to_mut().code[place].head.set_fragile(true);
             }
-        }
-    }
-    for (place, instr) in function.code.iter().enumerate() {
-        if instr.head.flags.contains(Flags::FRAGILE) != is_fragile[place] {
-            marked.to_mut().code[place].head.flags.0 ^= Flags::FRAGILE.0;
         }
     }
     marked

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use dagopt_core::rounding::Format;
 use dagopt_core::slopes::{Arithmetic, Doubles};
-use dagopt_core::{Math, Op, modular};
+use dagopt_core::{Effect, Math, Op, combine, modular};
 use rustc_hash::FxHashMap;
 
 use super::Marks;
@@ -40,8 +40,19 @@ fn terms(dag: &Dag) -> Vec<Term> {
             terms.push(constant(value.to_f64(), modular::of(&value)));
             continue;
         }
+        // The algebra will find that `sin(a*b)` and `sin(b*a)` are one call, so their residues must be equal too.
+        let unknown = || {
+            if operands.is_empty() || dag.head(node).effect() == Effect::Ordered {
+                return modular::point(0, node.index());
+            }
+            let is_even = matches!(op, Op::Math(Math::Abs | Math::Cos | Math::Cosh));
+            let residues = operands.iter().map(|operand| terms[operand.index()].residue);
+            let residues = residues.map(|residue| if is_even { residue.min(modular::neg(residue)) } else { residue });
+            let name = op.symbol().bytes().map(u64::from);
+            modular::point(name.chain(residues).fold(dag.head(node).aux.into(), combine), 0)
+        };
         if !dag.head(node).is_arithmetic() || op == Op::Select {
-            terms.push(whole(modular::point(0, node.index())));
+            terms.push(whole(unknown()));
             continue;
         }
         let (first, last) = (operands[0], operands[operands.len() - 1]);
@@ -51,7 +62,7 @@ fn terms(dag: &Dag) -> Vec<Term> {
         let residue = match exponent {
             _ if is_square && dag.op(first) == Op::Math(Math::Sqrt) => terms[dag.operands(first)[0].index()].residue,
             Some(n) => modular::pow(a.residue, n),
-            None => modular::apply(op, a.residue, b.residue).unwrap_or_else(|| modular::point(0, node.index())),
+            None => modular::apply(op, a.residue, b.residue).unwrap_or_else(unknown),
         };
         let coefficient = || Doubles.apply(op, a.coefficient, b.coefficient);
         terms.push(match op {
@@ -70,7 +81,8 @@ fn terms(dag: &Dag) -> Vec<Term> {
 fn is_sum(dag: &Dag, node: NodeId) -> bool {
     match (dag.op(node), dag.operands(node)) {
         (Op::Sub, &[a, b]) => {
-            let is_mirrored = dag.op(a).mirrored() == Some(dag.op(b)) && dag.operands(a).iter().rev().eq(dag.operands(b));
+            let is_mirrored =
+                dag.op(a).mirrored() == Some(dag.op(b)) && dag.operands(a).iter().rev().eq(dag.operands(b));
             a != b && !is_mirrored
         }
         (op, _) => op == Op::Add,
@@ -171,10 +183,9 @@ pub(super) fn mark(marks: &mut Marks) {
     let mut sums = Sums { dag, terms: terms(dag), format, pending: VecDeque::new() };
     let mut is_seen = vec![false; dag.len()];
     for node in marks.live().rev().filter(|&node| is_sum(dag, node)) {
-        
         // Among real numbers it is zero, so all that it holds is a rounding error.
         let is_error = dag.dialect.is_floating_point && sums.terms[node.index()].residue == 0;
-        if is_error || !is_seen[node.index()] && sums.is_fragile(node, &marks.uses, &mut is_seen) {
+        if is_error || !is_seen[node.index()] && sums.is_fragile(node, marks.uses, &mut is_seen) {
             marks.mark(node);
         }
     }

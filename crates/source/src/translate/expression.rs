@@ -67,6 +67,13 @@ impl<'a> Translator<'a> {
     /// The remainder with the sign of the divisor.
     fn modulo(&mut self, a: Term<'a>, b: Term<'a>) -> Term<'a> {
         let (a, b) = (self.repeatable(a), self.repeatable(b));
+        let is_exact = self.unit.language == Language::Python || self.unit.language.is_fortran();
+        if is_exact && !b.is_integer {
+            // In doubles `1 % 0.1` is nearly 0.1, though `1 / 0.1` is 10.
+            let rest = self.saved(a.infix(Binary::Rem, b).typed(false));
+            let is_opposite = rest.infix(Binary::Mul, b.of(Math::Sign)).with(Binary::Lt, 0);
+            return is_opposite.choose(rest.infix(Binary::Add, b), rest).typed(false);
+        }
         a.infix(Binary::Sub, b.infix(Binary::Mul, a.infix(Binary::Div, b).of(Math::Floor)))
             .typed(a.is_integer && b.is_integer)
     }
@@ -324,7 +331,16 @@ impl<'a> Translator<'a> {
         let are_integers = a.is_integer && b.is_integer;
         let op = match op {
             Operator::Plain(op) | Operator::Matrix(op) => op,
-            Operator::FloorDivision => return Ok(a.infix(Binary::Div, b).of(Math::Floor).typed(are_integers)),
+            Operator::FloorDivision if b.is_integer => {
+                return Ok(a.infix(Binary::Div, b).of(Math::Floor).typed(are_integers));
+            }
+            Operator::FloorDivision => {
+                // The quotient goes with the remainder, and is nearly whole before it is rounded.
+                let (a, b) = (self.repeatable(a), self.repeatable(b));
+                let quotient = a.infix(Binary::Sub, self.modulo(a, b)).infix(Binary::Div, b);
+                let half = self.terms.number(0.5.into());
+                return Ok(quotient.infix(Binary::Add, half).of(Math::Floor).typed(false));
+            }
             _ => return Err(self.unreadable(id)),
         };
         if let Some(n) = a.constant.zip(b.constant).and_then(|(a, b)| fold(op, a, b, language)) {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::algebra::lower::{Lowering, Sink};
 use crate::algebra::parts::circuit::Law;
-use crate::dag::{Dag, NodeId};
+use crate::dag::{Dag, NodeId, NodeMap};
 
 /// A DAG in which each atom of the part is an input.
 pub(super) struct Scratch {
@@ -94,12 +94,10 @@ pub(crate) fn agrees(old: &Dag, lowering: &Lowering) -> bool {
         _ => (Domain::Wrapping(if part.head.ty.is_int() { part.head.ty } else { Ty::I64 }), 2),
     };
     (0..trials).all(|trial| {
-        let mut before: FxHashMap<NodeId, Fraction> =
-            FxHashMap::with_capacity_and_hasher(part.nodes.len(), Default::default());
+        let mut before = NodeMap::<Fraction>::new(&part.nodes);
         for &node in &part.nodes {
             let operands = old.operands(node);
-            let sample =
-                |operand: NodeId| before.get(&operand).copied().unwrap_or_else(|| domain.leaf(old, operand, op, trial));
+            let sample = |operand: NodeId| before.get(operand).unwrap_or_else(|| domain.leaf(old, operand, op, trial));
             before.insert(node, domain.apply(old.op(node), sample(operands[0]), sample(operands[operands.len() - 1])));
         }
         let mut after: Vec<Fraction> = Vec::with_capacity(new.len());
@@ -113,7 +111,10 @@ pub(crate) fn agrees(old: &Dag, lowering: &Lowering) -> bool {
                 }
             });
         }
-        part.roots.iter().zip(&outputs).all(|(root, output)| domain.are_equal(before[root], after[output.index()]))
+        part.roots
+            .iter()
+            .zip(&outputs)
+            .all(|(root, output)| before.get(*root).is_some_and(|old| domain.are_equal(old, after[output.index()])))
     })
 }
 

@@ -9,7 +9,7 @@ use super::Part;
 use super::circuit::{Circuit, Kind, Law, Wire};
 use super::scopes::scopes;
 use super::sets::Sets;
-use crate::dag::{Block, Dag, NodeId};
+use crate::dag::{Block, Dag, NodeId, NodeMap};
 
 /// A part ends once it has this many outputs and bracketed sums, which keeps the work on a huge block within the
 /// caches. A long formula that is multiplied out has few of either, and stays whole.
@@ -114,20 +114,22 @@ impl Partition {
     pub fn part(&self, block: &Block, index: usize, model: CostModel) -> Part {
         let (dag, nodes) = (&block.dag, self.members[index].clone());
         let (ty, law) = law(dag, nodes[0]).expect("a member has a law");
-        let mut wires: FxHashMap<NodeId, Wire> = nodes.iter().map(|&node| (node, Wire::default())).collect();
-        let is_atom = |node: &NodeId| !wires.contains_key(node) && (law.is_bitwise() || dag.op(*node) != Op::Const);
+        let mut wires = NodeMap::new(&nodes);
+        nodes.iter().for_each(|&node| wires.insert(node, Wire::default()));
+        let is_atom = |node: &NodeId| wires.get(*node).is_none() && (law.is_bitwise() || dag.op(*node) != Op::Const);
         let mut atoms: Vec<NodeId> =
             nodes.iter().flat_map(|&node| dag.operands(node)).copied().filter(is_atom).collect();
         atoms.sort_unstable_by_key(|&atom| (dag.op(atom) != Op::Const, atom));
         atoms.dedup();
-        wires.extend(atoms.iter().enumerate().map(|(index, &atom)| (atom, Wire::to(index))));
+        atoms.iter().enumerate().for_each(|(index, &atom)| wires.insert(atom, Wire::to(index)));
         let mut written = Circuit::new(law, atoms.len());
         for &node in &nodes {
             let wire = lift(dag, node, &mut wires, &mut written);
             wires.insert(node, wire);
         }
         let roots: Vec<NodeId> = nodes.iter().copied().filter(|node| self.is_root[node.index()]).collect();
-        written.outputs = roots.iter().map(|root| wires[root]).collect();
+        let wire = |&node: &NodeId| wires.get(node).expect("it has been lifted");
+        written.outputs = roots.iter().map(wire).collect();
         let flags =
             if ty.is_float() { nodes.iter().map(|&node| dag.head(node).flags).reduce(Flags::merge) } else { None };
         let rank = |&atom: &NodeId| if is_always_available(block, atom, &self.is_step) { 0 } else { atom.0 + 1 };
@@ -142,7 +144,7 @@ impl Partition {
             is_steep: roots.iter().map(|root| self.is_steep[root.index()]).collect(),
             largest_integer: dag.dialect.largest_integer,
             shifts: ty.is_int() && dag.dialect.prefers_shifts || nodes.iter().any(|&node| dag.op(node) == Op::Shl),
-            wires: nodes.iter().map(|node| wires[node]).collect(),
+            wires: nodes.iter().map(wire).collect(),
             nodes_by_residue: OnceLock::new(),
             check: OnceLock::new(),
             nodes,
@@ -165,7 +167,7 @@ impl Partition {
 }
 
 /// Adds one operation to the circuit. `wires` has all its operands but the constants that are still unused.
-fn lift(dag: &Dag, node: NodeId, wires: &mut FxHashMap<NodeId, Wire>, circuit: &mut Circuit) -> Wire {
+fn lift(dag: &Dag, node: NodeId, wires: &mut NodeMap<Wire>, circuit: &mut Circuit) -> Wire {
     let (op, operands) = (dag.op(node), dag.operands(node));
     let number = |node| dag.value(node).and_then(|value| value.to_rational());
     let last = operands[operands.len() - 1];
@@ -174,8 +176,13 @@ fn lift(dag: &Dag, node: NodeId, wires: &mut FxHashMap<NodeId, Wire>, circuit: &
         (Op::Div, Some(divisor)) => Some(divisor.reciprocal()),
         _ => None,
     };
-    let mut wire =
-        |node| *wires.entry(node).or_insert_with(|| circuit.push_constant(&number(node).expect("it is finite")));
+    let mut wire = |node| {
+        wires.get(node).unwrap_or_else(|| {
+            let constant = circuit.push_constant(&number(node).expect("it is finite"));
+            wires.insert(node, constant);
+            constant
+        })
+    };
     let a = wire(operands[0]);
     if let Some(factor) = factor {
         let factor = circuit.push_constant(&factor);

@@ -24,6 +24,8 @@ use methods::{Annealing, Extraction, Found, LayeredHorner, Method, SWEEP, Sharin
 
 /// Less work than this is not worth a thread.
 const THREADED_WORK: Work = 60_000;
+/// For a circuit of this size, a thread prepares the tests of accuracy while the forms are made.
+const PREPARED_SIZE: usize = 5_000;
 /// The eighths of the budget that forms and construction may take, and that annealing gets whatever they took.
 const FORM_EIGHTHS: Work = 2;
 const CONSTRUCTION_EIGHTHS: Work = 3;
@@ -45,6 +47,10 @@ const LEAST_CHARGE: Work = 4;
 const FEW_TERMS: usize = 4;
 /// Layered Horner may exceed the budget by this much for each operation, since nothing else does as well on huge sums.
 const LAYER_CREDIT: Work = 8;
+/// One polynomial is dense if it has so many terms for each atom. Extraction is slow on it, and leaves an operation for
+/// each term and one in so many more. So it is tried only if layered Horner does no better than that.
+const DENSE_TERMS: usize = 128;
+const EXTRACTED_SHARE: usize = 4;
 /// A climbing method still pays if a round has saved one in this many operations.
 const PAYING_SHARE: usize = 100;
 /// Annealing does not make up for a cost of more than this many times the best.
@@ -140,7 +146,9 @@ impl Task<'_> {
                 _ => &[],
             };
             let start = start.unwrap_or(&self.part.written);
-            let (forms, work) = forms(start, is_sealed, eighths(FORM_EIGHTHS));
+            let prepare = || self.probes.into_iter().for_each(Probes::prepare);
+            let jobs = if self.probes.is_some() && start.size() >= PREPARED_SIZE { self.jobs } else { 1 };
+            let (forms, work) = parallel::beside(jobs, prepare, || forms(start, is_sealed, eighths(FORM_EIGHTHS)));
             let work = work as Work + self.construct(&forms, eighths(CONSTRUCTION_EIGHTHS), &mut pool);
             pool.extend(self.share(start, is_sealed, eighths(SHARING_EIGHTHS)));
             pool.sort_by_key(|candidate| candidate.cost);
@@ -249,6 +257,23 @@ impl Task<'_> {
             forms.iter().filter(is_worth_packing).filter_map(|form| Packed::new(form, false)).collect();
         let mut lanes = Task::lanes(forms, &packings, budget);
         let (mut work, mut limit, mut record) = (0, budget, usize::MAX);
+        // Only the one lane of each method is afforded.
+        if let ([form, ..], [_, _]) = (forms, &lanes[..])
+            && !packings.is_empty()
+            && form.outputs.len() == 1
+            && form.terms() > DENSE_TERMS * form.atoms
+        {
+            let mut layers = lanes.split_off(1);
+            let share = layers[0].method.least_work();
+            work += self.advance(&mut layers, 0, share)[0].work;
+            let best = layers.pop().and_then(|lane| lane.best);
+            let least_extracted = form.terms() + form.terms() / EXTRACTED_SHARE;
+            let is_unbeaten = best.as_ref().is_some_and(|best| best.circuit.operations() < least_extracted);
+            pool.extend(best);
+            if is_unbeaten {
+                return self.budget;
+            }
+        }
         for round in 0.. {
             let slice = (budget / CONSTRUCTION_ROUNDS).max(lanes.iter().map(|lane| lane.method.least_work()).sum());
             if lanes.is_empty() || round > 0 && (work + slice / 2 > limit || !self.meter.goes_on()) {

@@ -46,12 +46,12 @@ impl LastGate {
     }
 
     /// The block, with each result that it spoils computed as it was written.
-    pub fn mend(&self, block: Block, range_of: InputRanges, budget: Work) -> Block {
+    pub fn mend(&self, block: Block, range_of: InputRanges, budget: Work, jobs: usize) -> Block {
         if self.results == 0 {
             return block;
         }
         let is_spoilt =
-            spoilt_results(&self.tapes(&block, range_of), self.written.dag.dialect.is_floating_point, budget);
+            spoilt_results(&self.tapes(&block, range_of), self.written.dag.dialect.is_floating_point, budget, jobs);
         if is_spoilt.contains(&true) { self.splice(&block, &is_spoilt) } else { block }
     }
 

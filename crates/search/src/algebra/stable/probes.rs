@@ -82,6 +82,11 @@ impl<'a> Probes<'a> {
         (self.budget / self.part.roots.len() as Work).min(u32::MAX.into()).max(LEAST_CONE as Work) as usize
     }
 
+    /// Makes now what the first test would have to.
+    pub fn prepare(&self) {
+        self.reference.get_or_init(|| self.reference());
+    }
+
     fn reference(&self) -> Reference {
         let tape = self.tape(&self.part.written);
         let blocks = (self.budget / self.part.written.size() as Work / WORK_PER_BLOCK).clamp(BLOCKS.0, BLOCKS.1);
@@ -109,7 +114,7 @@ impl<'a> Probes<'a> {
     /// Whether each output comes nearer to overflow or underflow than it was written, or is less accurate somewhere.
     fn spoilt_outputs(&self, circuit: &Circuit) -> Vec<bool> {
         let (reference, tape) = (self.reference.get_or_init(|| self.reference()), self.tape(circuit));
-        let mut is_spoilt = self.care.outputs_out_of_range(self.part, circuit, reference.degree);
+        let mut is_spoilt = self.care.outputs_out_of_range(&self.part.written, circuit, reference.degree);
         let reaches = self.care.reaches(circuit);
         for (index, output) in circuit.outputs.iter().enumerate() {
             is_spoilt[index] |= !reaches[output.index()].is_within(self.care.limits[index]);

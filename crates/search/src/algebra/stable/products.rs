@@ -5,15 +5,18 @@
 
 use dagopt_core::modular;
 use dagopt_core::rounding::MODERATE_ORDERS;
+use rustc_hash::FxHashSet;
 
 use super::Care;
-use crate::algebra::parts::Part;
+
 use crate::algebra::parts::circuit::{Circuit, Kind};
 
 /// A polynomial of a higher degree than this leaves even a double's range as it is written. Its atoms are taken to
 /// be so near to one that its terms stay within so many binary orders, and the last gate tries it further out.
 const HIGHEST_DEGREE: f64 = 10.0;
 const TERM_ORDERS: f64 = 800.0;
+/// What underflows in floats, and then grows by no more than so many binary orders, stays below 1e-30.
+const HARMLESS_GAIN: f64 = 26.0;
 
 /// Which atoms a value depends on.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,27 +67,58 @@ impl Care {
         )
     }
 
-    /// Whether each output needs a new product that may be out of range, and that a later factor could have brought back.
-    pub(super) fn outputs_out_of_range(&self, part: &Part, circuit: &Circuit, degree: f64) -> Vec<bool> {
-        let spans = self.spans(circuit, degree);
+    /// Whether each output multiplies or divides a product that may be out of range, in a way that was not written.
+    pub(super) fn outputs_out_of_range(&self, written: &Circuit, circuit: &Circuit, degree: f64) -> Vec<bool> {
+        let (spans, orders) = (self.spans(circuit, degree), self.format.orders);
+        let gains = gains(circuit, &spans);
         // The reach decides for a product of one atom, all of whose factors are large or small together.
         let may_be_out = |index: usize| {
             let Span { low, high, support } = spans[index];
-            circuit.gates[index].kind != Kind::Add && support == Support::Several && high.max(-low) > self.format.orders
+            let is_beyond = high > orders || low < -orders && gains[index] > HARMLESS_GAIN;
+            is_beyond && support == Support::Several && circuit.gates[index].kind != Kind::Add
         };
         if !(0..spans.len()).any(may_be_out) {
             return vec![false; circuit.outputs.len()];
         }
-        let (written, residues) = (part.nodes_by_residue(), circuit.residues());
-        let is_new =
-            |index: usize| ![residues[index], modular::neg(residues[index])].iter().any(|x| written.contains_key(x));
-        // Whether each gate is such a product or a sum with one, and whether it needs a product of one of those.
-        let (mut holds, mut is_spoilt) = (vec![false; spans.len()], vec![false; spans.len()]);
+        let (old_sizes, sizes) = (sizes(written), sizes(circuit));
+        let mut written_factors = FxHashSet::default();
+        for (index, gate) in written.gates.iter().enumerate().filter(|(_, gate)| gate.kind.is_operation()) {
+            written_factors.extend([gate.a, gate.b].map(|operand| [old_sizes[index], old_sizes[operand.index()]]));
+        }
+        // Whether each gate is such a product, or a sum with one.
+        let (mut is_at_risk, mut is_spoilt) = (vec![false; spans.len()], vec![false; spans.len()]);
         for (index, gate) in circuit.gates.iter().enumerate().filter(|(_, gate)| gate.kind.is_operation()) {
-            let (a, b) = (gate.a.index(), gate.b.index());
-            holds[index] = is_new(index) && (may_be_out(index) || holds[a] || holds[b]);
-            is_spoilt[index] = is_spoilt[a] || is_spoilt[b] || gate.kind != Kind::Add && (holds[a] || holds[b]);
+            is_at_risk[index] = may_be_out(index);
+            for operand in [gate.a.index(), gate.b.index()] {
+                is_spoilt[index] |= is_spoilt[operand];
+                if gate.kind == Kind::Add {
+                    is_at_risk[index] |= is_at_risk[operand];
+                } else if is_at_risk[operand] && !written_factors.contains(&[sizes[index], sizes[operand]]) {
+                    is_spoilt[index] = true;
+                }
+            }
         }
         circuit.outputs.iter().map(|output| is_spoilt[output.index()]).collect()
     }
+}
+
+/// A number for the value of each gate, which its negation has too.
+fn sizes(circuit: &Circuit) -> Vec<u64> {
+    circuit.residues().into_iter().map(|residue| residue.min(modular::neg(residue))).collect()
+}
+
+/// By how many binary orders later factors can raise each gate on its way to an output.
+fn gains(circuit: &Circuit, spans: &[Span]) -> Vec<f64> {
+    let mut gains = vec![0.0_f64; spans.len()];
+    for (index, gate) in circuit.gates.iter().enumerate().rev().filter(|(_, gate)| gate.kind.is_operation()) {
+        let (a, b) = (gate.a.index(), gate.b.index());
+        let [of_a, of_b] = match gate.kind {
+            Kind::Mul => [spans[b].high, spans[a].high],
+            Kind::Div => [-spans[b].low, f64::INFINITY],
+            _ => [0.0; 2],
+        };
+        gains[a] = gains[a].max(gains[index] + of_a);
+        gains[b] = gains[b].max(gains[index] + of_b);
+    }
+    gains
 }

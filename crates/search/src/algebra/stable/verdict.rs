@@ -1,6 +1,7 @@
 //! Runs two forms of a block side by side, at hard points and at the edges, and says which results have been spoilt.
 
-use dagopt_core::rounding::{Cone, Cones, LANES, Points, Spread, Sweep, Tape, Targets, is_round};
+use dagopt_core::parallel;
+use dagopt_core::rounding::{Cone, Cones, LANES, Lanes, Points, Spread, Sweep, Tape, Targets, is_round};
 
 use crate::algebra::Work;
 
@@ -13,6 +14,10 @@ const WORK_PER_BLOCK: Work = 16;
 const BLOCKS: (Work, Work) = (3, 48);
 /// The cones of all results together have at most as many steps as there is work, but each has at least this many.
 const LEAST_CONE: Work = 16;
+/// The last so many steps of a long cone are looked at first.
+const NEAR_STEPS: usize = 2_000;
+/// A shorter tape is not worth a thread.
+const THREADED_STEPS: usize = 5_000;
 
 /// A result at one point.
 struct Outcome {
@@ -33,52 +38,89 @@ impl Outcome {
     }
 
     /// `error` bounds that of the written form, if no value on the way `is_out` of range.
-    fn is_spoilt(&self, error: f64, is_out: bool, is_edge: bool) -> bool {
+    fn is_spoilt(&self, error: f64, is_edge: bool, is_out: impl FnOnce() -> bool) -> bool {
         let size = self.written.abs();
         // `tan(atan(x))` has no right digit for a huge `x`.
         let is_noise = size > 0.0 && error.is_finite() && error >= size;
         if self.agrees() || is_noise {
             return false;
         }
-        if is_out || !error.is_finite() {
-            // All that is asked is that an edge keeps its finite value.
-            return is_edge && self.written.is_finite() && !self.new.is_finite();
+        // Even with no bound, an edge must keep its finite value.
+        if is_edge && self.written.is_finite() && !self.new.is_finite() {
+            return true;
         }
-        !self.is_within(error) || is_round(self.written) && size > NO_LUCK * error
+        let is_off = !self.is_within(error) || is_round(self.written) && size > NO_LUCK * error;
+        error.is_finite() && is_off && !is_out()
     }
 }
 
-/// The tapes have the same inputs, and their outputs are the results.
-pub(super) fn spoilt_results([written, new]: &[Tape; 2], is_floating_point: bool, budget: Work) -> Vec<bool> {
-    let blocks = (budget / written.steps.len().max(1) as Work / WORK_PER_BLOCK).clamp(BLOCKS.0, BLOCKS.1);
-    let longest_cone = (budget / written.outputs.len().max(1) as Work).clamp(LEAST_CONE, u32::MAX.into()) as usize;
-    let (targets, aiming) = (Targets::of(written, is_floating_point), (budget / blocks).min(u32::MAX.into()) as usize);
-    let near = Points::new(written, &targets.sums, blocks as usize, aiming, Spread::Extreme);
-    let edges = Points::edges(written, &targets, blocks as usize);
-    let (mut old_sweep, mut new_sweep, mut search) = (Sweep::new(written), Sweep::new(new), Cones::new(written));
-    old_sweep.finds_exact = true;
-    let mut cones: Vec<Option<Cone>> = written.outputs.iter().map(|_| None).collect();
-    let (mut is_spoilt, unit) = (vec![false; written.outputs.len()], written.format.unit());
-    for (block, inputs) in near.0.iter().chain(&edges.0).enumerate() {
+/// What one thread needs in order to run blocks of points.
+struct Runner<'a> {
+    tapes: &'a [Tape; 2],
+    sweeps: [Sweep<'a>; 2],
+    search: Cones<'a>,
+    longest_cone: usize,
+    /// That of each result, once it has needed a bound.
+    cones: Vec<Option<Cone>>,
+    is_spoilt: Vec<bool>,
+}
+
+impl<'a> Runner<'a> {
+    fn new(tapes: &'a [Tape; 2], longest_cone: usize) -> Runner<'a> {
+        let (mut sweeps, results) = (tapes.each_ref().map(Sweep::new), tapes[0].outputs.len());
+        sweeps[0].finds_exact = true;
+        let cones = (0..results).map(|_| None).collect();
+        Runner { tapes, sweeps, search: Cones::new(&tapes[0]), longest_cone, cones, is_spoilt: vec![false; results] }
+    }
+
+    fn run(&mut self, inputs: &[Lanes], is_edge: bool) {
+        let ([written, new], [old_sweep, new_sweep]) = (self.tapes, &mut self.sweeps);
         old_sweep.run(inputs);
         new_sweep.run(inputs);
-        let (is_edge, mut is_out, mut has_carried) = (block >= near.0.len(), None, false);
+        let (unit, mut is_out, mut has_carried) = (written.format.unit(), None, false);
         for (result, (&old_step, &new_step)) in written.outputs.iter().zip(&new.outputs).enumerate() {
             let (old, new) = (old_sweep.values[old_step as usize], new_sweep.values[new_step as usize]);
             let outcome = |lane: usize| Outcome { written: old[lane], new: new[lane], unit };
-            if is_spoilt[result] || (0..LANES).all(|lane| outcome(lane).agrees()) {
+            if self.is_spoilt[result] || (0..LANES).all(|lane| outcome(lane).agrees()) {
                 continue;
             }
-            let cone = cones[result].get_or_insert_with(|| search.of(old_step, longest_cone));
+            if self.longest_cone > NEAR_STEPS && written.steps.len() > NEAR_STEPS {
+                // A part of the bound is enough for most results.
+                let part = old_sweep.bound(&self.search.of(old_step, NEAR_STEPS));
+                if !(0..LANES).any(|lane| outcome(lane).is_spoilt(unit * part[lane], is_edge, || false)) {
+                    continue;
+                }
+            }
+            let cone = self.cones[result].get_or_insert_with(|| self.search.of(old_step, self.longest_cone));
             if !cone.frontier.is_empty() && !has_carried {
                 old_sweep.carry();
                 has_carried = true;
             }
             let bound = old_sweep.whole_bound(cone);
-            let is_out = is_out.get_or_insert_with(|| old_sweep.out_of_range())[old_step as usize];
-            is_spoilt[result] = (0..LANES).any(|lane| outcome(lane).is_spoilt(unit * bound[lane], is_out[lane], is_edge));
-            if is_spoilt[result] && std::env::var("GATE").is_ok() { let lane = (0..LANES).find(|&lane| outcome(lane).is_spoilt(unit * bound[lane], is_out[lane], is_edge)).unwrap(); eprintln!("GATE edge={is_edge} block {block} lane {lane} result {result} {:e} {:e} {:e} {:?}", old[lane], new[lane], bound[lane]*unit, inputs.iter().take(12).map(|x| x[lane]).collect::<Vec<_>>()); }
+            self.is_spoilt[result] = (0..LANES).any(|lane| {
+                let is_out = || is_out.get_or_insert_with(|| old_sweep.out_of_range())[old_step as usize][lane];
+                outcome(lane).is_spoilt(unit * bound[lane], is_edge, is_out)
+            });
         }
     }
-    is_spoilt
+}
+
+/// The tapes have the same inputs, and their outputs are the results.
+pub(super) fn spoilt_results(tapes: &[Tape; 2], is_floating_point: bool, budget: Work, jobs: usize) -> Vec<bool> {
+    let written = &tapes[0];
+    let blocks = (budget / written.steps.len().max(1) as Work / WORK_PER_BLOCK).clamp(BLOCKS.0, BLOCKS.1);
+    let longest_cone = (budget / written.outputs.len().max(1) as Work).clamp(LEAST_CONE, u32::MAX.into()) as usize;
+    let (targets, aiming) = (Targets::of(written, is_floating_point), (budget / blocks).min(u32::MAX.into()) as usize);
+    let jobs = if written.steps.len() < THREADED_STEPS { 1 } else { jobs };
+    let found = parallel::map(jobs, [false, true].into_iter(), |is_edge| {
+        let points = if is_edge {
+            Points::edges(written, &targets, blocks as usize)
+        } else {
+            Points::new(written, &targets.sums, blocks as usize, aiming, Spread::Extreme)
+        };
+        let mut runner = Runner::new(tapes, longest_cone);
+        points.0.iter().for_each(|inputs| runner.run(inputs, is_edge));
+        runner.is_spoilt
+    });
+    found[0].iter().zip(&found[1]).map(|(near, at_edge)| near | at_edge).collect()
 }
