@@ -13,7 +13,7 @@ mod targets;
 
 pub use bound::{Cone, Cones, Sweep};
 pub use format::{Format, is_round, sum_error};
-pub use points::{MODERATE_ORDERS, Points, Spread};
+pub use points::{Points, Spread, moderate_orders};
 pub use reach::{Limit, Reach};
 pub use tape::{LANES, Lanes, Step, Tape, rounds};
 pub use targets::Targets;

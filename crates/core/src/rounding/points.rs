@@ -15,15 +15,27 @@ use crate::number::random::Random;
 const MOST_ORDERS: f64 = 40.0;
 const PRODUCT_SHARE: f64 = 0.685;
 /// Inputs that have no range may each lie anywhere within this many binary orders of one: from 1e-30 to 1e30.
-pub const MODERATE_ORDERS: f64 = 100.0;
+const MODERATE_ORDERS: f64 = 100.0;
+/// There, a polynomial of a higher degree than this leaves even a double's range as it is written, and no short form
+/// of it does so at just the same inputs. If it has over so many steps, its terms are kept within so many orders.
+const HIGHEST_DEGREE: f64 = 10.0;
+const LONG_STEPS: usize = 200;
+const TERM_ORDERS: f64 = 800.0;
 /// The share of their binary digits that close inputs have in common, and that a sum loses by cancelling.
 const CLOSE_SHARES: (f64, f64) = (0.38, 0.68);
 /// A sum is solved for within this many steps of its cone.
 const AIMED_STEPS: usize = 2_000;
+/// So many in a hundred of the inputs that others dwarf are zero.
+const ZERO_PERCENT: usize = 20;
 /// Inputs that stand for counts go up to this.
 const LARGEST_WHOLE: f64 = 100.0;
 /// A point tries to cancel at most this many sums.
 const MOST_TARGETS: usize = 64;
+
+/// Within how many binary orders of one the inputs may each lie, for code with so many steps and of this degree.
+pub fn moderate_orders(steps: usize, degree: f64) -> f64 {
+    if degree > HIGHEST_DEGREE && steps > LONG_STEPS { TERM_ORDERS / degree } else { MODERATE_ORDERS }
+}
 
 /// How far the points go.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,6 +94,7 @@ struct Drawing<'a> {
     tape: &'a Tape,
     random: Random,
     orders: f64,
+    moderate_orders: f64,
     /// The value of each step at the point in hand. Only those of a cone are computed.
     values: Vec<f64>,
 }
@@ -156,8 +169,10 @@ impl Points {
 
 impl<'a> Drawing<'a> {
     fn new(tape: &'a Tape) -> Drawing<'a> {
-        let orders = MOST_ORDERS.min(PRODUCT_SHARE * tape.format.orders / tape.degree());
-        Drawing { tape, random: Random::new(0), orders, values: vec![0.0; tape.steps.len()] }
+        let degree = tape.degree();
+        let orders = MOST_ORDERS.min(PRODUCT_SHARE * tape.format.orders / degree);
+        let moderate_orders = moderate_orders(tape.steps.len(), degree);
+        Drawing { tape, random: Random::new(0), orders, moderate_orders, values: vec![0.0; tape.steps.len()] }
     }
 
     fn copy_to(&self, inputs: &mut [Lanes], lane: usize) {
@@ -204,13 +219,19 @@ impl<'a> Drawing<'a> {
             let size = match family {
                 Family::Ordinary => ordinary,
                 Family::Wide => self.size(-orders, orders),
-                Family::Sparse if self.random.percent(dwarfed) => self.size(-orders, -orders / 2.0),
+                Family::Sparse if self.random.percent(dwarfed) => {
+                    if self.random.percent(ZERO_PERCENT) {
+                        0.0
+                    } else {
+                        self.size(-orders, -orders / 2.0)
+                    }
+                }
                 Family::Sparse => ordinary,
                 Family::Scaled => ordinary * scale,
                 Family::Close => scale * (1.0 + closeness * ordinary),
                 Family::Extreme => ordinary * extreme,
                 Family::Mixed => {
-                    libm::exp2(self.random.pick(&[-1.0, 0.0, 1.0]) * MODERATE_ORDERS * self.between(0.6, 1.0))
+                    libm::exp2(self.random.pick(&[-1.0, 0.0, 1.0]) * self.moderate_orders * self.between(0.6, 1.0))
                         * ordinary
                 }
             };

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use dagopt_core::rounding::{Cone, Cones, LANES, Lanes, Points, Spread, Sweep, Tape};
+use dagopt_core::rounding::{Cone, Cones, LANES, Lanes, Points, Spread, Sweep, Tape, moderate_orders};
 use dagopt_core::{Op, Rational};
 use rustc_hash::FxHashSet;
 
@@ -40,7 +40,7 @@ pub(crate) enum Mending {
 }
 
 struct Reference {
-    degree: f64,
+    atom_orders: f64,
     points: Points,
     /// For each block of points and each output, the written code's value, or its negation, and bound. The bound is infinite where nothing is asked.
     bounds: Vec<Vec<(Lanes, Lanes)>>,
@@ -108,13 +108,17 @@ impl<'a> Probes<'a> {
             };
             cones.iter().map(asked).collect()
         };
-        Reference { degree: tape.degree(), bounds: points.0.iter().map(bounds_at).collect(), points }
+        Reference {
+            atom_orders: moderate_orders(tape.steps.len(), tape.degree()),
+            bounds: points.0.iter().map(bounds_at).collect(),
+            points,
+        }
     }
 
     /// Whether each output comes nearer to overflow or underflow than it was written, or is less accurate somewhere.
     fn spoilt_outputs(&self, circuit: &Circuit) -> Vec<bool> {
         let (reference, tape) = (self.reference.get_or_init(|| self.reference()), self.tape(circuit));
-        let mut is_spoilt = self.care.outputs_out_of_range(&self.part.written, circuit, reference.degree);
+        let mut is_spoilt = self.care.outputs_out_of_range(&self.part.written, circuit, reference.atom_orders);
         let reaches = self.care.reaches(circuit);
         for (index, output) in circuit.outputs.iter().enumerate() {
             is_spoilt[index] |= !reaches[output.index()].is_within(self.care.limits[index]);

@@ -4,17 +4,13 @@
 //! 1e-30 to 1e30, or in its range, whatever the others are.
 
 use dagopt_core::modular;
-use dagopt_core::rounding::MODERATE_ORDERS;
+
 use rustc_hash::FxHashSet;
 
 use super::Care;
 
 use crate::algebra::parts::circuit::{Circuit, Kind};
 
-/// A polynomial of a higher degree than this leaves even a double's range as it is written. Its atoms are taken to
-/// be so near to one that its terms stay within so many binary orders, and the last gate tries it further out.
-const HIGHEST_DEGREE: f64 = 10.0;
-const TERM_ORDERS: f64 = 800.0;
 /// What underflows in floats, and then grows by no more than so many binary orders, stays below 1e-30.
 const HARMLESS_GAIN: f64 = 26.0;
 
@@ -50,9 +46,8 @@ impl Span {
 }
 
 impl Care {
-    /// `degree` is that of the written part.
-    fn spans(&self, circuit: &Circuit, degree: f64) -> Vec<Span> {
-        let orders = if degree <= HIGHEST_DEGREE { MODERATE_ORDERS } else { TERM_ORDERS / degree };
+    /// An atom that has no range lies within so many binary `orders` of one.
+    fn spans(&self, circuit: &Circuit, orders: f64) -> Vec<Span> {
         let atom = |index: usize| {
             let range = self.atoms[index].range;
             let high = if range.largest_size().is_finite() { libm::log2(range.largest_size()) } else { orders };
@@ -68,8 +63,8 @@ impl Care {
     }
 
     /// Whether each output multiplies or divides a product that may be out of range, in a way that was not written.
-    pub(super) fn outputs_out_of_range(&self, written: &Circuit, circuit: &Circuit, degree: f64) -> Vec<bool> {
-        let (spans, orders) = (self.spans(circuit, degree), self.format.orders);
+    pub(super) fn outputs_out_of_range(&self, written: &Circuit, circuit: &Circuit, atom_orders: f64) -> Vec<bool> {
+        let (spans, orders) = (self.spans(circuit, atom_orders), self.format.orders);
         let gains = gains(circuit, &spans);
         // The reach decides for a product of one atom, all of whose factors are large or small together.
         let may_be_out = |index: usize| {

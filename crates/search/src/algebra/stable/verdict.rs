@@ -10,7 +10,7 @@ const MOST_LOSS: f64 = 64.0;
 /// A round result is no luck if it is this many times its bound. Then its errors have cancelled, and none is allowed.
 const NO_LUCK: f64 = 65_536.0;
 /// There is a block of each kind of points for each so much work on a step, within these limits.
-const WORK_PER_BLOCK: Work = 16;
+const WORK_PER_BLOCK: Work = 5;
 const BLOCKS: (Work, Work) = (3, 48);
 /// The cones of all results together have at most as many steps as there is work, but each has at least this many.
 const LEAST_CONE: Work = 16;
