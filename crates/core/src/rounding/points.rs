@@ -25,8 +25,7 @@ const TERM_ORDERS: f64 = 800.0;
 const CLOSE_SHARES: (f64, f64) = (0.38, 0.68);
 /// A sum is solved for within this many steps of its cone.
 const AIMED_STEPS: usize = 2_000;
-/// So many in a hundred of the inputs that others dwarf are zero.
-const ZERO_PERCENT: usize = 20;
+
 /// Inputs that stand for counts go up to this.
 const LARGEST_WHOLE: f64 = 100.0;
 /// A point tries to cancel at most this many sums.
@@ -219,13 +218,7 @@ impl<'a> Drawing<'a> {
             let size = match family {
                 Family::Ordinary => ordinary,
                 Family::Wide => self.size(-orders, orders),
-                Family::Sparse if self.random.percent(dwarfed) => {
-                    if self.random.percent(ZERO_PERCENT) {
-                        0.0
-                    } else {
-                        self.size(-orders, -orders / 2.0)
-                    }
-                }
+                Family::Sparse if self.random.percent(dwarfed) => self.size(-orders, -orders / 2.0),
                 Family::Sparse => ordinary,
                 Family::Scaled => ordinary * scale,
                 Family::Close => scale * (1.0 + closeness * ordinary),

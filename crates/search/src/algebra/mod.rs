@@ -48,23 +48,21 @@ pub(crate) fn optimize(block: Block, ranges: InputRanges, level: Level, search: 
     let cost = |block: &Block| block.cost(model);
     // With `digits`, the caller has asked for results that are right to only so many.
     let gate = LastGate::new(if digits > 0 { rounded::relate_constants(&block, digits, model) } else { block });
-    let mend = |block: Block, level: Level, search: &Search| {
-        let size = gate.written.dag.len().max(1);
-        gate.mend(block, ranges, search.budget(level, size, size), search.options.jobs)
-    };
     let simple = local::simplify(&gate.written);
     let starts = local::with_fewer_calls(&simple, model).into_iter().chain([simple]);
     let settled = starts.map(|start| settle(start, ranges, search)).collect::<Result<Vec<_>, _>>()?;
-    let mended = settled.into_iter().map(|(start, result)| (start, mend(result, Level::O2, search)));
-    let (starts, mut results): (Vec<Block>, Vec<Block>) = mended.unzip();
+    let (starts, results): (Vec<Block>, Vec<Block>) = settled.into_iter().unzip();
+    let results = results.into_iter().map(|result| pass_gate(&gate, result, None, ranges, Level::O2, search));
+    let mut results = results.collect::<Result<Vec<Block>, _>>()?;
     let totals: Vec<usize> = results.iter().map(|result| cost(result).total).collect();
     let (least, place) = totals.iter().copied().zip(0..).min().expect("there is one");
     let mut best = results.swap_remove(place);
     if level == Level::O3 {
         for (start, _) in starts.iter().zip(totals).filter(|&(_, total)| total <= least + least / CATCHING_UP) {
-            let deeper = improve_parts(start, ranges, level, search)?.block;
+            let deeper = improve_parts(start, ranges, level, false, search)?.block;
             if cost(&deeper) < cost(&best) {
-                best = std::cmp::min_by_key(best, mend(deeper, level, search), cost);
+                let deeper = pass_gate(&gate, deeper, Some(&best), ranges, level, search)?;
+                best = std::cmp::min_by_key(best, deeper, cost);
             }
         }
         search.leave_block();
@@ -72,20 +70,53 @@ pub(crate) fn optimize(block: Block, ranges: InputRanges, level: Level, search: 
     Ok(std::cmp::min_by_key(best, gate.written, cost))
 }
 
+/// A block whose spoilt results are mended: from a `sound` form, or else from a cautious search that passes the gate too.
+fn pass_gate(
+    gate: &LastGate,
+    block: Block,
+    sound: Option<&Block>,
+    ranges: InputRanges,
+    level: Level,
+    search: &Search,
+) -> Result<Block, Error> {
+    let size = gate.written.dag.len().max(1);
+    let spoilt = |block: &Block| gate.spoilt(block, ranges, search.budget(level, size, size), search.options.jobs);
+    let is_spoilt = spoilt(&block);
+    if !is_spoilt.contains(&true) {
+        return Ok(block);
+    }
+    if let Some(sound) = sound {
+        return Ok(gate.mend(&block, &is_spoilt, sound));
+    }
+    let cautious = improve_parts(&local::simplify(&gate.written), ranges, Level::O2, true, search)?.block;
+    let cautious = gate.mend(&cautious, &spoilt(&cautious), &gate.written);
+    let [from_written, from_cautious] = [&gate.written, &cautious].map(|sound| gate.mend(&block, &is_spoilt, sound));
+    Ok([from_written, from_cautious, cautious]
+        .into_iter()
+        .min_by_key(|block| block.cost(search.model))
+        .expect("there are three"))
+}
+
 /// The block with which the last round at -O2 began, and its result.
 fn settle(mut start: Block, ranges: InputRanges, search: &Search) -> Result<(Block, Block), Error> {
-    let mut result = improve_parts(&start, ranges, Level::O2, search)?;
+    let mut result = improve_parts(&start, ranges, Level::O2, false, search)?;
     for _ in 1..MOST_ROUNDS {
         if result.merges * NODES_PER_MERGE < start.dag.len().max(1) {
             break;
         }
         start = result.block;
-        result = improve_parts(&start, ranges, Level::O2, search)?;
+        result = improve_parts(&start, ranges, Level::O2, false, search)?;
     }
     Ok((start, result.block))
 }
 
-fn improve_parts(block: &Block, ranges: InputRanges, level: Level, search: &Search) -> Result<Rebuilt, Error> {
+fn improve_parts(
+    block: &Block,
+    ranges: InputRanges,
+    level: Level,
+    is_cautious: bool,
+    search: &Search,
+) -> Result<Rebuilt, Error> {
     let (partition, options) = (Partition::new(block), search.options);
     let all: usize = partition.members.iter().map(Vec::len).sum();
     let budget = |level, index: usize| search.budget(level, partition.members[index].len(), all);
@@ -103,7 +134,8 @@ fn improve_parts(block: &Block, ranges: InputRanges, level: Level, search: &Sear
         let improve = |level, seed, meter, known| {
             let (care, budget) = (care.as_ref(), budget(level, index));
             let probes = care.map(|care| Probes::new(&part, care, budget));
-            Task { part: &part, probes: probes.as_ref(), budget, seed, jobs, meter, checks_each: false }.improve(known)
+            Task { part: &part, probes: probes.as_ref(), budget, seed, jobs, meter, checks_each: false, is_cautious }
+                .improve(known)
         };
         let quiet = search.silent_meter();
         let mut best = improve(Level::O2, 0, &quiet, None);

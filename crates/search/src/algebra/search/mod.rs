@@ -96,6 +96,8 @@ pub(crate) struct Task<'a> {
     pub meter: &'a Meter<'a>,
     /// Whether the values of each candidate are checked, which only a part that has misled the search needs.
     pub checks_each: bool,
+    /// Whether it only factors and shares what was written, which seldom costs accuracy.
+    pub is_cautious: bool,
 }
 
 struct Lane<'a> {
@@ -148,7 +150,9 @@ impl Task<'_> {
             let start = start.unwrap_or(&self.part.written);
             let prepare = || self.probes.into_iter().for_each(Probes::prepare);
             let jobs = if self.probes.is_some() && start.size() >= PREPARED_SIZE { self.jobs } else { 1 };
-            let (forms, work) = parallel::beside(jobs, prepare, || forms(start, is_sealed, eighths(FORM_EIGHTHS)));
+            let (forms, work) = parallel::beside(jobs, prepare, || {
+                forms(start, is_sealed, if self.is_cautious { 0 } else { eighths(FORM_EIGHTHS) })
+            });
             let work = work as Work + self.construct(&forms, eighths(CONSTRUCTION_EIGHTHS), &mut pool);
             pool.extend(self.share(start, is_sealed, eighths(SHARING_EIGHTHS)));
             pool.sort_by_key(|candidate| candidate.cost);

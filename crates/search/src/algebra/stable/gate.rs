@@ -45,14 +45,12 @@ impl LastGate {
         LastGate { written, results }
     }
 
-    /// The block, with each result that it spoils computed as it was written.
-    pub fn mend(&self, block: Block, range_of: InputRanges, budget: Work, jobs: usize) -> Block {
+    /// Whether a later form of the block spoils each of the results that it still has.
+    pub fn spoilt(&self, block: &Block, range_of: InputRanges, budget: Work, jobs: usize) -> Vec<bool> {
         if self.results == 0 {
-            return block;
+            return Vec::new();
         }
-        let is_spoilt =
-            spoilt_results(&self.tapes(&block, range_of), self.written.dag.dialect.is_floating_point, budget, jobs);
-        if is_spoilt.contains(&true) { self.splice(&block, &is_spoilt) } else { block }
+        spoilt_results(&self.tapes(block, range_of), self.written.dag.dialect.is_floating_point, budget, jobs)
     }
 
     /// The written form and the new one. Leaves that have become one node are one input.
@@ -75,15 +73,17 @@ impl LastGate {
         })
     }
 
-    /// The written block, in which each result that is not spoilt is computed as in `block`.
-    fn splice(&self, block: &Block, is_spoilt: &[bool]) -> Block {
-        let (written, dag) = (&self.written, &self.written.dag);
-        let pairs = || written.followed.iter().copied().zip(block.followed.iter().copied());
-        let (mut new_forms, mut stays) = (FxHashMap::default(), vec![false; dag.len()]);
+    /// A `sound` form of the block, in which each result that `block` does not spoil is computed as there.
+    pub fn mend(&self, block: &Block, is_spoilt: &[bool], sound: &Block) -> Block {
+        let (dag, mut new_forms) = (&sound.dag, FxHashMap::default());
+        let pairs = || sound.followed.iter().copied().zip(block.followed.iter().copied());
+        let mut stays = vec![false; dag.len()];
         for ((old, new), &is_spoilt) in pairs().take(self.results).filter(|pair| pair.1 != NodeId::NONE).zip(is_spoilt)
         {
-            new_forms.insert(old, new);
-            stays[old.index()] = is_spoilt;
+            if old != NodeId::NONE && is_arithmetic(dag, old) {
+                // Two results may be one node here and two there.
+                stays[old.index()] |= is_spoilt || new_forms.insert(old, new).is_some_and(|other| other != new);
+            }
         }
         for node in dag.ids().rev().filter(|&node| is_arithmetic(dag, node)) {
             if stays[node.index()] {
@@ -91,13 +91,18 @@ impl LastGate {
             }
         }
         let mut is_step = vec![false; dag.len()];
-        written.steps.iter().for_each(|step| is_step[step.node.index()] |= step.is_effect());
-        let leaves = pairs().skip(self.results).rev().map(|(old, new)| (new, old)).collect();
+        sound.steps.iter().for_each(|step| is_step[step.node.index()] |= step.is_effect());
+        let leaves = pairs()
+            .skip(self.results)
+            .rev()
+            .filter(|pair| pair.0 != NodeId::NONE)
+            .map(|(old, new)| (new, old))
+            .collect();
         let mut import = Import { block, leaves, is_step, made: vec![NodeId::NONE; block.dag.len()] };
         let replace = |out: &mut Rebuilder, node: NodeId| {
             if stays[node.index()] { None } else { import.node(out, *new_forms.get(&node)?) }
         };
-        rebuild(written, replace).block
+        rebuild(sound, replace).block
     }
 }
 
@@ -133,12 +138,12 @@ fn record(dag: &Dag, mut tape: Tape, mut steps: Vec<Option<u32>>, outputs: &[Nod
     tape
 }
 
-/// Copies arithmetic from the final block into a new form of the written one.
+/// Copies arithmetic from the final block into a new form of a sound one.
 struct Import<'a> {
     block: &'a Block,
-    /// The first written leaf that each leaf of the final block stands for.
+    /// The first leaf of the sound block that each leaf of the final one stands for.
     leaves: FxHashMap<NodeId, NodeId>,
-    /// Whether each written node has a place among the effects.
+    /// Whether each node of the sound block has a place among the effects.
     is_step: Vec<bool>,
     made: Vec<NodeId>,
 }
