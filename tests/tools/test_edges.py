@@ -17,8 +17,8 @@ EDGES = [*SIZES, *(-size for size in SIZES), math.nan]
 FEW_EDGES = [0.0, -0.0, 0.1, 0.3, -1.0, 1.0, -2.5, 3.0, 1e308, math.inf, -math.inf, math.nan]
 UNARY = "abs floor ceil sign sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh"
 UNARY += " asinh acosh atanh erf erfc gamma"
-BINARY = [f"a {symbol} b" for symbol in "+ - * / % ** < <= > >= == !=".split()]
-BINARY += [f"{name}(a, b)" for name in "min max fmin fmax minimum maximum hypot atan2".split()]
+BINARY = [f"a {symbol} b" for symbol in ["+", "-", "*", "/", "%", "**", "<", "<=", ">", ">=", "==", "!="]]
+BINARY += [f"{name}(a, b)" for name in ["min", "max", "fmin", "fmax", "minimum", "maximum", "hypot", "atan2"]]
 BINARY += ["a ? b : 7", "a < b ? a : b", "a && b", "not a", "a > 0 ? max(log(a), -1) : b"]
 # Libraries may differ from each other by this share.
 LAST_DIGITS = 1e-14
@@ -98,8 +98,9 @@ def test_python_on_arrays(dagopt, table):
 @pytest.mark.parametrize("target", ["c", "rust", "fortran"])
 def test_batches(dagopt, table, target, tmp_path):
     code, count = table.code(dagopt, target, "--batch", "--arrays"), len(table.formulas)
-    rust = f"""#[unsafe(no_mangle)] unsafe extern "C" fn batch(n: usize, x: *const f64, y: *mut f64) {{
-        unsafe {{ compute(n, std::slice::from_raw_parts(x, 2 * n), std::slice::from_raw_parts_mut(y, {count} * n)) }} }}"""
+    rust = f"""use std::slice::{{from_raw_parts, from_raw_parts_mut}};
+        #[unsafe(no_mangle)] unsafe extern "C" fn batch(n: usize, x: *const f64, y: *mut f64) {{
+        unsafe {{ compute(n, from_raw_parts(x, 2 * n), from_raw_parts_mut(y, {count} * n)) }} }}"""
     fortran = f"""subroutine batch(n, x, y) bind(c)\nuse compute_module\ninteger(8), value :: n
         real(8) :: x(n, 2), y(n, {count})\ncall compute(int(n), x, y)\nend subroutine\n"""
     shared = ["-O2", "-march=native", "-shared", "-fPIC"]

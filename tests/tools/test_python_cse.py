@@ -97,7 +97,10 @@ def test_a_factor_is_not_multiplied_back_in(factor):
 
 def test_a_root_is_not_split_nor_a_square_spread():
     p = sp.Symbol("p", positive=True)
-    assert operations(dagopt.cse(sp.sqrt(p * a + p * b))) <= sp.count_ops(sp.sqrt(a * (b + c)))
+    root = sp.sqrt(p * a + p * b)
+    assert operations(dagopt.cse(root, algebra="exact")) <= sp.count_ops(sp.sqrt(a * (b + c)))
+    # The sum can cancel at the edge of the root's domain.
+    assert dagopt.cse(root) == ([], [root])
     assert operations(dagopt.cse(sp.Pow(a * b * c, 2, evaluate=False))) == 3
 
 

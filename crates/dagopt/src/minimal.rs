@@ -2,8 +2,7 @@
 
 use dagopt_core::{Ty, Value, literal};
 
-use crate::origin::Origin;
-use crate::{Algebra, Comparison, Error, Level, Message, Options, Program, say};
+use crate::{Algebra, Comparison, Error, Level, Message, Options, Program, Request, say};
 
 /// What [`Program::prove`] found.
 #[derive(Clone, Debug)]
@@ -60,11 +59,11 @@ impl Program {
         // A new division could fail where the block does not, which the search does not see.
         let program = match bound.candidate.map(Program::of) {
             Some(shorter) if matches!(self.check(&shorter), Ok(Comparison::Proved)) && is_accurate(&shorter) => {
-                let tidy = shorter.optimize(&options.clone().level(Level::O1))?;
-                Program { origin: Some(self.origin.clone().unwrap_or_else(|| Origin::new(self, options))), ..tidy }
+                shorter.optimize(&options.clone().level(Level::O1))?
             }
             _ => self.clone(),
         };
+        let program = self.successor(program.code, Request::default().options(options.clone()).prove(true));
         let spelled = |constant| literal::format(Ty::REAL, &Value::Real(constant));
         let constants = bound.constants.into_iter().map(spelled).collect();
         Ok(Minimality { program, lower_bound: bound.operations, constants, divides: bound.divides })

@@ -1,39 +1,58 @@
-//! What a program was optimized from. Which rules hold depends on the platform, and a caller may name a target only
-//! after optimizing: `(a + b) - a` is `b` in three-address code, but not in C.
+//! What a program was made from. Which rules hold depends on the platform, and a caller may name a target only after
+//! optimizing: `(a + b) - a` is `b` in three-address code, but not in C.
 
 use std::borrow::Cow;
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, OnceLock};
 
-use crate::{Algebra, Arith, EmitOptions, Error, Level, Options, Precision, Program};
+use dagopt_core::Ty;
+
+use crate::{Algebra, EmitOptions, Error, Level, Options, Precision, Program, Request};
 
 #[derive(Debug)]
 pub(crate) struct Origin {
+    /// It has no origin of its own.
     written: Program,
-    /// They call nothing back, so nothing can be left half done in them.
-    options: AssertUnwindSafe<Options>,
-    /// The program for doubles and for floats, once it has been asked for.
+    /// All that has been done to it. It calls nothing back, so nothing in it can be left half done.
+    request: AssertUnwindSafe<Request>,
+    /// The floating-point format for which all that was done, if there is one.
+    precision: Option<Precision>,
+    /// The same made again for doubles and for floats, once that has been asked for.
     double: OnceLock<Program>,
     single: OnceLock<Program>,
 }
 
-impl Origin {
-    pub fn new(written: &Program, options: &Options) -> Arc<Origin> {
-        let mut options = options.clone();
-        (options.progress, options.cancel) = (None, None);
-        let mut written = written;
-        if let Some(earlier) = &written.origin {
-            (written, options.level) = (&earlier.written, options.level.max(earlier.options.level));
-        }
-        let (double, single) = Default::default();
-        Arc::new(Origin { written: written.clone(), options: AssertUnwindSafe(options), double, single })
-    }
-}
-
 impl Program {
+    /// The code that `request` has made of this program.
+    pub(crate) fn successor(&self, code: Arc<dagopt_core::Program>, mut request: Request) -> Program {
+        if code.dialect.ty != Ty::REAL {
+            return Program { code, origin: None };
+        }
+        (request.options.progress, request.options.cancel) = (None, None);
+        let dialect = self.code.dialect_under(&request.options);
+        let mut precision = if dialect.is_floating_point { Some(dialect.platform.precision) } else { None };
+        let mut written = Program { code: self.code.clone(), origin: None };
+        // One request cannot derive twice.
+        if let Some(earlier) = &self.origin
+            && (request.wrt.is_empty() || earlier.request.wrt.is_empty())
+        {
+            written = earlier.written.clone();
+            request.options.level = request.options.level.max(earlier.request.options.level);
+            request.prove |= earlier.request.prove;
+            if request.wrt.is_empty() {
+                (request.wrt, request.order) = (earlier.request.wrt.clone(), earlier.request.order);
+            }
+            if precision != earlier.precision {
+                precision = None;
+            }
+        }
+        let (request, double, single) = (AssertUnwindSafe(request), OnceLock::new(), OnceLock::new());
+        Program { code, origin: Some(Arc::new(Origin { written, request, precision, double, single })) }
+    }
+
     /// The program from which a function with these options is generated.
     pub(crate) fn fit_for(&self, emit: &EmitOptions) -> Result<Cow<'_, Program>, Error> {
-        if self.code.arith != Arith::Real || !emit.target.is_floating_point() {
+        if self.code.dialect.ty != Ty::REAL || !emit.target.is_floating_point() {
             return Ok(Cow::Borrowed(self));
         }
         let fitted = |options: Options| {
@@ -41,16 +60,15 @@ impl Program {
             options.platform(platform)
         };
         let Some(origin) = &self.origin else { return self.optimize(&fitted(Level::O0.into())).map(Cow::Owned) };
-        let dialect = self.code.dialect_under(&origin.options);
-        let fits = dialect.is_floating_point && dialect.platform.precision == emit.precision;
-        if fits || origin.options.algebra == Algebra::Exact {
+        if origin.precision == Some(emit.precision) || origin.request.options.algebra == Algebra::Exact {
             return Ok(Cow::Borrowed(self));
         }
         let known = if emit.precision == Precision::Single { &origin.single } else { &origin.double };
-        if known.get().is_none() {
-            let again = origin.written.optimize(&fitted(origin.options.0.clone()))?;
-            known.get_or_init(|| again);
+        if let Some(program) = known.get() {
+            return Ok(Cow::Borrowed(program));
         }
-        Ok(Cow::Borrowed(known.get().expect("it has just been set")))
+        let request = origin.request.clone().options(fitted(origin.request.options.clone()));
+        let again = request.run(origin.written.clone())?.optimized;
+        Ok(Cow::Borrowed(known.get_or_init(|| again)))
     }
 }

@@ -4,13 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use dagopt_check::run;
-use dagopt_core::Ty;
+
 use dagopt_notation::Straight;
 
 use crate::origin::Origin;
 use crate::{
-    Comparison, Counts, Diagnostic, EmitOptions, Error, ExplainFormat, Formulas, GraphFormat, Message, Node, Notation,
-    Number, Options, ParseOptions, Platform, Rounding, Run, Signature, Target, ViewOptions, Voice, say,
+    Comparison, Counts, Diagnostic, EmitOptions, Error, ExplainFormat, Formulas, GraphFormat, Level, Message, Node,
+    Notation, Number, Options, ParseOptions, Platform, Request, Rounding, Run, Signature, Target, ViewOptions, Voice,
+    say,
 };
 
 /// Code in any notation, with its meaning: its arithmetic, its results and which calls are pure.
@@ -19,7 +20,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Program {
     pub(crate) code: Arc<dagopt_core::Program>,
-    /// What it was optimized from, and how.
+    /// What it was made from, and how.
     pub(crate) origin: Option<Arc<Origin>>,
 }
 
@@ -70,8 +71,7 @@ impl Program {
     /// If it is [cancelled](Options::cancel), and if a result of the search fails its check, which is a bug.
     pub fn optimize(&self, options: &Options) -> Result<Program, Error> {
         let code = Arc::new(dagopt_search::optimize(&self.code, options)?);
-        let origin = if code.dialect.ty == Ty::REAL { Some(Origin::new(self, options)) } else { None };
-        Ok(Program { code, origin })
+        Ok(self.successor(code, Request::default().options(options.clone())))
     }
 
     /// The same block with more results: the derivatives of each result `f` by the inputs that `wrt` names, as `df_dx`.
@@ -91,7 +91,9 @@ impl Program {
     ///
     /// Unless it is one block of real arithmetic with constant indices, and each name is that of an input.
     pub fn derivatives(&self, wrt: &[&str], order: u32, options: &Options) -> Result<Program, Error> {
-        dagopt_search::derivatives(&self.code, wrt, order, options).map(Program::of)
+        let code = Arc::new(dagopt_search::derivatives(&self.code, wrt, order, options)?);
+        let request = Request::default().options(options.clone().level(Level::O0));
+        Ok(self.successor(code, request.wrt(wrt.iter().copied()).order(order)))
     }
 
     /// Writes the program as code. For a function in floating point, one that was optimized for another [`Platform`] is

@@ -6,9 +6,11 @@
 
 use super::aim::{Equation, ROOT_ROUNDINGS, SECANT_STEPS};
 use super::bound::Cones;
+use super::format::Format;
 use super::tape::{LANES, Lanes, Tape};
 use super::targets::Targets;
 use crate::ir::Interval;
+use crate::number::Ty;
 use crate::number::random::Random;
 
 /// Inputs lie within this many binary orders of one, and no product of them beyond this share of the format's.
@@ -17,10 +19,11 @@ const PRODUCT_SHARE: f64 = 0.685;
 /// Inputs that have no range may each lie anywhere within this many binary orders of one: from 1e-30 to 1e30.
 const MODERATE_ORDERS: f64 = 100.0;
 /// There, a polynomial of a higher degree than this leaves even a double's range as it is written, and no short form
-/// of it does so at just the same inputs. If it has over so many steps, its terms are kept within so many orders.
+/// of it does so at just the same inputs. Its inputs are taken to keep its terms within so many binary orders.
 const HIGHEST_DEGREE: f64 = 10.0;
-const LONG_STEPS: usize = 200;
 const TERM_ORDERS: f64 = 800.0;
+/// Code of up to so many steps is still tried in the whole range, since it has little to lose.
+const SHORT_STEPS: usize = 200;
 /// The share of their binary digits that close inputs have in common, and that a sum loses by cancelling.
 const CLOSE_SHARES: (f64, f64) = (0.38, 0.68);
 /// A sum is solved for within this many steps of its cone.
@@ -31,9 +34,9 @@ const LARGEST_WHOLE: f64 = 100.0;
 /// A point tries to cancel at most this many sums.
 const MOST_TARGETS: usize = 64;
 
-/// Within how many binary orders of one the inputs may each lie, for code with so many steps and of this degree.
-pub fn moderate_orders(steps: usize, degree: f64) -> f64 {
-    if degree > HIGHEST_DEGREE && steps > LONG_STEPS { TERM_ORDERS / degree } else { MODERATE_ORDERS }
+/// Within how many binary orders of one the inputs of code of this degree may each lie.
+pub fn moderate_orders(format: Format, degree: f64) -> f64 {
+    if format.ty == Ty::F64 && degree > HIGHEST_DEGREE { TERM_ORDERS / degree } else { MODERATE_ORDERS }
 }
 
 /// How far the points go.
@@ -170,7 +173,8 @@ impl<'a> Drawing<'a> {
     fn new(tape: &'a Tape) -> Drawing<'a> {
         let degree = tape.degree();
         let orders = MOST_ORDERS.min(PRODUCT_SHARE * tape.format.orders / degree);
-        let moderate_orders = moderate_orders(tape.steps.len(), degree);
+        let moderate_orders =
+            if tape.steps.len() <= SHORT_STEPS { MODERATE_ORDERS } else { moderate_orders(tape.format, degree) };
         Drawing { tape, random: Random::new(0), orders, moderate_orders, values: vec![0.0; tape.steps.len()] }
     }
 

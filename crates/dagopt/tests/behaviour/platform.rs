@@ -92,3 +92,10 @@ fn rounding_is_measured_at_the_edges() {
     }
     assert!(is_spoilt(Precision::Single, ["g*a*b", "g*(a*b)"]));
 }
+
+#[test]
+fn derivatives_are_taken_again_for_floating_point() {
+    let program = dagopt::parse("y = x > 0.1*0.1 ? x : 0", &Default::default()).unwrap();
+    let report = dagopt::Request::default().wrt(["x"]).run(program).unwrap();
+    assert!(report.code(&Target::C.into()).unwrap().text.contains("0.010000000000000002"));
+}

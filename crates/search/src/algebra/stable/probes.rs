@@ -109,7 +109,7 @@ impl<'a> Probes<'a> {
             cones.iter().map(asked).collect()
         };
         Reference {
-            atom_orders: moderate_orders(tape.steps.len(), tape.degree()),
+            atom_orders: moderate_orders(tape.format, tape.degree()),
             bounds: points.0.iter().map(bounds_at).collect(),
             points,
         }
