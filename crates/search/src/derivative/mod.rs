@@ -8,12 +8,13 @@ mod eliminate;
 mod partials;
 
 use dagopt_core::limits::DERIVATIVE_OPERATIONS;
-use dagopt_core::{CostModel, Error, Level, Options, Place, Placed, Program, matches, natural_order, shorten};
+use dagopt_core::{Error, Level, Options, Place, Placed, Program, matches, natural_order, shorten};
 use rustc_hash::FxHashSet;
 
 use crate::dag::NodeId;
 use crate::equations::Equations;
-use crate::{fragile, optimize, say};
+use crate::optimize::optimized_cost;
+use crate::{fragile, say};
 use eliminate::Order;
 
 /// A result whose derivatives are wanted: its own name and value, and the inputs by which it is one already.
@@ -108,8 +109,7 @@ fn differentiated(
             }
         }
         add_results(&mut equations, &entries, inputs)?;
-        let model = CostModel::new(program.dialect).minimizing(options.cost);
-        let cost = optimize(&equations.program(program)?, &trial)?.cost(model);
+        let cost = optimized_cost(&equations.program(program)?, &trial)?;
         if least.is_none_or(|least| cost < least) {
             (best, least) = (Some(Derived { equations, entries }), Some(cost));
         }
