@@ -7,7 +7,8 @@ use crate::algebra::Work;
 
 /// A result is spoilt where the two forms differ by more than this many times the bound of the written one.
 const MOST_LOSS: f64 = 64.0;
-/// A round result is no luck if it is this many times its bound. Then its errors have cancelled, and none is allowed.
+/// A round result is no luck if it is this many times its bound. The new form may then differ from it only if it
+/// is the more accurate one, as `c + 1` is beside `(b + c) - b + 1`.
 const NO_LUCK: f64 = 65_536.0;
 /// There is a block of each kind of points for each so much work on a step, within these limits.
 const WORK_PER_BLOCK: Work = 5;
@@ -49,8 +50,12 @@ impl Outcome {
         if is_edge && self.written.is_finite() && !self.new.is_finite() {
             return true;
         }
-        let is_off = !self.is_within(error) || is_round(self.written) && size > NO_LUCK * error;
-        error.is_finite() && is_off && !is_out()
+        error.is_finite() && !self.is_within(error) && !is_out()
+    }
+
+    /// Whether the errors of the written form seem to have cancelled, and the new form differs.
+    fn leaves_round_value(&self, error: f64) -> bool {
+        is_round(self.written) && self.written.abs() > NO_LUCK * error && !self.agrees()
     }
 }
 
@@ -59,6 +64,7 @@ struct Runner<'a> {
     tapes: &'a [Tape; 2],
     sweeps: [Sweep<'a>; 2],
     search: Cones<'a>,
+    new_search: Cones<'a>,
     longest_cone: usize,
     /// That of each result, once it has needed a bound.
     cones: Vec<Option<Cone>>,
@@ -70,7 +76,8 @@ impl<'a> Runner<'a> {
         let (mut sweeps, results) = (tapes.each_ref().map(Sweep::new), tapes[0].outputs.len());
         sweeps[0].finds_exact = true;
         let cones = (0..results).map(|_| None).collect();
-        Runner { tapes, sweeps, search: Cones::new(&tapes[0]), longest_cone, cones, is_spoilt: vec![false; results] }
+        let [search, new_search] = tapes.each_ref().map(Cones::new);
+        Runner { tapes, sweeps, search, new_search, longest_cone, cones, is_spoilt: vec![false; results] }
     }
 
     fn run(&mut self, inputs: &[Lanes], is_edge: bool) {
@@ -87,7 +94,11 @@ impl<'a> Runner<'a> {
             if self.longest_cone > NEAR_STEPS && written.steps.len() > NEAR_STEPS {
                 // A part of the bound is enough for most results.
                 let part = old_sweep.bound(&self.search.of(old_step, NEAR_STEPS));
-                if !(0..LANES).any(|lane| outcome(lane).is_spoilt(unit * part[lane], is_edge, || false)) {
+                let is_suspect = |lane: usize| {
+                    outcome(lane).is_spoilt(unit * part[lane], is_edge, || false)
+                        || outcome(lane).leaves_round_value(unit * part[lane])
+                };
+                if !(0..LANES).any(is_suspect) {
                     continue;
                 }
             }
@@ -98,7 +109,13 @@ impl<'a> Runner<'a> {
             }
             let bound = old_sweep.whole_bound(cone);
             self.is_spoilt[result] = (0..LANES).any(|lane| {
-                let is_out = || is_out.get_or_insert_with(|| old_sweep.out_of_range())[old_step as usize][lane];
+                let mut is_out = || is_out.get_or_insert_with(|| old_sweep.out_of_range())[old_step as usize][lane];
+                if outcome(lane).leaves_round_value(unit * bound[lane]) && !is_out() {
+                    let own_bound = new_sweep.bound(&self.new_search.of(new_step, self.longest_cone));
+                    if outcome(lane).is_within(unit * own_bound[lane]) {
+                        return true;
+                    }
+                }
                 outcome(lane).is_spoilt(unit * bound[lane], is_edge, is_out)
             });
         }
