@@ -25,9 +25,7 @@ pub(crate) fn ranges(dag: &Dag, range_of: InputRanges) -> Vec<Interval> {
         let of = |operand: NodeId| ranges[operand.index()];
         let mut range = match (head.op, operands) {
             _ if let Some(value) = dag.value(node) => Interval::around(&[value.to_f64()]),
-            (Op::Input, _) => range_of(Var(head.aux)),
-            _ if head.clobbers() => Interval::ALL,
-            (Op::Load, &[array, ..]) if dag.op(array) == Op::Input => of(array),
+            _ if !head.is_arithmetic() => leaf_range(dag, node, range_of),
             (op, &[a]) => derive(op, of(a), of(a)),
             (op @ Op::Select, &[_, a, b]) | (op, &[a, b]) => derive(op, of(a), of(b)),
             _ => Interval::ALL,
@@ -46,6 +44,13 @@ pub(crate) fn ranges(dag: &Dag, range_of: InputRanges) -> Vec<Interval> {
         ranges.push(range);
     }
     ranges
+}
+
+/// The range of a node that is neither a constant nor arithmetic.
+pub(crate) fn leaf_range(dag: &Dag, node: NodeId, range_of: InputRanges) -> Interval {
+    let head = dag.head(node);
+    let named = if head.op == Op::Load && !head.clobbers() { dag.head(dag.operands(node)[0]) } else { head };
+    if named.op == Op::Input { range_of(Var(named.aux)) } else { Interval::ALL }
 }
 
 fn sign_of_product(dag: &Dag, node: NodeId, signs: &[Sign]) -> Option<Sign> {

@@ -191,7 +191,10 @@ impl<'a> Sweep<'a> {
     /// Folds what each rounding in a cone adds to the error of its first step.
     #[inline(always)]
     fn fold(&mut self, cone: &[u32], add: impl Fn(f64, f64, usize) -> f64) -> Lanes {
-        self.slopes.resize(self.tape.steps.len(), [0.0; LANES]);
+        if self.slopes.is_empty() {
+            // Memory that is asked for as zeros is not touched, and a short cone needs little of it.
+            self.slopes = vec![[0.0; LANES]; self.tape.steps.len()];
+        }
         self.slopes[cone[0] as usize] = [1.0; LANES];
         let mut total = [0.0; LANES];
         for index in cone.iter().map(|&index| index as usize) {

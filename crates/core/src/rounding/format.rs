@@ -79,7 +79,7 @@ impl Format {
             Op::Pow if a.abs() == 1.0 || b == 0.0 || b == 1.0 => true,
             Op::Pow => b.fract() == 0.0 && (length(a) <= 1 || b > 0.0 && is_short(length(a) * b.min(64.0) as u32)),
             // `cos(x)` is 1 for every tiny `x`, whereas `exp(x)` has then lost `x`.
-Op::Math(function) => value == 1.0 && (a == 0.0 || matches!(function, Math::Cos | Math::Cosh)),
+            Op::Math(function) => value == 1.0 && (a == 0.0 || matches!(function, Math::Cos | Math::Cosh)),
             _ => false,
         }
     }

@@ -66,6 +66,12 @@ pub(crate) fn flatten(circuit: &Circuit, opens_shared: bool, is_sealed: &[bool])
             }
         };
         let stays_whole = !opens_shared && uses[index] > 1 && kind != Kind::Add && term.monomial.degree() > 1;
+        // A product that only this one reads is dropped, so that its memory serves the next.
+        for operand in
+            [a, b].into_iter().filter(|operand| kind == Kind::Mul && uses[index] > 0 && uses[operand.index()] == 1)
+        {
+            terms[operand.index()] = Term::constant(Rational::ZERO);
+        }
         terms.push(if stays_whole || kind.is_operation() && is_too_large(&term) {
             network.push(vec![term])
         } else {

@@ -12,7 +12,7 @@ use super::verdict::spoilt_results;
 use crate::algebra::Work;
 use crate::algebra::parts::is_always_available;
 use crate::dag::{Block, Dag, NodeId, Operands, Rebuilder, rebuild};
-use crate::ranges::{InputRanges, ranges};
+use crate::ranges::{InputRanges, leaf_range};
 
 fn is_arithmetic(dag: &Dag, node: NodeId) -> bool {
     dag.head(node).ty == Ty::REAL && dag.head(node).is_arithmetic()
@@ -56,12 +56,13 @@ impl LastGate {
     /// The written form and the new one. Leaves that have become one node are one input.
     fn tapes(&self, block: &Block, range_of: InputRanges) -> [Tape; 2] {
         let written = &self.written;
-        let ranges = ranges(&written.dag, range_of);
+
         let mut inputs = Tape::new(Format::of(written.dag.dialect.platform.precision.ty()));
         let [mut old_steps, mut new_steps] = [written, block].map(|form| vec![None; form.dag.len()]);
         for (old, new) in written.followed.iter().zip(&block.followed).skip(self.results) {
             let known = new.some().and_then(|new| new_steps[new.index()]);
-            old_steps[old.index()] = known.or_else(|| Some(inputs.input(ranges[old.index()], false)));
+            old_steps[old.index()] =
+                known.or_else(|| Some(inputs.input(leaf_range(&written.dag, *old, range_of), false)));
             if let Some(new) = new.some() {
                 new_steps[new.index()] = old_steps[old.index()];
             }

@@ -16,6 +16,8 @@ const MOST_LOSS: f64 = 12.0;
 /// There is a block of points for each so much work on an operation, within these limits.
 const WORK_PER_BLOCK: Work = 16;
 const BLOCKS: (Work, Work) = (4, 48);
+/// A part of this size is too large for the caches, and may have half as few.
+const HUGE_SIZE: usize = 30_000;
 /// The cones of all outputs together have at most as many steps as there is work, but each has at least this many.
 const LEAST_CONE: usize = 16;
 /// One in this many of the work goes into aiming the points.
@@ -89,7 +91,9 @@ impl<'a> Probes<'a> {
 
     fn reference(&self) -> Reference {
         let tape = self.tape(&self.part.written);
-        let blocks = (self.budget / self.part.written.size() as Work / WORK_PER_BLOCK).clamp(BLOCKS.0, BLOCKS.1);
+        let size = self.part.written.size();
+        let fewest = if size < HUGE_SIZE { BLOCKS.0 } else { BLOCKS.0 / 2 };
+        let blocks = (self.budget / size as Work / WORK_PER_BLOCK).clamp(fewest, BLOCKS.1);
         let aiming = (self.budget / AIMING_SHARE / blocks).min(u32::MAX.into()) as usize;
         let targets: Vec<u32> = self.care.brackets.iter().map(|bracket| bracket.index() as u32).collect();
         let points = Points::new(&tape, &targets, blocks as usize, aiming, Spread::Moderate);
