@@ -5,6 +5,7 @@ from ._options import Style
 
 __version__: str
 DEFAULT_EFFORT: int
+DEFAULT_MIN_GAIN: float
 
 class Error(ValueError):
     line: int | None
@@ -33,7 +34,7 @@ class Source:
         defines: list[str],
         may_overlap: bool,
     ) -> Source: ...
-    def rewrite(self, source: bytes, effort: Effort) -> tuple[bytes, list[tuple[str, int, int]], list[str]]: ...
+    def rewrite(self, source: bytes, effort: Effort, min_gain: float) -> tuple[bytes, list[tuple[str, int, int]], list[str]]: ...
     def read(self, text: str, meaning: Meaning) -> tuple[Program, list[str]]: ...
 
 @final

@@ -97,7 +97,7 @@ pub struct Opt {
 
 #[derive(Args)]
 pub struct Rewrite {
-    /// The source files; `-` for standard input
+    /// The source files, and folders of them; `-` for standard input
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     /// Write to this file
@@ -109,6 +109,15 @@ pub struct Rewrite {
     /// Write the changes as a unified diff
     #[arg(long)]
     pub diff: bool,
+    /// Change nothing; name each file that would change, and end with status 1 if there is one
+    #[arg(long, conflicts_with_all = ["in_place", "output"])]
+    pub check: bool,
+    /// Skip the files and folders that match, written as in .gitignore
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+    /// Leave a function as it is unless it saves this much of its time
+    #[arg(long, value_name = "PERCENT", default_value_t = SourceOptions::DEFAULT_MIN_GAIN, value_parser = percent)]
+    pub min_gain: f64,
     /// Print the operations of each changed function, before and after, on standard error
     #[arg(long)]
     pub stats: bool,
@@ -123,7 +132,10 @@ pub struct Rewrite {
     /// Functions and macros that take numbers, give a real number and have no side effects
     #[arg(long, value_name = "F,G", help_heading = "Source files")]
     pub pure: Vec<String>,
-    /// Arrays with different names may share memory
+    /// Arrays, pointers and references with different names never share memory
+    #[arg(long, overrides_with = "may_overlap", help_heading = "Source files")]
+    pub no_overlap: bool,
+    /// They may, unless the language says otherwise; this is the default
     #[arg(long, help_heading = "Source files")]
     pub may_overlap: bool,
     #[command(flatten)]
@@ -366,6 +378,11 @@ pub struct Effort {
 /// Parses one of the library's named choices.
 pub fn named<T: std::str::FromStr<Err = dagopt::Error>>(text: &str) -> Result<T, String> {
     text.parse().map_err(|error: dagopt::Error| error.diagnostics()[0].message().to_string())
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    let percent = text.trim_end_matches('%').parse().ok().filter(|percent| (0.0..=100.0).contains(percent));
+    percent.ok_or_else(|| "write a number from 0 to 100".into())
 }
 
 /// An end that is left out is infinite.

@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod failure;
+mod folders;
 mod input;
 mod manual;
 mod marks;

@@ -9,21 +9,33 @@ use similar::TextDiff;
 
 use crate::args::Rewrite;
 use crate::failure::{Failure, Outcome};
+use crate::folders::source_files;
 use crate::input::bytes;
 use crate::output::{self, row, tell};
 use crate::say;
 
 const NAME_WIDTH: usize = 40;
 
+/// What has come of one file.
+struct Done {
+    /// What goes to the output.
+    output: Vec<u8>,
+    is_changed: bool,
+}
+
 /// A file that fails does not stop the others.
 pub fn rewrite(args: &Rewrite) -> Outcome<u8> {
-    if args.files.len() > 1 && !args.in_place && !args.diff {
+    let is_many = args.files.len() > 1 || args.files.iter().any(|path| path.is_dir());
+    if is_many && !args.in_place && !args.diff && !args.check {
         return Err(Failure::usage(say::several_files()));
     }
-    let (options, mut status, mut out) = (args.effort.options(Level::O2, args.quiet), 0, None);
-    for path in &args.files {
-        match rewrite_file(path, args, &options) {
-            Ok(written) => out.get_or_insert_with(Vec::new).extend(written),
+    let (options, mut status, mut out) = (args.effort.options(Level::O1, args.quiet), 0, None);
+    for path in source_files(&args.files, &args.exclude, args.from)? {
+        match rewrite_file(&path, args, &options, is_many) {
+            Ok(done) => {
+                out.get_or_insert_with(Vec::new).extend(done.output);
+                status = status.max(u8::from(args.check && done.is_changed));
+            }
             Err(failure) => {
                 output::show(&failure.message);
                 status = status.max(failure.status);
@@ -34,8 +46,7 @@ pub fn rewrite(args: &Rewrite) -> Outcome<u8> {
     Ok(status)
 }
 
-/// Returns what goes to the output.
-fn rewrite_file(path: &Path, args: &Rewrite, options: &Options) -> Outcome<Vec<u8>> {
+fn rewrite_file(path: &Path, args: &Rewrite, options: &Options, is_many: bool) -> Outcome<Done> {
     let file = Some(path).filter(|path| path.as_os_str() != "-");
     let name = file.map_or("<stdin>".into(), Path::to_string_lossy);
     let language =
@@ -45,13 +56,18 @@ fn rewrite_file(path: &Path, args: &Rewrite, options: &Options) -> Outcome<Vec<u
     let wide = Encoding::for_bom(&old).map(|found| found.0).filter(|&encoding| encoding != UTF_8);
     let narrow = wide.map(|encoding| encoding.decode_without_bom_handling(&old).0.into_owned());
     let source = narrow.as_ref().map_or(&old[..], String::as_bytes);
-    let reading = args.declarations.options(language.in_file(path), &args.pure).may_overlap(args.may_overlap);
+    let reading = args
+        .declarations
+        .options(language.in_file(path), &args.pure)
+        .may_overlap(!args.no_overlap)
+        .min_gain(args.min_gain);
     let rewritten = dagopt_source::rewrite(source, &reading, options).map_err(|error| Failure::of(&error, &name))?;
     if !args.quiet {
-        let placed = |note: Message| if args.files.len() > 1 { say::about(&name, note) } else { note };
+        let placed = |note: Message| if is_many { say::about(&name, note) } else { note };
         rewritten.notes.iter().cloned().map(placed).map(say::note).for_each(tell);
     }
-    if args.stats {
+    let is_changed = !rewritten.changes.is_empty();
+    if args.stats && (is_changed || !is_many) {
         output::show(&row(say::verbatim(&name), NAME_WIDTH, [say::before(), say::after()]));
         for change in &rewritten.changes {
             output::show(&row(
@@ -70,10 +86,16 @@ fn rewrite_file(path: &Path, args: &Rewrite, options: &Options) -> Outcome<Vec<u
                 .to_writer(&mut diff),
             say::the_output(),
         )?;
-        return Ok(diff);
+        return Ok(Done { output: diff, is_changed });
+    }
+    if args.check {
+        if is_changed {
+            tell(say::would_change(&name));
+        }
+        return Ok(Done { output: Vec::new(), is_changed });
     }
     let new = match wide {
-        _ if rewritten.changes.is_empty() => old,
+        _ if !is_changed => old,
         Some(encoding) => {
             let unit = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
             String::from_utf8_lossy(&rewritten.source).encode_utf16().flat_map(unit).collect()
@@ -81,10 +103,10 @@ fn rewrite_file(path: &Path, args: &Rewrite, options: &Options) -> Outcome<Vec<u
         None => rewritten.source,
     };
     if !args.in_place || file.is_none() {
-        return Ok(new);
+        return Ok(Done { output: new, is_changed });
     }
-    if !rewritten.changes.is_empty() {
+    if is_changed {
         output::write(file, new)?;
     }
-    Ok(Vec::new())
+    Ok(Done { output: Vec::new(), is_changed })
 }

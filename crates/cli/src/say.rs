@@ -50,7 +50,9 @@ dagopt_core::messages! {
     the_output() "the output" "输出";
     searching() "searching" "正在搜索";
     interrupt_hint() "Ctrl-C writes the best so far" "按 Ctrl-C 输出目前最好的结果";
-    several_files() "several files need `--in-place` or `--diff`" "处理多个文件需要 `--in-place` 或 `--diff`";
+    several_files() "several files need `--in-place`, `--diff` or `--check`" "处理多个文件需要 `--in-place`、`--diff` 或 `--check`";
+    would_change(name: text) "{name} would change" "{name} 会被改动";
+    cannot_list(cause: text) "cannot list the files: {cause}" "无法列出文件：{cause}";
     unknown_extension(name: text) "the extension of {name} names no language; give one with `--from`"
         "从 {name} 的扩展名看不出语言；请用 `--from` 指定";
     additions() "additions" "加减";

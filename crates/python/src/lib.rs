@@ -34,6 +34,7 @@ fn is_mathematical(name: &str, arity: usize) -> bool {
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("DEFAULT_EFFORT", dagopt::Options::DEFAULT_EFFORT)?;
+    module.add("DEFAULT_MIN_GAIN", dagopt_source::SourceOptions::DEFAULT_MIN_GAIN)?;
     let error = module.py().get_type::<Error>();
     ["line", "column"].into_iter().try_for_each(|name| error.setattr(name, module.py().None()))?;
     module.add("Error", error)?;

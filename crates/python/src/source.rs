@@ -39,8 +39,9 @@ impl Source {
         py: Python<'py>,
         source: Vec<u8>,
         effort: &Effort,
+        min_gain: f64,
     ) -> PyResult<(Bound<'py, PyBytes>, Vec<Change>, Vec<String>)> {
-        let (reading, options) = (self.0.clone(), effort.0.clone());
+        let (reading, options) = (self.0.clone().min_gain(min_gain), effort.0.clone());
         let done = worker::run(py, move |is_wanted| {
             Ok(dagopt_source::rewrite(&source, &reading, &while_wanted(options, is_wanted)))
         })?;

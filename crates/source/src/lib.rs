@@ -16,6 +16,8 @@
 #![warn(missing_docs)]
 
 mod expression;
+mod header;
+mod languages;
 mod library;
 mod options;
 mod read;

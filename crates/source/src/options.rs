@@ -75,24 +75,6 @@ impl Language {
         let is_fixed = self == Language::Fortran && Language::of_file(path) == Some(Language::FixedFortran);
         if is_fixed { Language::FixedFortran } else { self }
     }
-
-    pub(crate) fn is_c(self) -> bool {
-        matches!(self, Language::C | Language::Cpp)
-    }
-
-    pub(crate) fn is_fortran(self) -> bool {
-        matches!(self, Language::Fortran | Language::FixedFortran)
-    }
-
-    /// Whether variables have types, so that a quotient of integers is an integer.
-    pub(crate) fn is_typed(self) -> bool {
-        self.is_c() || self.is_fortran()
-    }
-
-    /// The index of an array's first element, unless it is declared otherwise.
-    pub(crate) fn first_index(self) -> i64 {
-        i64::from(!self.is_c() && self != Language::Python)
-    }
 }
 
 /// How to read source text. In lists of names, `*` and `?` are wildcards.
@@ -104,6 +86,7 @@ pub struct SourceOptions {
     pub(crate) real: Patterns,
     pub(crate) defines: Vec<String>,
     pub(crate) may_overlap: bool,
+    pub(crate) min_gain: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -111,7 +94,8 @@ pub(crate) struct Patterns(Vec<WildMatch>);
 
 impl Patterns {
     fn new(names: impl IntoIterator<Item = impl AsRef<str>>, language: Language) -> Patterns {
-        let pattern = if language.is_fortran() { WildMatch::new_case_insensitive } else { WildMatch::new };
+        let pattern =
+            if language.rules(b"").lexicon.ignores_case { WildMatch::new_case_insensitive } else { WildMatch::new };
         Patterns(names.into_iter().map(|name| pattern(name.as_ref())).collect())
     }
 
@@ -125,10 +109,21 @@ impl Patterns {
 }
 
 impl SourceOptions {
+    /// The [gain](Self::min_gain) that a function must make unless another is set.
+    pub const DEFAULT_MIN_GAIN: f64 = 10.0;
+
     /// Nothing is declared, and every function is taken.
     pub fn new(language: Language) -> SourceOptions {
         let (functions, pure, real, defines) = Default::default();
-        SourceOptions { language, functions, pure, real, defines, may_overlap: false }
+        SourceOptions {
+            language,
+            functions,
+            pure,
+            real,
+            defines,
+            may_overlap: true,
+            min_gain: SourceOptions::DEFAULT_MIN_GAIN,
+        }
     }
 
     /// The functions to rewrite, or the one to translate.
@@ -156,7 +151,14 @@ impl SourceOptions {
         self
     }
 
-    /// Whether arrays with different names may share memory. By default they do only where the function shows it.
+    /// How many percent of its time a function must save to be changed.
+    #[must_use]
+    pub fn min_gain(self, percent: f64) -> Self {
+        Self { min_gain: percent, ..self }
+    }
+
+    /// Whether arrays, pointers and references with different names may share memory. By default they may, unless the
+    /// language says otherwise.
     #[must_use]
     pub fn may_overlap(self, may_overlap: bool) -> Self {
         Self { may_overlap, ..self }

@@ -3,7 +3,8 @@
 //! | key | meaning |
 //! |---|---|
 //! | `language` | as `--from`, or `fixed` for Fortran in fixed form |
-//! | `function`, `pure`, `real`, `define`, `may_overlap` | as the flags |
+//! | `function`, `pure`, `real`, `define`, `no_overlap` | as the flags |
+//! | `level`, `min_gain` | as the flags, but 2 and 0 by default |
 //! | `input` | the source |
 //! | `output` | the rewritten source, which is by default the input; or the block that is read, at `-O0` |
 //! | `notes` | for each of these texts, a note that begins with it |
@@ -16,7 +17,8 @@ use dagopt::{Error, Options, ParseOptions, Target};
 use dagopt_source::{Language, SourceOptions, rewrite, translate};
 use toml::{Table, Value};
 
-const KEYS: &str = "language function pure real define may_overlap input output notes error place at gives";
+const KEYS: &str =
+    "language function pure real define no_overlap level min_gain input output notes error place at gives";
 
 struct Case(Table);
 
@@ -29,6 +31,10 @@ struct Outcome {
 impl Case {
     fn text(&self, key: &str) -> Option<&str> {
         self.0.get(key).map(|value| value.as_str().unwrap())
+    }
+
+    fn number(&self, key: &str) -> Option<i64> {
+        self.0.get(key).map(|value| value.as_integer().unwrap())
     }
 
     fn list(&self, key: &str) -> &[Value] {
@@ -44,16 +50,20 @@ impl Case {
             "fixed" => Language::FixedFortran,
             name => name.parse().unwrap(),
         };
-        let options = SourceOptions::new(language).may_overlap(self.0.contains_key("may_overlap"));
+        let options = SourceOptions::new(language).may_overlap(!self.0.contains_key("no_overlap"));
+        let options = options.min_gain(self.number("min_gain").unwrap_or(0) as f64);
         let options = options.functions(self.text("function")).pure(self.text("pure")).real(self.text("real"));
         self.text("define").into_iter().fold(options, SourceOptions::define)
     }
 
     fn rewritten(&self) -> Result<Outcome, Error> {
         let input = self.input();
-        let rewritten = rewrite(input.as_bytes(), &self.options(), &Options::default())?;
+        let options = Options::default().level(self.number("level").unwrap_or(2).to_string().parse().unwrap());
+        let rewritten = rewrite(input.as_bytes(), &self.options(), &options)?;
+        assert_eq!(rewrite(&rewritten.source, &self.options(), &options)?.changes, [], "a second run changes it");
+        assert!(!rewritten.notes.iter().any(|note| note.id() == "left_after_check"));
         assert_eq!(rewritten.changes.is_empty(), rewritten.source == input.as_bytes());
-        assert!(rewritten.changes.iter().all(|change| change.after < change.before));
+        assert!(rewritten.changes.iter().all(|change| change.after <= change.before));
         let notes = rewritten.notes.iter().map(ToString::to_string).collect();
         Ok(Outcome { output: String::from_utf8(rewritten.source).unwrap(), notes })
     }

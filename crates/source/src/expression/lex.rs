@@ -1,6 +1,6 @@
-//! The tokens of an expression, in any of the languages.
+//! The tokens of any of the languages, and the pieces from which each describes its own.
 
-use crate::Language;
+use crate::languages::Lexicon;
 use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,175 +18,120 @@ pub(crate) enum Kind {
 pub(crate) struct Token {
     pub kind: Kind,
     pub span: Span,
+    /// A comment and a continuation count as a space.
     pub follows_space: bool,
     pub starts_line: bool,
 }
 
-/// The symbols of several characters, the longer first. Each language's parser refuses those that are not its own.
-const SYMBOLS: [&str; 38] = [
-    "<<=", ">>=", "**=", "//=", "...", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "~=", "&&", "||", "+=",
-    "-=", "*=", "/=", "%=", "&=", "|=", "^=", "**", "//", ".*", "./", ".^", ".\\", ".'", ":=", "=>", "::", "/.", "/@",
-    "@@",
-];
-
-fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '$'
-}
-
-fn length_while(text: &str, holds: impl Fn(char) -> bool) -> usize {
-    text.find(|c| !holds(c)).unwrap_or(text.len())
-}
-
-fn length_through(text: &str, end: &str) -> usize {
-    text.find(end).map_or(text.len(), |at| at + end.len())
-}
-
-pub(crate) fn tokens(code: &str, span: Span, language: Language) -> Vec<Token> {
+/// The last token is always [`Kind::End`].
+pub(crate) fn tokens(code: &str, span: Span, lexicon: &Lexicon) -> Vec<Token> {
     let (mut tokens, mut at) = (Vec::new(), span.start);
     let (mut follows_space, mut starts_line) = (false, false);
     while let Some(first) = code[at..span.end].chars().next() {
         let rest = &code[at..span.end];
-        if let Some(length) = blank(rest, first, language) {
-            (at, follows_space, starts_line) = (at + length, true, starts_line || first == '\n');
+        let blank = if first.is_whitespace() {
+            Some(first.len_utf8())
+        } else {
+            (lexicon.comment)(rest, starts_line || at == 0)
+        };
+        if let Some(length) = blank {
+            at += length;
+            follows_space = true;
+            starts_line |= first == '\n';
             continue;
         }
-        let follows_value = !follows_space && code[span.start..at].ends_with(|c| is_word(c) || ")]}'.".contains(c));
-        let (kind, length) = match first {
-            '0'..='9' => (Kind::Number, number(rest, language)),
-            '.' if rest[1..].starts_with(|c: char| c.is_ascii_digit()) => (Kind::Number, number(rest, language)),
-            '.' if language.is_fortran() => (Kind::Symbol, dotted(rest).unwrap_or(1)),
-            '\'' if language == Language::Matlab && follows_value || language == Language::Mathematica => {
-                (Kind::Symbol, 1)
-            }
-            '\'' | '"' => (Kind::Text, string(rest, first, language)),
-            '<' if language == Language::Mathematica && rest.starts_with("<|") => {
-                (Kind::Text, nested(rest, "<|", "|>"))
-            }
-            _ if is_word(first) || language == Language::Mathematica && rest.starts_with("\\[") => {
-                (Kind::Name, name(rest, language))
-            }
-            _ => (Kind::Symbol, symbol(rest, language).unwrap_or(first.len_utf8())),
+        let follows_value = !follows_space && code[span.start..at].ends_with(|c| is_word(c) || ")]}'\".".contains(c));
+        let (kind, length) = if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) {
+            (Kind::Number, number(rest, lexicon))
+        } else if let Some(length) = (lexicon.string)(rest, follows_value) {
+            (Kind::Text, length)
+        } else if let length @ 1.. = (lexicon.name)(rest) {
+            (Kind::Name, length)
+        } else {
+            (Kind::Symbol, symbol(rest, lexicon).unwrap_or(first.len_utf8()))
         };
         tokens.push(Token { kind, span: at..at + length, follows_space, starts_line });
-        (at, follows_space, starts_line) = (at + length, false, false);
+        at += length;
+        (follows_space, starts_line) = (false, false);
     }
     tokens.push(Token { kind: Kind::End, span: at..at, follows_space, starts_line });
     tokens
 }
 
-/// The length of a space, a comment or a continuation.
-fn blank(rest: &str, first: char, language: Language) -> Option<usize> {
-    let line = || length_while(rest, |c| c != '\n');
-    Some(match (first, language) {
-        _ if first.is_whitespace() => first.len_utf8(),
-        ('\\', _) if rest[1..].starts_with(['\n', '\r']) => length_through(rest, "\n"),
-        ('/', Language::C | Language::Cpp) if rest.starts_with("//") => line(),
-        ('/', Language::C | Language::Cpp) if rest.starts_with("/*") => 2 + length_through(&rest[2..], "*/"),
-        ('#', Language::Python) | ('%', Language::Matlab) => line(),
-        ('.', Language::Matlab) if rest.starts_with("...") => length_through(rest, "\n"),
-        ('(', Language::Mathematica) if rest.starts_with("(*") => nested(rest, "(*", "*)"),
-        _ => return None,
-    })
+fn symbol(rest: &str, lexicon: &Lexicon) -> Option<usize> {
+    let is_there = |symbol: &&&str| rest.get(..symbol.len()).is_some_and(|start| start.eq_ignore_ascii_case(symbol));
+    lexicon.symbols.iter().find(is_there).map(|symbol| symbol.len())
 }
 
-fn nested(rest: &str, open: &str, close: &str) -> usize {
-    let mut depth = 0;
-    for (at, _) in rest.char_indices() {
-        depth += i32::from(rest[at..].starts_with(open)) - i32::from(rest[at..].starts_with(close));
-        if depth == 0 {
-            return at + close.len();
-        }
-    }
-    rest.len()
-}
-
-fn symbol(rest: &str, language: Language) -> Option<usize> {
-    let is_own = |symbol: &str| match symbol {
-        "**" | "**=" | "//" | "//=" => !language.is_c(),
-        "++" | "--" | "->" => language.is_c() || language == Language::Mathematica,
-        ".*" | "./" | ".^" | ".\\" | ".'" => language == Language::Matlab,
-        "/." | "/@" => language == Language::Mathematica,
-        "::" => language.is_c(),
-        _ => true,
-    };
-    SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol) && is_own(symbol)).map(|symbol| symbol.len())
-}
-
-/// The length of one of Fortran's operators such as `.and.`.
-fn dotted(rest: &str) -> Option<usize> {
-    let letters = length_while(&rest[1..], |c| c.is_ascii_alphabetic());
-    (letters > 0 && rest[1 + letters..].starts_with('.')).then_some(letters + 2)
-}
-
-fn number(rest: &str, language: Language) -> usize {
-    let digits = |from: usize| {
-        from + length_while(&rest[from..], |c| c.is_ascii_digit() || c == '_' && language == Language::Python)
-    };
+fn number(rest: &str, lexicon: &Lexicon) -> usize {
+    let digits =
+        |from: usize| from + length_while(&rest[from..], |c| c.is_ascii_digit() || lexicon.digit_marks.contains(&c));
     let mut end = digits(0);
     // The point of `2.^x` and `1.eq.n` belongs to the operator.
-    let is_operator = |tail: &str| match language {
-        Language::Matlab => symbol(tail, language).is_some(),
-        _ => language.is_fortran() && dotted(tail).is_some(),
-    };
-    if rest[end..].starts_with('.') && !is_operator(&rest[end..]) {
+    if rest[end..].starts_with('.') && symbol(&rest[end..], lexicon).is_none() {
         end = digits(end + 1);
     }
-    if language == Language::Mathematica && rest[end..].starts_with('`') {
-        end += length_while(&rest[end..], |c| c == '`' || c == '.' || c.is_ascii_digit());
-    }
-    let marks: &[&str] = if language == Language::Mathematica { &["*^"] } else { &["e", "E", "d", "D"] };
-    if let Some(power) = marks.iter().find_map(|mark| rest[end..].strip_prefix(mark)) {
+    if let Some(power) = lexicon.exponent_marks.iter().find_map(|mark| rest[end..].strip_prefix(mark)) {
         let unsigned = power.strip_prefix(['+', '-']).unwrap_or(power);
         if unsigned.starts_with(|c: char| c.is_ascii_digit()) {
             end = digits(rest.len() - unsigned.len());
         }
     }
-    if language == Language::Mathematica { end } else { end + length_while(&rest[end..], is_word) }
+    if lexicon.has_suffixes { end + word(&rest[end..]) } else { end }
 }
 
-fn string(rest: &str, quote: char, language: Language) -> usize {
-    if let Some(triple) =
-        ["'''", "\"\"\""].into_iter().find(|triple| language == Language::Python && rest.starts_with(triple))
-    {
-        return triple.len() + length_through(&rest[triple.len()..], triple);
+pub(crate) fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
+}
+
+pub(crate) fn length_while(text: &str, holds: impl Fn(char) -> bool) -> usize {
+    text.find(|c| !holds(c)).unwrap_or(text.len())
+}
+
+pub(crate) fn length_through(text: &str, end: &str) -> usize {
+    text.find(end).map_or(text.len(), |at| at + end.len())
+}
+
+pub(crate) fn word(rest: &str) -> usize {
+    length_while(rest, is_word)
+}
+
+/// Up to the end of the line.
+pub(crate) fn line(rest: &str) -> usize {
+    length_while(rest, |c| c != '\n')
+}
+
+/// A backslash at the end of a line.
+pub(crate) fn splice(rest: &str) -> Option<usize> {
+    ["\\\n", "\\\r\n"].iter().find(|splice| rest.starts_with(**splice)).map(|splice| splice.len())
+}
+
+/// From an opening mark to the one that closes it.
+pub(crate) fn nested(rest: &str, open: &str, close: &str) -> Option<usize> {
+    rest.strip_prefix(open)?;
+    let mut depth = 0;
+    for (at, _) in rest.char_indices() {
+        depth += i32::from(rest[at..].starts_with(open)) - i32::from(rest[at..].starts_with(close));
+        if depth == 0 {
+            return Some(at + close.len());
+        }
     }
-    let (has_escapes, mut letters) =
-        (!language.is_fortran() && language != Language::Matlab, rest.char_indices().skip(1));
+    Some(rest.len())
+}
+
+/// A string between two of `quote`, which ends with its line at the latest. A quote within it follows a backslash
+/// if `has_escapes`, and is doubled otherwise.
+pub(crate) fn quoted(rest: &str, quote: char, has_escapes: bool) -> Option<usize> {
+    rest.strip_prefix(quote)?;
+    let mut letters = rest.char_indices().skip(1);
     while let Some((at, c)) = letters.next() {
         if c == '\\' && has_escapes || c == quote && !has_escapes && rest[at + 1..].starts_with(quote) {
             letters.next();
         } else if c == quote {
-            return at + 1;
+            return Some(at + 1);
+        } else if c == '\n' {
+            return Some(at);
         }
     }
-    rest.len()
-}
-
-fn name(rest: &str, language: Language) -> usize {
-    let mut end = 0;
-    loop {
-        end += length_while(&rest[end..], is_word);
-        let tail = &rest[end..];
-        end += match language {
-            Language::Mathematica if tail.starts_with("\\[") => length_through(tail, "]"),
-            Language::Cpp if tail.starts_with("::") => 2,
-            Language::Cpp => match template_arguments(tail) {
-                Some(length) => length,
-                None => return end,
-            },
-            _ => return end,
-        };
-    }
-}
-
-/// The length of `<double, 3>`, where a call or a member follows it.
-fn template_arguments(rest: &str) -> Option<usize> {
-    let mut depth = 0;
-    for (at, c) in rest.char_indices() {
-        depth += i32::from(c == '<') - i32::from(c == '>');
-        if depth <= 0 || !is_word(c) && !"<>,:* ".contains(c) {
-            return (depth == 0 && c == '>' && rest[at + 1..].starts_with(['(', '{', ':'])).then_some(at + 1);
-        }
-    }
-    None
+    Some(rest.len())
 }

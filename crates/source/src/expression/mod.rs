@@ -1,11 +1,11 @@
 //! Expressions, in one form for all languages.
 //!
-//! tree-sitter finds the statements, but its grammars are made for editors: they read `(a) - b` as a cast, and give
-//! MATLAB's `-a.^2` the wrong precedence. So expressions are parsed here, from a table of each language's operators.
+//! The grammars of tree-sitter are made for editors, and read `(a) - b` as a cast. So expressions are parsed here, from
+//! a table of each language's operators.
 
 pub(crate) mod lex;
 pub(crate) mod literal;
-mod operators;
+
 mod parse;
 
 use dagopt::Binary;
@@ -15,6 +15,55 @@ use crate::text::Span;
 
 /// An index into [`Expressions`].
 pub(crate) type Id = usize;
+
+/// How tightly an operator binds, from the loosest to the tightest. A language has only some of the levels.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Level {
+    Sequence,
+    Assignment,
+    Choice,
+    Or,
+    And,
+    Not,
+    /// Python compares after its bitwise operators, and the others before.
+    LooseComparison,
+    BitOr,
+    BitXor,
+    BitAnd,
+    Equality,
+    Comparison,
+    Shift,
+    Sum,
+    Product,
+    Sign,
+    Power,
+    Atom,
+}
+
+impl Level {
+    /// The level of the right operand of an operator that groups to the left.
+    fn tighter(self) -> Level {
+        use Level::*;
+        let order = [
+            Assignment,
+            Choice,
+            Or,
+            And,
+            Not,
+            LooseComparison,
+            BitOr,
+            BitXor,
+            BitAnd,
+            Equality,
+            Comparison,
+            Shift,
+            Sum,
+            Product,
+            Sign,
+        ];
+        order.into_iter().find(|&next| next > self).unwrap_or(Atom)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Unary {
@@ -36,6 +85,12 @@ pub(crate) enum Operator {
     /// MATLAB's `*`, `/` and `^`.
     Matrix(Binary),
     FloorDivision,
+    /// The remainder with the sign of the divisor.
+    Modulo,
+    /// Python's `is` and `in`.
+    Relation,
+    /// Mathematica's `:=`.
+    Definition,
     /// The right operand of these is evaluated only if it is needed.
     And,
     Or,
@@ -49,7 +104,7 @@ pub(crate) enum Node {
     Number,
     /// In Fortran, in lower case.
     Name(String),
-    /// A string, or a truth value of Fortran.
+    /// A string.
     Text,
     /// Round brackets.
     Group(Id),
@@ -107,12 +162,7 @@ impl Expressions {
             Node::Unary(Unary::Minus, size) => matches!(self[size], Node::Number),
             ref node => matches!(node, Node::Number),
         };
-        let is_needless = match inner {
-            Binary::Add | Binary::Sub => op == Binary::Add || op == Binary::Sub && slot == 0,
-            Binary::Mul | Binary::Div => op == Binary::Mul || op == Binary::Div && slot == 0,
-            _ => false,
-        };
-        is_needless && !(is_literal(a) && is_literal(b))
+        is_needless(op, slot, *inner) && !(is_literal(a) && is_literal(b))
     }
 
     pub fn ungrouped(&self, mut id: Id) -> Id {
@@ -136,13 +186,6 @@ impl Expressions {
         parts.push(self.name(id)?);
         parts.reverse();
         Some(parts.join("."))
-    }
-
-    /// The path of a function; for a method of a computed value, a point and its name; and else nothing.
-    pub fn callee(&self, id: Id) -> String {
-        self.path(id).unwrap_or_else(|| {
-            if let Node::Field(_, method) = &self[id] { format!(".{method}") } else { String::new() }
-        })
     }
 
     /// The name that an element, a field or a pointer's target belongs to.
@@ -176,6 +219,16 @@ impl Expressions {
         }
     }
 
+    /// Whether it is made of numbers and operators alone.
+    pub fn is_literal(&self, id: Id) -> bool {
+        self.parts(id).all(|part| {
+            matches!(
+                self[part],
+                Node::Number | Node::Group(_) | Node::Unary(Unary::Minus | Unary::Plus, _) | Node::Binary(..)
+            )
+        })
+    }
+
     /// An expression and all that it is made of.
     pub fn parts(&self, id: Id) -> impl Iterator<Item = Id> {
         let mut pending = vec![id];
@@ -183,18 +236,27 @@ impl Expressions {
     }
 }
 
+/// Whether brackets around `inner`, as the operand of `outer` in this slot, change nothing among exact numbers.
+pub(crate) fn is_needless(outer: Binary, slot: usize, inner: Binary) -> bool {
+    match inner {
+        Binary::Add | Binary::Sub => outer == Binary::Add || outer == Binary::Sub && slot == 0,
+        Binary::Mul | Binary::Div => outer == Binary::Mul || outer == Binary::Div && slot == 0,
+        _ => false,
+    }
+}
+
 pub(crate) fn is_comparison(op: Binary) -> bool {
     matches!(op, Binary::Lt | Binary::Le | Binary::Gt | Binary::Ge | Binary::Eq | Binary::Ne)
 }
 
-/// The value of an operation on integer constants, if it is an integer in this language too.
-pub(crate) fn fold(op: Binary, a: i64, b: i64, language: crate::Language) -> Option<i64> {
+/// The value of an operation on integer constants, if that is an integer. A quotient is one only if `is_typed`.
+pub(crate) fn fold(op: Binary, a: i64, b: i64, is_typed: bool) -> Option<i64> {
     match op {
         Binary::Add => a.checked_add(b),
         Binary::Sub => a.checked_sub(b),
         Binary::Mul => a.checked_mul(b),
-        Binary::Div if language.is_typed() => a.checked_div(b),
-        Binary::Rem if language.is_typed() => a.checked_rem(b),
+        Binary::Div if is_typed => a.checked_div(b),
+        Binary::Rem if is_typed => a.checked_rem(b),
         Binary::Pow => a.checked_pow(b.try_into().ok()?),
         _ => None,
     }

@@ -1,12 +1,10 @@
 //! Changes to the bytes of a file. New code is broken into lines as its language requires.
 
-use crate::Language;
-use crate::text::{LAST_COLUMN, MARGIN, Span};
+use crate::languages::Style;
+use crate::text::Span;
 
 /// A space in new code at which a line may be broken.
-pub(super) const SPACE: char = '\u{1f}';
-/// The width of new lines.
-const WIDTH: usize = 100;
+pub(crate) const SPACE: char = '\u{1f}';
 /// A continued line is indented by this much more than its statement, but never by more than half the width.
 const HANGING_INDENT: usize = 4;
 
@@ -72,20 +70,18 @@ pub(super) struct NewHole {
 
 struct Layout<'a> {
     out: Vec<u8>,
-    language: Language,
+    style: &'a Style,
     line_end: &'a str,
-    width: usize,
     /// The indent of the statement that is being written.
     indent: String,
 }
 
 /// `file` is the text of `bytes`. The edits must not overlap, and those at one place keep their order.
-pub(super) fn apply(bytes: &[u8], file: &str, language: Language, mut edits: Vec<&Edit>) -> Edited {
+pub(super) fn apply(bytes: &[u8], file: &str, style: &Style, mut edits: Vec<&Edit>) -> Edited {
     edits.sort_by_key(|edit| (edit.span.start, !edit.span.is_empty()));
     let line_end = if file.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) { "\r\n" } else { "\n" };
-    let width = if language == Language::FixedFortran { LAST_COLUMN } else { WIDTH };
-    let (mut layout, mut holes, mut done) =
-        (Layout { out: Vec::new(), language, line_end, width, indent: String::new() }, Vec::new(), 0);
+    let mut layout = Layout { out: Vec::new(), style, line_end, indent: String::new() };
+    let (mut holes, mut done) = (Vec::new(), 0);
     for (index, edit) in edits.iter().enumerate() {
         layout.out.extend(&bytes[done..edit.span.start.max(done)]);
         layout.indent = indent(file, edit.span.start).into();
@@ -106,11 +102,8 @@ pub(super) fn apply(bytes: &[u8], file: &str, language: Language, mut edits: Vec
             .next()
             .unwrap_or_default();
         let code = rest.split('!').next().unwrap_or(rest).trim_end();
-        if language.is_fortran()
-            && !edit.pieces.is_empty()
-            && !matches!(code.trim(), "" | "&")
-            && layout.column() + code.len() > width
-        {
+        let is_too_long = layout.column() + code.len() > style.width;
+        if style.limits_lines && is_too_long && !edit.pieces.is_empty() && !matches!(code.trim(), "" | "&") {
             layout.continue_line();
         }
     }
@@ -120,24 +113,18 @@ pub(super) fn apply(bytes: &[u8], file: &str, language: Language, mut edits: Vec
 
 impl Layout<'_> {
     fn column(&self) -> usize {
-        self.out.iter().rev().take(self.width + 1).take_while(|&&byte| byte != b'\n').count()
+        self.out.iter().rev().take(self.style.width + 1).take_while(|&&byte| byte != b'\n').count()
     }
 
     fn continue_line(&mut self) {
-        let indent = &self.indent[..self.indent.len().min(self.width / 2)];
-        let text = match self.language {
-            Language::FixedFortran => {
-                format!("\n{:>MARGIN$}{:2$}", "&", "", indent.len().saturating_sub(MARGIN) + HANGING_INDENT)
-            }
-            Language::Fortran => format!(" &\n{indent}{:HANGING_INDENT$}", ""),
-            Language::Matlab => format!(" ...\n{indent}{:HANGING_INDENT$}", ""),
-            _ => format!("\n{indent}{:HANGING_INDENT$}", ""),
-        };
+        let indent = &self.indent[..self.indent.len().min(self.style.width / 2)];
+        let [end, start] = self.style.continuation;
+        let text = format!("{end}\n{start}{}{:HANGING_INDENT$}", indent.get(start.len()..).unwrap_or_default(), "");
         self.out.extend(text.replace('\n', self.line_end).bytes());
     }
 
     fn fits(&self, text: &str) -> bool {
-        self.column() + 1 + text.lines().next().unwrap_or(text).len() <= self.width
+        self.column() + 1 + text.lines().next().unwrap_or(text).len() <= self.style.width
     }
 
     fn write(&mut self, code: &str) {
@@ -152,12 +139,11 @@ impl Layout<'_> {
     }
 
     fn write_formula(&mut self, formula: &str) -> Span {
-        if self.language.is_fortran() && !self.fits(formula.split(SPACE).next().unwrap_or(formula)) {
+        if self.style.limits_lines && !self.fits(formula.split(SPACE).next().unwrap_or(formula)) {
             self.continue_line();
         }
         let start = self.out.len();
-        // Python goes on to the next line only within brackets.
-        if self.language == Language::Python && !self.fits(formula) && formula.contains(SPACE) {
+        if self.style.continues_in_brackets && !self.fits(formula) && formula.contains(SPACE) {
             self.write(&format!("({formula})"))
         } else {
             self.write(formula)

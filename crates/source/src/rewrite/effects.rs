@@ -1,328 +1,354 @@
-//! The statements that stay: their holes, what else they read, and what they may write.
+//! Text that stays as it is: what it reads, what it lets others reach, and what it may do.
 
-use super::evaluate::Found;
+use dagopt::Binary;
+
+use super::fragile::Destination;
 use super::memory::Location;
-use super::reading::{Context, Hole, Reading};
+use super::reading::Reading;
 use crate::expression::{Id, Node, Operator, Unary};
-use crate::syntax::{Declarator, Statement, Storage, Var};
+use crate::header::Origin;
+use crate::library::is_listed;
+use crate::syntax::{Reach, Var};
 use crate::text::{Span, words};
-use crate::types::{Base, Shape};
-use crate::{Language, deeper};
+use crate::types::{Base, Shape, Type};
 
-impl Reading<'_> {
+/// What is done with a part of an expression.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Use {
+    Read,
+    /// It is a condition.
+    Tested,
+    /// One of its elements or fields is read.
+    Selected,
+    /// Only its place in memory matters, as that of a target or of a pointer that is compared.
+    Located,
+}
+
+/// The names in an expression that is not understood.
+#[derive(Default)]
+struct Unknown<'a> {
+    /// Those that may be macros.
+    macros: Vec<&'a str>,
+    /// Those whose variables unknown code may change.
+    given: Vec<&'a str>,
+}
+
+impl<'a> Reading<'a> {
     pub fn touch(&mut self, location: Location) {
         self.memory.touch(location);
-        self.found.clear();
+        self.formula.forget();
     }
 
-    pub fn keep_variable(&mut self, var: Var) {
-        self.facts.kept_variables.insert(var);
-        self.facts.declared.insert(var);
+    /// Ends the run of statements that are understood.
+    pub fn barrier(&mut self) {
+        self.touch(Location::Run);
     }
 
-    /// Text that stays reads this name here, so the assignments that can reach it stay too.
-    pub fn observe(&mut self, name: &str) {
-        let Some(&var) = self.names.get(name) else { return };
-        if self.counters.iter().any(|counter| counter.0 == name) {
-            return;
+    /// From now on, code can reach a variable without naming it.
+    pub fn expose(&mut self, name: &str) {
+        if let Some(var) = self.typing.names.var(name) {
+            self.keep_variable(var);
         }
-        match self.cells.get(&(var, Vec::new())).filter(|cell| self.scopes.sees(self.site.scope, cell.scope)) {
-            Some(cell) => self.facts.kept_assignments.extend(cell.absorbed.map(|absorbed| absorbed.0)),
-            None => self.keep_variable(var),
+        if !self.facts.exposed.contains(name) {
+            self.facts.exposed.insert(name.into());
         }
     }
 
+    fn read(&mut self, name: &str, at: usize) {
+        self.flow.read(self.facts.class(name), at);
+    }
+
+    /// The names that text may use.
+    fn mentioned(&self, span: Span) -> Vec<String> {
+        let text = self.unit.key(&self.unit.text.code[span]);
+        let mut names: Vec<String> = words(&text).map(String::from).collect();
+        if self.unit.rules.lexicon.ignores_blanks {
+            let joined: String = text.split_whitespace().collect();
+            let is_split = |name: &&str| joined.matches(*name).count() > text.matches(*name).count();
+            names.extend(self.typing.names.all_visible().into_iter().filter(is_split).map(String::from));
+        }
+        names
+    }
+
+    /// The variables that text names keep all their assignments.
     pub fn keep_words(&mut self, span: Span, except: Option<Var>) {
-        for word in words(&self.unit.text.code[span]) {
-            self.names
-                .get(&self.unit.key(word))
-                .copied()
-                .filter(|&var| Some(var) != except)
-                .into_iter()
-                .for_each(|var| self.keep_variable(var));
+        for name in self.mentioned(span.clone()) {
+            if let Some(var) = self.typing.names.var(&name).filter(|&var| Some(var) != except) {
+                self.keep_variable(var);
+                self.read(&name, span.start);
+            }
         }
     }
 
-    /// The bounds and the kinds in a declaration of Fortran read other variables, and pointers may reach a target.
-    pub fn leave_declaration(&mut self, statement: &Statement, declarators: &[Declarator]) {
-        self.keep_words(
-            statement.span.start..declarators.first().map_or(statement.span.end, |first| first.span.start),
-            None,
-        );
-        declarators.iter().for_each(|declarator| self.keep_words(declarator.span.clone(), Some(declarator.var)));
-        if words(&self.unit.text.code[statement.span.clone()])
-            .any(|word| word.eq_ignore_ascii_case("target") || word.eq_ignore_ascii_case("pointer"))
-        {
-            declarators.iter().for_each(|declarator| self.facts.add_alias(&self.variables[declarator.var].name, "=>"));
-        }
-    }
-
-    /// Text that is not understood may do anything to the names in it, now or later.
-    pub fn leave_text(&mut self, span: Span) {
+    /// Text that was not parsed.
+    pub fn leave_text(&mut self, span: Span, reach: Reach) {
+        let (names, semantics) = (self.mentioned(span.clone()), self.typing.semantics);
         self.keep_words(span.clone(), None);
-        let names: Vec<String> = words(&self.unit.text.code[span]).map(|word| self.unit.key(word)).collect();
-        for name in &names {
-            self.touch_behind(name);
-            // A loop's head names its bounds, and changing those needs no unknown code.
-            let is_counted = self
-                .names
-                .get(name)
-                .is_some_and(|&var| matches!(self.variables[var].ty.scalar(), Some(Base::Integer | Base::Unsigned)));
-            self.facts.exposed.extend((!is_counted).then(|| name.clone()));
+        let variables: Vec<&str> =
+            names.iter().map(String::as_str).filter(|name| self.typing.names.variable(name).is_some()).collect();
+        self.link_all(&variables);
+        for &name in &variables {
+            self.read(name, span.start);
+            if semantics.has_pointers {
+                self.expose(name);
+            }
+            if reach != Reach::Read && !semantics.is_typed {
+                self.typing.evidence.bind(name, Type::default());
+            }
         }
-        self.touch(Location::World);
+        let macros: Vec<&str> =
+            names.iter().map(String::as_str).filter(|name| self.typing.names.may_be_macro(name)).collect();
+        if reach == Reach::Anything || !macros.is_empty() && !self.are_hygienic(&macros) {
+            return self.reach_anything(span.start, true);
+        }
+        self.call_unknown(&variables);
     }
 
-    fn touch_behind(&mut self, name: &str) {
-        self.touch(Location::Behind(self.facts.class(name).into()));
+    /// A macro can read, assign and take the address of any variable in scope. As a statement it can declare others.
+    fn reach_anything(&mut self, at: usize, is_statement: bool) {
+        for name in self.typing.names.all_visible() {
+            self.expose(name);
+            self.read(name, at);
+        }
+        if is_statement {
+            self.typing.names.doubt();
+        }
+        self.barrier();
     }
 
-    /// An expression that stays as it is written.
+    /// An expression in which nothing changes. With `is_statement`, it is there only for what it does.
+    pub fn stay(&mut self, id: Id, is_statement: bool) {
+        if let Node::Assign(op, target, value) = self.unit.expressions[id] {
+            self.leave(value);
+            self.leave(target);
+            self.link_assignment(target, value);
+            self.run_unknown(id, false);
+            return self.bind(op, target, value);
+        }
+        self.leave(id);
+        if self.typing.type_of(id).is_none() {
+            self.run_unknown(id, is_statement);
+        }
+    }
+
+    /// The condition of a branch.
+    pub fn test(&mut self, id: Id) {
+        self.leave_parts(id, Use::Tested);
+        if self.typing.type_of(id).is_none_or(|ty| !self.typing.is_plain(&ty)) {
+            self.run_unknown(id, false);
+        }
+    }
+
+    /// A name whose value goes somewhere unchanged.
+    pub fn leave_name(&mut self, name: &str, destination: &Destination, end: usize) {
+        self.observe(name);
+        self.flow.transfer(self.facts.class(name), destination, end);
+        self.expose_if_array(name);
+    }
+
+    /// An array that is named without its subscripts is a pointer, which can be kept.
+    fn expose_if_array(&mut self, name: &str) {
+        let is_array = self.typing.names.variable(name).is_some_and(|variable| variable.ty.shape != Shape::Scalar);
+        if self.typing.semantics.has_pointers && is_array {
+            self.expose(name);
+        }
+    }
+
+    /// Notes what an expression reads, where it stays as it is written.
     pub fn leave(&mut self, id: Id) {
+        self.leave_parts(id, Use::Read);
+    }
+
+    /// The same for the target of an assignment, whose own value it does not read.
+    pub fn leave_target(&mut self, target: Id, is_update: bool) {
         let all = &self.unit.expressions;
-        for part in all.parts(id) {
-            self.note_step(part);
-            match &all[part] {
-                Node::Name(name) => words(name).for_each(|word| self.observe(word)),
-                // A string of Python may hold formulas.
-                Node::Text if self.unit.language == Language::Python => self.keep_words(all.span(part), None),
-                Node::Assign(op, target, value) => {
-                    all.root(*target).into_iter().for_each(|root| self.note_aliases(root, *value));
-                    self.store(*target, op.is_some());
-                }
-                Node::Unary(Unary::Step(_), target) => self.store(*target, true),
-                Node::Unary(Unary::Address, target) => all.root(*target).into_iter().for_each(|root| self.expose(root)),
-                _ => self.apply_effects(part),
-            }
+        match all.name(target) {
+            Some(name) if is_update => self.observe(name),
+            Some(_) => {}
+            None => return self.leave_parts(target, Use::Located),
         }
+        // A pointer that is moved may lead anywhere.
+        all.name(target).into_iter().for_each(|name| self.expose_if_array(name));
     }
 
-    fn expose(&mut self, name: &str) {
-        self.names.get(name).copied().into_iter().for_each(|var| self.keep_variable(var));
-        self.facts.exposed.insert(name.into());
-    }
-
-    /// What a call, or an operator of a class, may write.
-    fn apply_effects(&mut self, id: Id) {
-        let (all, language) = (&self.unit.expressions, self.unit.language);
-        match &all[id] {
-            Node::Call(callee, arguments) if !self.is_array(*callee) => {
-                let path = all.callee(*callee);
-                let has_output =
-                    arguments.iter().any(|&argument| matches!(&all[argument], Node::Keyword(name, _) if name == "out"));
-                let is_expanded = self.unit.inlines.get(&path).is_some_and(|inline| inline.precision.is_some());
-                let is_harmless = is_expanded
-                    || self.unit.type_names.contains(&path)
-                    || path.contains("_cast<")
-                    || self.unit.only_reads(&path) && !self.names.contains_key(&path);
-                if is_harmless
-                    && !has_output
-                    && self.unit.builtin(&path).is_none_or(|builtin| builtin.takes(arguments.len()))
-                {
-                    return;
-                }
-                self.touch(Location::World);
-                if language == Language::Matlab {
-                    return;
-                }
-                let in_macros = if self.unit.macros.contains(&path) {
-                    self.unit.in_macros.iter().map(String::as_str).collect()
-                } else {
-                    Vec::new()
-                };
-                for name in all.parts(id).filter_map(|part| all.name(part)).chain(in_macros) {
-                    self.touch_behind(name);
-                }
+    fn leave_parts(&mut self, id: Id, usage: Use) {
+        let all = &self.unit.expressions;
+        let mut pending = vec![(id, usage)];
+        while let Some((part, mut usage)) = pending.pop() {
+            if usage == Use::Tested && self.is_pointer(part) {
+                usage = Use::Located;
             }
-            // `m << 1, 2` fills a matrix.
-            Node::Binary(Operator::Plain(dagopt::Binary::Shl | dagopt::Binary::Shr), a, b)
-                if language == Language::Cpp =>
-            {
-                [a, b].into_iter().filter_map(|side| all.root(*side)).for_each(|name| self.touch_behind(name));
-            }
-            _ => {}
-        }
-    }
-
-    /// After `name = value`, the name may lead to the memory of any array in the value.
-    pub fn note_aliases(&mut self, name: &str, value: Id) {
-        let (all, language) = (&self.unit.expressions, self.unit.language);
-        let is_number = |reading: &Self, name: &str| {
-            let variable = reading.names.get(name).map(|&var| &reading.variables[var]);
-            variable.is_some_and(|variable| {
-                variable.storage != Storage::Shared
-                    && matches!(variable.ty.scalar(), Some(Base::Real(_) | Base::Integer | Base::Unsigned))
-            })
-        };
-        let holds_numbers = self
-            .names
-            .get(name)
-            .is_some_and(|&var| self.unit.language.is_c() && self.variables[var].ty.shape != Shape::Scalar)
-            && self.is_stored_into(value);
-        if language == Language::Matlab
-            || language.is_fortran()
-            || is_number(self, name)
-            || holds_numbers
-            || matches!(self.eval(value), Found::Real(operand) if operand.cost > 0)
-        {
-            return;
-        }
-        let is_bound = all.root(value);
-        for other in all.parts(value).filter_map(|part| all.name(part)) {
-            let is_variable = self.names.contains_key(other)
-                || self.function.outer.contains_key(other)
-                || is_bound == Some(other) && !self.unit.imports.contains_key(other);
-            if is_variable && (!is_number(self, other) || is_bound == Some(other)) {
-                self.facts.add_alias(name, other);
-                if is_number(self, other) {
-                    self.expose(other);
+            // It is the use of the first operand, and the others are read.
+            let mut first = Use::Read;
+            match all[part] {
+                Node::Name(ref name) => self.leave_word(name, all.span(part).start, usage),
+                // A string may hold formulas that are evaluated by name.
+                Node::Text if !self.typing.semantics.is_typed => self.keep_words(all.span(part), None),
+                Node::Unary(Unary::Address, place) => {
+                    // `&x[i]` gives access to `x`, and not to `i`.
+                    let names = all.parts(place).filter_map(|inner| all.name(inner));
+                    names
+                        .filter(|&name| all.root(place).is_none_or(|root| root == name))
+                        .for_each(|name| self.expose(name));
                 }
-            }
-        }
-    }
-
-    /// Whether the statement stores this value, which is a number, into an element.
-    fn is_stored_into(&mut self, value: Id) -> bool {
-        let before = &self.unit.text.code[self.site.span.start..self.unit.expressions.span(value).start];
-        !before.contains('&') && self.eval(value).is_number()
-    }
-
-    pub fn store(&mut self, target: Id, is_update: bool) {
-        let (all, language) = (&self.unit.expressions, self.unit.language);
-        let target = all.ungrouped(target);
-        if let Node::List(items) = &all[target] {
-            return items.iter().for_each(|&item| self.store(item, is_update));
-        }
-        let Some(root) = all.root(target) else { return self.leave_text(all.span(target)) };
-        let is_shared = self.names.get(root).is_none_or(|&var| self.variables[var].storage == Storage::Shared);
-        let is_whole = all.name(target).is_some();
-        if is_whole {
-            self.touch(Location::Name(root.into()));
-        }
-        if let Some(element) = self.constant_element(target) {
-            self.touch(Location::Element(element));
-            self.touch(Location::SomeElement(root.into()));
-        } else if !is_whole
-            || language.is_typed() && self.facts.has_aliases(root)
-            || language == Language::Python && is_update
-        {
-            self.touch_behind(root);
-        }
-        if self.unit.options.may_overlap
-            && (!is_whole || is_shared || is_update && language == Language::Python || language.is_fortran())
-        {
-            self.touch(Location::Arrays);
-        }
-        if self.unit.macros.contains(root) {
-            self.unit.in_macros.iter().for_each(|name| self.touch_behind(name));
-        }
-    }
-
-    /// Finds the holes in an expression that stays.
-    pub fn settle(&mut self, id: Id, context: Context) {
-        let (all, language) = (&self.unit.expressions, self.unit.language);
-        let in_file = self.expected.as_ref().map(|_| self.unit.text.in_file(&all.span(id)));
-        if let Some(span) =
-            in_file.filter(|span| self.expected.as_ref().is_some_and(|expected| expected.holes.contains_key(span)))
-        {
-            let digest = self.number(id).map(|operand| self.graph[operand.value].digest);
-            self.expected
-                .iter_mut()
-                .filter(|expected| expected.holes.get(&span).copied() == digest)
-                .for_each(|expected| _ = expected.holes.remove(&span));
-            return;
-        }
-        // In Python another name for an array is not another array.
-        let is_object =
-            language == Language::Python && context == Context::Kept && all.name(all.ungrouped(id)).is_some();
-        match self.eval(id) {
-            Found::Real(operand) if !is_object && (operand.cost > 0 || operand.is_derived) => {
-                self.cost += operand.cost;
-                let stands_alone = !operand.is_derived;
-                self.holes.push(Hole {
-                    span: all.span(id),
-                    site: self.site.clone(),
-                    context,
-                    value: operand.value,
-                    stands_alone,
-                });
-            }
-            Found::Real(_) | Found::Integer(_) | Found::Pure(_) => self.leave(id),
-            Found::Test(_) | Found::Unknown => deeper(|| self.settle_parts(id, context)),
-        }
-    }
-
-    fn settle_parts(&mut self, id: Id, context: Context) {
-        let (all, language) = (&self.unit.expressions, self.unit.language);
-        // `(real) -x` is a cast if `real` is a type that the text does not define.
-        let may_be_cast = |reading: &Self, part: Id| {
-            language.is_c()
-                && matches!(all[part], Node::Group(inner) if all.name(inner).is_some_and(|name| !reading.names.contains_key(name)))
-        };
-        match &all[id] {
-            Node::Group(inner) | Node::Keyword(_, inner) => {
-                self.settle(*inner, if context == Context::Kept { context } else { Context::Whole })
-            }
-            Node::Unary(Unary::Minus | Unary::Plus | Unary::Transpose, inner)
-            | Node::Cast(_, inner)
-            | Node::Field(inner, _) => self.settle(*inner, Context::Operand),
-            Node::Binary(op, a, b) if !matches!(op, Operator::And | Operator::Or) && !may_be_cast(self, *a) => {
-                // A stream may read into a variable.
-                let is_target = |op: &Operator| *op == Operator::Plain(dagopt::Binary::Shr);
-                self.settle(*a, Context::Operand);
-                if is_target(op) {
-                    self.leave(*b)
-                } else {
-                    self.settle(*b, Context::Operand)
-                }
-                self.apply_effects(id);
-            }
-            Node::List(items) => {
-                let inner =
-                    if language == Language::Matlab && items.len() > 1 && !self.unit.source(id).contains([',', ';']) {
-                        Context::Operand
-                    } else {
-                        context
-                    };
-                let is_spaced = |item: Id| {
-                    language == Language::Matlab
-                        && self.unit.text.code[..all.span(item).start]
-                            .trim_end_matches([' ', '\t'])
-                            .ends_with(|c| !"[{,;".contains(c))
-                };
-                items
-                    .iter()
-                    .for_each(|&item| self.settle(item, if is_spaced(item) { Context::Operand } else { inner }));
-            }
-            Node::Call(callee, arguments) if !self.is_array(*callee) => {
-                let path = all.callee(*callee);
-                let reads =
-                    self.unit.only_reads(&path) || self.unit.type_names.contains(&path) || path.contains("_cast<");
-                if !reads && !path.is_empty() && self.expected.is_none() {
-                    self.unknowns.calls.insert(path.clone());
-                }
-                // A macro may use its arguments as text, so that even brackets change what it means.
-                let is_function = self.unit.defined.contains(&path)
-                    || path.contains([':', '.'])
-                    || self.unit.builtin(&path).is_some()
-                    || self.unit.type_names.contains(&path);
-                if language.is_c() && (!is_function || self.unit.macros.contains(&path)) {
-                    return self.leave(id);
-                }
-                self.settle(*callee, Context::Operand);
-                for &argument in arguments {
-                    let is_place = all.root(argument).is_some()
-                        && !matches!(all[argument], Node::Unary(Unary::Minus, _))
-                        && !matches!(all[argument], Node::Call(inner, _) if !self.is_array(inner));
-                    if is_place && !reads && language != Language::Matlab {
-                        self.leave(argument);
-                    } else {
-                        self.settle(argument, if self.unit.copies(&path) { Context::Whole } else { Context::Kept });
+                Node::Index(..) | Node::Field(..) | Node::Unary(Unary::Dereference, _) | Node::Call(..) => {
+                    // A row of a table is an array too.
+                    let is_row = matches!(usage, Use::Read | Use::Tested)
+                        && all.root(part).is_some_and(|name| self.owns_elements(name))
+                        && self.typing.type_of(part).is_none_or(|ty| matches!(ty.shape, Shape::Array(_)));
+                    if usage == Use::Located {
+                        first = Use::Located;
+                    } else if !is_row {
+                        first = Use::Selected;
                     }
                 }
-                self.apply_effects(id);
+                Node::Group(_) => first = usage,
+                Node::Choice(_) | Node::Unary(Unary::Not, _) => first = Use::Tested,
+                Node::Binary(Operator::And | Operator::Or, a, b) => {
+                    pending.extend([(a, Use::Tested), (b, Use::Tested)]);
+                    continue;
+                }
+                Node::Binary(Operator::Plain(Binary::Eq | Binary::Ne), a, b)
+                    if self.is_pointer(a) || self.is_pointer(b) =>
+                {
+                    pending.extend([(a, Use::Located), (b, Use::Located)]);
+                    continue;
+                }
+                Node::Assign(_, target, value) => {
+                    self.link_assignment(target, value);
+                    self.forget_types(target);
+                }
+                Node::Binary(..) => self.note_unknowns(part),
+                _ => {}
             }
-            _ => self.leave(id),
+            for inner in all.children(part) {
+                pending.push((inner, std::mem::replace(&mut first, Use::Read)));
+            }
+        }
+    }
+
+    fn is_pointer(&mut self, id: Id) -> bool {
+        self.typing.semantics.has_pointers
+            && self.typing.type_of(id).is_some_and(|ty| matches!(ty.shape, Shape::Array(_) | Shape::Matrix(1..)))
+    }
+
+    fn leave_word(&mut self, name: &str, at: usize, usage: Use) {
+        // A name of C++ may hold others, as the arguments of its template.
+        for word in words(name) {
+            self.observe(word);
+            if usage != Use::Located {
+                self.read(word, at);
+            }
+        }
+        if matches!(usage, Use::Read | Use::Tested) {
+            self.expose_if_array(name);
+        }
+    }
+
+    fn forget_types(&mut self, target: Id) {
+        let all = &self.unit.expressions;
+        if !self.typing.semantics.is_typed {
+            all.parts(target)
+                .filter_map(|part| all.name(part))
+                .for_each(|name| self.typing.evidence.bind(name, Type::default()));
+        }
+    }
+
+    /// Notes the operands of arithmetic that the caller could declare real.
+    pub fn note_unknowns(&mut self, id: Id) {
+        let all = &self.unit.expressions;
+        let Node::Binary(Operator::Plain(op) | Operator::Matrix(op), a, b) = all[id] else { return };
+        if !matches!(op, Binary::Add | Binary::Sub | Binary::Mul | Binary::Div | Binary::Pow) {
+            return;
+        }
+        for operand in [a, b].map(|operand| all.ungrouped(operand)) {
+            let name = match (&all[operand], self.typing.type_of(operand).unwrap_or_default().base) {
+                (Node::Name(_) | Node::Index(..), Base::Record(name)) => Some(name),
+                (Node::Field(_, field), Base::Unknown) => Some(field.clone()),
+                (Node::Name(_) | Node::Index(..), Base::Unknown) => all.root(operand).map(String::from),
+                _ => None,
+            };
+            self.found.unknowns.operands.extend(name);
+        }
+    }
+
+    /// What an expression that is not understood may do. Its parts have been left already.
+    pub fn run_unknown(&mut self, id: Id, is_statement: bool) {
+        let Unknown { macros, given } = self.unknown_parts(id, is_statement);
+        self.link_all(&given);
+        if self.typing.semantics.has_references && !self.trusts_calls() {
+            let variables: Vec<&str> =
+                given.iter().copied().filter(|name| self.typing.names.variable(name).is_some()).collect();
+            variables.into_iter().for_each(|name| self.expose(name));
+        }
+        if macros.is_empty() || !is_statement && self.are_hygienic(&macros) {
+            return self.call_unknown(&given);
+        }
+        self.reach_anything(self.unit.expressions.span(id).start, is_statement);
+    }
+
+    fn unknown_parts(&mut self, id: Id, is_statement: bool) -> Unknown<'a> {
+        let (unit, all) = (self.unit, &self.unit.expressions);
+        let has_overloading = self.typing.semantics.has_overloading;
+        // Each part is paired with whether unknown code is given it.
+        let (mut unknown, mut pending) = (Unknown::default(), vec![(id, false)]);
+        while let Some((part, is_given)) = pending.pop() {
+            let ty = self.typing.type_of(part);
+            match &all[part] {
+                // A formula of numbers is only a value, but a variable, an element or a pointer can be changed.
+                Node::Binary(..) | Node::Unary(Unary::Minus, _) if ty.as_ref().is_some_and(Type::is_number) => {}
+                _ if ty.is_some() && !is_given => {}
+                _ if ty.is_some() => unknown.given.extend(all.parts(part).filter_map(|inner| all.name(inner))),
+                Node::Name(name) if self.typing.names.may_be_macro(name) => unknown.macros.push(name),
+                Node::Name(name) => unknown.given.push(name),
+                Node::Field(owner, field) => {
+                    unknown.macros.extend(unit.macros.get(field).map(String::as_str));
+                    pending.push((*owner, true));
+                }
+                Node::Call(callee, arguments) => {
+                    let is_macro = all.name(*callee).is_some_and(|name| unit.macros.contains(name));
+                    if is_macro || self.typing.callee(*callee, arguments).is_none() {
+                        let path = all.path(*callee).filter(|path| !is_listed(unit.rules.library.standard, path));
+                        if !is_statement && !self.typing.is_array(*callee) {
+                            self.found.unknowns.calls.extend(path);
+                        }
+                        // A method is given its object.
+                        pending.push((if let Node::Field(owner, _) = all[*callee] { owner } else { *callee }, true));
+                    }
+                    pending.extend(arguments.iter().map(|&argument| (argument, true)));
+                }
+                Node::Assign(_, target, value) => {
+                    pending.extend([(*target, true), (*value, is_given || has_overloading)])
+                }
+                Node::Unary(Unary::Step(_) | Unary::Address, inner) => pending.push((*inner, true)),
+                _ => pending.extend(all.children(part).into_iter().map(|inner| (inner, is_given || has_overloading))),
+            }
+        }
+        unknown
+    }
+
+    /// A generator numbers its variables anew each time, so a macro from another file cannot name one.
+    fn are_hygienic(&self, macros: &[&str]) -> bool {
+        self.trusts_calls() && macros.iter().all(|name| !self.unit.macros.contains(*name))
+    }
+
+    /// Whether an unknown call is taken to change only what it is given, and what other functions can reach.
+    fn trusts_calls(&self) -> bool {
+        self.unit.origin >= Origin::Generated && !self.is_strict() && self.typing.semantics.is_typed
+    }
+
+    /// Unknown code runs, and is given these names.
+    pub fn call_unknown(&mut self, names: &[&str]) {
+        if !self.trusts_calls() {
+            return self.barrier();
+        }
+        self.touch(Location::Global);
+        for &name in names {
+            if self.typing.names.variable(name).is_some_and(|variable| variable.is_read_only) {
+                continue;
+            }
+            self.touch(Location::Name(name.into()));
+            self.touch(Location::Behind(self.facts.class(name).into()));
         }
     }
 }

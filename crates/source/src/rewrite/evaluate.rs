@@ -1,421 +1,319 @@
-//! What an expression is: arithmetic in the function's precision, or something else.
+//! Turns expressions that are understood into values of the graph.
 
 use dagopt::Binary;
+use rustc_hash::FxHashMap;
 
-use super::graph::{Callee, Op, Value};
+use super::atoms::Holder;
+use super::calls::{Callee, KEEP_TYPE};
+use super::graph::{self, Op, Value};
+use super::price::Price;
 use super::reading::Reading;
+use super::scopes::Scope;
+use crate::deeper;
 use crate::expression::literal::{self, Literal};
-use crate::expression::{Id, Node, Operator, Unary, fold, is_comparison};
-use crate::library::Builtin;
-use crate::types::{Base, Precision, Shape, Type};
-use crate::{Language, deeper};
-
-/// Macros that nest deeper than this are not expanded.
-const MACRO_DEPTH: usize = 8;
+use crate::expression::{Id, Node, Operator, Unary, is_comparison, is_needless};
+use crate::library::{Builtin, Takes, is_listed};
+use crate::types::{Base, Shape};
 
 #[derive(Clone, Copy)]
 pub(super) struct Operand {
     pub value: Value,
-    /// The operations in its text.
-    pub cost: usize,
-    /// Whether its text reads an absorbed variable.
+    /// What its text costs.
+    pub price: Price,
+    /// Whether its text must change, since it reads an absorbed variable or repeats what a variable holds.
     pub is_derived: bool,
 }
 
-#[derive(Clone)]
-pub(super) enum Found {
-    Integer(i64),
-    Real(Operand),
-    /// A comparison of real numbers.
-    Test(Operand),
-    /// It only reads, and so can be an atom if it is a number.
-    Pure(Type),
-    Unknown,
-}
-
-impl From<Option<Operand>> for Found {
-    fn from(operand: Option<Operand>) -> Found {
-        operand.map_or(Found::Unknown, Found::Real)
+impl Operand {
+    pub fn free(value: Value) -> Operand {
+        Operand { value, price: Price::default(), is_derived: false }
     }
 }
 
-impl Found {
-    pub fn into_operand(self) -> Option<Operand> {
-        if let Found::Real(operand) = self { Some(operand) } else { None }
-    }
+/// An operand on which an operation can fail, as a value that exists only where it was first used so.
+#[derive(Clone, Copy)]
+struct Seal {
+    value: Value,
+    scope: Scope,
+}
 
-    pub fn is_in(&self, precision: &Precision) -> bool {
-        matches!(self, Found::Real(_))
-            || matches!(self, Found::Pure(ty) if matches!(ty.scalar(), Some(Base::Real(own)) if own == precision))
-    }
+#[derive(Default)]
+pub(super) struct Formula {
+    known: FxHashMap<Id, Option<Operand>>,
+    /// Whether the expression that is being read may not be evaluated at all.
+    pub is_lazy: bool,
+    /// The atoms that the statement has read so far.
+    pub atoms_read: Vec<usize>,
+    pub holders: FxHashMap<Value, Holder>,
+    seals: FxHashMap<(Op, Value), Seal>,
+}
 
-    pub fn is_integer(&self) -> bool {
-        matches!(self, Found::Integer(_))
-            || matches!(self, Found::Pure(ty) if matches!(ty.scalar(), Some(Base::Integer | Base::Unsigned)))
-    }
-
-    pub fn is_number(&self) -> bool {
-        self.is_integer()
-            || matches!(self, Found::Real(_))
-            || matches!(self, Found::Pure(ty) if matches!(ty.scalar(), Some(Base::Real(_))))
+impl Formula {
+    /// Must be called whenever the same text may have got another value.
+    pub fn forget(&mut self) {
+        self.known = FxHashMap::default();
+        self.atoms_read.clear();
     }
 }
 
 impl Reading<'_> {
-    pub fn integer(&mut self, id: Id) -> Option<i64> {
-        if let Found::Integer(n) = self.eval(id) { Some(n) } else { None }
+    fn constant(&mut self, digits: &str) -> Operand {
+        Operand::free(self.graph.constant(digits))
     }
 
-    pub fn real_type(&self) -> Type {
-        Base::Real(self.precision.clone()).into()
-    }
-
-    pub fn eval(&mut self, id: Id) -> Found {
-        let is_plain = self.arguments.is_empty() && !self.is_lazy;
-        if is_plain && let Some(found) = self.found.get(&id) {
-            return found.clone();
+    /// Whether an operator or an assignment would convert the expression to the type of the arithmetic.
+    fn is_convertible(&mut self, id: Id) -> bool {
+        let Some(base) = self.typing.type_of(id).and_then(|ty| self.typing.operand(&ty)) else { return false };
+        match (self.typing.semantics.is_typed, &self.domain) {
+            (true, Base::Integer(_)) => base.is_integer(),
+            (true, _) => true,
+            (false, _) => base.is_real() || self.typing.integer(id).is_some(),
         }
-        let found = deeper(|| self.classify(id));
+    }
+
+    /// The expression as a number of the type of the arithmetic. `None` if it must stay where it is.
+    pub fn value(&mut self, id: Id) -> Option<Operand> {
+        let is_plain = self.typing.names.frames.is_empty() && !self.formula.is_lazy;
+        if is_plain && let Some(&known) = self.formula.known.get(&id) {
+            return known;
+        }
+        let operand = deeper(|| self.evaluate(id));
         if is_plain {
-            self.found.insert(id, found.clone());
-        }
-        found
-    }
-
-    pub fn constant(&mut self, digits: &str) -> Operand {
-        Operand { value: self.graph.constant(digits), cost: 0, is_derived: false }
-    }
-
-    /// `None` for an operation that may fail and that only a choice protects, since Python would raise an exception.
-    pub fn apply(&mut self, op: Op, operands: &[Operand]) -> Option<Operand> {
-        let mut values: Vec<Value> = operands.iter().map(|operand| operand.value).collect();
-        let fragile = match op {
-            Op::Binary(Binary::Div) => 1..2,
-            Op::Binary(Binary::Pow) if self.graph.integer(values[1]).is_none_or(|n| n < 0) => 0..1,
-            Op::Call(_) => 0..values.len(),
-            _ => 0..0,
-        };
-        if self.expected.is_none() {
-            for value in values[fragile].iter_mut() {
-                let (scope, key) = (self.site.scope, (op.clone(), *value));
-                match self.seals.get(&key).filter(|seal| self.scopes.sees(scope, seal.1)) {
-                    Some(seal) => *value = seal.0,
-                    None if self.graph[*value].traits.is_constant => {}
-                    None if self.is_lazy && self.unit.language == Language::Python => return None,
-                    None => {
-                        if self.scopes.0[scope].parent.is_some() {
-                            *value = self.graph.add(Op::Seal(scope), vec![*value]);
-                        }
-                        self.seals.insert(key, (*value, scope));
-                    }
-                }
-            }
-        }
-        let value = self.graph.add(op, values);
-        let cost = self.graph.cost(value) + operands.iter().map(|operand| operand.cost).sum::<usize>();
-        Some(Operand { value, cost, is_derived: operands.iter().any(|operand| operand.is_derived) })
-    }
-
-    fn classify(&mut self, id: Id) -> Found {
-        let (all, language) = (&self.unit.expressions, self.unit.language);
-        self.note_step(id);
-        if let Some(found) = self.read_cell(id) {
-            return found;
-        }
-        match &all[id] {
-            Node::Number => self.literal(id),
-            Node::Name(name) => self.name(name),
-            Node::Text => {
-                if language == Language::Python {
-                    Found::Unknown
-                } else {
-                    Found::Pure(Base::Other.into())
-                }
-            }
-            Node::Group(inner) => self.eval(*inner),
-            Node::Unary(op @ (Unary::Minus | Unary::Plus), inner) => match self.eval(*inner) {
-                Found::Integer(n) => Found::Integer(if *op == Unary::Minus { n.saturating_neg() } else { n }),
-                found if found.is_in(&self.precision) || !language.is_typed() => self
-                    .number(*inner)
-                    .and_then(|x| if *op == Unary::Minus { self.apply(Op::Negate, &[x]) } else { Some(x) })
-                    .into(),
-                found @ Found::Pure(_) => found,
-                _ => Found::Unknown,
-            },
-            Node::Unary(Unary::Dereference, pointer) => self.element(id, *pointer, &[]),
-            Node::Binary(op, a, b) => self.binary(*op, *a, *b),
-            Node::Choice(parts) => self.choice(*parts),
-            Node::Index(array, subscripts) => self.element(id, *array, subscripts),
-            Node::Call(array, subscripts) if self.is_array(*array) => self.element(id, *array, subscripts),
-            Node::Call(callee, arguments) => all
-                .path(*callee)
-                .filter(|path| !self.names.contains_key(path))
-                .map_or(Found::Unknown, |path| self.call(&path, arguments)),
-            Node::Field(..) if all.path(id).is_some_and(|path| self.unit.builtin_constant(&path).is_some()) => {
-                Found::Pure(self.real_type())
-            }
-            Node::Field(owner, field) => match self.eval(*owner) {
-                Found::Pure(ty) if language.is_fortran() && ty.shape != Shape::Scalar => {
-                    Found::Pure(Base::Other.into())
-                }
-                Found::Pure(ty) => Found::Pure(self.declared_real(self.unit.field(&ty, field), id)),
-                _ => Found::Unknown,
-            },
-            Node::Cast(ty, inner) => self.convert(self.unit.c_type(ty), *inner),
-            Node::Range(parts) if parts.iter().all(|&part| !matches!(self.eval(part), Found::Unknown)) => {
-                Found::Pure(Base::Other.into())
-            }
-            _ => Found::Unknown,
-        }
-    }
-
-    fn literal(&mut self, id: Id) -> Found {
-        let language = self.unit.language;
-        match literal::read(self.unit.source(id), language) {
-            Some(Literal::Integer(n)) => Found::Integer(n),
-            Some(Literal::Real { digits, kind }) => {
-                let own =
-                    if language.is_fortran() { self.unit.fortran_precision(&kind) } else { Precision::named(&kind) };
-                // Code for a template's scalar writes its constants as doubles.
-                let is_generic = language.is_c() && kind == "double" && self.precision.bits().is_none();
-                if own == self.precision || is_generic || !language.is_typed() {
-                    Found::Real(self.constant(&digits))
-                } else {
-                    Found::Pure(Base::Real(own).into())
-                }
-            }
-            None => Found::Pure(Base::Other.into()),
-        }
-    }
-
-    pub fn binary(&mut self, op: Operator, a: Id, b: Id) -> Found {
-        let language = self.unit.language;
-        let (op, is_matrix) = match op {
-            Operator::Plain(op) => (op, language == Language::Python && self.unit.has_other_numbers),
-            Operator::Matrix(op) => (op, true),
-            _ => return Found::Unknown,
-        };
-        let (left, right) = (self.eval(a), self.eval(b));
-        if let (Found::Integer(a), Found::Integer(b)) = (&left, &right)
-            && let Some(n) = fold(op, *a, *b, language)
-        {
-            return Found::Integer(n);
-        }
-        let is_test = is_comparison(op) && language != Language::Matlab;
-        let is_arithmetic =
-            is_test || matches!(op, Binary::Add | Binary::Sub | Binary::Mul | Binary::Div | Binary::Pow);
-        // Fortran raises a negative number to an integer power, but not to the same power as a real number.
-        let is_whole_power =
-            op == Binary::Pow && language.is_fortran() && matches!(right, Found::Pure(_)) && right.is_integer();
-        if !is_arithmetic
-            || is_whole_power
-            || language.is_typed() && !left.is_in(&self.precision) && !right.is_in(&self.precision)
-        {
-            return if is_whole_power { Found::Unknown } else { self.pure_operation(op, left, right) };
-        }
-        if self.adds_zero(op, [a, b]) {
-            return Found::Unknown;
-        }
-        let (x, y) = (self.operand(a), self.operand(b));
-        let Some((x, y)) = x.zip(y) else { return Found::Unknown };
-        let [x_is_scalar, y_is_scalar] = [x, y].map(|operand| self.graph[operand.value].traits.is_scalar);
-        let is_elementwise = match op {
-            Binary::Mul => x_is_scalar || y_is_scalar,
-            Binary::Div => y_is_scalar,
-            Binary::Pow => x_is_scalar && y_is_scalar,
-            _ => true,
-        };
-        if is_matrix && !is_elementwise {
-            [a, b].into_iter().for_each(|side| self.note_unknown(side));
-            return Found::Unknown;
-        }
-        for (slot, (id, operand)) in [(a, x), (b, y)].into_iter().enumerate() {
-            if self.unit.expressions.orders_rounding(op, slot, id) {
-                self.graph.grouped.insert(operand.value);
-            }
-        }
-        self.apply(Op::Binary(op), &[x, y]).map_or(Found::Unknown, if is_test { Found::Test } else { Found::Real })
-    }
-
-    /// An operand of arithmetic. If it is no known number, the user can say that it is one.
-    fn operand(&mut self, id: Id) -> Option<Operand> {
-        let operand = self.number(id);
-        if operand.is_none() {
-            self.note_unknown(id);
+            self.formula.known.insert(id, operand);
         }
         operand
     }
 
-    fn note_unknown(&mut self, id: Id) {
+    fn evaluate(&mut self, id: Id) -> Option<Operand> {
         let all = &self.unit.expressions;
-        let id = all.ungrouped(id);
-        let name = match (&all[id], self.eval(id)) {
-            (_, Found::Pure(Type { base: Base::Record(name), .. })) => Some(name),
-            (_, Found::Pure(ty)) if ty.base != Base::Unknown => None,
-            (Node::Field(_, field), _) => Some(field.clone()),
-            (Node::Name(_) | Node::Index(..), _) | (Node::Call(..), Found::Pure(_)) => all.root(id).map(String::from),
-            _ => None,
-        };
-        self.unknowns.operands.extend(name);
-    }
-
-    /// An operation on integers, or on numbers of another precision, which stays as it is written.
-    fn pure_operation(&self, op: Binary, left: Found, right: Found) -> Found {
-        let base = |found: &Found| match found {
-            Found::Integer(_) => Some(Base::Integer),
-            Found::Pure(ty) => ty.scalar().filter(|base| !matches!(base, Base::Record(_) | Base::Other)).cloned(),
-            _ => None,
-        };
-        Found::Pure(Type::from(match base(&left).zip(base(&right)) {
-            _ if !self.unit.language.is_typed() || matches!(op, Binary::Shl | Binary::Shr) && !left.is_integer() => {
-                return Found::Unknown;
-            }
-            None => return Found::Unknown,
-            Some(_) if is_comparison(op) => Base::Other,
-            Some((Base::Integer | Base::Unsigned, other)) | Some((other, Base::Integer | Base::Unsigned)) => other,
-            Some((a, b)) => {
-                if a == b {
-                    a
-                } else {
-                    Base::Unknown
-                }
-            }
-        }))
-    }
-
-    fn choice(&mut self, [condition, a, b]: [Id; 3]) -> Found {
-        let language = self.unit.language;
-        let test = match self.eval(condition) {
-            Found::Test(test) => Some(test),
-            found if found.is_in(&self.precision) && language.is_c() => {
-                let zero = self.constant("0");
-                self.number(condition).and_then(|x| self.apply(Op::Binary(Binary::Ne), &[x, zero]))
-            }
-            _ => None,
-        };
-        let Some(test) = test else { return Found::Unknown };
-        let was_lazy = self.is_lazy;
-        // Fortran's `merge` is a function, which gets both values.
-        self.is_lazy |= !language.is_fortran();
-        let (x, y) = (self.eval(a), self.eval(b));
-        let is_real = x.is_in(&self.precision) || y.is_in(&self.precision) || !language.is_typed();
-        let arms = is_real.then(|| self.convert_found(a, x).zip(self.convert_found(b, y))).flatten();
-        self.is_lazy = was_lazy;
-        arms.and_then(|(x, y)| self.apply(Op::Choice, &[test, x, y])).into()
-    }
-
-    fn convert(&mut self, ty: Type, inner: Id) -> Found {
-        let found = self.eval(inner);
-        match (ty == self.real_type()).then(|| self.number(inner)).flatten() {
-            Some(operand) => Found::Real(operand),
-            None if matches!(found, Found::Pure(_) | Found::Integer(_)) => Found::Pure(ty),
-            None => Found::Unknown,
+        if let Some(n) = self.typing.integer(id) {
+            return Some(self.constant(&n.to_string()));
+        } else if let Node::Group(inner) = all[id] {
+            return self.value(inner);
+        } else if let Some(argument) = all.name(id).and_then(|name| self.typing.names.argument(name)) {
+            let frame = self.typing.names.frames.pop();
+            let operand = self.value(argument);
+            self.typing.names.frames.extend(frame);
+            return operand;
+        } else if !self.is_convertible(id) {
+            return None;
+        } else if self.typing.type_of(id)?.base != self.domain && !self.typing.adapts(id, &self.domain) {
+            return self.converted(id);
+        } else if let Some(operand) = self.read_cell(id) {
+            return Some(operand);
+        }
+        match &all[id] {
+            Node::Number => self.literal(id).map(|digits| self.constant(&digits)),
+            Node::Unary(Unary::Minus, inner) => self.value(*inner).and_then(|x| self.apply(Op::Negate, &[x])),
+            Node::Binary(op, a, b) if self.operator(*op, *a, *b).is_some() => self.binary(*op, *a, *b),
+            Node::Choice(parts) => self.choice(id, *parts),
+            Node::Cast(_, inner) if self.is_convertible(*inner) => self.value(*inner),
+            Node::Call(callee, arguments) if !self.typing.is_array(*callee) => self.call(id, *callee, arguments),
+            _ => self.atom(id),
         }
     }
 
-    fn call(&mut self, path: &str, arguments: &[Id]) -> Found {
-        let (unit, language) = (self.unit, self.unit.language);
-        let cast = path
-            .strip_prefix("static_cast<")
-            .and_then(|ty| ty.strip_suffix('>'))
-            .or(unit.type_names.contains(path).then_some(path));
-        let kind = |id: Id| unit.key(unit.source(id).rsplit('=').next().unwrap_or_default().trim());
-        match (path, arguments) {
-            (_, &[inner]) if let Some(ty) = cast => self.convert(unit.c_type(ty), inner),
-            ("dble" | "real", &[inner, ref rest @ ..]) if language.is_fortran() && rest.len() < 2 => {
-                let kind = rest.first().map_or(if path == "dble" { "8" } else { "" }.into(), |&id| kind(id));
-                self.convert(Base::Real(unit.fortran_precision(&kind)).into(), inner)
-            }
-            ("merge", &[a, b, condition]) if language.is_fortran() => self.choice([condition, a, b]),
-            _ if unit.options.pure.contains(path) => self.pure_call(path, arguments),
-            _ if let Some(inline) = unit.inlines.get(path) => {
-                let Some(parameters) = inline
-                    .parameters
-                    .as_ref()
-                    .filter(|names| names.len() == arguments.len() && self.arguments.len() < MACRO_DEPTH)
-                else {
-                    return Found::Unknown;
-                };
-                // A function converts its arguments, so only those that need no conversion can be put in.
-                if inline.precision.as_ref().is_some_and(|own| {
-                    *own != self.precision || !arguments.iter().all(|&argument| self.eval(argument).is_in(own))
-                }) {
-                    return Found::Unknown;
-                }
-                self.arguments.push(parameters.iter().map(String::as_str).zip(arguments.iter().copied()).collect());
-                let found = self.eval(inline.body);
-                self.arguments.pop();
-                match found {
-                    Found::Real(operand) => Found::Real(Operand { is_derived: true, ..operand }),
-                    _ => Found::Unknown,
-                }
-            }
-            _ => unit.builtin(path).map_or(Found::Unknown, |builtin| self.builtin_call(path, builtin, arguments)),
+    fn literal(&self, id: Id) -> Option<String> {
+        let Node::Number = self.unit.expressions[id] else { return None };
+        match (self.unit.rules.lexicon.literal)(self.unit.source(id))? {
+            // A decimal beyond the range of doubles may not even be one that can be read.
+            Literal::Real { digits, .. } => dagopt_core::literal::exact(&digits).is_ok().then_some(digits),
+            Literal::Integer { .. } => None,
         }
     }
 
-    fn builtin_call(&mut self, path: &str, builtin: Builtin, arguments: &[Id]) -> Found {
-        let language = self.unit.language;
-        let found: Vec<Found> = arguments.iter().map(|&argument| self.eval(argument)).collect();
-        let is_double = self.precision.bits().is_none_or(|bits| bits == 64);
-        let is_in_precision = match builtin.only {
-            Some(only) => only == self.precision.meaning || only == "double" && is_double,
-            None => {
-                !language.is_typed()
-                    || found.iter().any(|found| found.is_in(&self.precision))
-                    || language.is_c()
-                        && is_double
-                        && !["abs", "min", "max"].contains(&builtin.name)
-                        && found.iter().all(Found::is_integer)
+    /// A number of another type.
+    fn converted(&mut self, id: Id) -> Option<Operand> {
+        let all = &self.unit.expressions;
+        let (sign, size) = if let Node::Unary(Unary::Minus, inner) = all[id] { ("-", inner) } else { ("", id) };
+        if let Some(digits) = self.literal(size).filter(|digits| literal::is_exact_in_any_precision(digits)) {
+            return Some(self.constant(&format!("{sign}{digits}")));
+        }
+        match self.comparison(id) {
+            Some(test) => {
+                let [one, zero] = ["1", "0"].map(|digits| self.constant(digits));
+                self.apply(Op::Choice, &[test, one, zero])
             }
-        };
-        // MATLAB's `max(a, b, 2)` is no function of three numbers.
-        let takes = builtin.takes(arguments.len()) && (language != Language::Matlab || arguments.len() <= 2);
-        let operands = arguments.iter().zip(found).map(|(&id, found)| {
-            let operand = self.convert_found(id, found);
-            if is_in_precision && takes { operand } else { None }
-        });
-        let Some(operands) = operands.collect::<Option<Vec<Operand>>>() else { return Found::Unknown };
-        // These differ among languages for NaN or for complex numbers, so the optimizer must not look into them.
-        let is_opaque = builtin.name == "fmod"
-            || builtin.is_extreme()
-            || !language.is_typed() && matches!(builtin.name, "abs" | "floor" | "ceil" | "sign" | "pow");
-        let is_taken = |callee: &Callee| callee.known_as == Some(builtin.name) && callee.spelling != path;
-        let known_as =
-            (builtin.is_known() && !is_opaque && !self.graph.callees.iter().any(is_taken)).then_some(builtin.name);
-        let callee = self.callee(path, known_as, is_opaque || !builtin.is_known());
-        self.apply(
-            if builtin.name == "pow" && !is_opaque { Op::Binary(Binary::Pow) } else { Op::Call(callee) },
-            &operands,
-        )
-        .into()
+            None => self.atom(id),
+        }
     }
 
-    fn pure_call(&mut self, path: &str, arguments: &[Id]) -> Found {
-        let found: Vec<Found> = arguments.iter().map(|&argument| self.eval(argument)).collect();
-        let language = self.unit.language;
-        let is_real = |found: &Found| {
-            found.is_in(&self.precision)
-                || !language.is_typed()
-                || language.is_c() && matches!(found, Found::Integer(_))
+    /// `None` for an operation that may fail and that only a choice protects.
+    fn apply(&mut self, op: Op, operands: &[Operand]) -> Option<Operand> {
+        let mut values: Vec<Value> = operands.iter().map(|operand| operand.value).collect();
+        let is_small_power =
+            |exponent: Value| !self.is_strict() && self.graph.integer(exponent).is_some_and(|n| n >= 0);
+        let fragile = match op {
+            Op::Binary(Binary::Div) => 1..2,
+            Op::Binary(Binary::Pow) if !is_small_power(values[1]) => 0..2,
+            Op::Call(_) => 0..values.len(),
+            _ => 0..0,
         };
-        if found.iter().all(is_real)
-            && let Some(operands) = arguments.iter().map(|&argument| self.number(argument)).collect::<Option<Vec<_>>>()
-        {
-            let callee = self.callee(path, None, false);
-            return self.apply(Op::Call(callee), &operands).into();
+        if self.expected.is_none() {
+            for value in &mut values[fragile] {
+                *value = self.sealed(&op, *value)?;
+            }
         }
-        if found.iter().any(|found| matches!(found, Found::Unknown)) {
-            Found::Unknown
+        let value = self.graph.add(op, values);
+        let price = operands.iter().fold(self.price_of(value), |sum, operand| sum + operand.price);
+        Some(self.held(Operand { value, price, is_derived: operands.iter().any(|operand| operand.is_derived) }))
+    }
+
+    /// An operand on which `op` can fail, so that the operation stays under its guard.
+    fn sealed(&mut self, op: &Op, mut value: Value) -> Option<Value> {
+        let (scope, key) = (self.site.scope, (op.clone(), value));
+        if let Some(seal) = self.formula.seals.get(&key).filter(|seal| self.scopes.sees(scope, seal.scope)) {
+            return Some(seal.value);
+        } else if self.graph[value].traits.is_constant && self.graph.integer(value) != Some(0) {
+            return Some(value);
+        } else if self.formula.is_lazy {
+            return None;
+        }
+        if self.scopes.0[scope].parent.is_some() && !self.graph[value].traits.is_constant {
+            value = self.graph.add(Op::Seal(scope), vec![value]);
+        }
+        self.formula.seals.insert(key, Seal { value, scope });
+        Some(value)
+    }
+
+    /// The operation of the graph that an operator is on these operands.
+    fn operator(&mut self, op: Operator, a: Id, b: Id) -> Option<Binary> {
+        let [x, y] = [self.typing.type_of(a)?, self.typing.type_of(b)?].map(|ty| ty.shape == Shape::Scalar);
+        let op = match op {
+            Operator::Plain(op) => op,
+            Operator::Matrix(Binary::Mul) if x || y => Binary::Mul,
+            Operator::Matrix(Binary::Div) if y => Binary::Div,
+            Operator::Matrix(Binary::Pow) if x && y => Binary::Pow,
+            _ => return None,
+        };
+        let fits = match op {
+            Binary::Add | Binary::Sub | Binary::Mul => true,
+            Binary::Div => self.domain.is_real(),
+            // Fortran raises a negative number to an integer power, but not to the same power as a real number.
+            Binary::Pow => {
+                self.domain.is_real() && (self.typing.integer(b).is_some() || !self.typing.type_of(b)?.is_integer())
+            }
+            _ => false,
+        };
+        if fits && self.is_convertible(a) && self.is_convertible(b) { Some(op) } else { None }
+    }
+
+    pub fn binary(&mut self, op: Operator, a: Id, b: Id) -> Option<Operand> {
+        let (all, op) = (&self.unit.expressions, self.operator(op, a, b)?);
+        let operands = [self.value(a)?, self.value(b)?];
+        for (slot, id) in [a, b].into_iter().enumerate() {
+            // In `(t) + c` the brackets stand for those around the formula that `t` was given.
+            let is_named = matches!(all[id], Node::Group(inner) if all.name(inner).is_some())
+                && self.typing.names.frames.is_empty();
+            let value = operands[slot].value;
+            if all.orders_rounding(op, slot, id)
+                || is_named && matches!(self.graph[value].op, Op::Binary(inner) if is_needless(op, slot, inner))
+            {
+                self.graph.grouped.insert(value);
+            }
+        }
+        self.apply(Op::Binary(op), &operands)
+    }
+
+    /// A comparison of two numbers of the type of the arithmetic.
+    fn comparison(&mut self, id: Id) -> Option<Operand> {
+        let all = &self.unit.expressions;
+        let Node::Binary(Operator::Plain(op), a, b) = all[all.ungrouped(id)] else { return None };
+        let is_scalar = self.typing.type_of(id)?.shape == Shape::Scalar;
+        if !is_comparison(op) || !is_scalar || !self.domain.is_real() || self.typing.common(a, b)? != self.domain {
+            return None;
+        }
+        let operands = [self.value(a)?, self.value(b)?];
+        self.apply(Op::Binary(op), &operands)
+    }
+
+    /// A choice whose arms cannot be computed beforehand is an atom.
+    fn choice(&mut self, id: Id, [condition, a, b]: [Id; 3]) -> Option<Operand> {
+        let is_number =
+            self.typing.type_of(condition)? == self.domain.clone().into() && self.typing.semantics.truth_is_integer;
+        let test = if !self.domain.is_real() || self.typing.type_of(id)?.shape != Shape::Scalar {
+            None
+        } else if is_number {
+            let operands = self.value(condition).map(|x| [x, self.constant("0")]);
+            operands.and_then(|operands| self.apply(Op::Binary(Binary::Ne), &operands))
         } else {
-            Found::Pure(self.real_type())
+            self.comparison(condition)
+        };
+        let Some(test) = test else { return self.atom(id) };
+        let was_lazy = std::mem::replace(&mut self.formula.is_lazy, true);
+        let arms = [self.value(a), self.value(b)];
+        self.formula.is_lazy = was_lazy;
+        match arms {
+            [Some(x), Some(y)] => self.apply(Op::Choice, &[test, x, y]),
+            _ => self.atom(id),
         }
     }
 
-    fn callee(&mut self, spelling: &str, known_as: Option<&'static str>, keeps_type: bool) -> usize {
-        self.graph.callees.iter().position(|callee| callee.spelling == spelling).unwrap_or_else(|| {
-            self.graph.callees.push(Callee { spelling: spelling.into(), known_as, keeps_type });
-            self.graph.callees.len() - 1
-        })
+    fn call(&mut self, id: Id, callee: Id, arguments: &[Id]) -> Option<Operand> {
+        let semantics = self.typing.semantics;
+        let are_numbers = self.domain.is_real() && arguments.iter().all(|&argument| self.is_convertible(argument));
+        let (name, gives_scalar) = match self.typing.callee(callee, arguments) {
+            Some(Callee::Inline(inline)) => {
+                // A function evaluates an argument even if its value is not used.
+                let operands: Vec<Operand> = arguments.iter().filter_map(|&argument| self.value(argument)).collect();
+                self.typing.expand(inline, arguments)?;
+                let operand = self.value(inline.body);
+                self.typing.names.frames.pop();
+                let is_derived = operands.iter().any(|operand| operand.is_derived);
+                return operand
+                    .map(|operand| Operand { is_derived: is_derived || operand.is_derived, ..operand })
+                    .or_else(|| self.atom(id));
+            }
+            Some(Callee::Builtin(Builtin::Choice(places))) => {
+                return self.choice(id, places.map(|place| arguments[place]));
+            }
+            Some(Callee::Builtin(Builtin::Conversion(_)))
+                if semantics.is_typed && self.is_convertible(arguments[0]) =>
+            {
+                arguments[1..].iter().for_each(|&kind| self.leave(kind));
+                return self.value(arguments[0]);
+            }
+            Some(Callee::Builtin(Builtin::Math { name, takes })) if are_numbers => {
+                (name, matches!(takes, Takes::Anything))
+            }
+            // Another overload may take an integer.
+            Some(Callee::Pure) if are_numbers && arguments.iter().all(|&argument| self.is_as_passed(argument)) => {
+                ("", false)
+            }
+            _ => return self.atom(id),
+        };
+        let operands: Vec<Operand> = arguments.iter().map(|&argument| self.value(argument)).collect::<Option<_>>()?;
+        let callee = self.callee(self.unit.expressions.path(callee)?, name, gives_scalar);
+        let is_power = name == "pow" && self.graph.callees[callee].is_known;
+        self.apply(if is_power { Op::Binary(Binary::Pow) } else { Op::Call(callee) }, &operands)
+    }
+
+    /// Whether an argument is the same to its function when it is written as a number of the type of the arithmetic.
+    fn is_as_passed(&mut self, argument: Id) -> bool {
+        let semantics = self.typing.semantics;
+        let is_converted = !semantics.is_typed || !semantics.has_overloading && self.typing.integer(argument).is_some();
+        is_converted || self.typing.type_of(argument).is_some_and(|ty| ty.base == self.domain)
+    }
+
+    fn callee(&mut self, spelling: String, name: &'static str, gives_scalar: bool) -> usize {
+        let (callees, is_typed) = (&mut self.graph.callees, self.typing.semantics.is_typed);
+        if let Some(known) = callees.iter().position(|callee| callee.spelling == spelling) {
+            return known;
+        }
+        // These differ among languages for NaN or for complex numbers, so the optimizer must not look into them.
+        let keeps_type = is_listed(KEEP_TYPE, name) && !gives_scalar;
+        let is_opaque =
+            is_listed("fmod min max fmin fmax minimum maximum", name) || !is_typed && is_listed(KEEP_TYPE, name);
+        let is_taken = callees.iter().any(|callee| callee.is_known && callee.name == name);
+        let is_known = (name == "pow" || dagopt::Math::named(name).is_some()) && !is_opaque && !is_taken;
+        callees.push(graph::Callee {
+            spelling,
+            name,
+            is_known,
+            keeps_type,
+            gives_scalar,
+            is_folded: is_typed && !name.is_empty(),
+        });
+        callees.len() - 1
     }
 }

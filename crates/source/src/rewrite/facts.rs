@@ -2,20 +2,20 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::evidence::Widest;
 use crate::syntax::Var;
 
 #[derive(Clone, Default)]
 pub(super) struct Facts {
-    /// The variables all of whose assignments stay, because code that is not understood may read any of them.
+    /// The variables all of whose assignments stay, because text that stays may read any of them.
     pub kept_variables: FxHashSet<Var>,
     /// The assignments and loops that stay, by where they start.
     pub kept_assignments: FxHashSet<usize>,
     /// The variables whose declarations stay.
     pub declared: FxHashSet<Var>,
-    /// The names that unknown code can reach.
+    /// The names that code can reach without naming them.
     pub exposed: FxHashSet<String>,
-    /// The atoms that nothing shows to be numbers.
-    pub doubtful: FxHashSet<String>,
+    pub widest: Widest,
     /// For a name that may lead to the same memory as others, the next of its class.
     aliases: FxHashMap<String, String>,
     aliased: FxHashSet<String>,
@@ -23,8 +23,8 @@ pub(super) struct Facts {
 
 impl Facts {
     pub fn count(&self) -> usize {
-        let Facts { kept_variables, kept_assignments, declared, exposed, doubtful, aliases, aliased: _ } = self;
-        kept_variables.len() + kept_assignments.len() + declared.len() + exposed.len() + doubtful.len() + aliases.len()
+        let Facts { kept_variables, kept_assignments, declared, exposed, widest, aliases, aliased: _ } = self;
+        kept_variables.len() + kept_assignments.len() + declared.len() + exposed.len() + widest.changes + aliases.len()
     }
 
     /// The same knowledge of names, for another text of the same function.
@@ -41,10 +41,11 @@ impl Facts {
         self.aliased.contains(name)
     }
 
-    pub fn add_alias(&mut self, a: &str, b: &str) {
+    /// The first name stands for the class, so that a chain stays short if many are linked to one.
+    pub fn link(&mut self, a: &str, b: &str) {
         let classes = [a, b].map(|name| self.class(name).to_owned());
         if classes[0] != classes[1] {
-            self.aliases.insert(classes[0].clone(), classes[1].clone());
+            self.aliases.insert(classes[1].clone(), classes[0].clone());
             self.aliased.extend(classes);
         }
     }

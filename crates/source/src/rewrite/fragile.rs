@@ -1,39 +1,119 @@
-//! Finds code that depends on each rounding in a way that the optimizer cannot see, since no formula holds it.
+//! Finds the holes that must be computed as written for a reason that the optimizer cannot see.
+//!
+//! It sees only formulas that end in holes. A value that other text reads later may there feed a decision, be rounded
+//! to a whole number, or cancel against its own parts. So a hole is regrouped only if its value leaves the function.
 
-use dagopt::Binary;
+use rustc_hash::FxHashMap;
 
 use super::reading::Reading;
-use crate::expression::{Id, Node, Operator};
-use crate::types::Base;
+use crate::expression::literal::Literal;
+use crate::expression::{Id, Node, Operator, Unary};
 
-/// How the names of functions and macros end that round to a whole number, or give a remainder.
-const STEPS: &str = "floor ceil ceiling round trunc rint nint aint dint fix mod modf modulo rem remainder astype";
+/// Where a value goes.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) enum Destination {
+    /// The function returns it.
+    Caller,
+    /// A variable, or memory behind it, by the name of its class.
+    Place(String),
+    /// Text that stays computes with it.
+    Unknown,
+}
 
-impl Reading<'_> {
-    /// Notes whether the function rounds to whole numbers, where the last bit of `275 * month / 9.0` decides the day.
-    pub fn note_step(&mut self, id: Id) {
-        let all = &self.unit.expressions;
-        let is_whole = |ty: &str| matches!(self.unit.c_type(ty).scalar(), Some(Base::Integer | Base::Unsigned));
-        self.has_steps |= match &all[id] {
-            Node::Binary(Operator::FloorDivision, ..) => true,
-            Node::Binary(Operator::Plain(Binary::Rem), ..) => !self.unit.language.is_c(),
-            Node::Cast(ty, _) => is_whole(ty),
-            Node::Call(callee, _) if !self.is_array(*callee) => {
-                let path = all.callee(*callee).to_ascii_lowercase();
-                let name = path.rsplit(['.', ':', '_']).next().unwrap_or_default();
-                let cast = path.strip_prefix("static_cast<").and_then(|ty| ty.strip_suffix('>'));
-                name == "int" || cast.is_some_and(is_whole) || STEPS.split(' ').any(|step| name.ends_with(step))
-            }
-            _ => false,
-        };
+/// A variable whose value goes somewhere unchanged.
+struct Transfer {
+    source: String,
+    destination: Destination,
+    end: usize,
+}
+
+/// Which variables text that stays reads, and where.
+#[derive(Default)]
+pub(super) struct Flow {
+    last_read: FxHashMap<String, usize>,
+    transfers: Vec<Transfer>,
+    /// The end of the outermost loop. A read within it may come after any of its statements.
+    pub loop_end: Option<usize>,
+}
+
+impl Flow {
+    pub fn read(&mut self, name: &str, at: usize) {
+        let at = self.loop_end.unwrap_or(at);
+        match self.last_read.get_mut(name) {
+            Some(last) => *last = at.max(*last),
+            None => _ = self.last_read.insert(name.into(), at),
+        }
     }
 
-    /// `x + 0.0` is there to turn a negative zero into a positive one.
-    pub fn adds_zero(&self, op: Binary, operands: [Id; 2]) -> bool {
-        let is_zero = |id: Id| {
-            let digits = self.unit.source(id);
-            matches!(self.unit.expressions[id], Node::Number) && digits.contains('.') && digits.parse() == Ok(0.0)
+    pub fn transfer(&mut self, source: &str, destination: &Destination, end: usize) {
+        // In a loop, the copy counts as a read if its destination is read at all.
+        match (destination, self.loop_end) {
+            (Destination::Place(_), Some(_)) | (Destination::Unknown, _) => self.read(source, end),
+            _ => self.transfers.push(Transfer { source: source.into(), destination: destination.clone(), end }),
+        }
+    }
+
+    /// Whether a value that goes there at this place is read by text that stays.
+    fn is_read(&self, destination: &Destination, after: usize) -> bool {
+        match destination {
+            Destination::Caller => false,
+            Destination::Place(name) => self.last_read.get(name).is_some_and(|&last| last >= after),
+            Destination::Unknown => true,
+        }
+    }
+}
+
+impl Reading<'_> {
+    /// For each hole, whether it must keep its bits.
+    pub fn fragile_holes(&mut self) -> Vec<bool> {
+        let flow = &mut self.flow;
+        flow.loop_end = None;
+        while let Some(Transfer { source, destination, end }) = flow.transfers.pop() {
+            if flow.is_read(&destination, end) {
+                flow.read(&source, end);
+            }
+        }
+        let holes = self.found.holes.iter();
+        holes
+            .map(|hole| self.graph[hole.value].traits.is_delicate || flow.is_read(&hole.destination, hole.span.end))
+            .collect()
+    }
+
+    /// Whether a name stands for a constant that may be the low part of another, a guard, or a way to overflow.
+    pub fn is_delicate_constant(&self, name: &str) -> bool {
+        /// The optimizer keeps products in range only for inputs up to this size.
+        const LARGEST: f64 = 1e30;
+        let unit = self.unit;
+        let inline = unit.inline(name, self.function.span.start).map(|inline| inline.body);
+        let Some(value) = self.typing.names.variable(name).and_then(|variable| variable.constant).or(inline) else {
+            return unit
+                .builtin_constant(name)
+                .is_some_and(|constant| matches!(constant, crate::library::Constant::Binary(dagopt::Binary::Pow, ..)));
         };
-        matches!(op, Binary::Add | Binary::Sub) && operands.into_iter().any(is_zero)
+        let is_single = self.domain.number().is_some_and(|ty| ty.bits() == Some(32) || ty.may_be_single);
+        let smallest = if is_single { f64::from(f32::EPSILON) } else { f64::EPSILON }.sqrt();
+        let values = if let Node::List(items) = &unit.expressions[value] { items.clone() } else { vec![value] };
+        !values
+            .into_iter()
+            .all(|value| self.size(value).is_some_and(|size| size == 0.0 || (smallest..LARGEST).contains(&size)))
+    }
+
+    /// The size of a literal, or of a fraction of two.
+    fn size(&self, id: Id) -> Option<f64> {
+        let all = &self.unit.expressions;
+        let literal = |mut id: Id| {
+            while let Node::Group(inner) | Node::Unary(Unary::Minus, inner) = all[id] {
+                id = inner;
+            }
+            let Node::Number = all[id] else { return None };
+            match (self.unit.rules.lexicon.literal)(self.unit.source(id))? {
+                Literal::Integer { value, .. } => Some(value as f64),
+                Literal::Real { digits, .. } => digits.parse().ok(),
+            }
+        };
+        match all[all.ungrouped(id)] {
+            Node::Binary(Operator::Plain(dagopt::Binary::Div), a, b) => Some(literal(a)? / literal(b)?),
+            _ => literal(id),
+        }
     }
 }

@@ -26,7 +26,7 @@ pub(super) enum Op {
     Seal(Scope),
 }
 
-/// What is known of a value in a language without types.
+/// What is known of a value.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Traits {
     pub is_constant: bool,
@@ -34,6 +34,8 @@ pub(super) struct Traits {
     pub is_float: bool,
     /// Whether it is one number for all inputs, and no array.
     pub is_scalar: bool,
+    /// Whether it depends on a part that careful code writes for its rounding, such as `x - x`.
+    pub is_delicate: bool,
 }
 
 pub(super) struct Node {
@@ -46,15 +48,21 @@ pub(super) struct Node {
 
 pub(super) struct Callee {
     pub spelling: String,
-    /// dagopt's name for it, if the optimizer may know what it computes.
-    pub known_as: Option<&'static str>,
+    /// dagopt's name for it; empty for a function of the caller's.
+    pub name: &'static str,
+    /// Whether the optimizer may know what it computes.
+    pub is_known: bool,
     /// Whether it gives an integer for integers, as `abs` does.
     pub keeps_type: bool,
+    /// Whether it gives one number even for an array.
+    pub gives_scalar: bool,
+    /// Whether a compiler computes it once if its arguments are constants.
+    pub is_folded: bool,
 }
 
 impl Callee {
     pub fn function(&self) -> Option<Math> {
-        Math::named(self.known_as?)
+        if self.is_known { Math::named(self.name) } else { None }
     }
 }
 
@@ -126,10 +134,13 @@ impl Graph {
             Op::Choice => operands[1..].iter().all(|&arm| self[arm].traits.is_float),
             Op::Atom(_) | Op::Negate | Op::Seal(_) => any_float,
         };
+        let callee = if let Op::Call(callee) = op { Some(&self.callees[callee]) } else { None };
+        let cancels = matches!(op, Op::Binary(Binary::Sub | Binary::Div)) && operands[0] == operands[1];
         let traits = Traits {
-            is_constant: all(|traits| traits.is_constant),
+            is_constant: all(|traits| traits.is_constant) && callee.is_none_or(|callee| callee.is_folded),
             is_float,
-            is_scalar: all(|traits| traits.is_scalar),
+            is_scalar: all(|traits| traits.is_scalar) || callee.is_some_and(|callee| callee.gives_scalar),
+            is_delicate: cancels || !all(|traits| !traits.is_delicate),
         };
         let mut parts: Vec<u64> = operands.iter().map(|&operand| self[operand].digest).collect();
         if commutes(&op) {
@@ -162,22 +173,14 @@ impl Graph {
         matches!(self[value].op, Op::Binary(op) if is_comparison(op))
     }
 
-    /// How many operations one node stands for, as `--stats` counts them.
-    pub fn cost(&self, value: Value) -> usize {
-        let node = &self[value];
-        match node.op {
-            _ if node.traits.is_constant => 0,
-            Op::Atom(_) | Op::Constant(_) | Op::Negate | Op::Seal(_) => 0,
-            Op::Binary(Binary::Pow) => match self.integer(node.operands[1]) {
-                Some(n) if n != 0 => {
-                    (n.unsigned_abs().ilog2() + n.unsigned_abs().count_ones()) as usize - usize::from(n > 0)
-                }
-                _ => 1,
-            },
-            // A comparison that is used as a number is one operation.
-            Op::Choice => usize::from(node.operands[1..].iter().map(|&arm| self.integer(arm)).ne([Some(1), Some(0)])),
-            Op::Binary(_) | Op::Call(_) => 1,
-        }
+    /// Whether a constant is written as an integer.
+    pub fn is_written_whole(&self, value: Value) -> bool {
+        self.integer(value).is_some() && !self[value].traits.is_float
+    }
+
+    /// Whether computing a node may raise an exception, or set `errno`.
+    pub fn can_fail(&self, value: Value) -> bool {
+        matches!(self[value].op, Op::Binary(Binary::Div | Binary::Pow) | Op::Call(_))
     }
 
     /// How often each node is read, by `roots` and by what they need.

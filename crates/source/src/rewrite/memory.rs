@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, Op, Traits, Value, digest};
+use super::price::Price;
 use super::scopes::Scope;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -18,18 +19,28 @@ pub(super) enum Location {
     Element(String),
     /// Some element of this array. Reading at an unknown index depends on it.
     SomeElement(String),
-    /// All that a call of unknown code may change.
-    World,
-    /// All arrays together, where they may overlap.
-    Arrays,
+    /// All memory whose names may overlap. Writing through one of those names touches it.
+    Overlapping,
+    /// Any memory that is not private. Every write to such memory touches it.
+    AnyShared,
+    /// The target of a pointer of unknown origin. Writing through such a pointer touches it.
+    Unnamed,
+    /// What a function elsewhere can reach without being given it.
+    Global,
+    /// Everything. A barrier touches it, and so ends a run of statements that are understood.
+    Run,
 }
 
 pub(super) struct Atom {
     pub text: String,
-    /// Whether it needs no brackets as an operand. If it does, it is worth a temporary too.
+    /// Whether it needs no brackets as an operand.
     pub is_primary: bool,
-    /// Whether it must be converted to the function's precision.
+    /// Whether it must be converted to the type of the arithmetic.
     pub needs_cast: bool,
+    /// Whether an operator converts it to that type if its other operand has that.
+    pub is_narrower: bool,
+    /// What its text costs.
+    pub price: Price,
     pub scope: Scope,
     pub value: Value,
     /// The removed assignments that read it themselves.
@@ -86,9 +97,20 @@ impl Memory {
         index
     }
 
+    /// How many barriers there have been.
+    pub fn run(&self) -> u64 {
+        self.histories.get(&Location::Run).map_or(0, |history| history.touches)
+    }
+
+    /// Whether touching a location would make an atom expire.
+    pub fn is_read(&self, location: &Location) -> bool {
+        self.histories.get(location).is_some_and(|history| !history.dependents.is_empty())
+    }
+
     pub fn touch(&mut self, location: Location) {
         let history = self.histories.entry(location).or_default();
-        (history.touches, history.last_statement) = (history.touches + 1, self.statement);
+        history.touches += 1;
+        history.last_statement = self.statement;
         self.expiries += usize::from(!history.dependents.is_empty());
         history.dependents.drain(..).for_each(|atom| self.atoms[atom].is_expired = true);
     }

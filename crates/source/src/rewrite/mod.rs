@@ -1,37 +1,55 @@
 //! The same source file, with its arithmetic optimized.
 //!
-//! [`reading`] finds a function's arithmetic, [`optimize`] hands it to dagopt, [`place`] gives the result its
-//! temporaries, and [`plan`] turns that into edits. The new text is then read again, and each formula in it must be
-//! exactly the one that was planned, on the same memory.
+//! [`typing`] decides what is understood, [`reading`] finds a function's arithmetic, [`optimize`] hands it to dagopt,
+//! [`place`] gives the result its temporaries, and [`plan`] turns that into edits. The new text is then read again,
+//! and each formula in it must be exactly the one that was planned, on the same memory.
 
+mod aliasing;
 mod arrays;
+mod assignments;
 mod atoms;
+mod calls;
 mod edit;
 mod effects;
 mod evaluate;
+mod evidence;
 mod facts;
 mod fragile;
 mod graph;
+mod holes;
+mod integers;
 mod memory;
+mod names;
+mod notes;
 mod optimize;
 mod place;
 mod plan;
+mod price;
 mod print;
 mod reading;
 mod scopes;
+mod typing;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-use dagopt::{Algebra, Error, Message, Options};
-
-use crate::read::read;
-use crate::syntax::{LISTED, Unit};
-use crate::text::LAST_COLUMN;
-use crate::types::Precision;
-use crate::{Language, SourceOptions, say};
+use dagopt::{Error, Level, Message, Options};
+pub(crate) use edit::SPACE;
 use edit::{Edit, Edited};
 use facts::Facts;
-use reading::{Expected, Reading, Unknowns};
+use notes::Notes;
+use price::Price;
+use reading::{Expected, Reading, Task};
+
+use crate::header::switched_off;
+use crate::languages::Style;
+use crate::read::read;
+use crate::syntax::Unit;
+use crate::text::Span;
+use crate::types::Base;
+use crate::{SourceOptions, say};
+
+/// Each round makes a function faster, so rounds end long before this.
+const MOST_ROUNDS: usize = 100;
 
 /// What [`rewrite`] gives.
 #[derive(Clone, Debug)]
@@ -41,11 +59,11 @@ pub struct Rewritten {
     pub source: Vec<u8>,
     /// The functions that were changed.
     pub changes: Vec<Change>,
-    /// What was assumed, and what was left alone. One sentence each.
+    /// What was left alone, and why. One sentence each.
     pub notes: Vec<Message>,
 }
 
-/// A function that has fewer operations than before.
+/// A function that takes less time than before.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Change {
@@ -60,126 +78,172 @@ pub struct Change {
 /// The new text of one function, and what reading it back needs.
 struct Draft {
     index: usize,
-    change: Change,
+    before: Price,
+    after: Price,
     edits: Vec<Edit>,
     temporaries: Vec<String>,
-    precision: Precision,
+    /// The type of the arithmetic in the new text.
+    domain: Base,
     facts: Facts,
+}
+
+/// A file as it stands after some rounds.
+struct File {
+    bytes: Vec<u8>,
+    unit: Unit,
+    /// The parts that must not be touched.
+    off: Vec<Span>,
+}
+
+struct Rewriter<'a> {
+    reading: &'a SourceOptions,
+    options: &'a Options,
+    style: &'static Style,
 }
 
 /// Optimizes the arithmetic in each function of a file, and copies all else byte for byte. The file may be in any
 /// encoding in which ASCII is itself. See the [crate's](crate) example.
 ///
+/// At [`Level::O1`] every result keeps every bit. From [`Level::O2`] on, which is the default of [`Options`], formulas
+/// are also regrouped. A function that does not parse is left as it is, with a note.
+///
 /// # Errors
 ///
-/// If the text cannot be parsed, or has no function with a name that the options ask for.
+/// If the text has no function with a name that the options ask for, or if a macro in the options is not valid.
 pub fn rewrite(source: &[u8], reading: &SourceOptions, options: &Options) -> Result<Rewritten, Error> {
-    if reading.language == Language::Mathematica {
+    let rules = reading.language.rules(source);
+    let Some(style) = &rules.style else {
         return Err(Error::new(say::mathematica_not_rewritten()).with_help(say::use_opt_for_mathematica()));
-    }
-    let unit = read(source, reading)?;
+    };
+    let mut file = File::new(source.to_vec(), read(source, rules, reading, false)?);
     let is_chosen =
-        |&index: &usize| reading.functions.is_empty() || reading.functions.contains(&unit.functions[index].name);
-    let chosen: Vec<usize> = (0..unit.functions.len()).filter(is_chosen).collect();
+        |&index: &usize| reading.functions.is_empty() || reading.functions.contains(&file.unit.functions[index].name);
+    let mut chosen: Vec<usize> = (0..file.unit.functions.len()).filter(is_chosen).collect();
     if chosen.is_empty() && !reading.functions.is_empty() {
-        return Err(unit.no_such_function());
+        return Err(file.unit.no_such_function());
     }
-    let (mut drafts, mut unknowns, mut notes) = (Vec::new(), Unknowns::default(), Vec::new());
-    for index in chosen {
-        let function = &unit.functions[index];
-        match &function.obstacle {
-            Some(word) => notes.push(say::left_because(word, &function.name)),
-            None => drafts.extend(draft(&unit, index, options, &mut unknowns)?),
+    let mut notes = Notes::of_obstacles(&file.unit, &chosen);
+    chosen.retain(|&index| file.unit.functions[index].obstacle.is_none() && options.level > Level::O0);
+    let rewriter = Rewriter { reading, options, style };
+    let (mut pending, mut changes) = (chosen.clone(), BTreeMap::<usize, Change>::new());
+    // Rewriting goes on until it changes nothing, so that a second run finds nothing to do.
+    for round in 0..MOST_ROUNDS {
+        let mut drafts = Vec::new();
+        for &index in &pending {
+            drafts.extend(rewriter.draft(&file, index, if round == 0 { Some(&mut notes) } else { None })?);
+        }
+        let Some(new) = rewriter.apply(&file, &mut drafts, &mut notes) else { break };
+        let functions = &file.unit.functions;
+        for draft in &drafts {
+            let (function, before) = (functions[draft.index].name.clone(), draft.before.operations);
+            let change = changes.entry(draft.index).or_insert(Change { function, before, after: before });
+            // Another type of arithmetic brings operations that were not counted before.
+            let uncounted = before.saturating_sub(change.after);
+            change.before += uncounted;
+            change.after = change.after + uncounted + draft.after.operations - before;
+        }
+        let has_callers = drafts.iter().any(|draft| file.unit.inlines.contains_key(&functions[draft.index].name));
+        pending = if has_callers { chosen.clone() } else { drafts.iter().map(|draft| draft.index).collect() };
+        file = new;
+    }
+    Ok(Rewritten { source: file.bytes, changes: changes.into_values().collect(), notes: notes.messages(&file.unit) })
+}
+
+impl File {
+    fn new(bytes: Vec<u8>, unit: Unit) -> File {
+        File { off: switched_off(&unit.text.file), bytes, unit }
+    }
+
+    fn task(&self, index: usize, options: &Options) -> Task<'_> {
+        Task {
+            unit: &self.unit,
+            function: &self.unit.functions[index],
+            regroups: options.level >= Level::O2,
+            off: &self.off,
         }
     }
-    let source = loop {
-        let edited =
-            edit::apply(source, &unit.text.file, unit.language, drafts.iter().flat_map(|draft| &draft.edits).collect());
-        let Some(failed) = first_misread(&unit, &edited, &drafts, source) else { break edited.bytes };
-        notes.push(say::left_after_check(drafts.remove(failed).change.function));
-    };
-    notes.extend(assumptions(&unit, &unknowns, !drafts.is_empty()));
-    Ok(Rewritten { source, changes: drafts.into_iter().map(|draft| draft.change).collect(), notes })
 }
 
-fn draft(unit: &Unit, index: usize, options: &Options, unknowns: &mut Unknowns) -> Result<Option<Draft>, Error> {
-    let Some(mut reading) = Reading::settled(unit, &unit.functions[index]) else { return Ok(None) };
-    unknowns.operands.append(&mut reading.unknowns.operands);
-    if reading.cost == 0 {
-        return Ok(None);
+impl Rewriter<'_> {
+    /// A faster text for the first type of arithmetic in a function that has one.
+    fn draft(&self, file: &File, index: usize, mut notes: Option<&mut Notes>) -> Result<Option<Draft>, Error> {
+        let task = file.task(index, self.options);
+        let whole = Price::of_function(task.unit, task.function);
+        for domain in typing::number_types(task.unit, task.function) {
+            self.options.unless_cancelled()?;
+            let Some(mut reading) = Reading::settled(task, &domain) else { continue };
+            if let Some(notes) = notes.take() {
+                notes.add_unknowns(task.function, whole, std::mem::take(&mut reading.found.unknowns));
+            }
+            let before = reading.found.price;
+            let needed = self.reading.min_gain / 100.0 * whole.time.max(before.time) as f64;
+            let pays = |saved: usize| saved > 0 && saved as f64 >= needed;
+            if !pays(before.time) {
+                continue;
+            }
+            let solution = reading.solution(self.options)?;
+            if !pays(before.time.saturating_sub(solution.price.time)) {
+                continue;
+            }
+            let Some(temporaries) = reading.temporaries(&solution.values) else { continue };
+            let domain = if solution.wraps { Base::Integer(reading.number_type().unsigned()) } else { domain };
+            let edits = plan::edits(&reading, self.style, &domain, index, &solution.values, &temporaries);
+            let is_off =
+                |edit: &Edit| file.off.iter().any(|off| edit.span.start < off.end && off.start < edit.span.end);
+            if edits.is_empty() || edits.iter().any(is_off) {
+                continue;
+            }
+            let temporaries = temporaries.into_iter().map(|temporary| temporary.name).collect();
+            return Ok(Some(Draft {
+                index,
+                before,
+                after: solution.price,
+                edits,
+                temporaries,
+                domain,
+                facts: reading.facts.of_names(),
+            }));
+        }
+        Ok(None)
     }
-    unknowns.calls.append(&mut reading.unknowns.calls);
-    let is_fragile = options.algebra == Algebra::Stable && reading.has_steps;
-    unknowns.fragile.extend(is_fragile.then(|| unit.functions[index].name.clone()));
-    let Some(values) = reading.optimized(options, is_fragile)? else { return Ok(None) };
-    let uses = reading.graph.uses(values.iter().copied());
-    let after = (0..uses.len()).filter(|&value| uses[value] > 0).map(|value| reading.graph.cost(value)).sum();
-    if after >= reading.cost {
-        return Ok(None);
-    }
-    let Some(temporaries) = reading.temporaries(&values) else { return Ok(None) };
-    let change = Change { function: unit.functions[index].name.clone(), before: reading.cost, after };
-    let edits = plan::edits(&reading, index, &values, &temporaries);
-    let temporaries = temporaries.into_iter().map(|temporary| temporary.name).collect();
-    Ok(Some(Draft { index, change, edits, temporaries, facts: reading.facts.of_names(), precision: reading.precision }))
-}
 
-/// The first draft whose new text does not say what was planned.
-fn first_misread(old: &Unit, edited: &Edited, drafts: &[Draft], source: &[u8]) -> Option<usize> {
-    let options = SourceOptions { language: old.language, ..old.options.clone() };
-    let parsed = |bytes: &[u8]| {
-        let long_lines = |file: &str| {
-            file.lines().filter(|line| line.len() > LAST_COLUMN && line.starts_with(' ') && !line.contains('!')).count()
-        };
-        let fits = |new: &Unit| {
-            old.language != Language::FixedFortran || long_lines(&new.text.file) <= long_lines(&old.text.file)
-        };
-        read(bytes, &options).ok().filter(|new| new.functions.len() == old.functions.len() && fits(new))
-    };
-    drafts.first()?;
-    let Some(new) = parsed(&edited.bytes) else {
-        let alone =
-            |draft: &Draft| edit::apply(source, &old.text.file, old.language, draft.edits.iter().collect()).bytes;
-        return Some(drafts.iter().position(|draft| parsed(&alone(draft)).is_none()).unwrap_or(0));
-    };
-    drafts.iter().position(|draft| {
+    /// The file with the drafts whose new text says what was planned. The others are dropped.
+    fn apply(&self, old: &File, drafts: &mut Vec<Draft>, notes: &mut Notes) -> Option<File> {
+        while !drafts.is_empty() {
+            let (edited, new) = self.edited(old, drafts);
+            let is_right: Vec<bool> = match &new {
+                Some(new) => drafts.iter().map(|draft| self.is_as_planned(new, &edited, draft)).collect(),
+                None if drafts.len() == 1 => vec![false],
+                None => (0..drafts.len()).map(|at| self.edited(old, &drafts[at..=at]).1.is_some()).collect(),
+            };
+            if is_right.iter().all(|&is_right| is_right) {
+                return new.filter(|new| new.bytes != old.bytes);
+            }
+            let mut verdicts = is_right.into_iter();
+            for draft in drafts.extract_if(.., |_| verdicts.next() == Some(false)) {
+                notes.add_misread(&old.unit.functions[draft.index]);
+            }
+        }
+        None
+    }
+
+    /// The edited text, and the file that it is if it still has the same functions.
+    fn edited(&self, old: &File, drafts: &[Draft]) -> (Edited, Option<File>) {
+        let edits = drafts.iter().flat_map(|draft| &draft.edits).collect();
+        let edited = edit::apply(&old.bytes, &old.unit.text.file, self.style, edits);
+        let unit = read(&edited.bytes, old.unit.rules, self.reading, false).ok();
+        let new = unit
+            .filter(|unit| unit.functions.len() == old.unit.functions.len())
+            .map(|unit| File::new(edited.bytes.clone(), unit));
+        (edited, new)
+    }
+
+    fn is_as_planned(&self, new: &File, edited: &Edited, draft: &Draft) -> bool {
         let own = edited.holes.iter().filter(|hole| hole.function == draft.index);
         let holes = own.map(|hole| (hole.span.clone(), hole.digest)).collect();
         let expected = Expected { temporaries: draft.temporaries.iter().cloned().collect(), holes };
-        let reading = Reading::new(
-            &new,
-            &new.functions[draft.index],
-            draft.precision.clone(),
-            draft.facts.clone(),
-            Some(expected),
-        );
-        reading.expected.is_some_and(|expected| !expected.holes.is_empty())
-    })
-}
-
-fn assumptions(unit: &Unit, unknowns: &Unknowns, is_changed: bool) -> Vec<Message> {
-    let listing = |names: &BTreeSet<String>| {
-        Message::listing(&Vec::from_iter(names.iter().take(LISTED).map(String::as_str)), names.len())
-    };
-    let (language, mut notes) = (unit.language, Vec::new());
-    if !unknowns.calls.is_empty() {
-        let names = listing(&unknowns.calls);
-        notes.push(match language.is_c() {
-            true => say::unknown_calls_and_macros(names),
-            false => say::unknown_calls(names),
-        });
+        let task = new.task(draft.index, self.options);
+        let reading = Reading::new(task, draft.domain.clone(), draft.facts.clone(), Some(expected));
+        task.function.obstacle.is_none() && reading.expected.is_some_and(|expected| expected.holes.is_empty())
     }
-    if !unknowns.fragile.is_empty() {
-        notes.push(say::not_regrouped(listing(&unknowns.fragile)));
-    }
-    if !unknowns.operands.is_empty() {
-        notes.push(say::not_known_real(listing(&unknowns.operands)));
-    }
-    if is_changed && !unit.options.may_overlap && language != Language::Matlab {
-        notes.push(say::taken_not_to_overlap());
-    }
-    if is_changed && !language.is_typed() {
-        notes.push(say::taken_as_floats());
-    }
-    notes
 }

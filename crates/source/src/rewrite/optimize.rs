@@ -1,71 +1,164 @@
 //! Hands the values of the holes to dagopt, and takes its result back into the graph.
 
-use dagopt::{Binary, Error, Formulas, Node, Number, Options, ParseOptions, Platform, Precision, Program};
-use dagopt_core::{Mark, literal};
+use dagopt::{
+    Algebra, Arith, Binary, Error, Formulas, Level, Node, Number, Options, ParseOptions, Platform, Precision, Program,
+};
+use dagopt_core::literal;
 use rustc_hash::FxHashMap;
 
 use super::graph::{Callee, Graph, Op, Value};
+use super::price::Price;
 use super::reading::Reading;
-use crate::Language;
 
 /// How often holes whose new values do not fit are given their written form, and the rest is optimized again.
 const MOST_ATTEMPTS: usize = 3;
 
+/// New values for the holes.
+pub(super) struct Solution {
+    pub values: Vec<Value>,
+    pub price: Price,
+    /// Whether they must be computed in an unsigned type, since a signed one could overflow.
+    pub wraps: bool,
+}
+
+/// The formulas of the holes, and what their nodes stand for.
+struct Export {
+    formulas: Formulas,
+    /// The operations that the optimizer must not look into. It knows each by its place in this list.
+    opaque: Vec<Op>,
+    /// The constants that were written, by their exact values.
+    constants: FxHashMap<String, Value>,
+}
+
 impl Reading<'_> {
-    /// The new value of each hole. `None` if the result cannot be written in this function.
-    /// If `is_fragile`, each keeps its written form, and only equal parts are shared.
-    pub fn optimized(&mut self, options: &Options, is_fragile: bool) -> Result<Option<Vec<Value>>, Error> {
-        let (written, mut is_kept) = (self.graph.nodes.len(), vec![is_fragile; self.holes.len()]);
-        let (options, opaque) = (options.clone().platform(self.platform()), self.opaque());
+    /// The fastest values that were found. Sharing equal parts keeps every bit, and so does algebra on integers.
+    pub fn solution(&mut self, options: &Options) -> Result<Solution, Error> {
+        let written: Vec<Value> = self.found.holes.iter().map(|hole| hole.value).collect();
+        let shared = self.finished(written.clone(), false);
+        let better = if self.domain.is_integer() {
+            let values = self.optimized(&options.clone().level(options.level.max(Level::O2)), &[])?;
+            values.map(|values| {
+                let wraps = self.may_overflow(&written, &values);
+                self.finished(values, wraps)
+            })
+        } else if self.typing.regroups {
+            self.regrouped(options)?.map(|values| self.finished(values, false))
+        } else {
+            None
+        };
+        Ok(better.filter(|better| better.price.time < shared.price.time).unwrap_or(shared))
+    }
+
+    fn finished(&mut self, mut values: Vec<Value>, wraps: bool) -> Solution {
+        if self.typing.semantics.shares_values {
+            values = self.with_own_objects(values);
+        }
+        Solution { price: self.price_with(&values), values, wraps }
+    }
+
+    /// `None` if the result cannot be written in this function.
+    fn regrouped(&mut self, options: &Options) -> Result<Option<Vec<Value>>, Error> {
+        let mut is_kept = self.fragile_holes();
+        if options.algebra == Algebra::Exact {
+            is_kept.fill(false);
+        }
+        let options = options.clone().platform(self.platform(options));
         for _ in 0..MOST_ATTEMPTS {
-            let program = Program::new(&self.formulas(&opaque, &is_kept)?, &ParseOptions::default())?;
-            let optimized = program.optimize(&options)?;
-            // An error here means that no input lay in the domain. The optimizer has still checked each part.
-            if program.test(&optimized).is_ok_and(|comparison| !comparison.is_equivalent()) {
-                return Ok(None);
+            if is_kept.iter().all(|&is_kept| is_kept) {
+                break;
             }
-            let Some(mut values) = self.import(&optimized.nodes()?, &opaque) else { return Ok(None) };
+            let Some(mut values) = self.optimized(&options, &is_kept)? else { break };
             let misfits = self.keep_shapes(&mut values);
             if misfits.is_empty() {
-                return Ok(Some(if self.unit.language == Language::Python {
-                    self.with_python_types(values, written)
-                } else {
-                    values
-                }));
+                return Ok(Some(values));
             }
             misfits.into_iter().for_each(|hole| is_kept[hole] = true);
         }
         Ok(None)
     }
 
-    /// The function may have no name for any other function than those that it calls. Where it has `pow`, it has `sqrt`.
-    fn platform(&mut self) -> Platform {
-        let callees = &mut self.graph.callees;
-        if let Some(pow) = callees.iter().find(|callee| callee.known_as == Some("pow")) {
-            let spelling = pow.spelling.replace("pow", "sqrt");
-            callees.push(Callee { spelling, known_as: Some("sqrt"), keeps_type: false });
+    /// The holes for which `is_kept` holds keep their written form.
+    fn optimized(&mut self, options: &Options, is_kept: &[bool]) -> Result<Option<Vec<Value>>, Error> {
+        let Some(export) = self.export(is_kept, options.algebra == Algebra::Stable) else { return Ok(None) };
+        let arith = if self.domain.is_integer() { Arith::I64 } else { Arith::Real };
+        let Ok(program) = Program::new(&export.formulas, &ParseOptions::default().arith(arith)) else {
+            return Ok(None);
+        };
+        let optimized = program.optimize(options)?;
+        // An error here means that no input lay in the domain. The optimizer has still checked each part.
+        if program.test(&optimized).is_ok_and(|comparison| !comparison.is_equivalent()) {
+            return Ok(None);
         }
-        let precision = if self.precision.bits() == Some(32) { Precision::Single } else { Precision::Double };
-        Platform::ANY.precision(precision).functions(callees.iter().filter_map(Callee::function))
+        Ok(optimized.nodes().ok().and_then(|nodes| self.import(&nodes, &export)))
     }
 
-    /// The operations that the optimizer must not look into. It knows each by its place in this list.
-    fn opaque(&self) -> Vec<Op> {
-        let (callees, scopes) = (0..self.graph.callees.len(), 0..self.scopes.0.len());
-        callees.map(Op::Call).chain(scopes.map(Op::Seal)).collect()
+    /// The function may have no name for any other function than those that it calls. Where it has `pow`, it has `sqrt`.
+    fn platform(&mut self, options: &Options) -> Platform {
+        let precision = match self.number_type() {
+            ty if ty.bits() == Some(32) || ty.may_be_single => Precision::Single,
+            // The file does not say, so the caller may.
+            ty if ty.bits().is_none() || !self.typing.semantics.is_typed => options.platform.precision,
+            _ => Precision::Double,
+        };
+        let graph = &mut self.graph;
+        if let Some(pow) = graph.callees.iter().find(|callee| callee.is_known && callee.name == "pow") {
+            let spelling = pow.spelling.replace("pow", "sqrt");
+            graph.callees.push(Callee { spelling, name: "sqrt", keeps_type: false, ..*pow });
+        }
+        // In Python a root of a negative number is complex if it is written as a power.
+        let is_root =
+            |node: &super::graph::Node| node.op == Op::Binary(Binary::Pow) && graph.integer(node.operands[1]).is_none();
+        let semantics = self.typing.semantics;
+        let is_complex = semantics.turns_complex || !semantics.is_typed && graph.nodes.iter().any(is_root);
+        Platform::ANY
+            .precision(precision)
+            .complex(is_complex)
+            .functions(graph.callees.iter().filter_map(Callee::function))
+    }
+
+    /// For each node, whether it is a constant that the optimizer must take for an input.
+    fn hidden_constants(&self) -> Vec<bool> {
+        /// A constant with more bits than this may round differently in each precision.
+        const EXACT_BITS: i32 = 10;
+        let (graph, mut sizes) = (&self.graph, Vec::<Option<f64>>::new());
+        let is_emulated = matches!(self.number_type().bits(), Some(32 | 64));
+        let mut hidden = Vec::new();
+        for node in &graph.nodes {
+            let operand = |slot: usize| sizes[node.operands[slot]];
+            let size = match &node.op {
+                Op::Constant(digits) => digits.parse().ok(),
+                Op::Negate => operand(0),
+                Op::Binary(Binary::Div) => operand(0).zip(operand(1)).map(|(a, b)| a / b),
+                _ => None,
+            };
+            let is_exact = size.is_some_and(|size| (size * 2_f64.powi(EXACT_BITS)).fract() == 0.0);
+            // Among real numbers zero has no sign, and `0 * x` is never NaN.
+            let is_zero = matches!(node.op, Op::Constant(_)) && size == Some(0.0);
+            hidden.push(self.domain.is_real() && (is_zero || node.traits.is_constant && !is_emulated && !is_exact));
+            sizes.push(size);
+        }
+        hidden
     }
 
     /// An input has the number of its value in the graph, and an output that of its hole.
-    fn formulas(&self, opaque: &[Op], is_kept: &[bool]) -> Result<Formulas, Error> {
-        let (graph, mut formulas) = (&self.graph, Formulas::default());
-        let (uses, mut places) = (graph.uses(self.holes.iter().map(|hole| hole.value)), vec![0; graph.nodes.len()]);
+    fn export(&self, is_kept: &[bool], keeps_groups: bool) -> Option<Export> {
+        let (graph, hidden) = (&self.graph, self.hidden_constants());
+        let (callees, scopes) = (0..graph.callees.len(), 0..self.scopes.0.len());
+        let opaque: Vec<Op> = callees.map(Op::Call).chain(scopes.map(Op::Seal)).collect();
         let numbers: FxHashMap<&Op, usize> = opaque.iter().zip(0..).collect();
+        let (mut formulas, mut constants) = (Formulas::default(), FxHashMap::default());
+        let (uses, mut places) =
+            (graph.uses(self.found.holes.iter().map(|hole| hole.value)), vec![0; graph.nodes.len()]);
         for (value, node) in graph.nodes.iter().enumerate().filter(|&(value, _)| uses[value] > 0) {
             let operands: Vec<usize> = node.operands.iter().map(|&operand| places[operand]).collect();
-            let mark = Mark { is_grouped: graph.grouped.contains(&value), ..Mark::default() };
-            let node = match &node.op {
+            places[value] = formulas.push(match &node.op {
+                _ if hidden[value] => Node::Input(value),
                 Op::Atom(_) => Node::Input(value),
-                Op::Constant(digits) => Node::Constant(literal::exact(digits).map_err(Error::new)?.into()),
+                Op::Constant(digits) => {
+                    let number = Number::from(literal::exact(digits).ok()?);
+                    constants.entry(number.to_string()).or_insert(value);
+                    Node::Constant(number)
+                }
                 Op::Negate => Node::Negate(operands[0]),
                 Op::Binary(op) => Node::Binary(*op, operands[0], operands[1]),
                 Op::Choice => Node::Choose(operands[0], operands[1], operands[2]),
@@ -73,72 +166,90 @@ impl Reading<'_> {
                     Node::Math(function, operands)
                 }
                 Op::Call(_) | Op::Seal(_) => Node::Opaque(numbers[&node.op], operands),
-            };
-            places[value] = formulas.push_marked(node, mark);
+            });
+            if keeps_groups && self.domain.is_real() && graph.grouped.contains(&value) {
+                formulas.keep(places[value]);
+            }
         }
-        for (index, hole) in self.holes.iter().enumerate() {
-            if is_kept[index] {
+        for (index, hole) in self.found.holes.iter().enumerate() {
+            if is_kept.get(index) == Some(&true) {
                 formulas.keep(places[hole.value]);
             }
             formulas.push(Node::Output(index, places[hole.value]));
         }
-        Ok(formulas)
+        Some(Export { formulas, opaque, constants })
     }
 
     /// `None` if a node cannot be written.
-    fn import(&mut self, nodes: &[Node], opaque: &[Op]) -> Option<Vec<Value>> {
-        let (mut values, mut holes) = (Vec::with_capacity(nodes.len()), vec![0; self.holes.len()]);
+    fn import(&mut self, nodes: &[Node], export: &Export) -> Option<Vec<Value>> {
+        let (mut values, mut holes) = (Vec::with_capacity(nodes.len()), vec![0; self.found.holes.len()]);
         for node in nodes {
-            let op = match *node {
-                Node::Negate(_) => Op::Negate,
-                Node::Binary(op, ..) => Op::Binary(op),
-                Node::Choose(..) => Op::Choice,
-                Node::Math(math, _) => {
-                    Op::Call(self.graph.callees.iter().position(|own| own.function() == Some(math))?)
+            let value = match *node {
+                Node::Input(value) => value,
+                Node::Constant(ref number) => match export.constants.get(&number.to_string()) {
+                    Some(&written) => written,
+                    None => self.rounded(number)?,
+                },
+                Node::Output(hole, place) => {
+                    holes[hole] = as_number(&mut self.graph, values[place]);
+                    values[place]
                 }
-                Node::Opaque(number, _) => opaque[number].clone(),
                 _ => {
-                    values.push(match *node {
-                        Node::Input(value) => value,
-                        Node::Constant(ref number) => self.rounded(number)?,
-                        Node::Output(hole, place) => {
-                            holes[hole] = values[place];
-                            values[place]
-                        }
-                        _ => return None,
-                    });
-                    continue;
+                    let operands = node.operands().into_iter().map(|place| values[place]).collect();
+                    self.operation(node, operands, export)?
                 }
             };
-            let mut operands = Vec::new();
-            for (slot, place) in node.operands().into_iter().enumerate() {
-                let as_operand = if op == Op::Choice && slot == 0 { as_test } else { as_number };
-                operands.push(as_operand(&mut self.graph, values[place]));
-            }
-            values.push(self.graph.add(op, operands));
+            values.push(value);
         }
-        Some(holes.into_iter().map(|value| as_number(&mut self.graph, value)).collect())
+        Some(holes)
+    }
+
+    fn operation(&mut self, node: &Node, mut operands: Vec<Value>, export: &Export) -> Option<Value> {
+        let (graph, style) = (&mut self.graph, self.unit.rules.style.as_ref()?);
+        let has_power =
+            !style.power_is_call || graph.callees.iter().any(|callee| callee.is_known && callee.name == "pow");
+        let op = match *node {
+            Node::Negate(_) => Op::Negate,
+            Node::Binary(op @ (Binary::Add | Binary::Sub | Binary::Mul), ..) => Op::Binary(op),
+            _ if self.domain.is_integer() => return None,
+            Node::Binary(Binary::Pow, ..) if !has_power => return None,
+            Node::Binary(op, ..) => Op::Binary(op),
+            Node::Choose(..) if style.choice.is_some() => Op::Choice,
+            Node::Math(math, _) => Op::Call(graph.callees.iter().position(|own| own.function() == Some(math))?),
+            Node::Opaque(number, _) => export.opaque[number].clone(),
+            _ => return None,
+        };
+        for (slot, operand) in operands.iter_mut().enumerate() {
+            *operand = match (&op, slot) {
+                (Op::Choice, 0) => as_test(graph, *operand),
+                (Op::Binary(Binary::Pow), 1)
+                    if let Some(n) = graph.integer(*operand)
+                        && style.has_integer_powers =>
+                {
+                    graph.constant(&n.to_string())
+                }
+                _ => as_number(graph, *operand),
+            };
+        }
+        Some(graph.add(op, operands))
     }
 
     /// A constant as it will be written. Where the precision may be more than a double's, a fraction stays one.
     fn rounded(&mut self, number: &Number) -> Option<Value> {
-        let (bits, language) = (self.precision.bits(), self.unit.language);
-        let (x, digits) = (number.to_f64(), &number.to_string());
-        let fraction = digits.split_once('/');
-        let is_short = |part: &str| part.parse::<i32>().is_ok();
-        let text = match (bits, fraction) {
-            _ if x != 0.0 && !x.is_normal() || x == 0.0 && !number.value.is_zero() => return None,
-            _ if number.to_i64().is_some_and(|n| i32::try_from(n).is_ok() || !language.is_typed()) => digits.into(),
+        let (x, digits) = (number.to_f64(), number.to_string());
+        if number.to_i64().is_some_and(|n| n.unsigned_abs() <= i32::MAX as u64) {
+            return Some(self.graph.constant(&digits));
+        } else if self.domain.is_integer() || !x.is_normal() {
+            return None;
+        }
+        let text = match (self.number_type().bits(), digits.split_once('/')) {
             (Some(32), _) => format!("{:?}", Some(x as f32).filter(|x| x.is_normal())?),
             (Some(64), _) => format!("{x:?}"),
-            (_, Some((above, below)))
-                if is_short(above) && is_short(below) || bits.is_some() || language.is_fortran() =>
-            {
+            (_, Some((above, below))) => {
                 let [above, below] = [above, below].map(|part| self.graph.constant(part));
                 return Some(self.graph.binary(Binary::Div, above, below));
             }
-            (None, _) if language.is_c() => format!("{x:?}"),
-            _ => digits.into(),
+            _ => digits,
         };
         Some(self.graph.constant(&text))
     }

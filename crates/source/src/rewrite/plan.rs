@@ -8,11 +8,12 @@ use super::edit::{Edit, Piece, SPACE, indent, line_start, removals};
 use super::graph::Value;
 use super::place::Temporary;
 use super::print::Printer;
-use super::reading::{Context, Reading};
+use super::reading::Reading;
 use super::scopes::Site;
-use crate::Language;
+use crate::languages::Style;
 use crate::syntax::Declarator;
 use crate::text::Span;
+use crate::types::Base;
 
 /// How many temporaries one declaration lists.
 const DECLARED: usize = 8;
@@ -24,41 +25,49 @@ struct Plan<'a> {
     printer: Printer<'a>,
     file: &'a str,
     function: usize,
-    /// Whether temporaries are declared at the top, and not where they are computed.
-    declares_first: bool,
+    style: &'a Style,
     edits: Vec<Edit>,
 }
 
-/// `function` is the index of the function that was read, and `values` are the new values of its holes.
-pub(super) fn edits(reading: &Reading, function: usize, values: &[Value], temporaries: &[Temporary]) -> Vec<Edit> {
+/// `function` is the index of the function that was read. `values` are the new values of its holes, which are computed
+/// in the type `domain`.
+pub(super) fn edits(
+    reading: &Reading,
+    style: &Style,
+    domain: &Base,
+    function: usize,
+    values: &[Value],
+    temporaries: &[Temporary],
+) -> Vec<Edit> {
     let (unit, graph) = (reading.unit, &reading.graph);
-    let printer = Printer {
-        reading,
-        names: temporaries.iter().map(|temporary| (temporary.value, temporary.name.as_str())).collect(),
-    };
-    let mut declarators = reading.declarations.iter().flat_map(|declaration| declaration.1);
-    let is_old_c = declarators.any(|declarator| {
-        declarator.value.is_none()
-            && reading.is_removed(declarator.var)
-            && reading.variables[declarator.var].ty.scalar().is_some()
-    });
-    // Threads would share a variable that is declared outside their loop.
-    let declares_first =
-        unit.language.is_fortran() || is_old_c && !unit.text.code[reading.function.span.clone()].contains("#pragma");
-    let mut plan = Plan { reading, printer, file: &unit.text.file, function, declares_first, edits: Vec::new() };
+    let names = temporaries.iter().map(|temporary| (temporary.value, temporary.name.as_str())).collect();
+    let printer = Printer { reading, style, ty: domain.number().unwrap_or(reading.number_type()).clone(), names };
+    let mut plan = Plan { reading, printer, file: &unit.text.file, function, style, edits: Vec::new() };
     plan.declare(temporaries);
     let mut by_site: BTreeMap<usize, Vec<&Temporary>> = BTreeMap::new();
     temporaries.iter().for_each(|temporary| by_site.entry(temporary.site.span.start).or_default().push(temporary));
     by_site.values().for_each(|group| plan.compute(&group[0].site, group));
-    for (hole, &value) in reading.holes.iter().zip(values) {
-        if !hole.stands_alone || hole.value != value || plan.printer.reads_temporary(value) {
-            let least = if hole.context == Context::Operand { Precedence::Atom } else { Precedence::Loose };
-            let formula = plan.printer.reference(value).within(least);
-            plan.edit(unit.text.in_file(&hole.span), vec![Piece::Formula(formula, Some(graph[value].digest))]);
+    for (hole, &value) in reading.found.holes.iter().zip(values) {
+        if hole.stands_alone && hole.value == value && !plan.printer.reads_temporary(value) {
+            continue;
         }
+        let (formula, digest) = (plan.printer.reference(value), Some(graph[value].digest));
+        let pieces = if *domain == reading.domain {
+            vec![Piece::Formula(
+                formula.within(if hole.is_operand { Precedence::Atom } else { Precedence::Loose }),
+                digest,
+            )]
+        } else {
+            // The value fits the signed type, since the written formula did not overflow.
+            vec![
+                Piece::Code(format!("({})", reading.number_type().name)),
+                Piece::Formula(formula.within(Precedence::Atom), digest),
+            ]
+        };
+        plan.edit(unit.text.in_file(&hole.span), pieces);
     }
-    let mut removed: Vec<Span> = reading.absorbed.iter().map(|span| unit.text.in_file(span)).collect();
-    for (statement, declarators) in &reading.declarations {
+    let mut removed: Vec<Span> = reading.found.absorbed.iter().map(|span| unit.text.in_file(span)).collect();
+    for (statement, declarators) in &reading.found.declarations {
         if declarators.iter().all(|declarator| reading.is_removed(declarator.var)) {
             removed.push(unit.text.in_file(&statement.span));
         } else {
@@ -84,75 +93,84 @@ impl Plan<'_> {
 
     /// The indent of a statement, which in fixed form must not be that of a label.
     fn indent(&self, at: usize) -> String {
-        let is_fixed = self.reading.unit.language == Language::FixedFortran;
         let own = indent(self.file, at);
-        if is_fixed && !own.contains('\t') { format!("{own:0$}", crate::text::MARGIN) } else { own.into() }
+        if own.contains('\t') { own.into() } else { format!("{own:0$}", self.style.margin) }
     }
 
     /// A keyword of Fortran, in the case that the function's first one has.
     fn keyword(&self, word: &str) -> String {
         let unit = self.reading.unit;
-        let is_upper = unit.language.is_fortran()
+        let is_upper = unit.rules.lexicon.ignores_case
             && unit.text.code[self.reading.function.span.clone()].trim_start().starts_with(char::is_uppercase);
         if is_upper { word.to_uppercase() } else { word.into() }
     }
 
+    /// Declares the temporaries after the function's own variables, if it declares those first.
     fn declare(&mut self, temporaries: &[Temporary]) {
-        let (function, is_c) = (self.reading.function, self.reading.unit.language.is_c());
-        if !self.declares_first || temporaries.is_empty() {
+        let (function, terminator) = (self.reading.function, self.style.terminator);
+        let Some(declaration) = self.style.declaration.filter(|_| function.declares_first && !temporaries.is_empty())
+        else {
             return;
-        }
-        let end = self.in_file(&(function.preamble_end - 1..function.preamble_end)).end;
-        let model = match self.reading.declarations.last() {
-            Some(declaration) if !is_c => Some(declaration.0),
-            _ => function.body.statements.first(),
         };
+        let end = self.in_file(&(function.preamble_end - 1..function.preamble_end)).end;
+        let model = self
+            .reading
+            .found
+            .declarations
+            .first()
+            .map(|declaration| declaration.0)
+            .or(function.body.statements.first());
         let indent = model.map_or(String::new(), |statement| self.indent(self.in_file(&statement.span).start));
-        let start = format!("{}{}", self.keyword(&self.printer.type_name()), if is_c { " " } else { " :: " });
+
+        let start = self.keyword(&declaration(&self.printer.ty));
         let lines = temporaries.chunks(DECLARED).map(|chunk| {
             let names: Vec<&str> = chunk.iter().map(|temporary| temporary.name.as_str()).collect();
-            format!("{start}{}{}", names.join(&format!(",{SPACE}")), if is_c { ";" } else { "" })
+            format!("{start}{}{terminator}", names.join(&format!(",{SPACE}")))
         });
         let rest = self.file[end..].split_inclusive('\n').next().unwrap_or_default();
-        if is_c && !rest.trim().is_empty() {
-            self.insert(end, lines.map(|line| format!(" {line}")).collect());
+        let code: String = if rest.trim().is_empty() || terminator.is_empty() && rest.trim().starts_with('!') {
+            return self.insert(end + rest.len(), lines.map(|line| format!("{indent}{line}\n")).collect());
+        } else if terminator.is_empty() {
+            lines.map(|line| format!("\n{indent}{line}")).collect()
         } else {
-            self.insert(end + rest.len(), lines.map(|line| format!("{indent}{line}\n")).collect());
-        }
+            lines.map(|line| format!(" {line}")).collect()
+        };
+        self.insert(end, code);
     }
 
     /// Computes temporaries before a statement.
     fn compute(&mut self, site: &Site, temporaries: &[&Temporary]) {
-        let (language, statement) = (self.reading.unit.language, self.in_file(&site.span));
+        let (style, statement) = (self.style, self.in_file(&site.span));
         let mut indent = self.indent(statement.start);
         let mut starts_line = self.file[line_start(self.file, statement.start)..statement.start].trim().is_empty();
         let scope = &self.reading.scopes.0[site.scope];
         if let Some(head_end) = scope.bare_after.map(|end| self.in_file(&(end - 1..end)).end) {
             let outer = self.indent(self.in_file(&scope.site.span).start);
-            if language.is_c() {
-                self.insert(head_end, " {".into());
-                self.insert(statement.end, if starts_line { format!("\n{outer}}}") } else { " }".into() });
-            } else {
+            if let Some([open, close]) = style.block_words {
                 (indent, starts_line) = (format!("{outer}{BLOCK_INDENT}"), true);
                 // Comment lines may stand between the condition and its continued statement.
                 let gap = &self.file[head_end..statement.start];
                 let comments = head_end + gap.find('\n').map_or(0, |end| end + 1)
                     ..head_end + gap.rfind('\n').map_or(0, |end| end + 1);
-                let then = Piece::Code(format!("{SPACE}{}\n", self.keyword("then")));
+                let then = Piece::Code(format!("{SPACE}{}\n", self.keyword(open)));
                 self.edit(head_end..statement.start, vec![then, Piece::Copy(comments), Piece::Code(indent.clone())]);
-                self.insert(statement.end, format!("\n{outer}{}", self.keyword("end if")));
+                self.insert(statement.end, format!("\n{outer}{}", self.keyword(close)));
+            } else {
+                self.insert(head_end, " {".into());
+                self.insert(statement.end, if starts_line { format!("\n{outer}}}") } else { " }".into() });
             }
         }
-        let has_semicolon = language.is_c() || language == Language::Matlab || !starts_line;
+        let has_semicolon = !style.terminator.is_empty() || !starts_line;
         let end = format!(
             "{}{}",
             if has_semicolon { ";" } else { "" },
             if starts_line { format!("\n{indent}") } else { " ".into() }
         );
-        let ty = if language.is_c() && !self.declares_first {
-            format!("const {} ", self.printer.type_name())
-        } else {
-            String::new()
+        let ty = match style.declaration {
+            Some(declaration) if !self.reading.function.declares_first => {
+                format!("const {}", declaration(&self.printer.ty))
+            }
+            _ => String::new(),
         };
         let assignment = |temporary: &&Temporary| {
             [

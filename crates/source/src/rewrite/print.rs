@@ -6,11 +6,18 @@ use rustc_hash::FxHashMap;
 
 use super::edit::SPACE;
 use super::graph::{Op, Value};
+use super::memory::Atom;
 use super::reading::Reading;
-use crate::{Language, deeper};
+use crate::deeper;
+use crate::expression::is_needless;
+use crate::languages::Style;
+use crate::types::NumberType;
 
 pub(super) struct Printer<'a> {
     pub reading: &'a Reading<'a>,
+    pub style: &'a Style,
+    /// The type in which the new code computes.
+    pub ty: NumberType,
     pub names: FxHashMap<Value, &'a str>,
 }
 
@@ -27,42 +34,38 @@ impl Printer<'_> {
     }
 
     pub fn formula(&self, value: Value) -> Printed {
-        let (graph, language) = (&self.reading.graph, self.reading.unit.language);
+        let graph = &self.reading.graph;
         let operands = &graph[value].operands;
         match &graph[value].op {
             Op::Atom(atom) => {
-                let atom = &self.reading.memory.atoms[*atom];
-                let text = if atom.is_primary || atom.needs_cast && !language.is_c() {
-                    atom.text.clone()
-                } else {
-                    format!("({})", atom.text)
-                };
-                if atom.needs_cast { self.cast(&text) } else { Printed::new(text, Precedence::Atom) }
+                let text = self.atom(&self.reading.memory.atoms[*atom]);
+                if self.needs_cast(value) { (self.style.cast)(&self.ty, &text) } else { text }
             }
-            Op::Constant(digits) => self.literal(digits),
+            Op::Constant(digits) if self.reading.domain.is_integer() => Printed::atom(digits),
+            Op::Constant(digits) => (self.style.literal)(&self.ty, digits),
             Op::Seal(_) => self.reference(operands[0]),
             Op::Negate => self.reference(operands[0]).negated(),
             Op::Call(callee) => self.call(&graph.callees[*callee].spelling, operands),
-            Op::Binary(Binary::Pow) if language.is_c() => self.call(
-                graph
-                    .callees
-                    .iter()
-                    .find(|callee| callee.known_as == Some("pow"))
-                    .map_or("pow", |callee| &callee.spelling),
-                operands,
-            ),
+            Op::Binary(Binary::Pow) if self.style.power_is_call => {
+                let pow = graph.callees.iter().find(|callee| callee.is_known && callee.name == "pow");
+                self.call(&pow.expect("a power came from that call").spelling, operands)
+            }
             Op::Binary(op) => self.binary(*op, operands[0], operands[1]),
-            Op::Choice if language.is_fortran() => self.call("merge", &[operands[1], operands[2], operands[0]]),
             Op::Choice => {
-                let [test, a, b] = [0, 1, 2].map(|slot| self.reference(operands[slot]).within(Precedence::Comparison));
-                let text = if language.is_c() {
-                    format!("{test} ?{SPACE}{a} :{SPACE}{b}")
-                } else {
-                    format!("{a}{SPACE}if {test}{SPACE}else {b}")
-                };
-                Printed::new(text, Precedence::Loose)
+                let [test, a, b] = [0, 1, 2].map(|slot| self.reference(operands[slot]));
+                self.style.choice.expect("the language has choices")(&test, &a, &b)
             }
         }
+    }
+
+    fn atom(&self, atom: &Atom) -> Printed {
+        Printed::new(&atom.text, if atom.is_primary { Precedence::Atom } else { Precedence::Loose })
+    }
+
+    /// Whether a value is an atom that is written with a cast.
+    fn needs_cast(&self, value: Value) -> bool {
+        let Op::Atom(atom) = self.reading.graph[value].op else { return false };
+        self.reading.memory.atoms[atom].needs_cast || self.ty != *self.reading.number_type()
     }
 
     fn call(&self, name: &str, arguments: &[Value]) -> Printed {
@@ -71,67 +74,40 @@ impl Printer<'_> {
     }
 
     fn binary(&self, op: Binary, a: Value, b: Value) -> Printed {
-        let language = self.reading.unit.language;
+        let graph = &self.reading.graph;
         let precedence = match op {
             Binary::Add | Binary::Sub => Precedence::Sum,
             Binary::Mul | Binary::Div => Precedence::Product,
             Binary::Pow => Precedence::Power,
             _ => Precedence::Comparison,
         };
-        let symbol = match (op, language) {
-            (Binary::Mul, Language::Matlab) => ".*",
-            (Binary::Div, Language::Matlab) => "./",
-            (Binary::Pow, Language::Matlab) => ".^",
-            (Binary::Ne, _) if language.is_fortran() => "/=",
-            _ => op.op().symbol(),
-        };
-        let right = match self.reading.graph.integer(b) {
-            Some(n) if op == Binary::Pow && language.is_fortran() => Printed::atom(n.to_string()),
-            _ => self.reference(b),
-        };
-        self.reference(a).infix(&format!(" {symbol}{SPACE}"), precedence, &right)
-    }
-
-    fn cast(&self, text: &str) -> Printed {
-        let name = &self.reading.precision.name;
-        match (self.reading.unit.language, name.as_str()) {
-            (Language::Cpp, _) if !name.contains(' ') => Printed::atom(format!("{name}({text})")),
-            (Language::C | Language::Cpp, _) => Printed::new(format!("({name}){text}"), Precedence::Sign),
-            (_, "") => Printed::atom(format!("real({text})")),
-            (_, "8") => Printed::atom(format!("dble({text})")),
-            _ => Printed::atom(format!("real({text}, {name})")),
+        let symbol =
+            self.style.operators.iter().find(|(own, _)| *own == op).map_or(op.op().symbol(), |(_, symbol)| symbol);
+        let mut operands = [self.reference(a), self.reference(b)];
+        if op == Binary::Pow && self.style.has_integer_powers && graph.is_written_whole(b) {
+            operands[1] = Printed::atom(graph.integer(b).unwrap_or_default().to_string());
         }
-    }
-
-    fn literal(&self, digits: &str) -> Printed {
-        let (precision, language) = (&self.reading.precision, self.reading.unit.language);
-        let float = if digits.contains(['.', 'e']) { digits.into() } else { format!("{digits}.0") };
-        let text = match (precision.bits(), precision.name.as_str()) {
-            _ if !language.is_typed() => digits.into(),
-            (_, "") if language.is_fortran() => float,
-            (_, "8") if language.is_fortran() => {
-                if float.contains('e') {
-                    float.replace('e', "d")
-                } else {
-                    float + "d0"
-                }
+        // An operator converts a narrower number by itself, if its other operand has the type.
+        let is_bare = |value: Value| self.needs_cast(value) && !self.names.contains_key(&value);
+        if self.reading.domain.is_real()
+            && op != Binary::Pow
+            && let Some(slot) = [a, b].iter().position(|&value| is_bare(value))
+            && let Op::Atom(atom) = graph[[a, b][slot]].op
+            && self.reading.memory.atoms[atom].is_narrower
+        {
+            operands[slot] = self.atom(&self.reading.memory.atoms[atom]);
+        }
+        // Brackets that say in which order to round must say so to the next reader too.
+        for (slot, value) in [a, b].into_iter().enumerate() {
+            let says_order = matches!(graph[value].op, Op::Binary(inner) if is_needless(op, slot, inner))
+                && graph.grouped.contains(&value);
+            if says_order
+                && self.reading.domain.is_real()
+                && (self.reading.typing.regroups || !self.names.contains_key(&value))
+            {
+                operands[slot] = Printed::atom(format!("({})", operands[slot].text));
             }
-            (_, kind) if language.is_fortran() => format!("{float}_{kind}"),
-            (Some(32), _) => float + "f",
-            (Some(64), _) => float,
-            (Some(_), _) => float + "L",
-            (None, _) => return self.cast(&float),
-        };
-        Printed::atom(text)
-    }
-
-    /// The type in a declaration.
-    pub fn type_name(&self) -> String {
-        match self.reading.precision.name.as_str() {
-            name if self.reading.unit.language.is_c() => name.into(),
-            "" => "real".into(),
-            "8" => "double precision".into(),
-            kind => format!("real(kind={kind})"),
         }
+        operands[0].infix(&format!(" {symbol}{SPACE}"), precedence, &operands[1])
     }
 }

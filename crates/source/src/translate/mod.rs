@@ -2,6 +2,8 @@
 //!
 //! Loops are unrolled and branches become choices, so the result is one block.
 
+mod call;
+mod control;
 mod expression;
 mod statement;
 mod term;
@@ -13,10 +15,12 @@ use dagopt_core::{Mark, Placed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::expression::Id;
+use crate::languages::Semantics;
 use crate::read::read;
-use crate::syntax::{Function, Storage, Unit, Variable};
+use crate::syntax::{Function, Kind, Obstacle, Storage, Unit, Variable};
 use crate::text::{Span, words};
-use crate::{Language, SourceOptions, say};
+use crate::types::Base;
+use crate::{SourceOptions, say};
 use term::{Term, Terms};
 
 /// What [`translate`] gives.
@@ -57,6 +61,9 @@ struct Declared<'a> {
 struct Translator<'a> {
     unit: &'a Unit,
     function: &'a Function,
+    semantics: &'a Semantics,
+    /// Whether most of its real variables are doubles, so that a float among them is rounded on purpose.
+    is_double: bool,
     terms: &'a Terms,
     formulas: Formulas,
     /// The statement in hand, in the file.
@@ -81,6 +88,8 @@ struct Translator<'a> {
     has_optionals: bool,
     has_shifted_indices: bool,
     steps: usize,
+    /// Whether the statement in hand has read a constant that is unsigned.
+    has_unsigned: bool,
 }
 
 /// Reads the statements of a text, or one function of it. If the options name no function and the text has no
@@ -98,10 +107,18 @@ struct Translator<'a> {
 ///
 /// For text that cannot be parsed, and for whatever in it is no straight-line arithmetic. The error has its place.
 pub fn translate(source: &str, options: &SourceOptions) -> Result<Translation, Error> {
-    let unit = read(source.as_bytes(), options)?;
-    let function = chosen(&unit)?;
+    let unit = read(source.as_bytes(), options.language.rules(source.as_bytes()), options, true)?;
+    let (function, semantics) = (chosen(&unit)?, &unit.rules.semantics);
+    refuse_obstacle(&unit, function)?;
+    let bits = |bits: u8| {
+        function
+            .variables
+            .iter()
+            .filter(|own| matches!(&own.ty.base, Base::Real(ty) if ty.bits() == Some(bits)))
+            .count()
+    };
     let mut spellings = FxHashMap::default();
-    if unit.language.is_fortran() {
+    if unit.rules.lexicon.ignores_case {
         for word in words(&unit.text.code[function.span.clone()]) {
             spellings.entry(unit.key(word)).or_insert(word);
         }
@@ -110,6 +127,8 @@ pub fn translate(source: &str, options: &SourceOptions) -> Result<Translation, E
     let mut translator = Translator {
         unit: &unit,
         function,
+        semantics,
+        is_double: bits(64) > 0 && bits(64) >= bits(32) || semantics.has_block_scopes && bits(32) == 0,
         terms: &terms,
         formulas: Formulas::default(),
         statement: Span::default(),
@@ -125,14 +144,15 @@ pub fn translate(source: &str, options: &SourceOptions) -> Result<Translation, E
         has_optionals: false,
         has_shifted_indices: false,
         steps: 0,
+        has_unsigned: false,
     };
     let visible =
-        if unit.language.is_c() { function.parameters.clone() } else { (0..function.variables.len()).collect() };
+        if semantics.has_block_scopes { function.parameters.clone() } else { (0..function.variables.len()).collect() };
     visible.into_iter().for_each(|var| translator.declare(&function.variables[var]));
-    translator.block(&function.body.statements.iter().collect::<Vec<_>>())?;
+    translator.run(&function.body.statements, None)?;
     let Translator { mut formulas, results, pure, has_optionals, has_shifted_indices, .. } = translator;
     formulas.source = Some(unit.text.file.clone().into());
-    let is_function = !function.name.is_empty() || unit.language.is_c() && !std::ptr::eq(function, &unit.script);
+    let is_function = !function.name.is_empty() || semantics.has_block_scopes && !std::ptr::eq(function, &unit.script);
     let notes = has_optionals
         .then(say::optional_is_there)
         .into_iter()
@@ -140,11 +160,22 @@ pub fn translate(source: &str, options: &SourceOptions) -> Result<Translation, E
     Ok(Translation { formulas, results: is_function.then_some(results), pure, notes: notes.collect() })
 }
 
+fn refuse_obstacle(unit: &Unit, function: &Function) -> Result<(), Error> {
+    let Some(obstacle) = function.obstacle.as_ref().filter(|obstacle| !matches!(obstacle, Obstacle::Rigid(_))) else {
+        return Ok(());
+    };
+    let error = Error::new(obstacle.cause(&unit.text.file)).at(&unit.text.file, obstacle.span().clone());
+    Err(if matches!(obstacle, Obstacle::Fault(_)) {
+        error.with_help(say::name_language_or_preprocess())
+    } else {
+        error
+    })
+}
+
 fn chosen(unit: &Unit) -> Result<&Function, Error> {
-    use crate::syntax::Kind;
     let patterns = &unit.options.functions;
     let computes = |kind: &Kind| {
-        matches!(kind, Kind::Expression(_) | Kind::If(_) | Kind::Loop(..)) && unit.language != Language::Python
+        matches!(kind, Kind::Expression(_) | Kind::If(_) | Kind::Loop(..)) && !unit.rules.semantics.prefers_functions
     };
     let has_statements =
         unit.functions.is_empty() || unit.script.body.statements.iter().any(|statement| computes(&statement.kind));
@@ -157,7 +188,11 @@ fn chosen(unit: &Unit) -> Result<&Function, Error> {
         fitting.iter().copied().filter(|function| !unit.inlines.contains_key(&function.name)).collect();
     match (&fitting[..], &whole[..]) {
         ([only], _) | (_, [only]) => Ok(only),
-        _ => Err(unit.no_such_function()),
+        // The function may be in the text that does not parse.
+        _ => Err(refuse_obstacle(unit, &unit.script)
+            .err()
+            .filter(|_| fitting.is_empty())
+            .unwrap_or_else(|| unit.no_such_function())),
     }
 }
 
@@ -216,16 +251,18 @@ impl<'a> Translator<'a> {
     }
 
     fn declare(&mut self, variable: &Variable) {
-        let is_hiding = self.names.contains_key(&variable.name) && self.unit.language.is_c();
+        let is_parameter =
+            self.function.parameters.iter().any(|&var| std::ptr::eq(&self.function.variables[var], variable));
+        let is_hiding = self.semantics.has_block_scopes && self.is_variable(&variable.name) && !is_parameter;
         let name = if is_hiding { self.fresh(&variable.name) } else { self.plain(&variable.name) };
         self.names.insert(variable.name.clone(), Declared { variable: variable.clone(), name, indices: Vec::new() });
     }
 
     /// Whether what is assigned to a variable itself is seen after the function.
     fn is_result(&self, name: &str) -> bool {
-        self.names.get(name).map_or(self.unit.language.is_typed(), |declared| match declared.variable.storage {
-            Storage::Result | Storage::Shared => true,
-            Storage::Parameter => self.unit.language.is_fortran(),
+        self.names.get(name).map_or(self.semantics.is_typed, |declared| match declared.variable.storage {
+            Storage::Result | Storage::Static | Storage::Alias => true,
+            Storage::Parameter => self.semantics.passes_by_reference,
             Storage::Local => false,
         })
     }

@@ -127,9 +127,23 @@ impl<'a> Term<'a> {
 
     /// `self && other` if `is_and`, and else `self || other`.
     pub fn logic(self, is_and: bool, other: Term<'a>) -> Term<'a> {
-        let truth = if other.is_truth { other } else { other.with(Binary::Ne, 0) };
+        let truth = other.truth();
         let [a, b] = if is_and { [truth, self.terms.integer(0)] } else { [self.terms.integer(1), truth] };
-        Term { is_integer: self.is_integer && other.is_integer, is_truth: true, ..self.choose(a, b) }
+        Term { is_integer: true, is_truth: true, ..self.choose(a, b) }
+    }
+
+    /// 1 unless it is 0.
+    pub fn truth(self) -> Term<'a> {
+        match self.constant {
+            Some(n) => self.terms.integer((n != 0).into()),
+            None if self.is_truth => self,
+            None => self.with(Binary::Ne, 0).typed(true),
+        }
+    }
+
+    /// Whether it calls a function of the user's.
+    pub fn calls(self) -> bool {
+        self.terms.any(self.node, &|node| matches!(node, Node::Call(..)))
     }
 
     /// Whether it can stand twice in a formula without a call or much arithmetic being done twice.
