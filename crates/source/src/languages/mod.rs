@@ -82,6 +82,8 @@ pub(crate) struct Grammar {
     /// Whether `a < b < c` means `a < b and b < c`.
     pub chains_comparisons: bool,
     pub powers_group_left: bool,
+    /// Whether `-a*b` is `-(a*b)`. It is parsed as `(-a)*b` all the same, which is equal unless `a` is an integer.
+    pub has_loose_sign: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -106,12 +106,6 @@ impl Reading<'_> {
         locations
     }
 
-    /// All on which an array of Python depends that an operation has made.
-    pub fn locations_of_array(&self) -> Vec<Location> {
-        let shared = [Location::Unnamed, Location::Global, Location::AnyShared];
-        if self.unit.options.may_overlap { shared.into() } else { vec![Location::Unnamed] }
-    }
-
     /// All on which the value of an expression depends.
     pub fn locations(&mut self, id: Id) -> Vec<Location> {
         let all = &self.unit.expressions;

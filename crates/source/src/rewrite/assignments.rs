@@ -34,7 +34,7 @@ struct Absorbed {
     /// Where the assignment starts.
     key: usize,
     value: Value,
-    /// How many barriers came before it.
+    /// The number of its run of statements.
     run: u64,
 }
 
@@ -63,6 +63,12 @@ impl<'a> Reading<'a> {
     /// Where every bit is kept, each statement keeps its place.
     pub fn absorbs(&self) -> bool {
         self.typing.regroups && self.domain.is_real()
+    }
+
+    /// The number of the run of statements in hand. An exception must not move past a store either.
+    fn run(&self) -> u64 {
+        let stores = if self.typing.semantics.raises { self.memory.touches(&Location::AnyShared) } else { 0 };
+        self.memory.touches(&Location::Run) + stores
     }
 
     /// Whether a variable's assignments can be absorbed, as far as is known.
@@ -147,7 +153,7 @@ impl<'a> Reading<'a> {
     pub fn read_cell(&mut self, id: Id) -> Option<Operand> {
         let Absorbed { key, value, run } = self.absorbed(id)?;
         self.cells.unread.remove(&key);
-        if run != self.memory.run() {
+        if run != self.run() {
             self.facts.kept_assignments.insert(key);
         } else {
             self.facts.kept_assignments.extend(self.memory.readers_of_expired(value, &self.graph));
@@ -185,7 +191,7 @@ impl<'a> Reading<'a> {
         }
         self.found.price += operand.price;
         self.found.assigned.entry(cell.var).or_insert(operand.value);
-        let absorbed = Some(Absorbed { key, value: operand.value, run: self.memory.run() });
+        let absorbed = Some(Absorbed { key, value: operand.value, run: self.run() });
         self.cells.contents.insert(cell, Content { scope: self.site.scope, absorbed });
         true
     }
@@ -265,7 +271,8 @@ impl<'a> Reading<'a> {
         }
         self.bind(op, target, value);
         if let (None, Some(name)) = (op, all.name(target)) {
-            self.hold(name, operand.filter(|_| !is_typed || place == Some(self.domain.clone().into())));
+            let fits = self.typing.type_of(target).is_some_and(|ty| ty.operand() == Some(&self.domain));
+            self.hold(name, Some(target), operand.filter(|_| fits));
         }
     }
 
@@ -306,14 +313,14 @@ impl<'a> Reading<'a> {
     }
 
     /// The variable itself has its value from here on.
-    fn hold(&mut self, name: &str, operand: Option<Operand>) {
+    fn hold(&mut self, name: &str, target: Option<Id>, operand: Option<Operand>) {
         let Some(var) = self.typing.names.var(name) else { return };
         self.facts.declared.insert(var);
         self.cells.contents.insert(Cell::whole(var), Content { scope: self.site.scope, absorbed: None });
         if let Some(operand) = operand
             && !self.absorbs()
         {
-            self.offer(name, operand);
+            self.offer(name, target, operand);
         }
     }
 
@@ -349,6 +356,10 @@ impl<'a> Reading<'a> {
                 // The length of an array may be any expression.
                 if self.unit.text.code[head.clone()].contains(['(', '+', '-']) {
                     self.barrier();
+                }
+                // Both declarations stay, so that the name has the same meanings in the new text.
+                if let Some(hidden) = self.typing.names.var(name) {
+                    self.keep_variable(hidden);
                 }
                 if self.typing.names.declare(var) {
                     self.facts.declared.insert(var);
@@ -402,6 +413,6 @@ impl<'a> Reading<'a> {
             self.run_unknown(value, false);
         }
         self.touch(Location::Name(variable.name.clone()));
-        self.hold(&variable.name, operand.filter(|_| ty == self.domain.clone().into()));
+        self.hold(&variable.name, None, operand.filter(|_| ty == self.domain.clone().into()));
     }
 }

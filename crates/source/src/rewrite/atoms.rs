@@ -33,6 +33,12 @@ impl Reading<'_> {
         self.unit.key(&tokens.into_iter().map(|token| &text[token.span]).collect::<Vec<_>>().join(" "))
     }
 
+    /// In the new text, whether an expression was an atom of the old one.
+    pub fn was_atom(&mut self, id: Id) -> bool {
+        let key = if self.expected.is_some() { self.spell(id).map(|text| self.key_of(&text)) } else { None };
+        key.zip(self.expected.as_ref()).is_some_and(|(key, expected)| expected.atoms.contains(&key))
+    }
+
     fn is_valid(&self, atom: usize) -> bool {
         !self.memory.atoms[atom].is_expired && self.scopes.sees(self.site.scope, self.memory.atoms[atom].scope)
     }
@@ -50,7 +56,9 @@ impl Reading<'_> {
         let atom = match self.memory.by_text.get(&key).copied().filter(|&atom| self.is_valid(atom)) {
             Some(known) => known,
             // A choice may guard the read.
-            None if self.formula.is_lazy && (all.name(id).is_none() || self.is_strict()) => return None,
+            None if self.formula.is_lazy && self.expected.is_none() && (all.name(id).is_none() || self.is_strict()) => {
+                return None;
+            }
             None => {
                 let is_delicate = all.root(id).is_some_and(|name| self.is_delicate_constant(name));
                 let is_primary =
@@ -89,16 +97,14 @@ impl Reading<'_> {
     }
 
     /// Lets later formulas read a variable in place of the value that it has just been given.
-    pub fn offer(&mut self, name: &str, operand: Operand) {
+    /// `target` is the expression that names it, if there is one.
+    pub fn offer(&mut self, name: &str, target: Option<Id>, operand: Operand) {
         if self.expected.is_some() || self.graph[operand.value].traits.is_constant {
             return;
         }
         let own = self.graph[operand.value].traits;
-        let mut locations = self.locations_of_name(name, None);
+        let mut locations = self.locations_of_name(name, target);
         locations.push(Location::SomeElement(name.into()));
-        if self.typing.semantics.shares_values && !own.is_scalar {
-            locations.extend(self.locations_of_array());
-        }
         let statement = self.memory.statement;
         let atom = self.memory.add(self.key_of(name), self.plain_atom(name.into()), locations, own, &mut self.graph);
         match self.graph[operand.value].op {

@@ -231,7 +231,7 @@ impl Reading<'_> {
     fn choice(&mut self, id: Id, [condition, a, b]: [Id; 3]) -> Option<Operand> {
         let is_number =
             self.typing.type_of(condition)? == self.domain.clone().into() && self.typing.semantics.truth_is_integer;
-        let test = if !self.domain.is_real() || self.typing.type_of(id)?.shape != Shape::Scalar {
+        let test = if self.was_atom(id) || !self.domain.is_real() || self.typing.type_of(id)?.shape != Shape::Scalar {
             None
         } else if is_number {
             let operands = self.value(condition).map(|x| [x, self.constant("0")]);

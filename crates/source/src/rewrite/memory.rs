@@ -3,7 +3,7 @@
 //! An atom is text that reads a number and changes nothing, such as `x`, `m(1, 2)` or `p->mass`. It depends on
 //! locations. A statement that may write a location touches it, and the atoms that depend on it expire.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Graph, Op, Traits, Value, digest};
 use super::price::Price;
@@ -86,7 +86,7 @@ impl Memory {
         graph: &mut Graph,
     ) -> usize {
         let (index, mut version) = (self.atoms.len(), 0);
-        for location in locations {
+        for location in FxHashSet::from_iter(locations) {
             let history = self.histories.entry(location).or_default();
             history.dependents.push(index);
             version += history.touches;
@@ -97,9 +97,8 @@ impl Memory {
         index
     }
 
-    /// How many barriers there have been.
-    pub fn run(&self) -> u64 {
-        self.histories.get(&Location::Run).map_or(0, |history| history.touches)
+    pub fn touches(&self, location: &Location) -> u64 {
+        self.histories.get(location).map_or(0, |history| history.touches)
     }
 
     /// Whether touching a location would make an atom expire.

@@ -39,6 +39,7 @@ use facts::Facts;
 use notes::Notes;
 use price::Price;
 use reading::{Expected, Reading, Task};
+use rustc_hash::FxHashSet;
 
 use crate::header::switched_off;
 use crate::languages::Style;
@@ -81,7 +82,8 @@ struct Draft {
     before: Price,
     after: Price,
     edits: Vec<Edit>,
-    temporaries: Vec<String>,
+    temporaries: FxHashSet<String>,
+    atoms: FxHashSet<String>,
     /// The type of the arithmetic in the new text.
     domain: Base,
     facts: Facts,
@@ -200,6 +202,7 @@ impl Rewriter<'_> {
                 after: solution.price,
                 edits,
                 temporaries,
+                atoms: reading.memory.by_text.into_keys().collect(),
                 domain,
                 facts: reading.facts.of_names(),
             }));
@@ -241,7 +244,7 @@ impl Rewriter<'_> {
     fn is_as_planned(&self, new: &File, edited: &Edited, draft: &Draft) -> bool {
         let own = edited.holes.iter().filter(|hole| hole.function == draft.index);
         let holes = own.map(|hole| (hole.span.clone(), hole.digest)).collect();
-        let expected = Expected { temporaries: draft.temporaries.iter().cloned().collect(), holes };
+        let expected = Expected { temporaries: draft.temporaries.clone(), atoms: draft.atoms.clone(), holes };
         let task = new.task(draft.index, self.options);
         let reading = Reading::new(task, draft.domain.clone(), draft.facts.clone(), Some(expected));
         task.function.obstacle.is_none() && reading.expected.is_some_and(|expected| expected.holes.is_empty())

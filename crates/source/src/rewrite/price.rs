@@ -8,6 +8,7 @@ use dagopt_core::{Class, CostModel, Dialect, Ty};
 use super::graph::{Op, Value};
 use super::reading::Reading;
 use crate::expression::{Id, Node, Operator};
+use crate::header::Origin;
 use crate::library::Builtin;
 use crate::syntax::{Function, Kind, Unit};
 
@@ -59,7 +60,7 @@ impl Price {
         Price::by(|model| model.of_class(Class::Other).total)
     }
 
-    /// The operators and the mathematical functions in an expression, but not in its subscripts.
+    /// The operators and the calls in an expression, but not in its subscripts.
     pub fn of_text(unit: &Unit, function: &Function, id: Id) -> Price {
         let all = &unit.expressions;
         let exponent =
@@ -84,6 +85,7 @@ impl Price {
                             price += Price::of_call(name, arguments.last().and_then(|&last| exponent(last)))
                         }
                         Some(_) => {}
+                        None if is_unknown_call(unit, function, *callee) => price += Price::of_call("", None),
                         None => continue,
                     }
                 }
@@ -106,6 +108,15 @@ impl Price {
         });
         price
     }
+}
+
+/// In a generated file, what looks like an unknown call is nearly always a cheap macro, or an array from a module.
+fn is_unknown_call(unit: &Unit, function: &Function, callee: Id) -> bool {
+    let is_variable =
+        |name: &str| function.outer.contains_key(name) || function.variables.iter().any(|own| own.name == name);
+    let is_cheap =
+        |name: &str| unit.inlines.contains_key(name) || unit.options.real.contains(name) || is_variable(name);
+    unit.origin == Origin::Written && unit.expressions.name(callee).is_some_and(|name| !is_cheap(name))
 }
 
 impl Reading<'_> {

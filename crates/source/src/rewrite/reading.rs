@@ -55,6 +55,8 @@ pub(super) struct Hole {
 #[derive(Default)]
 pub(super) struct Expected {
     pub temporaries: FxHashSet<String>,
+    /// The atoms of the old text. A choice among them must be one again.
+    pub atoms: FxHashSet<String>,
     /// The digest of each hole that has not been found yet, by its bytes in the file.
     pub holes: FxHashMap<Span, u64>,
 }

@@ -365,6 +365,16 @@ impl<'a> Typing<'a> {
             Operator::FloorDivision | Operator::Modulo => Binary::Rem,
             Operator::Sequence | Operator::Relation | Operator::Definition | Operator::Other => return None,
         };
+        // A negated integer has lost the sign of its zero.
+        let is_negated =
+            matches!(self.unit.expressions[a], Node::Unary(Unary::Minus, _)) && matches!(op, Binary::Mul | Binary::Div);
+        if self.unit.rules.grammar.has_loose_sign
+            && is_negated
+            && x.is_integer()
+            && (y.is_integer() || self.integer(a).is_none_or(|n| n == 0))
+        {
+            return None;
+        }
         // It works on pointers, or on types of C that are not known.
         let Some(base) = self.common(a, b) else {
             return if self.semantics.has_pointers { Some(Type::default()) } else { None };

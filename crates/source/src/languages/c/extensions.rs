@@ -7,8 +7,8 @@ use crate::text::Span;
 
 /// The spellings of `restrict`, of which each grammar knows only some.
 pub(super) const RESTRICT: &str = "restrict __restrict __restrict__";
-/// These may be defined as nothing, so they promise nothing.
-const RESTRICT_MACROS: &str = "RESTRICT __RESTRICT";
+/// The grammars lack these. A macro for `restrict` may be defined as nothing, so it promises nothing.
+const FOREIGN: &str = "RESTRICT __RESTRICT __real__ __imag__ ";
 /// A declaration may have these before its type.
 const SPECIFIERS: &str = "static inline extern const constexpr";
 
@@ -31,7 +31,7 @@ pub(super) fn blank(code: &str) -> Blanked {
             at = end;
             continue;
         }
-        if is_listed(RESTRICT, word) && text(at.wrapping_sub(1)) != "." || is_listed(RESTRICT_MACROS, word) {
+        if is_listed(RESTRICT, word) && text(at.wrapping_sub(1)) != "." || is_listed(FOREIGN, word) {
             hidden.push(all[at].span.clone());
         } else if is_complex_type(word, text(at + 1)) {
             joined.push(all[at].span.start..all[at + 1].span.end);

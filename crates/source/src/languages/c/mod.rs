@@ -96,6 +96,7 @@ pub(super) const C: Rules = Rules {
         has_updates: true,
         chains_comparisons: false,
         powers_group_left: false,
+        has_loose_sign: false,
     },
     semantics: Semantics {
         is_typed: true,

@@ -78,6 +78,7 @@ pub(super) const FREE: Rules = Rules {
         has_updates: false,
         chains_comparisons: false,
         powers_group_left: false,
+        has_loose_sign: true,
     },
     semantics: Semantics {
         is_typed: true,

@@ -76,6 +76,7 @@ pub(super) const MATHEMATICA: Rules = Rules {
         has_updates: true,
         chains_comparisons: true,
         powers_group_left: false,
+        has_loose_sign: false,
     },
     semantics: Semantics {
         is_typed: false,

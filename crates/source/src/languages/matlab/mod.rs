@@ -85,6 +85,7 @@ pub(super) const MATLAB: Rules = Rules {
         has_updates: true,
         chains_comparisons: false,
         powers_group_left: true,
+        has_loose_sign: false,
     },
     semantics: Semantics {
         is_typed: false,

@@ -83,6 +83,7 @@ pub(super) const PYTHON: Rules = Rules {
         has_updates: true,
         chains_comparisons: true,
         powers_group_left: false,
+        has_loose_sign: false,
     },
     semantics: Semantics {
         is_typed: false,
