@@ -18,6 +18,7 @@ COMPILERS = {
     ".f90": ["gfortran", "-Wall", "-Werror=unused-variable"],
     ".f": ["gfortran", "-Werror=line-truncation"],
 }
+REAL = {"traps.cpp": "Scalar", "traps.m": "x,y,empty,v,h,s", "traps.py": "x,y"}
 SYMBOLS = sp.symbols("a b c x")
 POINT = dict(zip(SYMBOLS, [sp.Rational(3, 4), sp.Rational(5, 8), sp.Rational(9, 8), sp.Rational(7, 4)], strict=True))
 
@@ -41,18 +42,18 @@ def output(path):
         ("traps.cpp", "residual matrices references energy"),
         ("traps.f90", "kinds guarded"),
         ("traps.f", "forces"),
-        ("traps.m", "outputs matrices loops"),
-        ("traps.py", "integers shapes changed"),
+        ("traps.m", "outputs loops"),
+        ("traps.py", "shapes own_arrays changed guarded"),
     ],
 )
 def test_a_file_full_of_traps_prints_the_same(name, improved, tmp_path):
     path = tmp_path / name
     path.write_bytes((SOURCES / name).read_bytes())
     before = output(path)
-    for options in {}, {"level": 3, "effort": 1, "may_overlap": True}:
-        rewritten = package.rewrite(SOURCES / name, **options)
+    for options in {"level": 2}, {"level": 1}, {"level": 3, "effort": 1}:
+        rewritten = package.rewrite(SOURCES / name, min_gain=0, real=REAL.get(name, ()), **options)
         assert not [note for note in rewritten.notes if "did not pass" in note]
-        assert options or {change.function for change in rewritten.changes} >= set(improved.split())
+        assert options["level"] != 2 or {change.function for change in rewritten.changes} >= set(improved.split())
         path.write_bytes(rewritten.data)
         assert output(path) == before, rewritten.code
 
@@ -131,7 +132,7 @@ def test_rewritten_formulas_run(language, suffix, dagopt, tmp_path):
     given, path = formulas(suffix, True), tmp_path / f"model{suffix}"
     text = program(language, statements(language, given), [f"y{index}" for index in range(len(given))])
     path.write_text(text)
-    dagopt("rewrite", "--in-place", path)
+    dagopt("rewrite", "-O2", "--min-gain", "0", "--real", "a,b,c,x", "--in-place", path)
     assert path.read_text() != text
     assert [float(number) for number in output(path).split()] == expected(language, given)
 
