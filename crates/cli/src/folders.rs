@@ -1,6 +1,6 @@
 //! The source files in folders, as git would see them.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use dagopt_source::Language;
 use ignore::WalkBuilder;
@@ -34,7 +34,11 @@ pub fn source_files(paths: &[PathBuf], exclude: &[String], only: Option<Language
             let entry = entry.map_err(failure)?;
             // A link may lead out of the project.
             let is_file = entry.file_type().is_some_and(|kind| kind.is_file());
-            if is_file && is_source(entry.path()) && !is_excluded(&patterns, entry.path()) {
+            if is_file
+                && is_source(entry.path())
+                && !is_excluded(&patterns, entry.path())
+                && !entry.path().strip_prefix(path).is_ok_and(|inner| is_excluded(&patterns, inner))
+            {
                 files.push(entry.into_path());
             }
         }
@@ -42,10 +46,8 @@ pub fn source_files(paths: &[PathBuf], exclude: &[String], only: Option<Language
     Ok(files)
 }
 
-/// A pattern with a slash in it may begin at any folder of the path, so that it does not matter how that was named.
+/// A pattern with a slash in it begins where the path does.
 fn is_excluded(patterns: &Gitignore, path: &Path) -> bool {
-    let parts: Vec<_> = path.components().filter(|part| matches!(part, std::path::Component::Normal(_))).collect();
-    (0..parts.len()).any(|start| {
-        patterns.matched_path_or_any_parents(parts[start..].iter().collect::<PathBuf>(), false).is_ignore()
-    })
+    let relative: PathBuf = path.components().filter(|part| matches!(part, Component::Normal(_))).collect();
+    patterns.matched_path_or_any_parents(relative, false).is_ignore()
 }

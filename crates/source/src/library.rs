@@ -53,8 +53,12 @@ pub(crate) enum Builtin {
     Choice([usize; 3]),
     /// A list of pairs of a value and its condition, and the value where none holds.
     Piecewise,
-    /// A new array with the elements of the list that has this place among its arguments.
-    Collection(usize),
+    /// A new array with the elements of the list that has this place among its arguments. Lists within that are its rows
+    /// only if it `keeps_rows`.
+    Collection {
+        place: usize,
+        keeps_rows: bool,
+    },
     /// A new array of floats, with the size that its arguments give.
     Filled,
     /// Whether an optional argument is there.

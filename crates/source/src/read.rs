@@ -42,6 +42,8 @@ pub(crate) fn read(
         defined: Default::default(),
         enumerators: Default::default(),
         macros: Default::default(),
+        open_macros: Default::default(),
+        returns: Default::default(),
         imports: Default::default(),
         annotations: Default::default(),
     };

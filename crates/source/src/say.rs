@@ -54,6 +54,9 @@ dagopt_core::messages! {
     use_rewrite() [rewrite_command: Rewrite]
         "`{rewrite_command}` optimizes the arithmetic around such a statement" "`{rewrite_command}` 可以优化这类语句前后的算术运算";
     not_straight_arithmetic() "this statement is no straight-line arithmetic" "这条语句不是顺序执行的算术运算";
+    too_many_paths(limit: count) "branches that return come to more than {limit} paths, which is the limit"
+        "带返回的分支展开后的路径超过了上限 {limit}";
+    array_as_number(name: text) "`{name}` is used both as an array and as one number" "`{name}` 既用作数组，又用作单个的数";
     counter_changed() "a loop can be read only if its body leaves its counter and its bounds alone" "只能读入不改变计数器和上下界的循环";
     call_under_condition(name: text) [pure: Pure]
         "`{name}` may have side effects, so it cannot be called under a condition« ({pure} says that it has none)»"

@@ -160,6 +160,8 @@ pub(crate) struct Function {
     pub preamble_end: usize,
     /// Whether its variables are declared before its statements, so that new ones should be too.
     pub declares_first: bool,
+    /// Where the statements start before which old C allows no declaration. Empty if the function is no old C.
+    pub late_statements: FxHashSet<usize>,
     pub obstacle: Option<Obstacle>,
 }
 
@@ -204,10 +206,22 @@ pub(crate) struct Unit {
     pub defined: FxHashSet<String>,
     pub enumerators: FxHashSet<String>,
     pub macros: FxHashSet<String>,
+    /// The macros whose text an operator beside them could split.
+    pub open_macros: FxHashSet<String>,
+    /// The type of the value of each function that the text declares.
+    pub returns: FxHashMap<String, Type>,
     /// What each imported name stands for, such as `numpy.sin`; `*` for the module of which all is imported.
     pub imports: FxHashMap<String, String>,
     /// The type that an assignment's annotation gives to its target.
     pub annotations: FxHashMap<Id, Type>,
+}
+
+/// Notes the type of a name. One with two types, as under `#if` or in two scopes, has none that can be relied on.
+pub(crate) fn agree(types: &mut FxHashMap<String, Type>, name: &str, ty: Type) {
+    let known = types.entry(name.into()).or_insert(ty.clone());
+    if *known != ty {
+        *known = Base::Other.into();
+    }
 }
 
 impl Variable {
@@ -319,12 +333,8 @@ impl Unit {
         self.records.get(record).and_then(|fields| fields.get(name)).cloned().unwrap_or_default()
     }
 
-    /// A field with two types, as under `#if` or in two structures with one name, has none that can be relied on.
     pub fn add_field(&mut self, record: &str, name: &str, ty: Type) {
-        let known = self.records.entry(record.into()).or_default().entry(name.into()).or_insert(ty.clone());
-        if *known != ty {
-            *known = Base::Other.into();
-        }
+        agree(self.records.entry(record.into()).or_default(), name, ty);
     }
 
     /// The macro or the function that a name stands for at this place.

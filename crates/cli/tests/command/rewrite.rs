@@ -27,50 +27,53 @@ fn the_encoding_and_the_line_ends_stay() {
 
 #[test]
 fn a_file_that_cannot_be_read_does_not_stop_the_others() {
-let folder = tempfile::tempdir().unwrap();
-let [missing, good] = ["missing.c", "good.c"].map(|name| folder.path().join(name));
-fs::write(&good, OLD).unwrap();
-let done = dagopt(&["rewrite", "-O2", "--in-place", missing.to_str().unwrap(), good.to_str().unwrap()]);
-assert!(done.status == 2 && done.stderr.contains("missing.c"), "{}", done.stderr);
-assert_eq!(fs::read_to_string(good).unwrap(), NEW);
+    let folder = tempfile::tempdir().unwrap();
+    let [missing, good] = ["missing.c", "good.c"].map(|name| folder.path().join(name));
+    fs::write(&good, OLD).unwrap();
+    let done = dagopt(&["rewrite", "-O2", "--in-place", missing.to_str().unwrap(), good.to_str().unwrap()]);
+    assert!(done.status == 2 && done.stderr.contains("missing.c"), "{}", done.stderr);
+    assert_eq!(fs::read_to_string(good).unwrap(), NEW);
 }
 
 #[test]
 fn a_folder_is_walked_as_git_sees_it() {
-let folder = tempfile::tempdir().unwrap();
-let changed = ["a.c", "src/b.h", ".tools/c.c"];
-let skipped = ["build/d.c", "vendor/lib/e.c", "src/old/f.c", "src/g_test.c", ".git/h.c", "notes.txt"];
-for name in changed.iter().chain(&skipped) {
-let path = folder.path().join(name);
-fs::create_dir_all(path.parent().unwrap()).unwrap();
-fs::write(path, OLD).unwrap();
-}
-fs::write(folder.path().join(".gitignore"), "build/\n").unwrap();
-let run = |flag: &str| {
-let excluded = ["--exclude", "vendor", "--exclude", "src/old", "--exclude", "*_test.c"];
-dagopt(&[&["rewrite", "-O2", flag, folder.path().to_str().unwrap()], &excluded[..]].concat())
-};
-let text = |name: &&str| fs::read_to_string(folder.path().join(name)).unwrap();
-let checked = run("--check");
-assert_eq!((checked.status, checked.stderr.matches("would change").count()), (1, changed.len()));
-assert!(changed.iter().all(|name| text(name) == OLD));
-assert_eq!(run("--in-place").status, 0);
-assert!(changed.iter().all(|name| text(name) == NEW) && skipped.iter().all(|name| text(name) == OLD));
-assert_eq!(run("--check").status, 0);
+    let folder = tempfile::tempdir().unwrap();
+    let changed = ["a.c", "src/b.h", ".tools/c.c"];
+    let skipped = ["build/d.c", "vendor/lib/e.c", "src/old/f.c", "src/g_test.c", ".git/h.c", "notes.txt"];
+    for name in changed.iter().chain(&skipped) {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, OLD).unwrap();
+    }
+    fs::write(folder.path().join(".gitignore"), "build/\n").unwrap();
+    let run = |flag: &str| {
+        let excluded = ["--exclude", "vendor", "--exclude", "src/old", "--exclude", "*_test.c"];
+        dagopt(&[&["rewrite", "-O2", flag, folder.path().to_str().unwrap()], &excluded[..]].concat())
+    };
+    let text = |name: &&str| fs::read_to_string(folder.path().join(name)).unwrap();
+    let checked = run("--check");
+    assert_eq!((checked.status, checked.stderr.matches("would change").count()), (1, changed.len()));
+    assert!(changed.iter().all(|name| text(name) == OLD));
+    assert_eq!(run("--in-place").status, 0);
+    assert!(changed.iter().all(|name| text(name) == NEW) && skipped.iter().all(|name| text(name) == OLD));
+    assert_eq!(run("--check").status, 0);
 }
 
 #[test]
 fn the_defaults_keep_every_bit_and_ask_for_a_gain() {
-let rewritten = |flags: &[&str], source: &str| super::finish(super::start(&[&["rewrite", "--from", "c", "-"], flags].concat(), source.as_bytes())).stdout;
-assert_eq!(rewritten(&[], OLD), OLD);
-assert_eq!(rewritten(&["-O2", "--min-gain", "34"], OLD), OLD);
-assert_eq!(rewritten(&["-O2", "--min-gain", "33"], OLD), NEW);
-let stores = "void f(double *x, double *y) { y[0] = sin(x[0]); y[1] = sin(x[0]); }";
-assert_eq!(rewritten(&[], stores), stores);
-assert_eq!(rewritten(&["--no-overlap"], stores).matches("sin").count(), 1);
+    let rewritten = |flags: &[&str], source: &str| {
+        super::finish(super::start(&[&["rewrite", "--from", "c", "-"], flags].concat(), source.as_bytes())).stdout
+    };
+    assert_eq!(rewritten(&[], OLD), OLD);
+    assert_eq!(rewritten(&["-O2", "--min-gain", "34"], OLD), OLD);
+    assert_eq!(rewritten(&["-O2", "--min-gain", "33"], OLD), NEW);
+    let stores = "void f(double *x, double *y) { y[0] = sin(x[0]); y[1] = sin(x[0]); }";
+    assert_eq!(rewritten(&[], stores), stores);
+    assert_eq!(rewritten(&["--no-overlap"], stores).matches("sin").count(), 1);
 }
 
-#[test] fn a_diff_changes_no_file() {
+#[test]
+fn a_diff_changes_no_file() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("f.c");
     fs::write(&path, OLD).unwrap();
@@ -104,7 +107,10 @@ fn a_warning_names_the_language_to_read() {
 #[test]
 fn identities_bring_in_no_function_that_the_file_lacks() {
     let source = "from math import sin, cos, sqrt\ndef f(a, b, x):\n    return a*sin(x)/cos(x) + a*b + a*sqrt(b*b)\n";
-    let done = super::finish(super::start(&["rewrite", "-O2", "--min-gain", "0", "--real", "a,b,x", "--from", "python", "-"], source.as_bytes()));
+    let done = super::finish(super::start(
+        &["rewrite", "-O2", "--min-gain", "0", "--real", "a,b,x", "--from", "python", "-"],
+        source.as_bytes(),
+    ));
     assert!(done.stdout != source && done.stdout.contains("sin(x)"), "{}", done.stdout);
     assert!(!done.stdout.contains("tan") && !done.stdout.contains("abs"), "{}", done.stdout);
 }

@@ -7,6 +7,8 @@ use crate::library::is_listed;
 use crate::syntax::{Storage, Variable};
 use crate::types::Shape;
 
+const THIS: &str = "this";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Region {
     /// Only a statement of this function that names it can reach it.
@@ -72,7 +74,7 @@ impl Reading<'_> {
             }
             Some(variable) if is_own(variable) && !is_indirect && !is_exposed => Region::Private,
             // The members of a class have names of their own.
-            _ if name == "this" => Region::Unknown,
+            _ if self.facts.class(name) == self.facts.class(THIS) => Region::Unknown,
             _ if !self.unit.options.may_overlap => Region::Exclusive,
             Some(variable) if is_exposed || variable.storage == Storage::Alias => Region::Unknown,
             Some(variable) if variable.is_restricted && is_element && variable.storage == Storage::Parameter => {
@@ -239,6 +241,10 @@ impl Reading<'_> {
             .parts(value)
             .filter_map(|part| if let Node::Call(callee, _) = all[part] { Some(callee) } else { None })
             .collect();
+        // A method may give a pointer to a member.
+        if !callees.is_empty() && self.typing.names.variable(THIS).is_some() && self.may_be_shared(name) {
+            self.facts.link(THIS, name);
+        }
         for part in all.parts(value) {
             let Some(other) = all.name(part) else { continue };
             let variable = self.typing.names.variable(other);

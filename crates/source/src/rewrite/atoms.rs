@@ -72,7 +72,17 @@ impl Reading<'_> {
                     price,
                     ..self.plain_atom(text)
                 };
-                self.memory.add(key, atom, locations, traits(&ty, is_delicate), &mut self.graph)
+                // A compiler folds a formula of named constants, and some places need one.
+                let variable = all.name(id).and_then(|name| self.typing.names.variable(name));
+                let is_constant =
+                    self.typing.semantics.is_typed && variable.is_some_and(|variable| variable.constant.is_some());
+                self.memory.add(
+                    key,
+                    atom,
+                    locations,
+                    Traits { is_constant, ..traits(&ty, is_delicate) },
+                    &mut self.graph,
+                )
             }
         };
         self.leave(id);

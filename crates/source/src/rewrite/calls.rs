@@ -28,7 +28,7 @@ impl<'a> Typing<'a> {
     pub fn callee(&self, callee: Id, arguments: &[Id]) -> Option<Callee<'a>> {
         let (unit, all) = (self.unit, &self.unit.expressions);
         let (path, root) = (all.path(callee)?, all.root(callee)?);
-        if unit.options.pure.contains(&path) {
+        if unit.options.pure.contains(&path) && !unit.open_macros.contains(&path) {
             Some(Callee::Pure)
         } else if self.names.variable(root).is_some() || self.names.argument(root).is_some() {
             None
@@ -67,10 +67,22 @@ impl<'a> Typing<'a> {
                 // An array or a pointer would let it read memory that no name in the call stands for.
                 let types = self.types_of(arguments)?;
                 let is_number = |ty: &Type| matches!(ty.shape, Shape::Scalar | Shape::Elementwise) && self.is_plain(ty);
-                if types.iter().all(is_number) { Some(self.declared_real()) } else { None }
+                if types.iter().all(is_number) { self.pure_type(callee) } else { None }
             }
             Callee::Inline(inline) => self.inline(inline, arguments),
             Callee::Builtin(builtin) => self.builtin(builtin, arguments),
+        }
+    }
+
+    /// The type of a pure function's value: the one that the file declares, and else the function's own precision.
+    fn pure_type(&self, callee: Id) -> Option<Type> {
+        let path = self.unit.expressions.path(callee)?;
+        let variable = self.names.variable(&path).map(|variable| &variable.ty).filter(|ty| ty.base != Base::Unknown);
+        match self.unit.returns.get(&path).or(variable) {
+            _ if !self.semantics.is_typed => Some(self.declared_real()),
+            Some(ty) if ty.is_number() => Some(ty.clone()),
+            None if !self.unit.defined.contains(&path) => Some(self.declared_real()),
+            _ => None,
         }
     }
 
@@ -96,7 +108,7 @@ impl<'a> Typing<'a> {
                 if converts { Some(base.into()) } else { None }
             }
             Builtin::Choice(places) => self.choice(places.map(|place| arguments[place])),
-            Builtin::Collection(_) => {
+            Builtin::Collection { .. } => {
                 let mut positional = arguments.iter().filter(|&&argument| !matches!(all[argument], Node::Keyword(..)));
                 positional.try_for_each(|&argument| self.type_of(argument).map(drop))?;
                 let mut named = arguments.iter().filter_map(|&argument| match all[argument] {

@@ -1,5 +1,7 @@
 //! Changes to the bytes of a file. New code is broken into lines as its language requires.
 
+use rustc_hash::FxHashMap;
+
 use crate::languages::Style;
 use crate::text::Span;
 
@@ -58,14 +60,8 @@ pub(super) fn removals(file: &str, mut statements: Vec<Span>) -> Vec<Span> {
 
 pub(super) struct Edited {
     pub bytes: Vec<u8>,
-    /// The holes that were filled.
-    pub holes: Vec<NewHole>,
-}
-
-pub(super) struct NewHole {
-    pub function: usize,
-    pub span: Span,
-    pub digest: u64,
+    /// For each function, the digest of each hole that was filled, by its bytes.
+    pub holes: FxHashMap<usize, FxHashMap<Span, u64>>,
 }
 
 struct Layout<'a> {
@@ -81,7 +77,7 @@ pub(super) fn apply(bytes: &[u8], file: &str, style: &Style, mut edits: Vec<&Edi
     edits.sort_by_key(|edit| (edit.span.start, !edit.span.is_empty()));
     let line_end = if file.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) { "\r\n" } else { "\n" };
     let mut layout = Layout { out: Vec::new(), style, line_end, indent: String::new() };
-    let (mut holes, mut done) = (Vec::new(), 0);
+    let (mut holes, mut done) = (FxHashMap::<usize, FxHashMap<Span, u64>>::default(), 0);
     for (index, edit) in edits.iter().enumerate() {
         layout.out.extend(&bytes[done..edit.span.start.max(done)]);
         layout.indent = indent(file, edit.span.start).into();
@@ -92,7 +88,7 @@ pub(super) fn apply(bytes: &[u8], file: &str, style: &Style, mut edits: Vec<&Edi
                 Piece::Copy(span) => layout.out.extend(&bytes[span.clone()]),
                 Piece::Formula(formula, digest) => {
                     let span = layout.write_formula(formula);
-                    holes.extend(digest.map(|digest| NewHole { function: edit.function, span, digest }));
+                    holes.entry(edit.function).or_default().extend(digest.map(|digest| (span, digest)));
                 }
             }
         }

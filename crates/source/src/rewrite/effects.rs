@@ -5,12 +5,16 @@ use dagopt::Binary;
 use super::fragile::Destination;
 use super::memory::Location;
 use super::reading::Reading;
+use crate::expression::lex::is_word;
 use crate::expression::{Id, Node, Operator, Unary};
 use crate::header::Origin;
 use crate::library::is_listed;
 use crate::syntax::{Reach, Var};
 use crate::text::{Span, words};
 use crate::types::{Base, Shape, Type};
+
+/// Into how many pieces blanks and card ends may break a name of fixed form.
+const MOST_PIECES: usize = 32;
 
 /// What is done with a part of an expression.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,9 +67,11 @@ impl<'a> Reading<'a> {
         let text = self.unit.key(&self.unit.text.code[span]);
         let mut names: Vec<String> = words(&text).map(String::from).collect();
         if self.unit.rules.lexicon.ignores_blanks {
-            let joined: String = text.split_whitespace().collect();
-            let is_split = |name: &&str| joined.matches(*name).count() > text.matches(*name).count();
-            names.extend(self.typing.names.all_visible().into_iter().filter(is_split).map(String::from));
+            // A name that is broken shows as several words with only blanks between them.
+            for run in text.split(|c: char| !c.is_whitespace() && !is_word(c)) {
+                let pieces: Vec<&str> = run.split_whitespace().collect();
+                names.extend((2..=MOST_PIECES).flat_map(|count| pieces.windows(count)).map(<[&str]>::concat));
+            }
         }
         names
     }
@@ -106,10 +112,10 @@ impl<'a> Reading<'a> {
 
     /// A macro can read, assign and take the address of any variable in scope. As a statement it can declare others.
     fn reach_anything(&mut self, at: usize, is_statement: bool) {
-        for name in self.typing.names.all_visible() {
+        for name in self.typing.names.take_new() {
             self.expose(name);
-            self.read(name, at);
         }
+        self.flow.read_all(at);
         if is_statement {
             self.typing.names.doubt();
         }
@@ -291,7 +297,7 @@ impl<'a> Reading<'a> {
         let (unit, all) = (self.unit, &self.unit.expressions);
         let has_overloading = self.typing.semantics.has_overloading;
         // Each part is paired with whether unknown code is given it.
-        let (mut unknown, mut pending) = (Unknown::default(), vec![(id, false)]);
+        let (mut unknown, mut pending) = (Unknown::default(), vec![(id, has_overloading)]);
         while let Some((part, is_given)) = pending.pop() {
             let ty = self.typing.type_of(part);
             match &all[part] {

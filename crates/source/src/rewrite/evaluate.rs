@@ -169,7 +169,10 @@ impl Reading<'_> {
         } else if self.formula.is_lazy {
             return None;
         }
-        if self.scopes.0[scope].parent.is_some() && !self.graph[value].traits.is_constant {
+        // Where a division by zero raises an exception, no algebra may cancel the divisor.
+        let is_divisor =
+            *op == Op::Binary(Binary::Div) && self.typing.semantics.raises && self.graph[value].traits.is_scalar;
+        if (self.scopes.0[scope].parent.is_some() || is_divisor) && !self.graph[value].traits.is_constant {
             value = self.graph.add(Op::Seal(scope), vec![value]);
         }
         self.formula.seals.insert(key, Seal { value, scope });
@@ -290,9 +293,9 @@ impl Reading<'_> {
 
     /// Whether an argument is the same to its function when it is written as a number of the type of the arithmetic.
     fn is_as_passed(&mut self, argument: Id) -> bool {
-        let semantics = self.typing.semantics;
-        let is_converted = !semantics.is_typed || !semantics.has_overloading && self.typing.integer(argument).is_some();
-        is_converted || self.typing.type_of(argument).is_some_and(|ty| ty.base == self.domain)
+        let is_literal = self.typing.semantics.is_typed && self.unit.expressions.is_literal(argument);
+        // A macro may paste a literal, or put an operator beside it.
+        !is_literal && self.typing.type_of(argument).is_some_and(|ty| ty.base == self.domain)
     }
 
     fn callee(&mut self, spelling: String, name: &'static str, gives_scalar: bool) -> usize {

@@ -31,6 +31,8 @@ struct Transfer {
 #[derive(Default)]
 pub(super) struct Flow {
     last_read: FxHashMap<String, usize>,
+    /// The last place at which any variable may be read.
+    last_read_of_all: Option<usize>,
     transfers: Vec<Transfer>,
     /// The end of the outermost loop. A read within it may come after any of its statements.
     pub loop_end: Option<usize>,
@@ -45,6 +47,10 @@ impl Flow {
         }
     }
 
+    pub fn read_all(&mut self, at: usize) {
+        self.last_read_of_all = self.last_read_of_all.max(self.loop_end.or(Some(at)));
+    }
+
     pub fn transfer(&mut self, source: &str, destination: &Destination, end: usize) {
         // In a loop, the copy counts as a read if its destination is read at all.
         match (destination, self.loop_end) {
@@ -57,7 +63,7 @@ impl Flow {
     fn is_read(&self, destination: &Destination, after: usize) -> bool {
         match destination {
             Destination::Caller => false,
-            Destination::Place(name) => self.last_read.get(name).is_some_and(|&last| last >= after),
+            Destination::Place(name) => self.last_read.get(name).copied().max(self.last_read_of_all) >= Some(after),
             Destination::Unknown => true,
         }
     }

@@ -85,7 +85,7 @@ impl Reading<'_> {
                 .typing
                 .callee(*callee, arguments)
             {
-                Some(Callee::Builtin(Builtin::Collection(place))) => {
+                Some(Callee::Builtin(Builtin::Collection { place, .. })) => {
                     self.settle(arguments[place], false, destination);
                     arguments.iter().filter(|&&other| other != arguments[place]).for_each(|&other| self.leave(other));
                 }

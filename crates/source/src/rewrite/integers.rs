@@ -35,7 +35,7 @@ impl Reading<'_> {
             (0..uses.len()).filter(move |&value| uses[value] > 0)
         };
         let harmless: FxHashSet<u128> = used(written).map(|value| points[value]).collect();
-        let is_wide = |value: Value| graph[value].operands.iter().any(|&operand| !graph[operand].traits.is_constant);
-        used(values).any(|value| is_wide(value) && !harmless.contains(&points[value]))
+        let is_step = |value: Value| !graph[value].operands.is_empty() && graph.integer(value).is_none();
+        used(values).any(|value| is_step(value) && !harmless.contains(&points[value]))
     }
 }

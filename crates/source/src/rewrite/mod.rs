@@ -242,8 +242,7 @@ impl Rewriter<'_> {
     }
 
     fn is_as_planned(&self, new: &File, edited: &Edited, draft: &Draft) -> bool {
-        let own = edited.holes.iter().filter(|hole| hole.function == draft.index);
-        let holes = own.map(|hole| (hole.span.clone(), hole.digest)).collect();
+        let holes = edited.holes.get(&draft.index).cloned().unwrap_or_default();
         let expected = Expected { temporaries: draft.temporaries.clone(), atoms: draft.atoms.clone(), holes };
         let task = new.task(draft.index, self.options);
         let reading = Reading::new(task, draft.domain.clone(), draft.facts.clone(), Some(expected));

@@ -38,6 +38,8 @@ pub(super) struct Names<'a> {
     function: &'a Function,
     visible: FxHashMap<&'a str, Binding>,
     levels: Vec<Level>,
+    /// The variables that have come into scope since they were last asked for.
+    new: Vec<Var>,
     /// A macro may have declared any name again that was declared in fewer blocks than this.
     doubted: usize,
     pub counters: Vec<Counter<'a>>,
@@ -50,6 +52,7 @@ impl<'a> Names<'a> {
         let all = 0..function.variables.len();
         let at_start = if unit.rules.semantics.has_block_scopes { function.parameters.clone() } else { all.collect() };
         // The parameters belong to the function's outermost block.
+        let new = at_start.clone();
         let visible =
             at_start.into_iter().map(|var| (function.variables[var].name.as_str(), Binding { var, depth: 1 }));
         Names {
@@ -57,6 +60,7 @@ impl<'a> Names<'a> {
             function,
             visible: visible.collect(),
             levels: Vec::new(),
+            new,
             doubted: 0,
             counters: Vec::new(),
             frames: Vec::new(),
@@ -72,8 +76,14 @@ impl<'a> Names<'a> {
         self.var(name).map(|var| &self.function.variables[var]).or(self.function.outer.get(name))
     }
 
-    pub fn all_visible(&self) -> Vec<&'a str> {
-        self.visible.keys().copied().collect()
+    /// The names of the variables in scope, but for those that an earlier call has given.
+    pub fn take_new(&mut self) -> Vec<&'a str> {
+        let (function, new) = (self.function, std::mem::take(&mut self.new));
+        // One that is hidden now may be seen again later.
+        let (seen, hidden): (Vec<Var>, Vec<Var>) =
+            new.into_iter().partition(|&var| self.var(&function.variables[var].name) == Some(var));
+        self.new = hidden.into_iter().filter(|&var| self.var(&function.variables[var].name).is_some()).collect();
+        seen.into_iter().map(|var| function.variables[var].name.as_str()).collect()
     }
 
     pub fn counter(&self, name: &str) -> Option<i64> {
@@ -116,6 +126,7 @@ impl<'a> Names<'a> {
     pub fn declare(&mut self, var: Var) -> bool {
         let name = self.function.variables[var].name.as_str();
         let is_hiding = self.variable(name).is_some();
+        self.new.push(var);
         let hidden = self.visible.insert(name, Binding { var, depth: self.levels.len() });
         self.levels.last_mut().expect("a declaration stands in a block").declared.push((var, hidden));
         is_hiding

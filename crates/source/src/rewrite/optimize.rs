@@ -150,7 +150,21 @@ impl Reading<'_> {
         let (uses, mut places) =
             (graph.uses(self.found.holes.iter().map(|hole| hole.value)), vec![0; graph.nodes.len()]);
         for (value, node) in graph.nodes.iter().enumerate().filter(|&(value, _)| uses[value] > 0) {
-            let operands: Vec<usize> = node.operands.iter().map(|&operand| places[operand]).collect();
+            // To the optimizer `2` and `2.0` are one number, but a function of Python may give back the one that it gets.
+            let passes_on = !self.typing.semantics.is_typed
+                && match node.op {
+                    Op::Call(callee) => !graph.callees[callee].is_known,
+                    Op::Choice => true,
+                    _ => false,
+                };
+            let place = |&operand: &Value| {
+                if passes_on && graph[operand].traits.is_constant {
+                    formulas.push(Node::Input(operand))
+                } else {
+                    places[operand]
+                }
+            };
+            let operands: Vec<usize> = node.operands.iter().map(place).collect();
             places[value] = formulas.push(match &node.op {
                 _ if hidden[value] => Node::Input(value),
                 Op::Atom(_) => Node::Input(value),

@@ -26,6 +26,8 @@ struct Plan<'a> {
     file: &'a str,
     function: usize,
     style: &'a Style,
+    /// Whether temporaries are declared at the top, and not where they are computed.
+    declares_first: bool,
     edits: Vec<Edit>,
 }
 
@@ -42,7 +44,9 @@ pub(super) fn edits(
     let (unit, graph) = (reading.unit, &reading.graph);
     let names = temporaries.iter().map(|temporary| (temporary.value, temporary.name.as_str())).collect();
     let printer = Printer { reading, style, ty: domain.number().unwrap_or(reading.number_type()).clone(), names };
-    let mut plan = Plan { reading, printer, file: &unit.text.file, function, style, edits: Vec::new() };
+    let is_late = |temporary: &Temporary| reading.function.late_statements.contains(&temporary.site.span.start);
+    let declares_first = reading.function.declares_first || temporaries.iter().any(is_late);
+    let mut plan = Plan { reading, printer, file: &unit.text.file, function, style, declares_first, edits: Vec::new() };
     plan.declare(temporaries);
     let mut by_site: BTreeMap<usize, Vec<&Temporary>> = BTreeMap::new();
     temporaries.iter().for_each(|temporary| by_site.entry(temporary.site.span.start).or_default().push(temporary));
@@ -108,7 +112,7 @@ impl Plan<'_> {
     /// Declares the temporaries after the function's own variables, if it declares those first.
     fn declare(&mut self, temporaries: &[Temporary]) {
         let (function, terminator) = (self.reading.function, self.style.terminator);
-        let Some(declaration) = self.style.declaration.filter(|_| function.declares_first && !temporaries.is_empty())
+        let Some(declaration) = self.style.declaration.filter(|_| self.declares_first && !temporaries.is_empty())
         else {
             return;
         };
@@ -167,7 +171,7 @@ impl Plan<'_> {
             if starts_line { format!("\n{indent}") } else { " ".into() }
         );
         let ty = match style.declaration {
-            Some(declaration) if !self.reading.function.declares_first => {
+            Some(declaration) if !self.declares_first => {
                 format!("const {}", declaration(&self.printer.ty))
             }
             _ => String::new(),

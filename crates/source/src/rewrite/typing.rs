@@ -46,6 +46,12 @@ pub(super) fn number_types(unit: &Unit, function: &Function) -> Vec<Base> {
     counts.sort_by_key(|&(base, count)| (base.is_integer(), std::cmp::Reverse(count)));
     let mut all: Vec<Base> = counts.into_iter().map(|(base, _)| base.clone()).collect();
     all.retain(|base| base.is_real() || unit.rules.semantics.has_wrapping_integers);
+    // A variable may hide the name of a type.
+    all.retain(|base| {
+        function.variables.iter().all(|variable| {
+            !unit.rules.semantics.has_block_scopes || base.number().is_some_and(|ty| ty.name != variable.name)
+        })
+    });
     // Its members and the file's variables may be doubles, though none of its own is.
     if !all.iter().any(Base::is_real) {
         all.insert(0, Base::Real((unit.rules.library.real_type)(unit, function, unit.rules.library.double)));

@@ -3,6 +3,7 @@
 use dagopt::{Binary, Error, Math};
 
 use super::Translator;
+use super::expression::are_single;
 use super::term::Term;
 use crate::expression::Id;
 use crate::library::{Builtin, Takes, is_listed};
@@ -91,6 +92,22 @@ impl<'a> Translator<'a> {
         match self.builtin(callee, arguments) {
             Some(Builtin::Math { name, takes }) => {
                 let terms = self.terms_of(arguments)?;
+                let is_single = match &takes {
+                    Takes::Converted(ty) => self.is_narrower(&Base::Real(ty.clone())),
+                    Takes::Doubles => false,
+                    _ => are_single(&terms),
+                };
+                if is_single {
+                    return Err(unit.error(id, say::rounds_to_single()));
+                }
+                // In C, `abs` drops the fraction first.
+                if path == "abs"
+                    && self.semantics.has_pointers
+                    && !self.semantics.has_overloading
+                    && !terms[0].is_integer
+                {
+                    return Err(self.unreadable(id));
+                }
                 Ok(self.math(name, &takes, &terms).unwrap_or_else(|| {
                     let name = self.callee_name(&path);
                     self.pure.insert(name.clone());
@@ -172,13 +189,17 @@ impl<'a> Translator<'a> {
 
     pub fn converted(&mut self, id: Id, ty: &crate::types::Type, inner: Id) -> Result<Term<'a>, Error> {
         let term = self.term(inner)?;
+        // In bare statements of C, a cast is the only sign of a float.
+        let is_bare = self.semantics.has_block_scopes && self.function.variables.is_empty();
         match ty.scalar() {
-            Some(Base::Real(_)) if self.is_narrower(&ty.base) && !term.is_integer => {
+            Some(Base::Real(real))
+                if real.bits() == Some(32) && (self.is_double || is_bare) && !term.is_integer && !term.is_single =>
+            {
                 Err(self.unit.error(id, say::rounds_to_single()))
             }
-            Some(Base::Real(_)) => Ok(term.typed(false)),
+            Some(Base::Real(_)) => Ok(term.typed(false).single(self.is_narrower(&ty.base))),
             Some(Base::Integer(integer)) if integer.is_unsigned() => Err(self.unit.error(id, say::unsigned())),
-            Some(Base::Integer(integer)) if !integer.is_narrow() => Ok(self.truncated(term)),
+            Some(Base::Integer(integer)) if !self.may_narrow(integer, term) => Ok(self.truncated(term)),
             _ => Err(self.unreadable(id)),
         }
     }

@@ -7,12 +7,15 @@ use rustc_hash::FxHashMap;
 use super::term::Term;
 use super::{Declared, Translator};
 use crate::expression::{Node, Unary};
-use crate::syntax::{Arm, Block, Count, Kind, Statement};
+use crate::syntax::{Arm, Block, Count, Kind, Statement, Storage};
 use crate::text::Span;
 use crate::{deeper, say};
 
 /// The most statements that unrolling, branching and macros may come to.
 const MOST_STEPS: usize = 2_000_000;
+
+/// Each branch that may return can double the paths through the rest.
+const MOST_PATHS: usize = 10_000;
 
 /// What is still to run after the block in hand: the rest of a block around it, with the variables that it sees.
 pub(super) struct Rest<'r, 'a> {
@@ -46,6 +49,10 @@ impl<'a> Translator<'a> {
 
     fn resume(&mut self, rest: Option<&Rest<'_, 'a>>) -> Result<(), Error> {
         let Some(rest) = rest else { return Ok(()) };
+        self.paths += 1;
+        if self.paths > MOST_PATHS {
+            return Err(Error::new(say::too_many_paths(MOST_PATHS)).at(&self.unit.text.file, self.statement.clone()));
+        }
         self.names = rest.names.clone();
         deeper(|| self.run(rest.statements, rest.outer))
     }
@@ -146,13 +153,22 @@ impl<'a> Translator<'a> {
                         } else {
                             vec![target]
                         };
-                        assigns |=
-                            targets.into_iter().filter_map(|target| all.root(target)).any(|name| names.contains(&name));
+                        assigns |= targets
+                            .into_iter()
+                            .filter_map(|target| all.root(target))
+                            .any(|name| names.iter().any(|own| self.variable(own).name == self.variable(name).name));
                     }
                 }
             }
             Kind::Loop(inner) => {
                 assigns |= inner.count.as_ref().is_some_and(|count| names.contains(&count.name.as_str()))
+            }
+            // A reference may be another name for one of them.
+            Kind::Declaration(all) => {
+                assigns |= all.iter().any(|own| {
+                    let variable = &self.function.variables[own.var];
+                    variable.storage == Storage::Alias && !variable.ty.base.is_real()
+                })
             }
             _ => {}
         });

@@ -7,8 +7,8 @@ use super::term::Term;
 use crate::expression::literal::Literal;
 use crate::expression::{Id, Node, Operator, Unary, fold, is_comparison};
 use crate::library::{Builtin, is_listed};
-use crate::syntax::Storage;
-use crate::types::{Base, Shape, Type};
+use crate::syntax::{Storage, Variable};
+use crate::types::{Base, NumberType, Shape, Type};
 use crate::{deeper, say};
 
 /// A variable or an element.
@@ -174,6 +174,7 @@ impl<'a> Translator<'a> {
 
     pub fn read(&mut self, id: Id) -> Result<Term<'a>, Error> {
         let place = self.place(id)?;
+        self.note_use(&place, id)?;
         // What a branch assigns is stored only when its arms are joined.
         if place.fixed().is_none() && self.values.iter().flatten().any(|known| known.place.name == place.name) {
             return Err(self.unit.error(id, say::computed_load_under_condition()));
@@ -187,12 +188,31 @@ impl<'a> Translator<'a> {
                 Ok(self.current(&place, true))
             }
             Some(Base::Integer(_) | Base::Truth) => Ok(self.current(&place, true)),
-            Some(Base::Real(_) | Base::Unknown) => Ok(self.current(&place, false)),
+            Some(base @ (Base::Real(_) | Base::Unknown)) => {
+                Ok(self.current(&place, false).single(self.is_narrower(base)))
+            }
             Some(Base::Record(_)) if self.semantics.has_block_scopes => {
                 Err(self.unreadable(id).with_help(say::declare_real()))
             }
             _ => Err(self.unreadable(id)),
         }
+    }
+
+    /// In a block, the name of an array stands for its address, and not for its elements.
+    pub fn note_use(&mut self, place: &Place, at: Id) -> Result<(), Error> {
+        let is_array = !place.indices.is_empty();
+        if *self.is_array.entry(place.name.clone()).or_insert(is_array) != is_array {
+            return Err(self.unit.error(at, say::array_as_number(&place.name)));
+        }
+        Ok(())
+    }
+
+    /// Whether giving an integer this type may drop its high bits.
+    pub fn may_narrow(&self, ty: &NumberType, term: Term) -> bool {
+        let is_other = |own: &Variable| matches!(&own.ty.base, Base::Integer(other) if other != ty && !other.is_narrow() && !other.is_unsigned());
+        let is_wide = ty.meaning.starts_with("long") || ty.meaning == "int64_t";
+        ty.is_narrow()
+            || term.is_integer && term.constant.is_none() && !is_wide && self.function.variables.iter().any(is_other)
     }
 
     /// Whether a real type has fewer bits than those in which the function computes.
@@ -272,7 +292,7 @@ impl<'a> Translator<'a> {
     fn translated(&mut self, id: Id) -> Result<Term<'a>, Error> {
         let (unit, all, semantics) = (self.unit, &self.unit.expressions, self.semantics);
         if let Some(x) = self.single(id) {
-            return Ok(self.terms.number(f64::from(x).into()));
+            return Ok(self.terms.number(f64::from(x).into()).single(true));
         }
         Ok(match &all[id] {
             Node::Number => match (unit.rules.lexicon.literal)(unit.source(id)).ok_or_else(|| self.unreadable(id))? {
@@ -300,6 +320,14 @@ impl<'a> Translator<'a> {
             }
             Node::Unary(Unary::Step(_), _) | Node::Assign(..) => {
                 return Err(unit.error(id, say::formula_assigns()).with_help(say::increment_as_statement()));
+            }
+            // In Mathematica `a != b != c` says that all three differ.
+            Node::Binary(Operator::And, a, b)
+                if semantics.is_exact
+                    && all.span(*b).start < all.span(*a).end
+                    && matches!(all[*b], Node::Binary(Operator::Plain(Binary::Ne), ..)) =>
+            {
+                return Err(self.unreadable(id));
             }
             Node::Binary(op @ (Operator::And | Operator::Or), a, b) => {
                 let (a, b) = (self.condition(*a)?, self.condition(*b)?);
@@ -388,7 +416,14 @@ impl<'a> Translator<'a> {
                 return Err(self.unreadable(id));
             }
             let term = self.expand(id, Vec::new(), value)?;
-            Ok(if place.ty.base.is_integer() { self.truncated(term) } else { term.typed(false) })
+            if self.is_narrower(&place.ty.base) && !term.is_single && !term.is_integer {
+                return Err(unit.error(value, say::rounds_to_single()));
+            }
+            Ok(if place.ty.base.is_integer() {
+                self.truncated(term)
+            } else {
+                term.typed(false).single(self.is_narrower(&place.ty.base))
+            })
         } else if let Some(inline) =
             unit.inline(name, unit.expressions.span(id).start).filter(|inline| inline.parameters.is_none())
         {
@@ -399,7 +434,7 @@ impl<'a> Translator<'a> {
             Ok(self.terms.constant(value))
         } else if let Some(truth) = library.truths.iter().position(|truth| *truth == name) {
             Ok(self.terms.integer(truth as i64))
-        } else if is_listed(library.unreal, name) {
+        } else if is_listed(library.unreal, name) || unit.enumerators.contains(name) {
             Err(self.unreadable(id))
         } else {
             self.read(id)
@@ -429,6 +464,9 @@ impl<'a> Translator<'a> {
             }
             _ => return Err(self.unreadable(id)),
         };
+        if are_single(&[a, b]) && !is_comparison(op) {
+            return Err(self.unit.error(id, say::rounds_to_single()));
+        }
         if let Some(n) = a.constant.zip(b.constant).and_then(|(a, b)| fold(op, a, b, is_typed)) {
             if n < 0 && self.has_unsigned {
                 return Err(self.unit.error(id, say::unsigned()));
@@ -449,4 +487,9 @@ impl<'a> Translator<'a> {
             _ => a.infix(op, b).typed(are_integers || is_comparison(op)),
         })
     }
+}
+
+/// Whether an operation on these is done in single precision, among doubles.
+pub(super) fn are_single(terms: &[Term]) -> bool {
+    terms.iter().any(|term| term.is_single) && terms.iter().all(|term| term.is_single || term.is_integer)
 }

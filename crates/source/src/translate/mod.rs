@@ -64,6 +64,10 @@ struct Translator<'a> {
     semantics: &'a Semantics,
     /// Whether most of its real variables are doubles, so that a float among them is rounded on purpose.
     is_double: bool,
+    /// For each name of the block that has been used, whether it was as an array.
+    is_array: FxHashMap<String, bool>,
+    /// How many ways past a `return` have been followed.
+    paths: usize,
     terms: &'a Terms,
     formulas: Formulas,
     /// The statement in hand, in the file.
@@ -128,7 +132,9 @@ pub fn translate(source: &str, options: &SourceOptions) -> Result<Translation, E
         unit: &unit,
         function,
         semantics,
-        is_double: bits(64) > 0 && bits(64) >= bits(32) || semantics.has_block_scopes && bits(32) == 0,
+        is_double: bits(64) > 0 && bits(64) >= bits(32),
+        is_array: FxHashMap::default(),
+        paths: 0,
         terms: &terms,
         formulas: Formulas::default(),
         statement: Span::default(),

@@ -10,7 +10,7 @@ use super::term::Term;
 use crate::expression::{Id, Node, Operator, Unary};
 use crate::library::Builtin;
 use crate::syntax::{Declarator, Storage};
-use crate::types::{Base, Shape};
+use crate::types::{Base, NumberType, Shape};
 use crate::{deeper, say};
 
 impl<'a> Translator<'a> {
@@ -31,7 +31,12 @@ impl<'a> Translator<'a> {
         }
         if variable.ty.base == Base::Unknown {
             // `auto` gives it the type of its value.
-            variable.ty.base = if self.term(value)?.is_integer { Base::int() } else { Base::double() };
+            variable.ty.base = match self.term(value)? {
+                term if term.is_truth => Base::Truth,
+                term if term.is_single => Base::Real(NumberType::named("float")),
+                term if term.is_integer => Base::int(),
+                _ => Base::double(),
+            };
         }
         // A constant is the same in each call, and no result.
         variable.storage = Storage::Local;
@@ -145,7 +150,7 @@ impl<'a> Translator<'a> {
         while let Some((place, value)) = pending.pop() {
             let Some(items) = self.items(value) else {
                 let term = self.term(value)?;
-                if self.is_narrower(&place.ty.base) && !term.is_integer && self.single(value).is_none() {
+                if self.is_narrower(&place.ty.base) && !term.is_integer && !term.is_single {
                     return Err(self.unit.error(value, say::rounds_to_single()));
                 }
                 assignments.push((place, term));
@@ -161,6 +166,13 @@ impl<'a> Translator<'a> {
                 pending.push((element, item));
             }
         }
+        // An array of NumPy that is made of integers rounds what is stored in it later.
+        let is_array = matches!(self.unit.expressions[value], Node::Call(..))
+            && self.items(value).is_some()
+            && self.semantics.shares_values;
+        if is_array && !whole.is_result && assignments.iter().all(|(_, term)| term.is_integer) {
+            return Err(self.unreadable(value));
+        }
         // `v = [v[1], v[0]]` reads both elements before it writes one.
         if !is_new && assignments.len() > 1 && assignments.iter().any(|(_, term)| term.reads(&whole.name)) {
             assignments.iter_mut().for_each(|(_, term)| *term = self.saved(*term));
@@ -174,7 +186,10 @@ impl<'a> Translator<'a> {
         match &all[all.ungrouped(value)] {
             Node::List(items) => Some(items.clone()),
             Node::Call(callee, arguments) => match self.builtin(*callee, arguments)? {
-                Builtin::Collection(place) => self.items(arguments[place]),
+                Builtin::Collection { place, keeps_rows } => {
+                    let is_flat = |items: &Vec<Id>| items.iter().all(|&item| self.items(item).is_none());
+                    self.items(arguments[place]).filter(|items| keeps_rows || is_flat(items))
+                }
                 _ => None,
             },
             _ => None,
@@ -187,14 +202,17 @@ impl<'a> Translator<'a> {
     }
 
     pub fn assign(&mut self, place: Place<'a>, mut term: Term<'a>, at: Id) -> Result<(), Error> {
+        self.note_use(&place, at)?;
         match place.ty.scalar() {
-            Some(Base::Integer(ty)) if ty.is_narrow() => return Err(self.unit.error(at, say::rounds_to_single())),
+            Some(Base::Integer(ty)) if self.may_narrow(ty, term) => {
+                return Err(self.unit.error(at, say::rounds_to_single()));
+            }
             Some(Base::Integer(ty)) if ty.is_unsigned() && term.constant.is_none_or(|n| n < 0) => {
                 return Err(self.unit.error(at, say::unsigned()));
             }
             Some(Base::Integer(_)) => term = self.truncated(term),
             Some(Base::Truth) => term = term.truth(),
-            Some(Base::Real(_)) => term = term.typed(false),
+            Some(base @ Base::Real(_)) => term = term.typed(false).single(self.is_narrower(base)),
             Some(Base::Unknown) => {}
             _ => return Err(self.unit.error(at, say::no_single_number())),
         }

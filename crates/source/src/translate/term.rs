@@ -26,7 +26,9 @@ pub(super) struct Term<'a> {
     /// Its value, if it is a known integer.
     pub constant: Option<i64>,
     /// Whether it is 1 or 0.
-    is_truth: bool,
+    pub is_truth: bool,
+    /// Whether it is a float among doubles.
+    pub is_single: bool,
 }
 
 fn places(terms: &[Term]) -> Vec<usize> {
@@ -37,7 +39,14 @@ impl Terms {
     fn add(&self, node: Node) -> Term<'_> {
         let mut nodes = self.nodes.borrow_mut();
         nodes.push(node);
-        Term { terms: self, node: nodes.len() - 1, is_integer: false, constant: None, is_truth: false }
+        Term {
+            terms: self,
+            node: nodes.len() - 1,
+            is_integer: false,
+            constant: None,
+            is_truth: false,
+            is_single: false,
+        }
     }
 
     pub fn integer(&self, n: i64) -> Term<'_> {
@@ -96,6 +105,10 @@ impl<'a> Term<'a> {
         Term { is_integer, constant: if is_integer { self.constant } else { None }, ..self }
     }
 
+    pub fn single(self, is_single: bool) -> Term<'a> {
+        Term { is_single, ..self }
+    }
+
     pub fn mark_grouped(self) {
         self.terms.grouped.borrow_mut().insert(self.node);
     }
@@ -103,7 +116,7 @@ impl<'a> Term<'a> {
     pub fn negated(self) -> Term<'a> {
         match self.constant {
             Some(n) => self.terms.integer(n.saturating_neg()),
-            None => self.terms.add(Node::Negate(self.node)).typed(self.is_integer),
+            None => self.terms.add(Node::Negate(self.node)).typed(self.is_integer).single(self.is_single),
         }
     }
 

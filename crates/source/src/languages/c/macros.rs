@@ -29,11 +29,12 @@ impl Unit {
         if parameters.is_none() && (is_type || self.aliases.contains_key(&name)) {
             return self.add_alias(&name, self.c_type(&text, start), start..usize::MAX, is_conditional);
         }
-        if is_first
-            && !is_conditional
-            && let Some(body) = self.closed_expression(body, parameters.as_deref().unwrap_or_default())
-        {
-            self.inlines.insert(name, Inline { parameters, body, ty: None, start });
+        match self.closed_expression(body, parameters.as_deref().unwrap_or_default()) {
+            Some(body) if is_first && !is_conditional => {
+                _ = self.inlines.insert(name, Inline { parameters, body, ty: None, start })
+            }
+            Some(_) => {}
+            None => _ = self.open_macros.insert(name),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use dagopt::Error;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 use super::extensions::blank;
@@ -14,7 +14,7 @@ use crate::deeper;
 use crate::header::Origin;
 use crate::languages::tree::{children, descendants, fault, tree};
 use crate::library::is_listed;
-use crate::syntax::{Block, Function, Inline, Kind, Names, Obstacle, Reach, Statement, Storage, Unit, Variable};
+use crate::syntax::{Block, Function, Inline, Kind, Names, Obstacle, Reach, Statement, Storage, Unit, Variable, agree};
 use crate::text::{Span, words};
 use crate::types::{Base, NumberType, Type};
 
@@ -41,6 +41,8 @@ pub(super) fn read(unit: &mut Unit, grammar: tree_sitter::Language) -> Result<()
         unit,
         macros: blanked.macros,
         script: Function::default(),
+        globals: FxHashMap::default(),
+        records: FxHashMap::default(),
         plain_macros: FxHashSet::default(),
         whole_classes: FxHashSet::default(),
         functions: FxHashSet::default(),
@@ -54,6 +56,9 @@ pub(super) fn read(unit: &mut Unit, grammar: tree_sitter::Language) -> Result<()
     // The caller's macros may name the file's types, and overrule its macros.
     reader.unit.add_defines()?;
     reader.learn(tree.root_node(), &file);
+    for (_, fields) in reader.unit.records.iter_mut().filter(|(name, _)| reader.records.get(*name) != Some(&1)) {
+        fields.values_mut().for_each(|ty| *ty = Base::Other.into());
+    }
     reader.unit.add_defines()?;
     reader.scope(tree.root_node(), file, true);
     if let Some(span) = fault(tree.root_node()) {
@@ -68,9 +73,13 @@ struct Reader<'a> {
     /// The macros that stand before declarations, which the grammar does not see.
     macros: Vec<Span>,
     script: Function,
+    /// The type of each variable outside the functions, in any namespace.
+    globals: FxHashMap<String, Type>,
+    /// How often each name of a structure is defined.
+    records: FxHashMap<String, usize>,
     /// The macros that take no arguments.
     plain_macros: FxHashSet<String>,
-    /// The classes that are defined here, and have no base.
+    /// The classes all of whose members are known.
     whole_classes: FxHashSet<String>,
     /// The names of the functions that have been read.
     functions: FxHashSet<String>,
@@ -100,7 +109,13 @@ impl Reader<'_> {
             "preproc_if" | "preproc_ifdef" => inner.is_conditional |= !self.is_include_guard(node),
             "preproc_else" | "preproc_elif" | "ERROR" => inner.is_conditional = true,
             "struct_specifier" | "class_specifier" | "union_specifier" => {
-                inner.record = Some(self.unit.record_name(node));
+                let name = self.unit.record_name(node);
+                // The members of a union share their memory, so it counts as defined twice.
+                let count = if node.kind() == "union_specifier" { 2 } else { 1 };
+                if node.child_by_field_name("body").is_some() {
+                    *self.records.entry(name.clone()).or_default() += count;
+                }
+                inner.record = Some(name);
                 inner.scope = node.byte_range();
             }
             "namespace_definition" | "template_declaration" => inner.scope = node.byte_range(),
@@ -110,8 +125,9 @@ impl Reader<'_> {
             "enumerator" => _ = self.unit.enumerators.insert(self.unit.field_text(node, "name")),
             "using_declaration" => {
                 let text = self.unit.spelling(node);
-                if !text.contains("std::") {
-                    self.unit.defined.extend(words(&text).last().map(String::from));
+                if let Some(name) = words(&text).last().filter(|_| !text.contains("std::")) {
+                    self.unit.defined.insert(name.into());
+                    agree(&mut self.globals, name, Base::Other.into());
                 }
             }
             kind if kind.contains("expression") => return,
@@ -152,12 +168,40 @@ impl Reader<'_> {
         let (scope, is_conditional) = (around.scope.clone(), around.is_conditional);
         match node.kind() {
             "type_definition" => {
+                // A temporary could not be declared with a constant type, or with a reference.
+                let is_const = self.unit.specifiers(node).any(|word| word == "const");
                 for variable in self.variables(node) {
-                    self.unit.add_alias(&variable.name, variable.ty, scope.clone(), is_conditional);
+                    let is_unfit = variable.storage == Storage::Alias
+                        || is_const && variable.ty.is_number()
+                        || self.unit.spelling(node).contains('&');
+                    self.unit.add_alias(
+                        &variable.name,
+                        if is_unfit { Base::Other.into() } else { variable.ty },
+                        scope.clone(),
+                        is_conditional,
+                    );
+                }
+            }
+            "declaration" | "function_definition" => {
+                for declared in self.unit.declared(node).unwrap_or_default() {
+                    let Variable { name, ty, .. } = declared.variable;
+                    if declared.is_function {
+                        agree(
+                            &mut self.unit.returns,
+                            &name,
+                            if declared.is_reference { Base::Other.into() } else { ty },
+                        );
+                    } else if !scope.is_empty() {
+                        agree(&mut self.globals, &name, ty);
+                        self.unit.defined.insert(name);
+                    }
                 }
             }
             "alias_declaration" => {
-                let ty = self.unit.c_type(&self.unit.field_text(node, "type"), node.start_byte());
+                let text = self.unit.field_text(node, "type");
+                let is_unfit =
+                    text.contains('&') || words(&text).any(|word| word == "const") && !text.contains(['*', '<']);
+                let ty = if is_unfit { Base::Other.into() } else { self.unit.c_type(&text, node.start_byte()) };
                 self.unit.add_alias(&self.unit.field_text(node, "name"), ty, scope, is_conditional);
             }
             "type_parameter_declaration" | "optional_type_parameter_declaration" => {
@@ -167,6 +211,7 @@ impl Reader<'_> {
                     self.unit.options.real.contains(&name) || is_scalar && self.unit.origin == Origin::Formulas;
                 let base = if is_real { Base::Real(NumberType::named(&name)) } else { Base::Record(name.clone()) };
                 self.unit.add_alias(&name, base.into(), scope, false);
+                *self.records.entry(name).or_default() += 1;
             }
             "field_declaration" => {
                 let is_bits = children(node).iter().any(|part| part.kind() == "bitfield_clause");
@@ -201,19 +246,23 @@ impl Reader<'_> {
         let outside = around.clone();
         for node in children(scope) {
             match node.kind() {
-                "function_definition" => self.function(node, &around),
-                "compound_statement" => self.bare_block(node),
-                "declaration" | "parameter_declaration" | "optional_parameter_declaration" => {
-                    self.declare(node, &mut around.names);
-                }
+                "declaration" => self.declare(node, &mut around.names),
                 "template_parameter_list" => {
                     children(node).into_iter().for_each(|part| self.declare(part, &mut around.names))
                 }
+                _ => {}
+            }
+        }
+        for node in children(scope) {
+            match node.kind() {
+                "function_definition" => self.function(node, &around),
+                "compound_statement" => self.bare_block(node),
+                "declaration" | "template_parameter_list" => {}
                 "struct_specifier" | "class_specifier" | "union_specifier" => {
-                    let has_base = children(node).iter().any(|part| part.kind() == "base_class_clause");
                     let name = self.unit.record_name(node);
-                    let inner = self.within_class(&around, &name, has_base);
-                    if !has_base && node.child_by_field_name("body").is_some() {
+                    let is_whole = self.shows_all_members(node, &name);
+                    let inner = self.within_class(&around, &name, !is_whole);
+                    if is_whole {
                         self.whole_classes.insert(name);
                     }
                     deeper(|| self.scope(node, inner, false));
@@ -228,6 +277,26 @@ impl Reader<'_> {
                 self.add_to_script(node);
             }
         }
+    }
+
+    /// A base, a macro or a structure with no name may add members to a class.
+    fn shows_all_members(&self, class: Node, name: &str) -> bool {
+        let Some(body) = class.child_by_field_name("body") else { return false };
+        let is_plain = |member: Node| match member.kind() {
+            "field_declaration" => {
+                member.child_by_field_name("declarator").is_some()
+                    || member.child_by_field_name("type").is_some_and(|ty| ty.child_by_field_name("name").is_some())
+            }
+            // It has no type, so it is a constructor, a destructor or a macro.
+            "declaration" => words(&self.unit.spelling(member)).any(|word| word == name || word == "operator"),
+            kind => !kind.starts_with("preproc"),
+        };
+        let has_base = children(class).iter().any(|part| part.kind() == "base_class_clause");
+        !has_base
+            && self.records.get(name) == Some(&1)
+            && children(body)
+                .into_iter()
+                .all(|member| is_plain(member) && (!member.has_error() || member.kind() == "function_definition"))
     }
 
     fn add_to_script(&mut self, node: Node) {
@@ -253,7 +322,10 @@ impl Reader<'_> {
             if is_constant && variable.ty.is_number() {
                 variable.constant = value.and_then(|value| self.unit.parse(value.byte_range()));
             }
-            // An inner namespace hides the outer variable, and a second declaration agrees with the first.
+            // A namespace that is opened again may hide it with another variable.
+            if self.globals.get(&variable.name).is_some_and(|ty| *ty != variable.ty) && node.kind() == "declaration" {
+                variable = Variable::new(&variable.name, Base::Other.into(), Storage::Static);
+            }
             Rc::make_mut(names).insert(variable.name.clone(), variable);
         }
     }
@@ -324,6 +396,14 @@ impl Reader<'_> {
         let is_plain = macro_before(&self.macros, &self.unit.text.code, node).is_none() && !declared.is_reference;
         self.learn_inline(&function, is_plain && node.parent().is_some_and(|outer| outer.parent().is_none()));
         self.unit.functions.push(function);
+        if node.has_error() {
+            // After a missing brace, the functions that follow lie within this one.
+            let inner = descendants(body, |part| part.kind() != "function_definition")
+                .filter(|part| part.kind() == "function_definition");
+            for lost in inner.filter(|lost| lost.start_position().column == 0) {
+                deeper(|| self.function(lost, &Surroundings::default()));
+            }
+        }
     }
 
     fn add_parameters(&mut self, node: Node, function: &mut Function) {
@@ -363,6 +443,9 @@ impl Reader<'_> {
         // Threads would share a variable that is declared outside their loop.
         let has_pragma = words(&self.unit.text.code[body.byte_range()]).any(|word| is_listed("pragma _Pragma", word));
         function.declares_first = !has_pragma && is_old_style(&function.body, function);
+        if !has_pragma && !self.unit.rules.semantics.has_overloading {
+            function.late_statements = late_statements(&function.body).unwrap_or_default();
+        }
     }
 
     /// A function such as `double square(double x) { return x*x; }` means its expression, unless it is overloaded.
@@ -394,4 +477,31 @@ fn is_old_style(body: &Block, function: &Function) -> bool {
     };
     body.statements.iter().take_while(is_declaration).any(has_no_value)
         && !body.statements.iter().skip_while(is_declaration).any(|statement| is_declaration(&statement))
+}
+
+/// Where the statements start that follow one which is no declaration. `None` if a declaration is among them, or
+/// stands in the head of a loop, since the function is then no old C.
+fn late_statements(block: &Block) -> Option<FxHashSet<usize>> {
+    let is_declaration = |statement: &Statement| matches!(statement.kind, Kind::Declaration(_));
+    let mut late = FxHashSet::default();
+    for statement in block.statements.iter().skip_while(|statement| is_declaration(statement)).skip(1) {
+        if is_declaration(statement) {
+            return None;
+        }
+        late.insert(statement.span.start);
+    }
+    for statement in &block.statements {
+        match &statement.kind {
+            Kind::If(arms) => {
+                for arm in arms {
+                    late.extend(late_statements(&arm.body)?);
+                }
+            }
+            Kind::Block(inner) => late.extend(late_statements(inner)?),
+            Kind::Loop(inner) if inner.head.iter().any(is_declaration) => return None,
+            Kind::Loop(inner) => late.extend(late_statements(&inner.body)?),
+            _ => {}
+        }
+    }
+    Some(late)
 }

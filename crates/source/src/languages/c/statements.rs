@@ -10,7 +10,7 @@ use crate::languages::tree::children;
 use crate::library::is_listed;
 use crate::read::NESTING;
 use crate::syntax::{Arm, Block, Count, Declarator, Function, Kind, Loop, Reach, Statement, Storage, Unit};
-use crate::text::Span;
+use crate::text::{Span, words};
 use crate::types::Base;
 
 /// What is not parsed may hold a macro, a lambda or a declaration.
@@ -28,14 +28,24 @@ impl<'a> Body<'a> {
         Body { unit, macros, function, depth: 0 }
     }
 
+    /// The block that is this part of a statement.
+    fn block_in(&mut self, statement: Node, node: Node) -> Block {
+        if node.kind() == "compound_statement" {
+            return self.block(node);
+        }
+        let mut cursor = statement.walk();
+        let head = statement
+            .children(&mut cursor)
+            .take_while(|&part| part != node)
+            .filter(|part| part.kind() != "comment")
+            .last();
+        let mut statements = Vec::new();
+        self.statement(node, &mut statements);
+        Block::bare(statements, head.map_or(node.start_byte(), |head| head.end_byte()))
+    }
+
     pub fn block(&mut self, node: Node) -> Block {
         let mut statements = Vec::new();
-        if node.kind() != "compound_statement" {
-            let mut before = std::iter::successors(node.prev_sibling(), Node::prev_sibling);
-            let head = before.find(|part| part.kind() != "comment");
-            self.statement(node, &mut statements);
-            return Block::bare(statements, head.map_or(node.start_byte(), |head| head.end_byte()));
-        }
         let mut follows_directive = false;
         for part in children(node) {
             let start = statements.len();
@@ -54,6 +64,15 @@ impl<'a> Body<'a> {
         let kind = deeper(|| match node.kind() {
             _ if self.depth > NESTING => None,
             "expression_statement" if children(node).is_empty() => Some(Kind::Idle),
+            // `int (k) = 7;` is a declaration.
+            "expression_statement"
+                if words(&self.unit.text.code[node.byte_range()])
+                    .next()
+                    .is_some_and(|word| self.unit.type_names.contains(word))
+                    && !self.unit.text.code[node.byte_range()].starts_with(['(', '*']) =>
+            {
+                None
+            }
             "expression_statement" => self.unit.parse(node.byte_range()).map(Kind::Expression),
             "return_statement" => Some(self.unit.return_statement(node, Reach::Anything)),
             "break_statement" | "continue_statement" => Some(Kind::Opaque(Reach::Read)),
@@ -72,7 +91,7 @@ impl<'a> Body<'a> {
         let all = self.unit.declared(node)?;
         let has = |list: &str| self.unit.specifiers(node).any(|word| is_listed(list, word));
         let is_static = has("static extern constexpr thread_local _Thread_local __thread");
-        let is_constant = has("const constexpr");
+        let (is_const, is_constexpr) = (has("const"), has("constexpr"));
         let macro_word = macro_before(self.macros, &self.unit.text.code, node);
         let mut is_parsed = macro_word.is_none() && !all.is_empty();
         let mut declarators = Vec::new();
@@ -90,7 +109,9 @@ impl<'a> Body<'a> {
             } else if is_static {
                 variable.storage = Storage::Static;
             }
-            if is_constant && !declared.is_reference && value.is_some_and(|value| self.is_constant(value)) {
+            if !declared.is_reference
+                && (is_constexpr || is_const && value.is_some_and(|value| self.is_constant(value)))
+            {
                 variable.constant = value;
             }
             let mut span = declared.node.byte_range();
@@ -121,13 +142,14 @@ impl<'a> Body<'a> {
             let condition = Some(Statement::new(Kind::Expression(self.unit.parse(span.clone())?), span));
             arms.push(Arm {
                 condition,
-                body: self.block(node.child_by_field_name("consequence")?),
+                body: self.block_in(node, node.child_by_field_name("consequence")?),
                 results_over: None,
             });
-            match node.child_by_field_name("alternative").and_then(|clause| children(clause).pop()) {
-                Some(next) if next.kind() == "if_statement" => node = next,
-                Some(last) => break arms.push(Arm { condition: None, body: self.block(last), results_over: None }),
-                None => break,
+            let Some(clause) = node.child_by_field_name("alternative") else { break };
+            node = children(clause).pop()?;
+            if node.kind() != "if_statement" {
+                arms.push(Arm { condition: None, body: self.block_in(clause, node), results_over: None });
+                break;
             }
         }
         Some(Kind::If(arms))
@@ -143,7 +165,7 @@ impl<'a> Body<'a> {
             }
         }
         let count = if node.kind() == "for_statement" { self.count(&head) } else { None };
-        Some(Kind::Loop(Box::new(Loop { head, count, body: self.block(node.child_by_field_name("body")?) })))
+        Some(Kind::Loop(Box::new(Loop { head, count, body: self.block_in(node, node.child_by_field_name("body")?) })))
     }
 
     /// `for (int i = a; i < b; ++i)`
@@ -182,11 +204,10 @@ impl<'a> Body<'a> {
     }
 }
 
-/// Makes a statement one before which nothing is put, and which is never removed. Its blocks can still change.
+/// Makes a statement one before which nothing is put, and which is never removed. A loop's body can still change.
 fn set_apart(statement: &mut Statement) {
     statement.must_stay = true;
     statement.kind = match std::mem::replace(&mut statement.kind, UNREAD) {
-        Kind::Block(body) => Kind::Loop(Box::new(Loop { head: Vec::new(), count: None, body })),
         kind @ (Kind::Loop(_) | Kind::Declaration(_)) => kind,
         _ => UNREAD,
     };

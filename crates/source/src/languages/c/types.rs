@@ -138,6 +138,15 @@ impl Unit {
         let ty = self.specified_type(node);
         let mut all: Vec<Declared> =
             fields(node, "declarator").into_iter().map(|part| self.declarator(part, &ty)).collect::<Option<_>>()?;
+        // An attribute may also follow a declarator.
+        let end = all.last().map_or(node.end_byte(), |last| last.node.end_byte());
+        if words(&self.text.code[end..node.end_byte().max(end)]).next() == Some("__attribute__")
+            && node.kind() != "function_definition"
+        {
+            all.iter_mut()
+                .filter(|declared| !declared.is_function)
+                .for_each(|declared| declared.variable.ty = Base::Other.into());
+        }
         let is_const = self.specifiers(node).any(|word| word == "const");
         for declared in &mut all {
             declared.variable.is_read_only = is_const && declared.variable.ty.is_number() && !declared.is_reference;

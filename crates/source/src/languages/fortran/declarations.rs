@@ -135,6 +135,8 @@ impl Scope {
             "doubleprecision" => Base::Real(real_type(unit, &self.function, DOUBLE)),
             "integer" => Base::int(),
             "logical" => Base::Truth,
+            // A type that a module gives is not always the one that the file defines under that name.
+            "type" | "class" if self.function.outer.contains_key(&kind) => Base::Record(String::new()),
             "type" | "class" => Base::Record(kind),
             _ if is_listed(TYPES, &keyword) => Base::Other,
             _ => return None,

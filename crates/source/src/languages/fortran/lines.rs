@@ -27,8 +27,9 @@ pub(super) fn join(text: &mut Text, mut start: usize, is_fixed: bool) {
             continue;
         }
         if mark.is_none() && is_comment(full, is_fixed) {
-            // A directive of OpenMP or OpenACC names variables, and `!$` before code makes it conditional.
-            if full.trim_start().get(1..2) == Some("$") {
+            // A directive such as `!$omp` or `!GCC$` belongs to the next statement, and `!$` makes code conditional.
+            let remark = full.trim_start().get(1..).unwrap_or_default();
+            if remark.trim_start_matches(|c: char| c.is_ascii_alphabetic()).starts_with('$') {
                 text.obstacles.push(Obstacle::Rigid(offset..offset + full.len()));
             }
             continue;

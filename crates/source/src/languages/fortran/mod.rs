@@ -192,9 +192,9 @@ fn real_literal(ty: &NumberType, digits: &str) -> Printed {
     let digits = with_point(digits);
     Printed::atom(match ty.name.as_str() {
         "" => digits,
-        DOUBLE | "8" if digits.contains('e') => digits.replace('e', "d"),
-        DOUBLE | "8" => digits + "d0",
-        kind => format!("{digits}_{kind}"),
+        DOUBLE if digits.contains('e') => digits.replace('e', "d"),
+        DOUBLE => digits + "d0",
+        kind => format!("{}_{kind}", with_point(digits.trim_end_matches("e0"))),
     })
 }
 

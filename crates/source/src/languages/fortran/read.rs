@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use dagopt::Error;
+use rustc_hash::FxHashSet;
 
 use super::declarations::{Scope, real_type};
 use super::sentence::{Sentence, bracketed, names, sentences, split, text_at};
@@ -10,7 +11,7 @@ use crate::deeper;
 use crate::expression::Node;
 use crate::library::is_listed;
 use crate::read::NESTING;
-use crate::syntax::{Function, Kind, Obstacle, Statement, Storage, Unit};
+use crate::syntax::{Function, Kind, Obstacle, Statement, Storage, Unit, agree};
 use crate::text::{Span, words};
 use crate::types::Base;
 
@@ -106,6 +107,15 @@ impl Reader<'_> {
                 .for_each(|own| own.storage = Storage::Static);
         }
         scope.function.span = first.span.start..self.end;
+        for result in scope.function.variables.iter().filter(|variable| variable.storage == Storage::Result) {
+            // The name of a kind that is not known may mean another one where the function is called.
+            let is_known = result.ty.base.number().is_some_and(|ty| !ty.meaning.starts_with("kind ")) || self.depth > 0;
+            agree(
+                &mut self.unit.returns,
+                &scope.function.name,
+                if is_known { result.ty.clone() } else { Base::Other.into() },
+            );
+        }
         if !is_listed("module submodule blockdata", kind) {
             self.unit.functions.push(scope.function);
         }
@@ -231,16 +241,25 @@ impl Reader<'_> {
     /// Gives undeclared names the types of their first letters.
     fn declare_implicitly(&mut self, scope: &mut Scope) {
         let all = &self.unit.expressions;
-        let mut assigned = Vec::new();
+        let mut used = Vec::new();
         scope.function.body.each(&mut |statement| match &statement.kind {
-            Kind::Expression(id) if let Node::Assign(_, target, _) = all[*id] => {
-                assigned.extend(all.name(target).map(String::from))
+            Kind::Expression(id) => {
+                let callees: FxHashSet<_> = all
+                    .parts(*id)
+                    .filter_map(|part| if let Node::Call(callee, _) = all[part] { Some(callee) } else { None })
+                    .collect();
+                let names = all.parts(*id).filter(|part| !callees.contains(part)).filter_map(|part| all.name(part));
+                used.extend(
+                    names
+                        .filter(|name| name.starts_with(char::is_alphabetic) && !self.unit.macros.contains(*name))
+                        .map(String::from),
+                );
             }
-            Kind::Loop(inner) => assigned.extend(inner.count.as_ref().map(|count| count.name.clone())),
+            Kind::Loop(inner) => used.extend(inner.count.as_ref().map(|count| count.name.clone())),
             _ => {}
         });
-        if !scope.has_unknown_names && !scope.implicit.is_empty() {
-            for name in assigned {
+        if !scope.has_unknown_names && !self.unit.has_hidden_macros && !scope.implicit.is_empty() {
+            for name in used {
                 if !scope.function.outer.contains_key(&name) {
                     scope.variable(&name);
                 }

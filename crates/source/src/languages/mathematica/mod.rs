@@ -149,7 +149,7 @@ fn function(_: &Unit, _: &Function, path: &str, arguments: &[Id]) -> Option<Buil
         ("HoldForm" | "N" | "Boole", [_]) => Some(Builtin::Conversion(Base::double())),
         ("If", [_, _, _]) => Some(Builtin::Choice([0, 1, 2])),
         ("Piecewise", [_] | [_, _]) => Some(Builtin::Piecewise),
-        ("SeriesData", [_, _, _, ..]) => Some(Builtin::Collection(2)),
+        ("SeriesData", [_, _, _, ..]) => Some(Builtin::Collection { place: 2, keeps_rows: false }),
         ("Log", [_, _]) => Builtin::math("log_base_first", Takes::Floats, arguments),
         ("ArcTan", [_, _]) => Builtin::math("angle", Takes::Floats, arguments),
         _ => Builtin::math(look_up(&FUNCTIONS, path)?, Takes::Floats, arguments),

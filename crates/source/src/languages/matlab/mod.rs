@@ -181,7 +181,7 @@ const OTHER_MATH: [&str; 1] = ["abs floor ceil sign fix=trunc round log2 mod rem
 
 fn function(_: &Unit, _: &Function, path: &str, arguments: &[Id]) -> Option<Builtin> {
     match path {
-        "reshape" if arguments.len() > 1 => Some(Builtin::Collection(0)),
+        "reshape" if arguments.len() > 1 => Some(Builtin::Collection { place: 0, keeps_rows: false }),
         "zeros" | "ones" => Some(Builtin::Filled),
         "numel" | "length" => Some(Builtin::Inquiry(Base::double())),
         "double" => Builtin::math("double", Takes::AnyArrays, arguments),

@@ -29,6 +29,8 @@ struct Reader<'a> {
     depth: usize,
     /// Whether each function has an `end`. Only then can one lie within another.
     functions_end: bool,
+    /// Whether some have one, but not all, so that one is missing.
+    lacks_end: bool,
     function: Function,
     variables: FxHashMap<String, Var>,
 }
@@ -36,9 +38,20 @@ struct Reader<'a> {
 pub(super) fn read(unit: &mut Unit) -> Result<(), Error> {
     let sentences = sentences(unit);
     let (function, variables) = Default::default();
-    let mut reader = Reader { unit, sentences: &sentences, at: 0, depth: 0, functions_end: false, function, variables };
+    let mut reader = Reader {
+        unit,
+        sentences: &sentences,
+        at: 0,
+        depth: 0,
+        functions_end: false,
+        lacks_end: false,
+        function,
+        variables,
+    };
     let opened = sentences.iter().filter(|sentence| sentence.opens() || reader.is_arguments(sentence)).count();
-    reader.functions_end = sentences.iter().filter(|sentence| sentence.closes()).count() > opened;
+    let spare = sentences.iter().filter(|sentence| sentence.closes()).count().saturating_sub(opened);
+    reader.functions_end = spare >= sentences.iter().filter(|sentence| sentence.keyword == "function").count();
+    reader.lacks_end = spare > 0 && !reader.functions_end;
     for header in sentences.iter().filter(|sentence| sentence.keyword == "function") {
         let name = reader.signature(header).name;
         reader.unit.defined.insert(name);
@@ -134,7 +147,11 @@ impl<'a> Reader<'a> {
             self.skip_block();
             self.block(&[]);
         }
-        self.at += usize::from(self.next().is_some_and(|next| next.keyword == "end"));
+        if self.next().is_some_and(|next| next.keyword == "end") {
+            self.at += 1;
+        } else if self.lacks_end {
+            self.unit.hinder(&mut self.function, Obstacle::Fault, &header.span);
+        }
         self.function.body.statements = statements;
         self.function.span = header.span.start..self.end();
         let sentences = &self.sentences[first + 1..self.at];

@@ -45,7 +45,13 @@ pub(super) fn sentences(unit: &Unit) -> Vec<Sentence> {
     let (mut depth, mut previous) = (0_usize, "");
     for token in unit.tokens(0..code.len()) {
         let text = &code[token.span.clone()];
-        let is_reserved = token.kind == Kind::Name && previous != ".";
+        // In `disp end`, the second word is a string.
+        let is_command = !token.starts_line
+            && open.as_ref().is_some_and(|sentence| {
+                sentence.keyword.is_empty() && sentence.tokens.len() == 1 && sentence.tokens[0].kind == Kind::Name
+            })
+            && !is_listed("break continue return", previous);
+        let is_reserved = token.kind == Kind::Name && previous != "." && !is_command;
         let is_end = is_reserved && is_listed(ENDS, text);
         let is_keyword = is_end || is_reserved && [OPENERS, LONE, OTHERS].iter().any(|list| is_listed(list, text));
         let is_separator = depth == 0 && matches!(text, "," | ";");

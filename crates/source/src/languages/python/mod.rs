@@ -202,9 +202,14 @@ fn function(unit: &Unit, _: &Function, path: &str, arguments: &[Id]) -> Option<B
         (_, "where", [_, _, _]) if is_array_module && unit.is_pasted => Some(Builtin::Choice([0, 1, 2])),
         (_, "zeros" | "ones" | "empty", [_]) if is_array_module => Some(Builtin::Filled),
         (_, _, [_, rest @ ..]) if is_array_module && is_listed(COLLECTIONS, name) => {
-            if rest.iter().all(|&argument| is_axis(unit, argument)) { Some(Builtin::Collection(0)) } else { None }
+            let keeps_rows = is_listed("array tensor vstack", name) || name == "stack" && rest.is_empty();
+            if rest.iter().all(|&argument| is_axis(unit, argument)) {
+                Some(Builtin::Collection { place: 0, keeps_rows })
+            } else {
+                None
+            }
         }
-        (_, "asarray" | "Matrix", [_]) if unit.is_pasted => Some(Builtin::Collection(0)),
+        (_, "asarray" | "Matrix", [_]) if unit.is_pasted => Some(Builtin::Collection { place: 0, keeps_rows: true }),
         _ if is_array_module => Builtin::math(look_up(&ARRAY_MATH, name)?, Takes::Floats, arguments),
         ("scipy.special" | "mpmath", ..) if unit.is_pasted => {
             Builtin::math(look_up(&MATH, name)?, Takes::Floats, arguments)

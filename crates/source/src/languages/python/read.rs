@@ -46,7 +46,9 @@ impl Unit {
         let (name, span) = (self.field_text(node, "name"), node.byte_range());
         let mut function = Function { name, span, outer: constants.clone(), ..Function::default() };
         // After an error, the grammar may have ended the function too early.
-        let neighbours = [node.parent(), node.next_sibling()].into_iter().flatten().filter(Node::is_error);
+        let is_indented = |next: &Node| next.start_position().column > node.start_position().column;
+        let neighbours =
+            [node.parent(), node.next_sibling().filter(is_indented)].into_iter().flatten().filter(Node::is_error);
         if let Some(span) = fault(node).or(neighbours.map(|error| error.byte_range()).next()) {
             self.hinder(&mut function, Obstacle::Fault, &span);
             return self.functions.push(function);
