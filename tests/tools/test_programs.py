@@ -18,7 +18,9 @@ from pathlib import Path
 
 import pytest
 
-LANGUAGES = {path.stem: tomllib.loads(path.read_text()) for path in sorted(Path(__file__).with_name("programs").iterdir())}
+LANGUAGES = {
+    path.stem: tomllib.loads(path.read_text()) for path in sorted(Path(__file__).with_name("programs").iterdir())
+}
 PROGRAMS = int(os.environ.get("DAGOPT_PROGRAMS", "12"))
 FUNCTIONS = 3
 # Regrouping changes the last digits, and some of the values pass through floats.
@@ -133,7 +135,10 @@ def test_random_programs_print_the_same(name, dagopt, tmp_path):
 
     def write(folder):
         folder.mkdir()
-        for file, text in {**language.get("files", {}), **{key + language["suffix"]: texts[key] for key in names}}.items():
+        for file, text in {
+            **language.get("files", {}),
+            **{key + language["suffix"]: texts[key] for key in names},
+        }.items():
             (folder / file).write_text(text)
         return folder
 
@@ -142,7 +147,9 @@ def test_random_programs_print_the_same(name, dagopt, tmp_path):
         folder = write(tmp_path / level[1:])
         dagopt("rewrite", "-q", "--in-place", "--min-gain", "0", level, folder)
         dagopt("rewrite", "-q", "--check", "--min-gain", "0", level, folder)
-        changed = [program for program in names if (folder / (program + language["suffix"])).read_text() != texts[program]]
+        changed = [
+            program for program in names if (folder / (program + language["suffix"])).read_text() != texts[program]
+        ]
         print(f"{name} {level}: {len(changed)} of {len(names)} changed")
         assert len(changed) > len(names) / 4
         wrong = []

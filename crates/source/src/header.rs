@@ -9,8 +9,8 @@ const COMMENT_MARKS: [&str; 9] = ["//", "/*", "*", "#", "%", "!", "\"\"\"", "c "
 /// Words after `generated` that make it a statement about the file.
 const AGENTS: [&str; 6] = ["by", "with", "from", "using", "automatically", "file"];
 /// Programs that write formulas over floating-point numbers, as their headers name them.
-const GENERATORS: [&str; 9] =
-    ["symbolic math toolbox", "sympy", "symengine", "symforce", "casadi", "maple", "mathematica", "maxima", "dagopt"];
+const GENERATORS: [&str; 8] =
+    ["symbolic math toolbox", "sympy", "symengine", "symforce", "casadi", "maple", "mathematica", "maxima"];
 const MARKER: &str = "dagopt:";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -29,6 +29,7 @@ pub(crate) fn look_up(tables: &[&'static str], spelling: &str) -> Option<&'stati
 }
 
 /// A number that is known exactly.
+#[derive(PartialEq)]
 pub(crate) enum Constant {
     Whole(i64),
     Of(Math, &'static Constant),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use dagopt::{Error, Message};
 
+use crate::expression::lex::is_word;
 use crate::languages::Rules;
 use crate::syntax::Obstacle;
 
@@ -79,6 +80,5 @@ impl Text {
 
 /// Every run of letters, digits and `_` that may be a name, also in strings and comments.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !crate::expression::lex::is_word(c))
-        .filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
+    text.split(|c: char| !is_word(c)).filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
 }

@@ -2,7 +2,7 @@
 
 use super::memory::Location;
 use super::reading::Reading;
-use crate::expression::{Id, Node, Unary};
+use crate::expression::{Id, Node, Operator, Unary};
 use crate::library::is_listed;
 use crate::syntax::{Storage, Variable};
 use crate::types::Shape;
@@ -218,7 +218,7 @@ impl Reading<'_> {
         let is_copy = if semantics.shares_values {
             let is_new = matches!(
                 all[all.ungrouped(value)],
-                Node::Binary(crate::expression::Operator::Plain(_), ..) | Node::Unary(Unary::Minus, _)
+                Node::Binary(Operator::Plain(_), ..) | Node::Unary(Unary::Minus, _)
             );
             self.typing.type_of(value).is_some_and(|ty| is_new || ty.is_number())
         } else {

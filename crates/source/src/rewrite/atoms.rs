@@ -6,7 +6,7 @@ use super::memory::{Atom, Location};
 use super::price::Price;
 use super::reading::Reading;
 use crate::deeper;
-use crate::expression::{Id, Node};
+use crate::expression::{Id, Node, lex};
 use crate::types::{Base, Shape, Type};
 
 /// A variable that holds a value which has been computed.
@@ -29,7 +29,7 @@ impl Reading<'_> {
         if text.contains(['"', '\'']) || text.contains('[') && !self.typing.semantics.is_typed {
             return text.into();
         }
-        let tokens = crate::expression::lex::tokens(text, 0..text.len(), &self.unit.rules.lexicon);
+        let tokens = lex::tokens(text, 0..text.len(), &self.unit.rules.lexicon);
         self.unit.key(&tokens.into_iter().map(|token| &text[token.span]).collect::<Vec<_>>().join(" "))
     }
 

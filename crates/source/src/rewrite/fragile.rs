@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::reading::Reading;
 use crate::expression::literal::Literal;
 use crate::expression::{Id, Node, Operator, Unary};
+use crate::library::EPSILON;
 
 /// Where a value goes.
 #[derive(Clone, PartialEq, Eq)]
@@ -92,9 +93,7 @@ impl Reading<'_> {
         let unit = self.unit;
         let inline = unit.inline(name, self.function.span.start).map(|inline| inline.body);
         let Some(value) = self.typing.names.variable(name).and_then(|variable| variable.constant).or(inline) else {
-            return unit
-                .builtin_constant(name)
-                .is_some_and(|constant| matches!(constant, crate::library::Constant::Binary(dagopt::Binary::Pow, ..)));
+            return unit.builtin_constant(name) == Some(EPSILON);
         };
         let is_single = self.domain.number().is_some_and(|ty| ty.bits() == Some(32) || ty.may_be_single);
         let smallest = if is_single { f64::from(f32::EPSILON) } else { f64::EPSILON }.sqrt();

@@ -9,6 +9,7 @@ mod arrays;
 mod assignments;
 mod atoms;
 mod calls;
+mod cells;
 mod edit;
 mod effects;
 mod evaluate;

@@ -7,7 +7,7 @@ use dagopt::Message;
 use super::price::Price;
 use super::reading::Unknowns;
 use crate::say;
-use crate::syntax::{Function, LISTED, Obstacle, Unit};
+use crate::syntax::{Function, LISTED, Obstacle, Storage, Unit};
 
 /// A function with fewer operations than this has nothing to share, so nothing is said about it.
 const FEWEST_OPERATIONS: usize = 3;
@@ -60,9 +60,8 @@ impl Notes {
             return;
         }
         // What is computed from unknown parameters is unknown too, and declaring those is enough.
-        let is_local = |name: &String| {
-            function.variables.iter().any(|own| own.name == *name && own.storage == crate::syntax::Storage::Local)
-        };
+        let is_local =
+            |name: &String| function.variables.iter().any(|own| own.name == *name && own.storage == Storage::Local);
         if !unknowns.operands.iter().all(is_local) {
             unknowns.operands.retain(|name| !is_local(name));
         }

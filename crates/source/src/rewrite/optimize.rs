@@ -92,7 +92,7 @@ impl Reading<'_> {
         Ok(optimized.nodes().ok().and_then(|nodes| self.import(&nodes, &export)))
     }
 
-    /// The function may have no name for any other function than those that it calls. Where it has `pow`, it has `sqrt`.
+    /// The function may have no name for a function that it does not call. Where it has `pow`, it has `sqrt`.
     fn platform(&mut self, options: &Options) -> Platform {
         let precision = match self.number_type() {
             ty if ty.bits() == Some(32) || ty.may_be_single => Precision::Single,

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use dagopt::Binary;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::assignments::Cells;
+use super::cells::Cells;
 use super::evaluate::Formula;
 use super::facts::Facts;
 use super::fragile::{Destination, Flow};

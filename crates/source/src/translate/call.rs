@@ -8,7 +8,7 @@ use super::term::Term;
 use crate::expression::Id;
 use crate::library::{Builtin, Takes, is_listed};
 use crate::say;
-use crate::types::{Base, Shape};
+use crate::types::{Base, Shape, Type};
 
 /// Macros that nest deeper than this are taken never to end.
 const MACRO_DEPTH: usize = 32;
@@ -187,7 +187,7 @@ impl<'a> Translator<'a> {
         Some(term.typed(keeps_integers && is_listed("abs min max minimum maximum fmod mod copysign square", name)))
     }
 
-    pub fn converted(&mut self, id: Id, ty: &crate::types::Type, inner: Id) -> Result<Term<'a>, Error> {
+    pub fn converted(&mut self, id: Id, ty: &Type, inner: Id) -> Result<Term<'a>, Error> {
         let term = self.term(inner)?;
         // In bare statements of C, a cast is the only sign of a float.
         let is_bare = self.semantics.has_block_scopes && self.function.variables.is_empty();

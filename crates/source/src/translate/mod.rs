@@ -5,6 +5,7 @@
 mod call;
 mod control;
 mod expression;
+mod place;
 mod statement;
 mod term;
 

@@ -5,11 +5,11 @@ use dagopt_core::Placed;
 
 use super::Translator;
 use super::control::value_in;
-use super::expression::Place;
+use super::place::Place;
 use super::term::Term;
 use crate::expression::{Id, Node, Operator, Unary};
 use crate::library::Builtin;
-use crate::syntax::{Declarator, Storage};
+use crate::syntax::{Declarator, Storage, Variable};
 use crate::types::{Base, NumberType, Shape};
 use crate::{deeper, say};
 
@@ -45,7 +45,7 @@ impl<'a> Translator<'a> {
     }
 
     /// Makes a pointer or a reference another name for the place that it is given.
-    fn bind(&mut self, mut variable: crate::syntax::Variable, value: Id) -> Result<(), Error> {
+    fn bind(&mut self, mut variable: Variable, value: Id) -> Result<(), Error> {
         let all = &self.unit.expressions;
         let mut inner = all.ungrouped(value);
         match &all[inner] {
@@ -64,7 +64,7 @@ impl<'a> Translator<'a> {
         if variable.ty.base == Base::Unknown {
             variable.ty = target.ty.clone();
         }
-        // A reference of another type names a converted copy, and the elements of a local array are no array in the block.
+        // A reference of another type names a converted copy, and a local array is no array in the block.
         if target.is_local || variable.ty.is_number() && variable.ty != target.ty && target.ty.base != Base::Unknown {
             return Err(self.unreadable(value));
         }

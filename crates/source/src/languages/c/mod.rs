@@ -2,8 +2,10 @@
 
 mod extensions;
 mod macros;
+mod old_style;
 mod read;
 mod statements;
+mod survey;
 mod types;
 
 use dagopt::{Binary, Math};

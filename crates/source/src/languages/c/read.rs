@@ -7,31 +7,27 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 use super::extensions::blank;
-use super::macros::Macro;
+use super::old_style::{is_old_style, late_statements};
 use super::statements::Body;
 use super::types::PRIMITIVES;
 use crate::deeper;
-use crate::header::Origin;
 use crate::languages::tree::{children, descendants, fault, tree};
 use crate::library::is_listed;
-use crate::syntax::{Block, Function, Inline, Kind, Names, Obstacle, Reach, Statement, Storage, Unit, Variable, agree};
+use crate::syntax::{Function, Inline, Kind, Names, Obstacle, Reach, Statement, Storage, Unit, Variable};
 use crate::text::{Span, words};
-use crate::types::{Base, NumberType, Type};
-
-/// In a generator's file, a template's parameter is a real number if its name has one of these in it.
-const SCALAR_WORDS: [&str; 3] = ["scalar", "real", "float"];
+use crate::types::{Base, Type};
 
 /// What surrounds a node.
 #[derive(Clone, Default)]
-struct Surroundings {
+pub(super) struct Surroundings {
     /// The text that sees a name which is declared here.
-    scope: Span,
+    pub scope: Span,
     /// The structure whose member it is.
-    record: Option<String>,
-    is_conditional: bool,
-    names: Names,
+    pub record: Option<String>,
+    pub is_conditional: bool,
+    pub names: Names,
     /// Whether it is a member of a class whose other members are not all known.
-    is_open: bool,
+    pub is_open: bool,
 }
 
 pub(super) fn read(unit: &mut Unit, grammar: tree_sitter::Language) -> Result<(), Error> {
@@ -68,21 +64,21 @@ pub(super) fn read(unit: &mut Unit, grammar: tree_sitter::Language) -> Result<()
     Ok(())
 }
 
-struct Reader<'a> {
-    unit: &'a mut Unit,
+pub(super) struct Reader<'a> {
+    pub unit: &'a mut Unit,
     /// The macros that stand before declarations, which the grammar does not see.
-    macros: Vec<Span>,
-    script: Function,
+    pub macros: Vec<Span>,
+    pub script: Function,
     /// The type of each variable outside the functions, in any namespace.
-    globals: FxHashMap<String, Type>,
+    pub globals: FxHashMap<String, Type>,
     /// How often each name of a structure is defined.
-    records: FxHashMap<String, usize>,
+    pub records: FxHashMap<String, usize>,
     /// The macros that take no arguments.
-    plain_macros: FxHashSet<String>,
+    pub plain_macros: FxHashSet<String>,
     /// The classes all of whose members are known.
-    whole_classes: FxHashSet<String>,
+    pub whole_classes: FxHashSet<String>,
     /// The names of the functions that have been read.
-    functions: FxHashSet<String>,
+    pub functions: FxHashSet<String>,
 }
 
 /// The macro that stands directly before a declaration, or among its first words.
@@ -94,138 +90,8 @@ pub(super) fn macro_before(macros: &[Span], code: &str, node: Node) -> Option<Sp
 }
 
 impl Reader<'_> {
-    /// Notes what the text says about macros, types and the names of functions.
-    fn learn(&mut self, node: Node, around: &Surroundings) {
-        let mut inner = around.clone();
-        match node.kind() {
-            "preproc_def" | "preproc_function_def" => self.learn_macro(node, around),
-            "preproc_call" if self.unit.field_text(node, "directive").ends_with("undef") => {
-                let name = words(&self.unit.field_text(node, "argument")).next().unwrap_or_default().to_owned();
-                self.unit.inlines.remove(&name);
-                self.unit.aliases.remove(&name);
-                self.plain_macros.remove(&name);
-                self.unit.macros.insert(name);
-            }
-            "preproc_if" | "preproc_ifdef" => inner.is_conditional |= !self.is_include_guard(node),
-            "preproc_else" | "preproc_elif" | "ERROR" => inner.is_conditional = true,
-            "struct_specifier" | "class_specifier" | "union_specifier" => {
-                let name = self.unit.record_name(node);
-                // The members of a union share their memory, so it counts as defined twice.
-                let count = if node.kind() == "union_specifier" { 2 } else { 1 };
-                if node.child_by_field_name("body").is_some() {
-                    *self.records.entry(name.clone()).or_default() += count;
-                }
-                inner.record = Some(name);
-                inner.scope = node.byte_range();
-            }
-            "namespace_definition" | "template_declaration" => inner.scope = node.byte_range(),
-            // A temporary may stand where a local type is not seen.
-            "compound_statement" => inner.scope = 0..0,
-            "function_declarator" => _ = self.unit.defined.insert(self.unit.field_text(node, "declarator")),
-            "enumerator" => _ = self.unit.enumerators.insert(self.unit.field_text(node, "name")),
-            "using_declaration" => {
-                let text = self.unit.spelling(node);
-                if let Some(name) = words(&text).last().filter(|_| !text.contains("std::")) {
-                    self.unit.defined.insert(name.into());
-                    agree(&mut self.globals, name, Base::Other.into());
-                }
-            }
-            kind if kind.contains("expression") => return,
-            _ => self.learn_type(node, around),
-        }
-        for part in children(node) {
-            deeper(|| self.learn(part, &inner));
-        }
-    }
-
-    /// `#ifndef NAME`, then `#define NAME`, with nothing but comments outside.
-    fn is_include_guard(&self, node: Node) -> bool {
-        let is_whole_file = node.parent().is_some_and(|file| file.parent().is_none());
-        let defines_itself = children(node).get(1).is_some_and(|&first| {
-            first.kind() == "preproc_def"
-                && self.unit.field_text(first, "name") == self.unit.field_text(node, "name")
-                && matches!(self.unit.field_text(first, "value").as_str(), "" | "1")
-        });
-        let mut after = std::iter::successors(node.next_named_sibling(), Node::next_named_sibling);
-        is_whole_file && defines_itself && after.all(|other| other.kind() == "comment")
-    }
-
-    fn learn_macro(&mut self, node: Node, around: &Surroundings) {
-        let list = node.child_by_field_name("parameters");
-        if list.is_none() {
-            self.plain_macros.insert(self.unit.field_text(node, "name"));
-        }
-        self.unit.add_macro(Macro {
-            name: self.unit.field_text(node, "name"),
-            parameters: list.map(|list| words(&self.unit.spelling(list)).map(String::from).collect()),
-            body: node.child_by_field_name("value").map_or(0..0, |value| value.start_byte()..node.end_byte()),
-            start: node.end_byte(),
-            is_conditional: around.is_conditional,
-        });
-    }
-
-    fn learn_type(&mut self, node: Node, around: &Surroundings) {
-        let (scope, is_conditional) = (around.scope.clone(), around.is_conditional);
-        match node.kind() {
-            "type_definition" => {
-                // A temporary could not be declared with a constant type, or with a reference.
-                let is_const = self.unit.specifiers(node).any(|word| word == "const");
-                for variable in self.variables(node) {
-                    let is_unfit = variable.storage == Storage::Alias
-                        || is_const && variable.ty.is_number()
-                        || self.unit.spelling(node).contains('&');
-                    self.unit.add_alias(
-                        &variable.name,
-                        if is_unfit { Base::Other.into() } else { variable.ty },
-                        scope.clone(),
-                        is_conditional,
-                    );
-                }
-            }
-            "declaration" | "function_definition" => {
-                for declared in self.unit.declared(node).unwrap_or_default() {
-                    let Variable { name, ty, .. } = declared.variable;
-                    if declared.is_function {
-                        agree(
-                            &mut self.unit.returns,
-                            &name,
-                            if declared.is_reference { Base::Other.into() } else { ty },
-                        );
-                    } else if !scope.is_empty() {
-                        agree(&mut self.globals, &name, ty);
-                        self.unit.defined.insert(name);
-                    }
-                }
-            }
-            "alias_declaration" => {
-                let text = self.unit.field_text(node, "type");
-                let is_unfit =
-                    text.contains('&') || words(&text).any(|word| word == "const") && !text.contains(['*', '<']);
-                let ty = if is_unfit { Base::Other.into() } else { self.unit.c_type(&text, node.start_byte()) };
-                self.unit.add_alias(&self.unit.field_text(node, "name"), ty, scope, is_conditional);
-            }
-            "type_parameter_declaration" | "optional_type_parameter_declaration" => {
-                let name = children(node).first().map_or(String::new(), |&name| self.unit.spelling(name));
-                let is_scalar = SCALAR_WORDS.iter().any(|word| name.to_lowercase().contains(word));
-                let is_real =
-                    self.unit.options.real.contains(&name) || is_scalar && self.unit.origin == Origin::Formulas;
-                let base = if is_real { Base::Real(NumberType::named(&name)) } else { Base::Record(name.clone()) };
-                self.unit.add_alias(&name, base.into(), scope, false);
-                *self.records.entry(name).or_default() += 1;
-            }
-            "field_declaration" => {
-                let is_bits = children(node).iter().any(|part| part.kind() == "bitfield_clause");
-                for variable in self.variables(node) {
-                    let ty = if is_bits || is_conditional { Base::Other.into() } else { variable.ty };
-                    self.unit.add_field(around.record.as_deref().unwrap_or_default(), &variable.name, ty);
-                }
-            }
-            _ => {}
-        }
-    }
-
     /// The variables that a declaration outside a function names. A macro before it may change their type.
-    fn variables(&self, node: Node) -> Vec<Variable> {
+    pub fn variables(&self, node: Node) -> Vec<Variable> {
         let has_macro = macro_before(&self.macros, &self.unit.text.code, node).is_some();
         let mut variables = Vec::new();
         for declared in self.unit.declared(node).unwrap_or_default() {
@@ -466,42 +332,4 @@ impl Reader<'_> {
             self.unit.inlines.insert(function.name.clone(), inline);
         }
     }
-}
-
-/// Whether a number is declared without a value, and no declaration follows a statement.
-fn is_old_style(body: &Block, function: &Function) -> bool {
-    let is_declaration = |statement: &&Statement| matches!(statement.kind, Kind::Declaration(_));
-    let has_no_value = |statement: &Statement| {
-        matches!(&statement.kind, Kind::Declaration(all)
-            if all.iter().any(|own| own.value.is_none() && function.variables[own.var].ty.is_number()))
-    };
-    body.statements.iter().take_while(is_declaration).any(has_no_value)
-        && !body.statements.iter().skip_while(is_declaration).any(|statement| is_declaration(&statement))
-}
-
-/// Where the statements start that follow one which is no declaration. `None` if a declaration is among them, or
-/// stands in the head of a loop, since the function is then no old C.
-fn late_statements(block: &Block) -> Option<FxHashSet<usize>> {
-    let is_declaration = |statement: &Statement| matches!(statement.kind, Kind::Declaration(_));
-    let mut late = FxHashSet::default();
-    for statement in block.statements.iter().skip_while(|statement| is_declaration(statement)).skip(1) {
-        if is_declaration(statement) {
-            return None;
-        }
-        late.insert(statement.span.start);
-    }
-    for statement in &block.statements {
-        match &statement.kind {
-            Kind::If(arms) => {
-                for arm in arms {
-                    late.extend(late_statements(&arm.body)?);
-                }
-            }
-            Kind::Block(inner) => late.extend(late_statements(inner)?),
-            Kind::Loop(inner) if inner.head.iter().any(is_declaration) => return None,
-            Kind::Loop(inner) => late.extend(late_statements(&inner.body)?),
-            _ => {}
-        }
-    }
-    Some(late)
 }

@@ -130,13 +130,12 @@ impl Unit {
         let has = |list: &str| parts.iter().any(|part| is_listed(list, part));
         let is_one_array =
             has("NDArray ndarray Tensor Array") && !has("Optional Union None list List tuple Tuple Sequence dict");
+        let holds_floats = has("float64 double") || !annotation.contains('[') && self.origin >= Origin::Generated;
         if full == "builtins.float" {
             Base::Real(NumberType { may_be_whole: true, ..NumberType::named("double") }).into()
         } else if full == "numpy.float64" || full == "numpy.double" {
             Base::double().into()
-        } else if is_one_array && !annotation.contains('|') && has("float64 double") {
-            Type::floats()
-        } else if is_one_array && !annotation.contains(['|', '[']) && self.origin >= Origin::Generated {
+        } else if is_one_array && !annotation.contains('|') && holds_floats {
             Type::floats()
         } else {
             Type::default()
