@@ -12,11 +12,11 @@ import random
 import re
 import subprocess
 import sys
-import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+import tomllib
 
 LANGUAGES = {
     path.stem: tomllib.loads(path.read_text()) for path in sorted(Path(__file__).with_name("programs").iterdir())
