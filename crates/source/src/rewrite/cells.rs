@@ -182,7 +182,9 @@ impl Reading<'_> {
         for atom in std::mem::take(&mut self.formula.atoms_read) {
             self.memory.atoms[atom].readers.push(key);
         }
-        if cell.indices.is_empty() && operand.price.time > 0 {
+        if cell.indices.is_empty()
+            && (operand.price.time > 0 || operand.is_derived && !self.graph[operand.value].traits.is_constant)
+        {
             self.cells.unread.insert(key, cell.var);
         }
         self.found.price += operand.price;
