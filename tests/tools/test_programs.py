@@ -33,6 +33,7 @@ SEPARATOR = "=== next program"
 class Writer:
     def __init__(self, language, seed):
         self.language, self.random, self.labels = language, random.Random(seed), itertools.count(10)
+        self.header = language.get("header", "") if self.random.random() < 1 / 3 else ""
 
     def function(self, number):
         # With few kinds in each function, a rare one often stands alone among plain arithmetic.
@@ -41,6 +42,9 @@ class Writer:
 
         self.statements = self.language["statements"][:3] + some("statements", 4)
         self.leaves, self.forms = self.language["leaves"][:4] + some("leaves", 3), some("forms", 1)
+        # In a generated file, a macro from elsewhere is taken not to name a local variable.
+        if self.header and self.forms == ["WEIGHT"]:
+            self.forms = ["next()"]
         self.common = []
         self.common = [self.formula() for _ in range(3)]
         return self.filled(self.language["function"].replace("$n", str(number)), 2)
@@ -77,7 +81,9 @@ class Writer:
     def program(self, name):
         calls = "".join(self.language["call"].replace("$n", str(number)) for number in range(FUNCTIONS))
         functions = "\n".join(self.function(number) for number in range(FUNCTIONS))
-        text = self.language["program"].replace("$name", name).replace("$calls", calls).replace("$functions", functions)
+        text = self.header + self.language["program"].replace("$name", name).replace("$calls", calls).replace(
+            "$functions", functions
+        )
         return punched(text, self.language["columns"]) if "columns" in self.language else text
 
 
