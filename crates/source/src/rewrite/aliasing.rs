@@ -87,7 +87,9 @@ impl Reading<'_> {
     }
 
     fn depend(&mut self, name: &str, access: Option<Id>, locations: &mut Vec<Location>) {
-        let is_own = self.typing.names.var(name).is_some();
+        // Unknown code may have kept the address of a variable. A pointer's target has only the pointer's name.
+        let is_own =
+            self.typing.names.var(name).is_some() && !(self.facts.exposed.contains(name) && self.owns_elements(name));
         match self.region(name, access) {
             Region::Private => {}
             Region::Exclusive if is_own => locations.push(Location::Unnamed),

@@ -149,7 +149,8 @@ impl Reading<'_> {
     pub fn read_cell(&mut self, id: Id) -> Option<Operand> {
         let Absorbed { key, value, run } = self.absorbed(id)?;
         self.cells.unread.remove(&key);
-        if run != self.run() {
+        // Under a choice it might not be computed at all, and so not raise its exception.
+        if run != self.run() || self.formula.is_lazy && self.is_strict() {
             self.facts.kept_assignments.insert(key);
         } else {
             self.facts.kept_assignments.extend(self.memory.readers_of_expired(value, &self.graph));

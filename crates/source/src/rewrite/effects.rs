@@ -282,7 +282,7 @@ impl<'a> Reading<'a> {
     pub fn run_unknown(&mut self, id: Id, is_statement: bool) {
         let Unknown { macros, given } = self.unknown_parts(id, is_statement);
         self.link_all(&given);
-        if self.typing.semantics.has_references && !self.trusts_calls() {
+        if self.typing.semantics.has_references {
             let variables: Vec<&str> =
                 given.iter().copied().filter(|name| self.typing.names.variable(name).is_some()).collect();
             variables.into_iter().for_each(|name| self.expose(name));

@@ -276,10 +276,6 @@ impl Reading<'_> {
                 arguments[1..].iter().for_each(|&kind| self.leave(kind));
                 return self.value(arguments[0]);
             }
-            // Which of two zeros Fortran's `max` gives depends on how its arguments are written.
-            Some(Callee::Builtin(Builtin::Math { name: "min" | "max", .. })) if semantics.is_typed => {
-                return self.atom(id);
-            }
             Some(Callee::Builtin(Builtin::Math { name, takes })) if are_numbers => {
                 (name, matches!(takes, Takes::Anything))
             }

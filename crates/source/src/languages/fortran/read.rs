@@ -99,13 +99,6 @@ impl Reader<'_> {
         } else if !kind.is_empty() {
             self.unit.hinder(&mut scope.function, Obstacle::Fault, &first.span);
         }
-        for name in &scope.shared {
-            let variable = scope.index.get(name).map(|&var| &mut scope.function.variables[var]);
-            variable
-                .filter(|own| own.storage == Storage::Local)
-                .into_iter()
-                .for_each(|own| own.storage = Storage::Static);
-        }
         scope.function.span = first.span.start..self.end;
         for result in scope.function.variables.iter().filter(|variable| variable.storage == Storage::Result) {
             // The name of a kind that is not known may mean another one where the function is called.
@@ -115,6 +108,12 @@ impl Reader<'_> {
                 &scope.function.name,
                 if is_known { result.ty.clone() } else { Base::Other.into() },
             );
+        }
+        for var in scope.shared.iter().filter_map(|name| scope.index.get(name)) {
+            let variable = &mut scope.function.variables[*var];
+            if variable.storage != Storage::Alias {
+                variable.storage = Storage::Static;
+            }
         }
         if !is_listed("module submodule blockdata", kind) {
             self.unit.functions.push(scope.function);
