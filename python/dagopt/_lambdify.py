@@ -8,7 +8,7 @@ from numpy import ndarray
 from sympy import DeferredVector, Indexed, IndexedBase, MatrixBase, MatrixExpr, MatrixSymbol, NDimArray
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from ._compiled import Block, Compiled, Path, Plan, driven
+from ._compiled import Block, Compiled, Path, Plan
 from ._complex import has_complex, split
 from ._model import ModelReader
 from ._names import input_name
@@ -98,7 +98,7 @@ def lambdify(
 ) -> Compiled:
     """A compiled function that is called like the result of `sympy.lambdify`, and returns what that would.
 
-    It needs a C compiler. On large arrays it uses all cores, or at most `threads`.
+    On large arrays it uses all cores, or at most `threads`.
 
     >>> from sympy.abc import x, y
     >>> lambdify([x, y], [x*y + x, x - y])(2.0, 3.0)
@@ -120,9 +120,9 @@ def lambdify(
     report = builder.finish(FORMULAS).optimize(
         Effort(level, algebra, cost, precision, effort, seed, None), [], 1, False
     )
-    optimized = Optimized(report, [], "real", precision)
+    flat = report.flatten()
     by_name = dict(reader.used.values())
-    paths, depths = [by_name[name] for name in optimized.inputs], [0] * len(arguments)
+    paths, depths = [by_name[name] for name, _ in flat.inputs], [0] * len(arguments)
     for index, subscripts in [*places.values(), *paths]:
         depths[index] = max(depths[index], len(subscripts))
     shapes = [
@@ -133,7 +133,6 @@ def lambdify(
         for item, depth in zip(arguments, depths, strict=True)
     ]
     names = [f"_{index}" if isinstance(item, list) else input_name(item) for index, item in enumerate(arguments)]
-    source = driven(optimized, precision, len(paths), len(formulas))
-    operations = optimized.after.operations
-    plan = Plan(source, not reader.keeps, precision, operations, names, shapes, paths, len(formulas), results)
+    operations = Optimized(report, []).after.operations
+    plan = Plan(flat.nodes, flat.fusable, precision, operations, names, shapes, paths, results)
     return Compiled(plan, threads)

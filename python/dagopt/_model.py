@@ -66,8 +66,6 @@ class ModelReader(Reader):
         """`inputs` are the calls and derivatives that stand for numbers, such as `q(t)`."""
         super().__init__(builder)
         self._inputs = inputs
-        # Whether some expression must be rounded as it is written.
-        self.keeps = False
         self._owners: dict[str, Expression] = {}
 
     def is_input(self, expression: Expression) -> bool:
@@ -116,7 +114,6 @@ class ModelReader(Reader):
             is_opposite = builder.combine("<", [builder.combine("*", [rest, builder.math("sign", operands[1:])]), zero])
             return builder.choose(is_opposite, builder.combine("+", [rest, operands[1]]), rest)
         if isinstance(expression, sympy.UnevaluatedExpr):
-            self.keeps = True
             return self.kept(operands[0])
         if isinstance(expression, Idx) or type(expression) in DEFINITIONS:
             return operands[0]

@@ -1,7 +1,9 @@
 import builtins
 from typing import Any, final
 
-from ._options import Style
+from typing_extensions import Self
+
+from ._options import Precision, Style
 
 __version__: str
 DEFAULT_EFFORT: int
@@ -39,18 +41,19 @@ class Source:
     ) -> tuple[bytes, list[tuple[str, int, int]], list[str]]: ...
     def read(self, text: str, meaning: Meaning) -> tuple[Program, list[str]]: ...
 
+class Function:
+    def __new__(cls, plan: Any, keywords: list[str], threads: int | None, backend: str | None) -> Self: ...
+    def __call__(self, *arguments: Any, out: Any = None, **named: Any) -> Any: ...
+    @property
+    def backend(self) -> str: ...
+    def _capsule(self) -> object: ...
+
 @final
-class Kernel:
-    def __new__(
-        cls,
-        one: int,
-        many: int,
-        arguments: list[tuple[int, int | None]],
-        paths: list[tuple[int, list[int]]],
-        outputs: int,
-    ) -> Kernel: ...
-    def at_point(self, arguments: tuple[object, ...]) -> list[float] | None: ...
-    def at_points(self, count: int, rows: list[int], threads: int) -> None: ...
+class Flat:
+    nodes: list[tuple[Any, ...]]
+    fusable: list[int]
+    precision: Precision
+    inputs: list[tuple[str, list[int]]]
 
 @final
 class Meaning:
@@ -79,6 +82,7 @@ class Program:
 class Report:
     def code(self, target: str, style: Style) -> tuple[str, list[str]]: ...
     def nodes(self) -> list[tuple[str, Any, list[int]]]: ...
+    def flatten(self) -> Flat: ...
     def picture(self, style: str) -> str: ...
     def counts(self) -> list[list[tuple[str, int]]]: ...
     def signature(self) -> list[list[str]]: ...

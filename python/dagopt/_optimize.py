@@ -47,8 +47,8 @@ class Optimized:
     lower_bound: int | None
     """With `prove=True`: no program has fewer operations, among those that the last of the `notes` names."""
 
-    def __init__(self, report: Report, notes: list[str], arith: Arith, precision: Precision) -> None:
-        self._report, self._arith, self._precision = report, arith, precision
+    def __init__(self, report: Report, notes: list[str]) -> None:
+        self._report = report
         self.before, self.after = (Counts(**dict(counts)) for counts in report.counts())
         self.notes = [*notes, finding] if (finding := report.finding()) else notes
         self.lower_bound = report.lower_bound()
@@ -93,16 +93,14 @@ class Optimized:
         return code
 
     def compile(self, *, threads: int | None = None) -> "Compiled":
-        """A compiled function on numbers and NumPy arrays. It needs a C compiler.
+        """A compiled function on numbers and NumPy arrays.
 
         It takes the `inputs`, and then the `arrays` that are read. It returns the `outputs`, and then the arrays that
         are written: a list of them, unless there is only one.
         """
         from ._compiled import compile_program
 
-        if self._arith not in ("real", "f64"):
-            raise Error(f"only real numbers can be compiled, not `{self._arith}`")
-        return compile_program(self, self._report.shapes(), self._precision, self._arith == "f64", threads)
+        return compile_program(self, self._report, threads)
 
     def svg(self, style: Literal["dragon", "chinese"] = "dragon") -> str:
         """A picture of the optimized DAG. Raises `Error` if that has too many nodes to draw."""
@@ -169,4 +167,4 @@ def optimize(
         inputs=inputs,
     )
     options = Effort(level, algebra, cost, precision, effort, seed, jobs).with_digits(digits or 0)
-    return Optimized(program.optimize(options, names(wrt), order, prove), notes, arith, precision)
+    return Optimized(program.optimize(options, names(wrt), order, prove), notes)

@@ -53,11 +53,13 @@ pub(super) struct Step {
     pub operands: SmallVec<[Term; 2]>,
     /// The access to memory that must come before this one.
     pub after: Option<usize>,
+    /// Whether it must be rounded as it stands.
+    pub is_fragile: bool,
 }
 
 impl Step {
     pub fn new(action: Action, operands: impl IntoIterator<Item = Term>) -> Step {
-        Step { action, operands: operands.into_iter().collect(), after: None }
+        Step { action, operands: operands.into_iter().collect(), after: None, is_fragile: false }
     }
 
     /// Its operands, and those of its lazy steps.
@@ -86,7 +88,7 @@ impl Step {
     pub fn mapped(&self, map: &impl Fn(&Term) -> Term) -> Step {
         let mapped =
             |term: &Term| if let Term::Lazy(step) = term { Term::Lazy(step.mapped(map).into()) } else { map(term) };
-        Step::new(self.action, self.operands.iter().map(mapped))
+        Step { is_fragile: self.is_fragile, ..Step::new(self.action, self.operands.iter().map(mapped)) }
     }
 
     /// The steps whose values it reads.

@@ -10,6 +10,7 @@ mod batch;
 mod broadcast;
 mod c;
 mod c_names;
+mod flat;
 mod fortran;
 mod guard;
 mod header;
@@ -34,6 +35,7 @@ mod truth;
 
 use dagopt_core::{Arith, Diagnostic, EmitOptions, Error, Program, Target};
 
+pub use flat::{Flat, flatten};
 use header::Header;
 use kernel::Kernel;
 use names::{Namer, Rules};

@@ -127,7 +127,9 @@ pub(super) fn lower(program: &Program, options: &EmitOptions, language: &Languag
 
     for (node, mark) in formulas.nodes.iter().zip(&formulas.marks) {
         let is_undefined = mark.is_guarded && lowering.always_fails(node);
+        let first_step = lowering.kernel.body.len();
         let value = if is_undefined { lowering.undefined(node) } else { lowering.node(node, mark.is_fragile) };
+        lowering.kernel.body[first_step..].iter_mut().for_each(|step| step.is_fragile = mark.is_fragile);
         lowering.values.push(value.map_err(|fault| fault.placed(mark.span))?);
     }
     end.map_err(|obstacle| lowering.obstacle(function, obstacle))?;

@@ -163,6 +163,25 @@ impl Operator {
     }
 }
 
+impl FloatOp {
+    /// The operator from which it was made.
+    pub fn op(self) -> Op {
+        match self {
+            FloatOp::Neg => Op::Neg,
+            FloatOp::Add => Op::Add,
+            FloatOp::Sub => Op::Sub,
+            FloatOp::Mul => Op::Mul,
+            FloatOp::Div => Op::Div,
+            FloatOp::Compare(relation) => Op::Compare(relation),
+            FloatOp::Extreme(_, name) => Op::Math(Math::named(name).expect("it is the name of a function")),
+            FloatOp::Sign => Op::Math(Math::Sign),
+            FloatOp::Library(Library::Fmod) => Op::Rem,
+            FloatOp::Library(Library::Pow) => Op::Pow,
+            FloatOp::Library(Library::Math(function)) => Op::Math(function),
+        }
+    }
+}
+
 pub(super) fn relation_word(relation: Relation) -> &'static str {
     ["lt", "le", "gt", "ge", "eq", "ne"][relation as usize]
 }

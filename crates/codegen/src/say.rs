@@ -15,6 +15,12 @@ dagopt_core::messages! {
     pass_as_arrays() [arrays: Arrays] "pass them as arrays, with `{arrays}`" "请用 `{arrays}` 以数组传递";
     cannot_have(title: text, what: message) "a generated function in {title} cannot have {what}"
         "生成的 {title} 函数不能含有{what}";
+    undefined_function(name: quote) "the function `{name}` is not defined, so it cannot be compiled"
+        "函数 `{name}` 没有定义，无法编译";
+    array_not_compilable(name: quote) "to be compiled, `{name}` must have constant indices, and be only read or only written"
+        "要编译的话，`{name}` 的下标必须是常数，并且只读或只写";
+    too_many_elements(limit: count) "a compiled function can write arrays of at most {limit} elements"
+        "编译出的函数所写的数组最多有 {limit} 个元素";
     nested_choices() "so many nested choices that share a division or an element" "这么多共用除法或数组元素的嵌套条件选择";
     overwritten_choice() "a choice of an element that is overwritten before the condition is known"
         "在条件确定之前就被覆盖的元素的条件选择";

@@ -16,13 +16,15 @@
 //! `examples/compiler.rs` uses both in a small compiler. A [`Request`] does all that `dagopt opt` does: it adds
 //! derivatives, optimizes, proves and warns. A [`Platform`] says what the target allows.
 //!
-//! Three features are on by default. `llvm` and `bril` read and write those notations, and `pictures` makes SVG, DOT,
-//! Mermaid and HTML. Without one, asking for what it does gives an error.
+//! Four features are on by default. `llvm` and `bril` read and write those notations, and `pictures` makes SVG, DOT,
+//! Mermaid and HTML. Without one, asking for what it does gives an error. `jit` adds [`Program::compile`], which makes
+//! machine code.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod builder;
+mod compile;
 mod minimal;
 mod origin;
 mod pipeline;
@@ -41,6 +43,8 @@ pub use dagopt_core::{
     Formulas, GraphFormat, Language, Level, Math, Message, Node, Notation, Number, Objective, Options, ParseOptions,
     PictureStyle, Platform, Precision, RegisterMachine, Setting, Signature, Target, ViewOptions, Voice, limits,
 };
+#[cfg(feature = "jit")]
+pub use dagopt_jit::{Backend, Compiled, Float};
 pub use minimal::Minimality;
 pub use pipeline::{Code, Report, Request};
 pub use program::{Program, parse};

@@ -6,7 +6,7 @@ use dagopt_core::{options, strings};
 
 use crate::{
     Algebra, Comparison, Diagnostic, EmitOptions, Error, ExplainFormat, GraphFormat, Message, Minimality, Options,
-    Program, Rounding, ViewOptions, say,
+    Precision, Program, Rounding, ViewOptions, say,
 };
 
 options! {
@@ -86,7 +86,7 @@ impl Report {
     ///
     /// As for [`Program::emit`].
     pub fn code(&self, options: &EmitOptions) -> Result<Code, Error> {
-        let text = self.optimized.emit(&options.clone().precision(self.options.platform.precision))?;
+        let text = self.optimized.emit(&options.clone().precision(self.precision()))?;
 
         // With `digits`, the caller has asked for results that are right to only so many.
         let is_at_risk =
@@ -97,6 +97,11 @@ impl Report {
             warnings.push(Diagnostic::new(cause).with_help(say::keep_accuracy()));
         }
         Ok(Code { text, warnings })
+    }
+
+    /// The precision for which it was optimized.
+    pub fn precision(&self) -> Precision {
+        self.options.platform.precision
     }
 
     /// The [rounding errors](Program::rounding) of the written and of the optimized program.

@@ -3,6 +3,8 @@
 pub use dagopt_core::say::*;
 
 dagopt_core::messages! {
+    other_precision(precision: text) "the arithmetic of this program is in {precision} precision"
+        "此程序的运算精度是 {precision}";
     foreign_value() "a value of another builder was used" "使用了另一个构造器的值";
     among_programs(operators: text, constants: text)
         "among those that apply {operators} to the inputs and to the constants {constants}, with negations free"

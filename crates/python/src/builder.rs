@@ -17,6 +17,10 @@ const OPERATORS: [Binary; 12] = {
     [Add, Sub, Mul, Div, Rem, Pow, Lt, Le, Gt, Ge, Eq, Ne]
 };
 
+pub fn binary(symbol: &str) -> Option<Binary> {
+    OPERATORS.into_iter().find(|known| known.op().symbol() == symbol)
+}
+
 #[pyclass(module = "dagopt._native")]
 #[derive(Default)]
 pub struct Builder(Formulas);
@@ -78,8 +82,7 @@ impl Builder {
 
     /// Combines the operands from left to right.
     fn combine(&mut self, operator: &str, operands: Vec<usize>) -> PyResult<usize> {
-        let known = OPERATORS.into_iter().find(|known| known.op().symbol() == operator);
-        let (Some(operator), Some((&first, rest))) = (known, operands.split_first()) else {
+        let (Some(operator), Some((&first, rest))) = (binary(operator), operands.split_first()) else {
             return Err(PyValueError::new_err("an operator and an operand are needed"));
         };
         Ok(rest.iter().fold(first, |left, &right| self.0.push(Node::Binary(operator, left, right))))

@@ -2,7 +2,7 @@
 //! Its types are in `python/dagopt/_native.pyi`.
 
 mod builder;
-mod kernel;
+mod function;
 mod program;
 mod report;
 mod source;
@@ -40,11 +40,12 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("Error", error)?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(is_mathematical, module)?)?;
-    module.add_class::<kernel::Kernel>()?;
+    module.add_class::<function::Function>()?;
     module.add_class::<source::Source>()?;
     module.add_class::<program::Effort>()?;
     module.add_class::<builder::Builder>()?;
     module.add_class::<program::Meaning>()?;
+    module.add_class::<report::Flat>()?;
     module.add_class::<report::Report>()?;
     module.add_class::<program::Program>()
 }

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use dagopt::{EmitOptions, GraphFormat, Target, ViewOptions};
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
 use crate::builder::{Row, row};
+use crate::function::nodes;
 use crate::program::warnings;
 use crate::voice::VOICE;
 use crate::{named, raised, worker};
@@ -21,6 +23,16 @@ struct Style {
     index_from_one: bool,
     batch: bool,
     uniform: Vec<String>,
+}
+
+/// What a compiled function is made from.
+#[pyclass(frozen, get_all, module = "dagopt._native")]
+pub struct Flat {
+    nodes: Py<PyList>,
+    fusable: Vec<usize>,
+    precision: String,
+    /// The name and the subscripts of each.
+    inputs: Vec<(String, Vec<i64>)>,
 }
 
 #[pyclass(frozen, module = "dagopt._native")]
@@ -39,6 +51,19 @@ impl Report {
 
     fn nodes(&self, py: Python) -> PyResult<Vec<Row>> {
         py.detach(|| self.0.optimized.nodes()).map_err(raised)?.iter().map(|node| row(py, node)).collect()
+    }
+
+    fn flatten(&self, py: Python) -> PyResult<Flat> {
+        let report = self.0.clone();
+        let flat = worker::run(py, move |_| report.optimized.flatten(report.precision()))?;
+        let (nodes, marks) = (&flat.formulas.nodes, &flat.formulas.marks);
+        let tuples = nodes.iter().map(|node| nodes::tuple(py, node)).collect::<PyResult<Vec<_>>>()?;
+        Ok(Flat {
+            nodes: PyList::new(py, tuples)?.unbind(),
+            fusable: (0..nodes.len()).filter(|&at| nodes[at].arithmetic().is_some() && !marks[at].is_fragile).collect(),
+            precision: flat.precision.to_string(),
+            inputs: flat.inputs.into_iter().map(|place| (place.name, place.indices)).collect(),
+        })
     }
 
     fn picture(&self, py: Python, style: &str) -> PyResult<String> {

@@ -65,7 +65,8 @@ functions! {
     Cosh "cosh" 1 Domain |x, _| libm::cosh(x);
     Tanh "tanh" 1 Never |x, _| libm::tanh(x);
     Asinh "asinh" 1 Never |x, _| libm::asinh(x);
-    Acosh "acosh" 1 Domain |x, _| libm::acosh(x);
+    // For some negative numbers the library gives a finite value.
+    Acosh "acosh" 1 Domain |x, _| if x < 1.0 { f64::NAN } else { libm::acosh(x) };
     Atanh "atanh" 1 Domain |x, _| libm::atanh(x);
     Erf "erf" 1 Never |x, _| libm::erf(x);
     Erfc "erfc" 1 Never |x, _| libm::erfc(x);

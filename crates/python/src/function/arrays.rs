@@ -1,0 +1,117 @@
+//! NumPy's arrays, as far as compiled functions need them.
+
+use std::ops::Range;
+use std::ptr::null_mut;
+
+use numpy::npyffi::{NPY_ARRAY_WRITEABLE, NpyTypes, PY_ARRAY_API, get_type_object};
+use numpy::{PyArrayDescr, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use smallvec::SmallVec;
+
+pub type Array<'py> = Bound<'py, PyUntypedArray>;
+pub type Dtype<'py> = Bound<'py, PyArrayDescr>;
+pub type Shape = SmallVec<[usize; 4]>;
+
+#[derive(Clone, Copy)]
+pub struct Axis {
+    pub length: usize,
+    /// In bytes.
+    pub stride: isize,
+}
+
+/// An array or a part of one, as it was when it was looked at.
+#[derive(Clone)]
+pub struct View {
+    pub start: *mut u8,
+    pub axes: SmallVec<[Axis; 2]>,
+}
+
+impl View {
+    /// `None` unless the array has this item along its first axes.
+    pub fn of(array: &Array, subscripts: &[usize]) -> Option<View> {
+        let (shape, strides) = (array.shape(), array.strides());
+        let mut start = data(array);
+        for (axis, &subscript) in subscripts.iter().enumerate() {
+            if subscript >= *shape.get(axis)? {
+                return None;
+            }
+            start = start.wrapping_offset(subscript as isize * strides[axis]);
+        }
+        let axes = (subscripts.len()..shape.len()).map(|axis| Axis { length: shape[axis], stride: strides[axis] });
+        Some(View { start, axes: axes.collect() })
+    }
+
+    /// The addresses between which its items lie.
+    pub fn bounds(&self, item_bytes: usize) -> Range<usize> {
+        let (mut low, mut high) = (self.start.addr(), self.start.addr() + item_bytes);
+        for axis in &self.axes {
+            let end = if axis.stride < 0 { &mut low } else { &mut high };
+            *end = end.wrapping_add_signed(axis.stride * axis.length.saturating_sub(1) as isize);
+        }
+        low..high
+    }
+}
+
+pub fn data(array: &Array) -> *mut u8 {
+    // SAFETY: the pointer is that of a live array.
+    unsafe { (*array.as_array_ptr()).fields.data.cast() }
+}
+
+pub fn is_writable(array: &Array) -> bool {
+    // SAFETY: the pointer is that of a live array.
+    unsafe { (*array.as_array_ptr()).fields.flags & NPY_ARRAY_WRITEABLE != 0 }
+}
+
+/// A new array in C's order, whose items have no values yet.
+pub fn empty<'py>(dtype: &Dtype<'py>, shape: &[usize]) -> PyResult<Array<'py>> {
+    // SAFETY: without an address, NumPy allocates the memory.
+    unsafe { array_at(dtype, shape, null_mut(), 0) }
+}
+
+/// An array in C's order within the memory of `base`, which it keeps alive.
+///
+/// # Safety
+///
+/// All its items must lie within `base`.
+pub unsafe fn within<'py>(
+    base: &Array<'py>,
+    start: *mut u8,
+    dtype: &Dtype<'py>,
+    shape: &[usize],
+) -> PyResult<Array<'py>> {
+    // SAFETY: the caller answers for the memory. NumPy takes over the reference to the base, even if it fails.
+    unsafe {
+        let array = array_at(dtype, shape, start, NPY_ARRAY_WRITEABLE)?;
+        if PY_ARRAY_API.PyArray_SetBaseObject(base.py(), array.as_array_ptr(), base.clone().into_ptr()) < 0 {
+            return Err(PyErr::fetch(base.py()));
+        }
+        Ok(array)
+    }
+}
+
+unsafe fn array_at<'py>(dtype: &Dtype<'py>, shape: &[usize], start: *mut u8, flags: i32) -> PyResult<Array<'py>> {
+    let (py, lengths) = (dtype.py(), shape.as_ptr().cast_mut().cast());
+    // SAFETY: NumPy only reads the lengths, and takes over the reference to the dtype.
+    unsafe {
+        let (class, dtype) = (get_type_object(py, NpyTypes::PyArray_Type), dtype.clone().into_dtype_ptr());
+        let (axes, start) = (shape.len() as i32, start.cast());
+        let array =
+            PY_ARRAY_API.PyArray_NewFromDescr(py, class, dtype, axes, lengths, null_mut(), start, flags, null_mut());
+        Ok(Bound::from_owned_ptr_or_err(py, array)?.cast_into_unchecked())
+    }
+}
+
+/// Calls the function of NumPy that has this name.
+pub fn numpy<'py>(
+    py: Python<'py>,
+    name: &str,
+    arguments: impl pyo3::call::PyCallArgs<'py>,
+) -> PyResult<Bound<'py, PyAny>> {
+    py.import(pyo3::intern!(py, "numpy"))?.call_method1(name, arguments)
+}
+
+/// As Python writes a tuple.
+pub fn shown(shape: &[usize]) -> String {
+    let lengths: Vec<String> = shape.iter().map(usize::to_string).collect();
+    format!("({}{})", lengths.join(", "), if shape.len() == 1 { "," } else { "" })
+}
