@@ -1,7 +1,7 @@
 import builtins
 from typing import Any, final
 
-from typing_extensions import Self
+from typing_extensions import Self, disjoint_base
 
 from ._options import Precision, Style
 
@@ -41,6 +41,7 @@ class Source:
     ) -> tuple[bytes, list[tuple[str, int, int]], list[str]]: ...
     def read(self, text: str, meaning: Meaning) -> tuple[Program, list[str]]: ...
 
+@disjoint_base
 class Function:
     def __new__(cls, plan: Any, keywords: list[str], threads: int | None, backend: str | None) -> Self: ...
     def __call__(self, *arguments: Any, out: Any = None, **named: Any) -> Any: ...

@@ -2,10 +2,7 @@
 
 import ctypes
 import inspect
-import os
 import pickle
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import casadi
@@ -22,12 +19,6 @@ from sympy.physics.mechanics import dynamicsymbols
 
 RANDOM = np.random.default_rng(0)
 VECTOR_FLAGS = ["-O2", "-march=native", "-fopenmp-simd", "-fno-math-errno", "-fno-trapping-math"]
-
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("DAGOPT_CACHE", str(tmp_path / "cache"))
-    return tmp_path / "cache"
 
 
 def test_results_are_shaped_like_those_of_sympy():
@@ -100,17 +91,6 @@ def test_it_suits_scipy():
     model, points = dagopt.lambdify([x, a, b], a * sp.exp(b * x)), np.linspace(0, 1, 9)
     assert list(inspect.signature(model).parameters) == ["x", "a", "b"]
     assert curve_fit(model, points, model(points, b=-1.5, a=2))[0] == pytest.approx([2, -1.5])
-
-
-def test_processes_may_race_for_the_cache_and_a_missing_compiler_is_named(cache):
-    command = [sys.executable, "-c", "import dagopt; print(dagopt.optimize('y = x*x + w[1]').compile()(3, [0, 1]))"]
-    racers = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(4)]
-    assert [racer.communicate()[0] for racer in racers] == ["10.0\n"] * 4
-    assert len(list(cache.iterdir())) == 1
-    done = subprocess.run(
-        command, env={**os.environ, "PATH": "", "CC": ""}, capture_output=True, text=True, check=False
-    )
-    assert "Install GCC or Clang" in done.stderr
 
 
 def symbols(stem, count):

@@ -17,7 +17,7 @@
 //! derivatives, optimizes, proves and warns. A [`Platform`] says what the target allows.
 //!
 //! Four features are on by default. `llvm` and `bril` read and write those notations, and `pictures` makes SVG, DOT,
-//! Mermaid and HTML. Without one, asking for what it does gives an error. `jit` adds [`Program::compile`], which makes
+//! Mermaid and HTML. Without one, asking for what it does gives an error. `jit` adds `Program::compile`, which makes
 //! machine code.
 
 #![forbid(unsafe_code)]

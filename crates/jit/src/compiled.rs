@@ -26,10 +26,12 @@ pub trait Float: Copy + Default + sealed::Sealed {
 impl Float for f64 {
     const PRECISION: Precision = Precision::Double;
 
+    #[inline]
     fn rounded(x: f64) -> f64 {
         x
     }
 
+    #[inline]
     fn widened(self) -> f64 {
         self
     }
@@ -38,10 +40,12 @@ impl Float for f64 {
 impl Float for f32 {
     const PRECISION: Precision = Precision::Single;
 
+    #[inline]
     fn rounded(x: f64) -> f32 {
         x as f32
     }
 
+    #[inline]
     fn widened(self) -> f64 {
         self.into()
     }
@@ -104,13 +108,12 @@ impl<T: Float> Compiled<T> {
         if outputs.iter().any(|row| row.len() != count) || inputs.iter().any(|row| ![1, count].contains(&row.len())) {
             return Err(Error::new(say::unequal_rows()));
         }
-        let (mut rows, stride) = (Rows::new(&[count], inputs.len() + outputs.len()), size_of::<T>() as isize);
+        let mut rows = Rows::new(&[count], size_of::<T>(), inputs.len() + outputs.len());
         for row in inputs {
-            rows.push(row.as_ptr().cast_mut().cast(), [if row.len() == count { stride } else { 0 }].into_iter());
+            let start = row.as_ptr().cast_mut().cast();
+            if row.len() == count { rows.push_dense(start) } else { rows.push_uniform(start) }
         }
-        for row in outputs {
-            rows.push(row.as_mut_ptr().cast(), [stride].into_iter());
-        }
+        outputs.iter_mut().for_each(|row| rows.push_dense(row.as_mut_ptr().cast()));
         // SAFETY: each row is a slice of the right type and length, and those that are written are borrowed alone.
         unsafe { self.routine.run(&rows, || 1) }
     }

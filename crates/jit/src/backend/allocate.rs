@@ -1,10 +1,10 @@
 //! Gives values registers. When none is free, the value whose next use is furthest goes to memory, as in Belady's rule.
 
+use dagopt_core::Precision;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use dagopt_core::Precision;
-
+use super::schedule::schedule;
 use crate::vector::{Instruction, Op};
 
 const NEVER: u32 = u32::MAX;
@@ -56,13 +56,15 @@ struct Allocator<'a, A> {
 
 pub fn allocate(code: &[Instruction], assembler: &mut impl Assembler) -> Allocation {
     let mut values = vec![State { register: None, home: None, next_use: NEVER }; code.len()];
-    // For each operand of each instruction, the next instruction that reads it.
+    let order = schedule(code, assembler.registers().into());
+    // For each operand of each instruction, when it is read next.
     let mut later_uses = vec![[NEVER; 4]; code.len()];
-    for (place, instruction) in code.iter().enumerate().rev() {
-        for (slot, &operand) in instruction.operands.iter().enumerate() {
-            later_uses[place][slot] = values[operand as usize].next_use;
+    for (time, &place) in order.iter().enumerate().rev() {
+        let operands = &code[place as usize].operands;
+        for (slot, &operand) in operands.iter().enumerate() {
+            later_uses[place as usize][slot] = values[operand as usize].next_use;
         }
-        instruction.operands.iter().for_each(|&operand| values[operand as usize].next_use = place as u32);
+        operands.iter().for_each(|&operand| values[operand as usize].next_use = time as u32);
     }
     let holders = vec![None; assembler.registers().into()];
     let mut allocator =
@@ -75,9 +77,10 @@ pub fn allocate(code: &[Instruction], assembler: &mut impl Assembler) -> Allocat
                 allocator.allocation.constants.len() as u32 - 1
             });
             allocator.values[place].home = Some(Place::Constant(number));
-        } else {
-            allocator.instruction(place as u32, instruction, later_uses[place]);
         }
+    }
+    for place in order {
+        allocator.instruction(place, &code[place as usize], later_uses[place as usize]);
     }
     allocator.allocation
 }

@@ -7,6 +7,8 @@ pub mod interpreter;
 mod machine;
 #[cfg(target_arch = "aarch64")]
 mod neon;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod schedule;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 

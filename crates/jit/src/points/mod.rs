@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use dagopt_core::Error;
 
-use self::rows::Layout;
+use self::rows::Loose;
 pub use self::rows::Rows;
 use crate::{Float, Routine, say};
 
@@ -43,31 +43,37 @@ impl Workspace {
     }
 }
 
-/// A row that the machine code does not reach itself.
-struct Buffered<T> {
-    row: usize,
-    layout: Layout,
-    buffer: *mut T,
-}
-
 /// Computes one point. There must be a number for each input, and a place for each output.
 pub fn at_point<T: Float, U: Float>(routine: &Routine, inputs: &[U], outputs: &mut [U]) -> Result<(), Error> {
     if inputs.len() != routine.inputs || outputs.len() != routine.outputs {
         return Err(Error::new(say::wrong_rows(routine.inputs, routine.outputs)));
     }
-    let (rows, vector_bytes) = (inputs.len() + outputs.len(), routine.backend.vector_bytes());
-    let workspace = Workspace::new(routine, rows * vector_bytes)?;
-    let buffer = |row: usize| workspace.buffers.wrapping_add(row * vector_bytes);
-    // SAFETY: each row has a pointer and one vector in the workspace. The routine writes every output.
+    let input = |row: usize, _| T::rounded(inputs[row].widened());
+    within_one_vector(routine, 1, input, |row, _, value| outputs[row] = U::rounded(value.widened()))
+}
+
+/// Computes no more points than a vector has lanes. `input` and `output` are given a row and a point.
+fn within_one_vector<T: Float>(
+    routine: &Routine,
+    count: usize,
+    input: impl Fn(usize, usize) -> T,
+    mut output: impl FnMut(usize, usize, T),
+) -> Result<(), Error> {
+    let (rows, lanes) = (routine.inputs + routine.outputs, LINE_BYTES / size_of::<T>());
+    let workspace = Workspace::new(routine, rows * LINE_BYTES)?;
+    let buffer = |row: usize| workspace.buffers.cast::<T>().wrapping_add(row * lanes);
+    // SAFETY: each row has a pointer and a line in the workspace, and no vector is longer. Every output is written.
     unsafe {
-        (0..rows).for_each(|row| workspace.pointers.add(row).write(buffer(row)));
-        for (row, input) in inputs.iter().enumerate() {
-            let lanes = buffer(row).cast::<T>();
-            (0..vector_bytes / size_of::<T>()).for_each(|lane| lanes.add(lane).write(T::rounded(input.widened())));
+        (0..rows).for_each(|row| workspace.pointers.add(row).write(buffer(row).cast()));
+        for row in 0..routine.inputs {
+            // A lane that is left over must not hold a number that is slow to compute with.
+            let first = input(row, 0);
+            (0..lanes).for_each(|lane| buffer(row).add(lane).write(first));
+            (1..count).for_each(|point| buffer(row).add(point).write(input(row, point)));
         }
-        routine.engine.run(workspace.pointers, 0..vector_bytes, workspace.frame);
-        for (row, output) in outputs.iter_mut().enumerate() {
-            *output = U::rounded(buffer(inputs.len() + row).cast::<T>().read().widened());
+        routine.engine.run(workspace.pointers, 0..routine.backend.vector_bytes(), workspace.frame);
+        for row in 0..routine.outputs {
+            (0..count).for_each(|point| output(row, point, buffer(routine.inputs + row).add(point).read()));
         }
     }
     Ok(())
@@ -80,56 +86,46 @@ pub fn at_point<T: Float, U: Float>(routine: &Routine, inputs: &[U], outputs: &m
 /// As for [`Routine::run`].
 pub unsafe fn at_points<T: Float>(routine: &Routine, rows: &Rows, points: Range<usize>) -> Result<(), Error> {
     let (item_bytes, lanes) = (size_of::<T>(), routine.backend.vector_bytes() / size_of::<T>());
-    let mut buffered = Vec::new();
-    for row in 0..rows.starts.len() {
-        let layout = rows.layout(row, item_bytes);
-        if layout != Layout::Dense || points.len() < lanes {
-            buffered.push(Buffered::<T> { row, layout, buffer: std::ptr::null_mut() });
-        }
+    if points.len() < lanes {
+        let address = |row: usize, point: usize| rows.address(row, points.start + point).cast::<T>();
+        // SAFETY: these are among the points.
+        let input = |row, point| unsafe { address(row, point).read_unaligned() };
+        // SAFETY: so are these.
+        let output = |row, point, value| unsafe { address(routine.inputs + row, point).write_unaligned(value) };
+        return within_one_vector(routine, points.len(), input, output);
     }
-    let mut block = points.len().next_multiple_of(lanes);
-    if !buffered.is_empty() {
+    let mut block = points.len() - points.len() % lanes;
+    if !rows.loose.is_empty() {
         // With an odd number of lines, the buffers do not all compete for a few sets of the cache.
-        let lines = (BLOCK_BYTES / buffered.len()).clamp(BUFFER_BYTES.start, BUFFER_BYTES.end) / LINE_BYTES | 1;
+        let lines = ((BLOCK_BYTES / rows.loose.len()).clamp(BUFFER_BYTES.start, BUFFER_BYTES.end) / LINE_BYTES) | 1;
         block = block.min(lines * LINE_BYTES / item_bytes);
     }
-    let workspace = Workspace::new(routine, buffered.len() * block * item_bytes)?;
-    for (place, row) in buffered.iter_mut().enumerate() {
-        row.buffer = workspace.buffers.cast::<T>().wrapping_add(place * block);
-    }
-    let (inputs, outputs) = buffered.split_at(buffered.partition_point(|row| row.row < routine.inputs));
+    let workspace = Workspace::new(routine, rows.loose.len() * block * item_bytes)?;
+    let buffered = || (0..).map(|place| workspace.buffers.cast::<T>().wrapping_add(place * block)).zip(&rows.loose);
+    let is_input = |loose: &Loose| loose.row < routine.inputs;
 
     // SAFETY: the workspace has a pointer for each row, and a block for each buffer. Only `points` of a row are touched.
     unsafe {
         workspace.pointers.copy_from_nonoverlapping(rows.starts.as_ptr(), rows.starts.len());
-        for input in inputs.iter().filter(|input| input.layout == Layout::Uniform) {
-            let number = rows.starts[input.row].cast::<T>().read_unaligned();
-            (0..block).for_each(|place| input.buffer.add(place).write(number));
+        for (buffer, loose) in buffered().filter(|(_, loose)| is_input(loose) && loose.is_uniform()) {
+            let number = rows.starts[loose.row].cast::<T>().read_unaligned();
+            (0..block).for_each(|place| buffer.add(place).write(number));
         }
         let mut next = points.start;
         while next < points.end {
-            let first = next.min(points.end.saturating_sub(lanes)).max(points.start);
-            let count = (points.end - first).min(block);
-            let computed = (count - count % lanes).max(lanes);
-            let count = count.min(computed);
-            for input in inputs.iter().filter(|input| input.layout != Layout::Uniform) {
-                let buffer = input.buffer;
-                rows.walk(input.row, first, count, |place, at| {
-                    buffer.add(place).write(at.cast::<T>().read_unaligned())
-                });
-                // A lane that is left over must not hold a number that is slow to compute with.
-                (count..computed).for_each(|place| buffer.add(place).write(buffer.add(count - 1).read()));
+            let first = next.min(points.end - lanes);
+            let count = ((points.end - first) / lanes * lanes).min(block);
+            for (buffer, loose) in buffered() {
+                workspace.pointers.add(loose.row).write(buffer.wrapping_sub(first).cast());
+                if is_input(loose) && !loose.is_uniform() {
+                    rows.walk(loose, first, count, |place, at| {
+                        buffer.add(place).write(at.cast::<T>().read_unaligned())
+                    });
+                }
             }
-            for row in &buffered {
-                workspace.pointers.add(row.row).write(row.buffer.wrapping_sub(first).cast());
-            }
-            routine.engine.run(
-                workspace.pointers,
-                first * item_bytes..(first + computed) * item_bytes,
-                workspace.frame,
-            );
-            for &Buffered { row, buffer, .. } in outputs {
-                rows.walk(row, first, count, |place, at| at.cast::<T>().write_unaligned(buffer.add(place).read()));
+            routine.engine.run(workspace.pointers, first * item_bytes..(first + count) * item_bytes, workspace.frame);
+            for (buffer, loose) in buffered().filter(|(_, loose)| !is_input(loose)) {
+                rows.walk(loose, first, count, |place, at| at.cast::<T>().write_unaligned(buffer.add(place).read()));
             }
             next = first + count;
         }

@@ -8,36 +8,61 @@ type PerAxis<T> = SmallVec<[T; 4]>;
 #[derive(Debug)]
 pub struct Rows {
     shape: PerAxis<usize>,
+    item_bytes: usize,
     pub(crate) starts: Vec<*mut u8>,
-    /// In bytes, for each row and then for each axis.
-    strides: Vec<isize>,
+    /// Those that are not dense, in order.
+    pub(super) loose: Vec<Loose>,
+}
+
+/// A row whose numbers do not follow each other.
+#[derive(Debug)]
+pub(super) struct Loose {
+    pub row: usize,
+    /// In bytes, for each axis.
+    pub strides: PerAxis<isize>,
+}
+
+impl Loose {
+    /// Whether one number serves all points.
+    pub fn is_uniform(&self) -> bool {
+        self.strides.iter().all(|&stride| stride == 0)
+    }
 }
 
 // SAFETY: it only holds the pointers. Whoever follows them answers for that.
 unsafe impl Sync for Rows {}
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Layout {
-    /// Each number follows the one before it.
-    Dense,
-    /// One number serves all points.
-    Uniform,
-    Strided,
-}
-
 impl Rows {
     /// It has room for so many rows, and none yet.
-    pub fn new(shape: &[usize], rows: usize) -> Rows {
-        let (starts, strides) = (Vec::with_capacity(rows), Vec::with_capacity(rows * shape.len()));
-        Rows { shape: shape.into(), starts, strides }
+    pub fn new(shape: &[usize], item_bytes: usize, rows: usize) -> Rows {
+        Rows { shape: PerAxis::from_slice(shape), item_bytes, starts: Vec::with_capacity(rows), loose: Vec::new() }
     }
 
-    /// Adds a row. Its strides are in bytes, and may be zero or negative. Those that it lacks at the front are zero.
+    /// Adds a row in which each number follows the one before it.
     #[inline]
-    pub fn push(&mut self, start: *mut u8, strides: impl ExactSizeIterator<Item = isize>) {
+    pub fn push_dense(&mut self, start: *mut u8) {
         self.starts.push(start);
-        let missing = self.shape.len().checked_sub(strides.len()).expect("a row has no more axes than the shape");
-        self.strides.extend(std::iter::repeat_n(0, missing).chain(strides));
+    }
+
+    /// Adds a row that has one number for all points.
+    pub fn push_uniform(&mut self, start: *mut u8) {
+        self.loose.push(Loose { row: self.starts.len(), strides: PerAxis::from_elem(0, self.shape.len()) });
+        self.starts.push(start);
+    }
+
+    /// Adds any row. It has a stride in bytes for each axis, which may be zero or negative.
+    #[inline]
+    pub fn push(&mut self, start: *mut u8, strides: &[isize]) {
+        assert_eq!(strides.len(), self.shape.len());
+        let (mut is_dense, mut dense_stride) = (true, self.item_bytes as isize);
+        for (&length, &stride) in self.shape.iter().zip(strides).rev() {
+            is_dense &= length == 1 || stride == dense_stride;
+            dense_stride = dense_stride.wrapping_mul(length as isize);
+        }
+        if !is_dense {
+            self.loose.push(Loose { row: self.starts.len(), strides: PerAxis::from_slice(strides) });
+        }
+        self.starts.push(start);
     }
 
     /// How many points there are.
@@ -45,30 +70,24 @@ impl Rows {
         self.shape.iter().product()
     }
 
-    fn strides(&self, row: usize) -> &[isize] {
-        &self.strides[row * self.shape.len()..][..self.shape.len()]
-    }
-
-    pub(super) fn layout(&self, row: usize, item_bytes: usize) -> Layout {
-        let (mut is_dense, mut is_uniform, mut dense_stride) = (true, true, item_bytes as isize);
-        for (&length, &stride) in self.shape.iter().zip(self.strides(row)).rev() {
-            if length != 1 {
-                is_dense &= stride == dense_stride;
-                is_uniform &= stride == 0;
-                dense_stride = dense_stride.wrapping_mul(length as isize);
-            }
+    pub(super) fn address(&self, row: usize, mut point: usize) -> *mut u8 {
+        let mut address = self.starts[row];
+        let Ok(place) = self.loose.binary_search_by_key(&row, |loose| loose.row) else {
+            return address.wrapping_add(point * self.item_bytes);
+        };
+        for (&length, &stride) in self.shape.iter().zip(&self.loose[place].strides).rev() {
+            address = address.wrapping_offset((point % length) as isize * stride);
+            point /= length;
         }
-        match (is_uniform, is_dense) {
-            (true, _) => Layout::Uniform,
-            (false, true) => Layout::Dense,
-            (false, false) => Layout::Strided,
-        }
+        address
     }
 
     /// Gives `visit` the count and the address of each of so many numbers of a row, from the point `first` on.
-    pub(super) fn walk(&self, row: usize, first: usize, count: usize, mut visit: impl FnMut(usize, *mut u8)) {
-        let (strides, mut address) = (self.strides(row), self.starts[row]);
-        let Some(inner) = self.shape.iter().rposition(|&length| length != 1) else { return visit(0, address) };
+    pub(super) fn walk(&self, row: &Loose, first: usize, count: usize, mut visit: impl FnMut(usize, *mut u8)) {
+        let (strides, mut address) = (&row.strides[..], self.starts[row.row]);
+        let Some(inner) = self.shape.iter().rposition(|&length| length != 1) else {
+            unreachable!("a single point is within one vector")
+        };
         let (mut index, mut rest) = (PerAxis::from_elem(0, inner + 1), first);
         for axis in (0..=inner).rev() {
             (index[axis], rest) = (rest % self.shape[axis], rest / self.shape[axis]);

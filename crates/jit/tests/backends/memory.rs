@@ -67,8 +67,8 @@ impl Drop for Fenced {
 
 fn expect_differences<T: Float>(routine: &Routine, shape: &[usize], random: &mut Random) {
     let [a, b, out] = [true, true, false].map(|is_input| Fenced::new(shape, size_of::<T>(), is_input, random));
-    let mut rows = Rows::new(shape, 3);
-    [&a, &b, &out].iter().for_each(|row| rows.push(row.start, row.strides.iter().copied()));
+    let mut rows = Rows::new(shape, size_of::<T>(), 3);
+    [&a, &b, &out].iter().for_each(|row| rows.push(row.start, &row.strides));
     // SAFETY: each row has all its points within its open pages.
     unsafe {
         for point in 0..rows.count() {
@@ -82,7 +82,9 @@ fn expect_differences<T: Float>(routine: &Routine, shape: &[usize], random: &mut
             assert_eq!(difference, a - b, "point {point} of {shape:?} on {}", routine.backend());
             out.at::<u8>(shape, point).write_bytes(UNTOUCHED, size_of::<T>());
         }
-        assert!(std::slice::from_raw_parts(out.mapping.add(PAGE), out.open_bytes).iter().all(|&byte| byte == UNTOUCHED));
+        assert!(
+            std::slice::from_raw_parts(out.mapping.add(PAGE), out.open_bytes).iter().all(|&byte| byte == UNTOUCHED)
+        );
     }
 }
 

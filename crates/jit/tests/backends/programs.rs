@@ -95,7 +95,8 @@ fn a_product_is_fused_unless_it_or_its_sum_is_fragile() {
     for (fragile, expected) in [(None, 2f64.powi(-60)), (Some(2), 0.0), (Some(3), 0.0)] {
         let (square, difference) = (Node::Binary(Binary::Mul, 0, 0), Node::Binary(Binary::Sub, 2, 1));
         let mut formulas = Formulas::default();
-        for (place, node) in [Node::Input(0), Node::Input(1), square, difference, Node::Output(0, 3)].iter().enumerate() {
+        for (place, node) in [Node::Input(0), Node::Input(1), square, difference, Node::Output(0, 3)].iter().enumerate()
+        {
             formulas.push_marked(node.clone(), Mark { is_fragile: fragile == Some(place), ..Mark::default() });
         }
         for backend in Backend::available() {

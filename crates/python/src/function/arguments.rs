@@ -1,12 +1,14 @@
 //! From the arguments of a call to the inputs of a routine.
 
+use std::ops::Range;
+
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyIndexError, PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt, PyList};
 
-use super::arrays::{Array, Dtype, Shape, View, numpy, shown};
+use super::arrays::{Array, Dtype, Shape, View, has_dtype, numpy, shown};
 
 pub struct Parameter {
     pub name: String,
@@ -24,9 +26,11 @@ pub struct Input {
 }
 
 /// An input that is no single number.
-pub struct Varying<'py> {
-    pub number: usize,
-    pub view: View,
+struct Varying<'py> {
+    number: usize,
+    start: *mut u8,
+    /// Its part of the lengths and the strides.
+    axes: Range<usize>,
     /// It keeps the memory alive.
     _array: Array<'py>,
 }
@@ -35,7 +39,9 @@ pub struct Inputs<'a, 'py> {
     dtype: &'a Dtype<'py>,
     /// One for each input. That of a varying one means nothing.
     pub numbers: Vec<f64>,
-    pub varying: Vec<Varying<'py>>,
+    varying: Vec<Varying<'py>>,
+    lengths: Vec<usize>,
+    strides: Vec<isize>,
     /// What all arguments broadcast to.
     pub shape: Shape,
 }
@@ -46,10 +52,33 @@ fn is_number(value: &Bound<PyAny>) -> bool {
 
 impl<'a, 'py> Inputs<'a, 'py> {
     pub fn new(count: usize, dtype: &'a Dtype<'py>) -> Inputs<'a, 'py> {
-        Inputs { dtype, numbers: vec![0.0; count], varying: Vec::new(), shape: Shape::new() }
+        let (varying, lengths, strides, shape) = Default::default();
+        Inputs { dtype, numbers: vec![0.0; count], varying, lengths, strides, shape }
     }
 
+    /// For each input, where its numbers are, unless it has only one.
+    pub fn views(&self) -> Vec<Option<View<'_>>> {
+        let mut views = vec![None; self.numbers.len()];
+        for Varying { number, start, axes, .. } in &self.varying {
+            views[*number] =
+                Some(View { start: *start, shape: &self.lengths[axes.clone()], strides: &self.strides[axes.clone()] });
+        }
+        views
+    }
+
+    /// Solvers call with plain floats most, so those take a short way.
+    #[inline]
     pub fn read(&mut self, parameter: &Parameter, argument: &Bound<'py, PyAny>) -> PyResult<()> {
+        if let (0, [input]) = (parameter.depth, &parameter.inputs[..])
+            && let Ok(float) = argument.cast_exact::<PyFloat>()
+        {
+            self.numbers[input.number] = float.value();
+            return Ok(());
+        }
+        self.read_any(parameter, argument)
+    }
+
+    fn read_any(&mut self, parameter: &Parameter, argument: &Bound<'py, PyAny>) -> PyResult<()> {
         if let Some(length) = parameter.length
             && argument.len()? != length
         {
@@ -59,10 +88,9 @@ impl<'a, 'py> Inputs<'a, 'py> {
         // An argument that no result depends on still has a say in the shape.
         if parameter.inputs.is_empty() && parameter.depth == 0 && !is_number(argument) {
             let shape: Vec<usize> = numpy(argument.py(), "shape", (argument,))?.extract()?;
-            return self.broadcast(shape.into_iter());
+            return self.broadcast(&shape);
         }
-        if parameter.depth > 0
-            && !parameter.inputs.is_empty()
+        if !parameter.inputs.is_empty()
             && let Some(array) = numeric(argument)
         {
             let array = self.converted(parameter, array)?;
@@ -102,12 +130,12 @@ impl<'a, 'py> Inputs<'a, 'py> {
 
     /// The array in the routine's precision.
     fn converted(&self, parameter: &Parameter, array: &Array<'py>) -> PyResult<Array<'py>> {
-        let (py, dtype) = (array.py(), array.dtype());
-        if dtype.is_equiv_to(self.dtype) {
+        if has_dtype(array, self.dtype) {
             return Ok(array.clone());
         }
+        let py = array.py();
         // NumPy would drop an imaginary part, read a string, and take `None` for NaN.
-        let is_real = match dtype.kind() {
+        let is_real = match array.dtype().kind() {
             b'O' => !array.getattr(intern!(py, "flat"))?.try_iter()?.any(|item| item.and_then(real).is_err()),
             kind => b"biuf".contains(&kind),
         };
@@ -122,7 +150,7 @@ impl<'a, 'py> Inputs<'a, 'py> {
             let (name, shape) = (&parameter.name, shown(array.shape()));
             PyIndexError::new_err(format!("`{name}` has no item {subscripts:?} in an array of shape {shape}"))
         })?;
-        if view.axes.is_empty() {
+        if view.shape.is_empty() {
             // SAFETY: the view is one item of a live array, which has been converted.
             self.numbers[input.number] = unsafe {
                 if self.dtype.itemsize() == size_of::<f32>() {
@@ -133,24 +161,30 @@ impl<'a, 'py> Inputs<'a, 'py> {
             };
             return Ok(());
         }
-        self.broadcast(view.axes.iter().map(|axis| axis.length))?;
         if self.varying.is_empty() {
             self.varying.reserve(self.numbers.len());
+            self.lengths.reserve(self.numbers.len());
+            self.strides.reserve(self.numbers.len());
         }
-        self.varying.push(Varying { number: input.number, view, _array: array.clone() });
-        Ok(())
+        let axes = self.lengths.len()..self.lengths.len() + view.shape.len();
+        for (&length, &stride) in view.shape.iter().zip(view.strides) {
+            self.lengths.push(length);
+            self.strides.push(stride);
+        }
+        self.varying.push(Varying { number: input.number, start: view.start, axes, _array: array.clone() });
+        self.broadcast(view.shape)
     }
 
-    fn broadcast(&mut self, lengths: impl ExactSizeIterator<Item = usize> + Clone) -> PyResult<()> {
+    fn broadcast(&mut self, lengths: &[usize]) -> PyResult<()> {
         while self.shape.len() < lengths.len() {
             self.shape.insert(0, 1);
         }
         let first = self.shape.len() - lengths.len();
-        for (axis, length) in (first..).zip(lengths.clone()) {
+        for (axis, &length) in (first..).zip(lengths) {
             if self.shape[axis] == 1 {
                 self.shape[axis] = length;
             } else if length != 1 && length != self.shape[axis] {
-                let (one, other) = (shown(&self.shape), shown(&Vec::from_iter(lengths)));
+                let (one, other) = (shown(&self.shape), shown(lengths));
                 return Err(PyValueError::new_err(format!("arrays of shapes {one} and {other} do not broadcast")));
             }
         }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::ptr::null_mut;
 
+use dagopt_jit::Rows;
 use numpy::npyffi::{NPY_ARRAY_WRITEABLE, NpyTypes, PY_ARRAY_API, get_type_object};
 use numpy::{PyArrayDescr, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -12,23 +13,20 @@ pub type Array<'py> = Bound<'py, PyUntypedArray>;
 pub type Dtype<'py> = Bound<'py, PyArrayDescr>;
 pub type Shape = SmallVec<[usize; 4]>;
 
+/// An array, or the item of it that has so many subscripts.
+///
+/// Python code can reshape an array, so none may run while a view of it is held.
 #[derive(Clone, Copy)]
-pub struct Axis {
-    pub length: usize,
-    /// In bytes.
-    pub stride: isize,
-}
-
-/// An array or a part of one, as it was when it was looked at.
-#[derive(Clone)]
-pub struct View {
+pub struct View<'a> {
     pub start: *mut u8,
-    pub axes: SmallVec<[Axis; 2]>,
+    pub shape: &'a [usize],
+    /// In bytes.
+    pub strides: &'a [isize],
 }
 
-impl View {
+impl<'a> View<'a> {
     /// `None` unless the array has this item along its first axes.
-    pub fn of(array: &Array, subscripts: &[usize]) -> Option<View> {
+    pub fn of(array: &'a Array, subscripts: &[usize]) -> Option<View<'a>> {
         let (shape, strides) = (array.shape(), array.strides());
         let mut start = data(array);
         for (axis, &subscript) in subscripts.iter().enumerate() {
@@ -37,19 +35,51 @@ impl View {
             }
             start = start.wrapping_offset(subscript as isize * strides[axis]);
         }
-        let axes = (subscripts.len()..shape.len()).map(|axis| Axis { length: shape[axis], stride: strides[axis] });
-        Some(View { start, axes: axes.collect() })
+        Some(View { start, shape: &shape[subscripts.len()..], strides: &strides[subscripts.len()..] })
     }
 
     /// The addresses between which its items lie.
-    pub fn bounds(&self, item_bytes: usize) -> Range<usize> {
+    pub fn bounds(self, item_bytes: usize) -> Range<usize> {
         let (mut low, mut high) = (self.start.addr(), self.start.addr() + item_bytes);
-        for axis in &self.axes {
-            let end = if axis.stride < 0 { &mut low } else { &mut high };
-            *end = end.wrapping_add_signed(axis.stride * axis.length.saturating_sub(1) as isize);
+        for (&length, &stride) in self.shape.iter().zip(self.strides) {
+            let end = if stride < 0 { &mut low } else { &mut high };
+            *end = end.wrapping_add_signed(stride * length.saturating_sub(1) as isize);
         }
         low..high
     }
+
+    /// Adds it as a row, broadcast to the shape of the points.
+    pub fn push_to(self, rows: &mut Rows, points: &[usize]) {
+        if self.shape.len() == points.len() && self.shape.iter().all(|&length| length != 1) {
+            return rows.push(self.start, self.strides);
+        }
+        let mut strides = SmallVec::<[isize; 4]>::from_elem(0, points.len() - self.shape.len());
+        strides
+            .extend(self.shape.iter().zip(self.strides).map(|(&length, &stride)| if length == 1 { 0 } else { stride }));
+        rows.push(self.start, &strides);
+    }
+}
+
+/// All that Python can change about an array, other than its items and its lengths.
+#[derive(PartialEq, Eq)]
+pub struct State {
+    data: usize,
+    dtype: usize,
+    flags: i32,
+    has_weak_references: bool,
+}
+
+impl State {
+    pub fn of(array: &Array) -> State {
+        // SAFETY: the pointer is that of a live array.
+        let fields = unsafe { &(*array.as_array_ptr()).fields };
+        let has_weak_references = !fields.weakreflist.is_null();
+        State { data: fields.data.addr(), dtype: fields.descr.addr(), flags: fields.flags, has_weak_references }
+    }
+}
+
+pub fn has_dtype(array: &Array, dtype: &Dtype) -> bool {
+    State::of(array).dtype == dtype.as_ptr().addr() || array.dtype().is_equiv_to(dtype)
 }
 
 pub fn data(array: &Array) -> *mut u8 {

@@ -6,19 +6,22 @@ mod low_level;
 pub mod nodes;
 mod out;
 mod results;
+mod spares;
 
 use std::sync::Arc;
 
 use dagopt::Precision;
 use dagopt_jit::{Backend, Routine, Rows};
-use numpy::{Complex32, Complex64, PyArrayDescrMethods};
+use numpy::{Complex32, Complex64};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
 use self::arguments::{Input, Inputs, Parameter};
-use self::arrays::{Axis, Dtype};
-use self::results::{Block, Nest, Spares};
+use self::arrays::{Array, Dtype, View};
+use self::out::Target;
+use self::results::{Block, Nest};
+use self::spares::Spares;
 use crate::{Error, named, raised};
 
 /// Below so many instructions times points, a call is over before another thread could make use of the GIL.
@@ -128,12 +131,16 @@ impl Function {
         for (parameter, argument) in self.parameters.iter().zip(arguments.iter_borrowed()) {
             inputs.read(parameter, &argument)?;
         }
-        let mut values = match out {
-            Some(out) => return self.write_into(&out, &inputs).map(|()| out),
-            None if inputs.shape.is_empty() => self.at_point(py, &inputs.numbers)?,
-            None => self.at_points(py, &inputs)?,
-        };
-        self.nest.filled(py, &mut values)
+        if let Some(out) = out {
+            return self.write_into(&out, &inputs).map(|()| out);
+        }
+        if inputs.shape.is_empty() {
+            let mut outputs = vec![0.0; self.routine.outputs()];
+            self.routine.at_point(&inputs.numbers, &mut outputs).map_err(raised)?;
+            return self.nest.filled(py, &|block| self.blocks[block].at_point(py, &outputs));
+        }
+        let arrays = self.at_points(py, &inputs)?;
+        self.nest.filled(py, &|block| Ok(arrays[block].clone().into_any()))
     }
 
     /// What a `scipy.LowLevelCallable` is made from.
@@ -150,9 +157,6 @@ impl Function {
     }
 }
 
-/// The value of each block.
-type Values<'py> = Vec<Option<Bound<'py, PyAny>>>;
-
 impl Function {
     fn dtype<'py>(&self, py: Python<'py>, is_complex: bool) -> Dtype<'py> {
         match (self.routine.precision() == Precision::Single, is_complex) {
@@ -163,53 +167,26 @@ impl Function {
         }
     }
 
-    fn at_point<'py>(&self, py: Python<'py>, inputs: &[f64]) -> PyResult<Values<'py>> {
-        let mut outputs = vec![0.0; self.routine.outputs()];
-        self.routine.at_point(inputs, &mut outputs).map_err(raised)?;
-        let mut values = Vec::with_capacity(self.blocks.len());
-        for block in &self.blocks {
-            values.push(Some(block.at_point(py, &outputs)?));
-        }
-        Ok(values)
+    fn number_bytes(&self) -> usize {
+        if self.routine.precision() == Precision::Single { size_of::<f32>() } else { size_of::<f64>() }
     }
 
-    /// All blocks share one piece of memory.
-    fn at_points<'py>(&self, py: Python<'py>, inputs: &Inputs) -> PyResult<Values<'py>> {
+    /// An array for each block.
+    fn at_points<'py>(&self, py: Python<'py>, inputs: &Inputs) -> PyResult<Vec<Array<'py>>> {
         let dtypes = [false, true].map(|is_complex| self.dtype(py, is_complex));
-        let number_bytes = dtypes[0].itemsize();
-        let row_bytes = inputs.shape.iter().fold(number_bytes, |bytes, &length| bytes.saturating_mul(length));
-        let room = |block: &Block| results::padded(row_bytes.saturating_mul(block.size() * block.parts()));
-        let (memory, mut start) = self.spares.take(py, self.blocks.iter().map(room).fold(0, usize::saturating_add))?;
-        let mut values = Vec::with_capacity(self.blocks.len());
-        self.run(py, inputs, |rows| {
-            for block in &self.blocks {
-                let shape = block.shape_at(&inputs.shape);
-                // SAFETY: the memory has room for each block.
-                let array = unsafe { arrays::within(&memory, start, &dtypes[usize::from(block.is_complex)], &shape) }?;
-                block.push_rows(rows, start, &results::dense_axes(&shape, number_bytes * block.parts()), number_bytes);
-                values.push(Some(array.into_any()));
-                start = start.wrapping_add(room(block));
-            }
-            Ok(())
-        })?;
-        Ok(values)
+        let arrays = self.spares.take(&self.blocks, &inputs.shape, &dtypes)?;
+        self.run(py, inputs, arrays.iter().filter_map(|array| View::of(array, &[])))?;
+        Ok(arrays)
     }
 
     fn write_into<'py>(&self, out: &Bound<'py, PyAny>, inputs: &Inputs) -> PyResult<()> {
         let py = out.py();
         let dtypes = [false, true].map(|is_complex| self.dtype(py, is_complex));
-        let (number_bytes, targets) =
-            (dtypes[0].itemsize(), out::targets(out, &self.nest, &self.blocks, &inputs.shape)?);
-        let pairs = || self.blocks.iter().zip(&targets);
-        if pairs().all(|(block, target)| target.can_take(&dtypes[usize::from(block.is_complex)]))
-            && !out::may_overlap(inputs.varying.iter().map(|input| input.view.bounds(number_bytes)), &targets)
-        {
-            return self.run(py, inputs, |rows| {
-                pairs().for_each(|(block, target)| {
-                    block.push_rows(rows, target.view.start, &target.view.axes, number_bytes)
-                });
-                Ok(())
-            });
+        let targets = out::targets(out, &self.nest, &self.blocks, &inputs.shape)?;
+        let fits = |(block, target): (&Block, &Target)| target.can_take(&dtypes[usize::from(block.is_complex)]);
+        let read = inputs.views().into_iter().flatten().map(|view| view.bounds(self.number_bytes()));
+        if self.blocks.iter().zip(&targets).all(fits) && !out::may_overlap(read, &targets) {
+            return self.run(py, inputs, targets.iter().filter_map(Target::view));
         }
         for (target, value) in targets.iter().zip(self.at_points(py, inputs)?) {
             arrays::numpy(py, "copyto", (target.to_array()?, value))?;
@@ -217,23 +194,20 @@ impl Function {
         Ok(())
     }
 
-    /// `add_outputs` adds a row for each output. Those must overlap no others, and live until the call is over.
-    fn run(&self, py: Python, inputs: &Inputs, add_outputs: impl FnOnce(&mut Rows) -> PyResult<()>) -> PyResult<()> {
+    /// `outputs` has a view for each block, of its shape and dtype. They overlap nothing, and outlive the call.
+    fn run<'a>(&self, py: Python, inputs: &Inputs, outputs: impl Iterator<Item = View<'a>>) -> PyResult<()> {
         let routine = &*self.routine;
         let is_single = routine.precision() == Precision::Single;
         let floats: Vec<f32> = if is_single { inputs.numbers.iter().map(|&x| x as f32).collect() } else { Vec::new() };
-        let mut varying = vec![None; routine.inputs()];
-        inputs.varying.iter().for_each(|input| varying[input.number] = Some(&input.view));
-        let mut rows = Rows::new(&inputs.shape, routine.inputs() + routine.outputs());
-        for (number, view) in varying.into_iter().enumerate() {
-            let broadcast = |axis: &Axis| if axis.length == 1 { 0 } else { axis.stride };
+        let mut rows = Rows::new(&inputs.shape, self.number_bytes(), routine.inputs() + routine.outputs());
+        for (number, view) in inputs.views().into_iter().enumerate() {
             match view {
-                Some(view) => rows.push(view.start, view.axes.iter().map(broadcast)),
-                None if is_single => rows.push((&raw const floats[number]).cast_mut().cast(), std::iter::empty()),
-                None => rows.push((&raw const inputs.numbers[number]).cast_mut().cast(), std::iter::empty()),
+                Some(view) => view.push_to(&mut rows, &inputs.shape),
+                None if is_single => rows.push_uniform((&raw const floats[number]).cast_mut().cast()),
+                None => rows.push_uniform((&raw const inputs.numbers[number]).cast_mut().cast()),
             }
         }
-        add_outputs(&mut rows)?;
+        self.blocks.iter().zip(outputs).for_each(|(block, view)| block.push_rows(&mut rows, view, self.number_bytes()));
         let most_threads =
             || self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         // SAFETY: each row lies in a live array of the routine's precision, whose shape broadcasts to that of the rows.

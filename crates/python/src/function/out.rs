@@ -7,7 +7,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyTuple};
 
-use super::arrays::{Array, Dtype, View, is_writable, shown};
+use super::arrays::{Array, Dtype, View, has_dtype, is_writable, shown};
 use super::results::{Block, Nest};
 
 /// Where one block goes.
@@ -15,12 +15,15 @@ pub struct Target<'py> {
     array: Array<'py>,
     /// Its row, if the array has one for each block.
     row: Option<usize>,
-    pub view: View,
 }
 
 impl<'py> Target<'py> {
+    pub fn view(&self) -> Option<View<'_>> {
+        View::of(&self.array, self.row.as_slice())
+    }
+
     pub fn can_take(&self, dtype: &Dtype<'py>) -> bool {
-        is_writable(&self.array) && self.array.dtype().is_equiv_to(dtype)
+        is_writable(&self.array) && has_dtype(&self.array, dtype)
     }
 
     pub fn to_array(&self) -> PyResult<Bound<'py, PyAny>> {
@@ -53,9 +56,9 @@ pub fn targets<'py>(
         let shape = block.shape_at(points);
         if let Ok(array) = item.cast::<PyUntypedArray>()
             && let Some(view) = View::of(array, row.as_slice())
-            && view.axes.iter().map(|axis| axis.length).eq(shape.iter().copied())
+            && view.shape == &shape[..]
         {
-            targets.push(Target { array: array.clone(), row, view });
+            targets.push(Target { array: array.clone(), row });
         } else {
             return Err(PyValueError::new_err(format!("`out` needs an array of shape {}", shown(&shape))));
         }
