@@ -44,8 +44,8 @@ def paired(commands: Sequence[Sequence[str | Path]], turns: int = 5) -> tuple[li
     return usages, [median(run[-1].seconds / run[index].seconds for run in runs) for index in range(len(commands))]
 
 
-def least_times(calls: Sequence[Callable[[], object]], repeats: int = 1) -> list[float]:
-    """The seconds of each call. The calls take turns, so that a busy moment hits all alike."""
+def timed_turns(calls: Sequence[Callable[[], object]], repeats: int = 1) -> list[list[float]]:
+    """For each turn, the seconds of each call. The calls take turns, so that a busy moment hits all alike."""
 
     def seconds(call: Callable[[], object]) -> float:
         start = time.perf_counter()
@@ -53,7 +53,11 @@ def least_times(calls: Sequence[Callable[[], object]], repeats: int = 1) -> list
             call()
         return (time.perf_counter() - start) / repeats
 
-    return [min(times) for times in zip(*([seconds(call) for call in calls] for _ in range(ROUNDS)), strict=True)]
+    return [[seconds(call) for call in calls] for _ in range(ROUNDS)]
+
+
+def least_times(calls: Sequence[Callable[[], object]], repeats: int = 1) -> list[float]:
+    return [min(times) for times in zip(*timed_turns(calls, repeats), strict=True)]
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,15 +1,15 @@
 """dagopt.lambdify against SymEngine's LLVM back end, symjit, Numba and JAX, on one thread.
 
-Each gets the same SymPy formulas and 20,000 points, and returns new arrays. Numba and JAX get the result
-of `sympy.cse`.
+Each gets the same SymPy formulas, in the layout that it prefers, and returns new arrays. Numba and JAX get the result
+of `sympy.cse`, and only the most points. A ratio is the median of paired turns.
 """
 
 import os
-import statistics
-import tempfile
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean, median
 from typing import Any
 
 import dagopt
@@ -18,14 +18,16 @@ import sets
 import symengine
 import symjit
 import sympy as sp
-from common import least_times, print_table
+from common import print_table, timed_turns
 from formulas import Expression
 
 MOST_OPERATIONS = 30_000
 # Numba and JAX take minutes to compile more.
 MOST_TRACED = 3_000
 POINTS = 20_000
-SCALAR_CALLS = 300
+SIZES = (1, 30, 1_000, POINTS)
+# A turn has at least so many points.
+TURN_POINTS = 200
 
 Call = Callable[[], Any]
 
@@ -57,48 +59,60 @@ def with_jax(symbols: list[Expression], formulas: list[Expression], rows: Any) -
     return lambda: jax.block_until_ready(function(*arrays))
 
 
-def compare(path: Path) -> tuple[float, list[float], list[float]]:
-    """The time to compile; the times for all points; and the times of one point with dagopt and with SymEngine."""
+@dataclass
+class Figures:
+    """Each ratio is a peer's time over dagopt's."""
+
+    nanoseconds: float
+    bytes_per_point: int
+    # For each size against the faster of SymEngine and symjit, and then for building against SymEngine.
+    ratios: list[float]
+    # Against Numba and JAX.
+    traced: list[float]
+
+
+def compare(path: Path) -> Figures:
     formulas = list(sets.read(path).values())
     symbols = sorted(set().union(*(formula.free_symbols for formula in formulas)), key=str)
-    rows = np.random.default_rng(0).uniform(0.5, 1.5, (len(symbols), POINTS))
-    points, columns, point = np.ascontiguousarray(rows.T), list(rows), rows[:, 0].copy()
     start = time.perf_counter()
-    ours = dagopt.lambdify([symbols], formulas, threads=1)
-    compiling = time.perf_counter() - start
+    ours = dagopt.lambdify(symbols, formulas, threads=1)
+    middle = time.perf_counter()
     llvm = symengine.Lambdify(symbols, formulas, backend="llvm", cse=True)
+    building = (time.perf_counter() - middle) / (middle - start)
     jit = symjit.compile_func(symbols, formulas, use_threads=False)
-    calls: list[Call] = [lambda: ours(rows), lambda: llvm(points), lambda: jit(*columns)]
+    rows = np.random.default_rng(0).uniform(0.5, 1.5, (len(symbols), POINTS))
+
+    def calls(size: int) -> list[Call]:
+        columns = rows[:, 0].tolist() if size == 1 else list(rows[:, :size].copy())
+        points = np.array(columns).T.copy()
+        expected = llvm(points).T
+        assert np.allclose(ours(*columns), expected, rtol=1e-6, atol=1e-9 * np.abs(expected).max())
+        return [lambda: ours(*columns), lambda: llvm(points), lambda: jit(*columns)]
+
+    ratios = []
+    for size in SIZES:
+        turns = timed_turns(calls(size), 1 + TURN_POINTS // size)
+        ratios.append(median(min(peers) / own for own, *peers in turns))
+    nanoseconds, traced = median(turn[0] for turn in turns) / POINTS * 1e9, []
     if dagopt.optimize(path.read_text(), level=1).after.operations < MOST_TRACED:
-        calls += [with_numba(symbols, formulas, rows), with_jax(symbols, formulas, rows)]
-    expected = llvm(points).T
-    assert np.allclose(ours(rows), expected, rtol=1e-6, atol=1e-9 * np.abs(expected).max())
-    return compiling, least_times(calls), least_times([lambda: ours(point), lambda: llvm(point)], SCALAR_CALLS)
+        turns = timed_turns([calls(POINTS)[0], with_numba(symbols, formulas, rows), with_jax(symbols, formulas, rows)])
+        traced = [median(turn[peer] / turn[0] for turn in turns) for peer in (1, 2)]
+    return Figures(nanoseconds, rows.itemsize * (len(symbols) + len(formulas)), [*ratios, building], traced)
 
 
 def table() -> Iterator[list[object]]:
-    ratios: list[list[float]] = [[], [], [], []]
+    columns: list[list[float]] = [[] for _ in range(len(SIZES) + 3)]
     for path in sets.paths(__doc__):
         if dagopt.optimize(path.read_text(), level=0).before.operations < MOST_OPERATIONS:
-            compiling, times, (our_call, their_call) = compare(path)
-            own = [min(times[1:3]) / times[0], their_call / our_call, *(other / times[0] for other in times[3:])]
-            for column, ratio in zip(ratios, own, strict=False):
+            figures = compare(path)
+            ratios = figures.ratios + figures.traced
+            for column, ratio in zip(columns, ratios, strict=False):
                 column.append(ratio)
-            nanoseconds = [f"{seconds / POINTS * 1e9:,.0f}" for seconds in times] + [""] * (5 - len(times))
-            yield [
-                path.stem,
-                *nanoseconds,
-                f"{own[0]:.1f}",
-                f"{our_call * 1e6:.1f}",
-                f"{their_call * 1e6:.1f}",
-                f"{compiling:.1f}",
-            ]
-    best, scalar, numba, jax = (f"{statistics.geometric_mean(column or [1]):.1f}" for column in ratios)
-    yield ["times as fast, geometric mean", "", "", "", numba, jax, best, "", scalar, ""]
+            speeds = [f"{figures.nanoseconds:.1f}", f"{figures.bytes_per_point / figures.nanoseconds:.0f}"]
+            yield [path.stem, *speeds, *(f"{ratio:.1f}" for ratio in ratios), *[""] * (len(columns) - len(ratios))]
+    yield ["geometric mean", "", "", *(f"{geometric_mean(column):.1f}" if column else "" for column in columns)]
 
 
 if __name__ == "__main__":
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-    with tempfile.TemporaryDirectory() as os.environ["DAGOPT_CACHE"]:
-        peers = ["dagopt, ns", "SymEngine", "symjit", "Numba", "JAX", "against the faster of the first two"]
-        print_table(["set", *peers, "one call, µs", "SymEngine's", "compiling, s"], table())
+    print_table(["set", "ns", "GB/s", *(f"{size:,}" for size in SIZES), "building", "Numba", "JAX"], table())

@@ -39,6 +39,14 @@ def test_other_products_are_fused_unless_the_arithmetic_is_that_of_floats():
     assert dagopt.optimize("r = x*x - y", arith="f32").compile()(np.ones(2), 3).dtype == np.float32
 
 
+@pytest.mark.parametrize("arith", ["real", "f64"])
+def test_a_function_gives_a_constant_the_digits_that_it_gives_a_variable(arith):
+    for name, point in ("log", 3), ("exp", 1), ("tanh", 0.252), ("acosh", 1.107):
+        text = f"a = {name}({point}); b = {name}(x); same = {name}(x) == {name}({point})"
+        first, second, same = dagopt.optimize(text, arith=arith).compile()(point)
+        assert first == second and same == 1
+
+
 def test_a_call_runs_no_python():
     function, calls = dagopt.lambdify([x, [y, z]], [x + y, sp.Matrix([y * z])]), []
     points, out = np.ones(9), [np.empty(9), np.empty((1, 1, 9))]

@@ -7,11 +7,12 @@ use dagopt_core::{Diagnostic, EmitOptions, Error, Formulas, Mark, Node, Place, P
 
 use super::kernel::{Action, Array, Kernel, Step, Term};
 use super::operator::Operator;
-use super::{Language, c, lower, order};
+use super::{Ability, Language, c, lower, order};
 use crate::say;
 
-/// It can do what C can. It has no text, so its names and its writer are never asked for.
-const LANGUAGE: Language = Language { title: "machine code", ..c::LANGUAGE };
+/// It has no text, so its names and its writer are never asked for.
+const LANGUAGE: Language =
+    Language { title: "machine code", abilities: &[Ability::MachineNumbers, Ability::Folding], ..c::LANGUAGE };
 
 /// Formulas in an order that keeps few values alive.
 pub struct Flat {

@@ -64,6 +64,8 @@ enum Ability {
     Batches,
     /// Fractions and irrational constants that are not rounded.
     ExactNumbers,
+    /// Calls on constants cost nothing, and give the digits that they would give at run time.
+    Folding,
 }
 
 impl Language {

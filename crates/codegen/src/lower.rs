@@ -1,6 +1,6 @@
 //! Turns formulas into a kernel, or says what a function cannot express.
 //!
-//! Operations on literals alone disappear, since compilers would evaluate them by rules of their own.
+//! Most operations on literals alone disappear, since compilers would evaluate them by rules of their own.
 
 use std::collections::BTreeMap;
 
@@ -327,18 +327,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn arithmetic(&mut self, op: Op, values: &[Known], is_fragile: bool) -> Lowered<Known> {
-        let is_inexact = |constants: &Vec<Value>| {
-            matches!(
-                eval::apply(Head::new(op, self.ty), &constants.iter().collect::<Vec<_>>(), FOLDED_BITS),
-                Err(Fault::Inexact | Fault::TooLarge)
-            )
-        };
         let is_exact = self.language.has(Ability::ExactNumbers);
-        if let Some(constants) = values
-            .iter()
-            .map(Known::constant)
-            .collect::<Option<Vec<_>>>()
-            .filter(|constants| !(is_exact && is_inexact(constants)))
+        if let Some(constants) = values.iter().map(Known::constant).collect::<Option<Vec<_>>>()
+            && !self.is_left_to_target(op, &constants, is_fragile)
         {
             if self.ty == Ty::REAL && constants.iter().any(|constant| matches!(constant, Value::Float(_))) {
                 return Ok(Known::Constant(self.in_floats(op, &constants)));
@@ -385,6 +376,22 @@ impl<'a> Lowering<'a> {
             _ => self.push(Step::new(Action::Apply(operator), terms)),
         };
         Ok(Known::Term(term))
+    }
+
+    /// Whether an operation on constants is written out. A function must give a constant the digits that it gives a
+    /// variable, or else `log(x)/log(3)` would not be 1 at 3.
+    fn is_left_to_target(&self, op: Op, constants: &[Value], is_fragile: bool) -> bool {
+        if self.ty == Ty::REAL && constants.iter().any(|constant| matches!(constant, Value::Float(_))) {
+            return false;
+        }
+        let operands = Vec::from_iter(constants);
+        let fault = eval::apply(Head::new(op, self.ty), &operands, FOLDED_BITS).err();
+        if self.language.has(Ability::ExactNumbers) {
+            return matches!(fault, Some(Fault::Inexact | Fault::TooLarge));
+        }
+        let is_approximated = matches!(fault, Some(Fault::Inexact)) && op != Op::Math(Math::Sqrt);
+        let needs_same_digits = is_fragile && !self.kernel.is_strict || self.language.has(Ability::Folding);
+        is_approximated && needs_same_digits && eval::rounded(op, self.kernel.ty, &operands).is_some()
     }
 
     fn fold(&self, op: Op, constants: &[Value]) -> Lowered<Value> {
