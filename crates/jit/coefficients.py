@@ -50,6 +50,7 @@ def items() -> Iterator[str]:
     yield '#![allow(clippy::approx_constant, reason = "the high part of a pair is such a constant")]\n'
     yield "use super::series::OddSeries;\n"
     constants = {"LN_2": mp.ln2, "LOG2_E": 1 / mp.ln2, "LOG10_E": 1 / mp.ln10, "QUARTER_PI": mp.pi / 4}
+    constants["THIRD"] = 1 / mp.mpf(3)
     yield "".join(f"pub const {name}: [f64; 2] = {pair(value)};\n" for name, value in constants.items())
     first = float(mp.pi / 2)
     yield f"/// In three parts.\npub const HALF_PI: [f64; 3] = [{first!r}, {pair(mp.pi / 2 - first)[1:]};\n"

@@ -16,6 +16,7 @@ from ._rewrite import Change, Rewritten, rewrite
 if TYPE_CHECKING:
     from ._compiled import Compiled
     from ._cse import cse
+    from ._jacobian import hessian, jacobian, jvp, vjp
     from ._lambdify import lambdify
 
 __all__ = [
@@ -30,14 +31,19 @@ __all__ = [
     "check",
     "cse",
     "explain",
+    "hessian",
+    "jacobian",
+    "jvp",
     "lambdify",
     "optimize",
     "rewrite",
     "run",
+    "vjp",
 ]
 
 # These need SymPy or NumPy, which take long to load.
 _LAZY = {"Compiled": "._compiled", "cse": "._cse", "lambdify": "._lambdify"}
+_LAZY |= dict.fromkeys(["hessian", "jacobian", "jvp", "vjp"], "._jacobian")
 
 
 def __getattr__(name: str) -> Any:

@@ -1,23 +1,74 @@
 """Compiled functions, and what they are made from. The call itself is in `crates/python/src/function`."""
 
+import copy
 import math
 import os
 from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from inspect import Parameter, Signature
 from keyword import iskeyword
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
 
 from ._native import Error, Function, Report
 from ._options import Precision
 
 if TYPE_CHECKING:
+    from ._lambdify import StandIn
     from ._optimize import Optimized
 
 PICKLE_VERSION = 2
 
 # Where an input is: its argument, and the subscripts within that.
 Path = tuple[int, list[int]]
+
+
+class Pattern:
+    """Makes a matrix from the values at some of its places, which are in order. The rest is zero."""
+
+    def __init__(self, shape: tuple[int, ...], places: Sequence[tuple[int, ...]], form: str) -> None:
+        """The form is `dense`, or SciPy's `coo` or `csr`."""
+        self._shape, self._form = shape, form
+        self._indices = tuple(np.array(places, np.intp).reshape(len(places), len(shape)).T.copy())
+
+    @cached_property
+    def _zeros(self) -> Any:
+        import scipy.sparse
+
+        kind = getattr(scipy.sparse, f"{self._form}_matrix")
+        return kind((np.zeros(len(self._indices[0])), self._indices), self._shape)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_zeros"}
+
+    def __call__(self, values: Any) -> Any:
+        if self._form == "dense":
+            matrix = np.zeros(self._shape + values.shape[1:], values.dtype)
+            matrix[self._indices] = values
+            return matrix
+        if values.ndim > 1:
+            raise ValueError("a sparse matrix is computed at one point at a time")
+        # Each matrix has indices of its own, since SciPy may change them in place.
+        matrix = self._zeros.copy()
+        matrix.data = values
+        return matrix
+
+
+# What is done to a result once it is computed: nothing, making NumPy's float of Python's, or calling a function.
+NUMPY_FLOAT: Literal["float64"] = "float64"
+Finish = Callable[[Any], Any] | Literal["float64"] | None
+
+
+class Returns(NamedTuple):
+    """How the results of some kind of call are returned."""
+
+    finishes: list[Finish]
+    # Whether Python's floats may give a complex number where machine code gives NaN, as in `(-8.0)**(1/3)`.
+    may_turn_complex: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,6 +79,7 @@ class Block:
     shape: tuple[int, ...]
     # If so, its real parts are followed by its imaginary parts.
     is_complex: bool = False
+    pattern: Pattern | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +97,8 @@ class Plan:
     paths: list[Path]
     # A `Block`, or lists, tuples and dicts of them.
     results: Any
+    # With this, each call does as it would with SymPy's function.
+    stand_in: "StandIn | None" = None
     version: int = PICKLE_VERSION
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -56,6 +110,36 @@ class Plan:
         elif version != PICKLE_VERSION:
             raise Error(f"this compiled function was pickled in version {version} of the format; upgrade dagopt")
         self.__dict__.update(state)
+
+
+def _flattened(results: Any) -> Iterator[Any]:
+    if isinstance(results, list | tuple | dict):
+        for item in results.values() if isinstance(results, dict) else results:
+            yield from _flattened(item)
+    else:
+        yield results
+
+
+def write_into(out: Any, results: Any) -> Any:
+    """Does for results that have been computed what `out=` asks."""
+    if isinstance(results, dict) and isinstance(out, dict):
+        pairs = [(out[key], result) for key, result in results.items()]
+    elif isinstance(results, list | tuple) and isinstance(out, np.ndarray | list | tuple):
+        if len(out) != len(results):
+            raise ValueError(f"`out` must have {len(results)} arrays, but has {len(out)}")
+        pairs = [(out[row, ...] if isinstance(out, np.ndarray) else out[row], result) for row, result in enumerate(results)]
+    elif np.ma.isMaskedArray(results) and not np.ma.isMaskedArray(out):
+        raise TypeError("`out` must be a masked array, or the mask would be lost")
+    else:
+        if np.ma.isMaskedArray(out):
+            out[...] = results
+        else:
+            np.copyto(out, results.toarray() if hasattr(results, "toarray") else results)
+        return out
+    # A result may be an argument, and so part of `out`.
+    for target, result in [(target, copy.deepcopy(result)) for target, result in pairs]:
+        write_into(target, result)
+    return out
 
 
 def _keywords(names: list[str]) -> list[str]:
@@ -70,7 +154,7 @@ def _keywords(names: list[str]) -> list[str]:
 class Compiled(Function):
     """A compiled function, which `lambdify` and `Optimized.compile` return.
 
-    Its arguments are numbers or arrays, which broadcast. Each result has their shape, after its own if it is a matrix.
+    Its arguments are numbers or arrays, which broadcast. A matrix has its own axes first.
     `out=` takes the arrays to write into: as the function would return them, or one array with a row for each.
     """
 
@@ -94,6 +178,25 @@ class Compiled(Function):
         """SciPy's `curve_fit` counts the parameters."""
         return Signature([Parameter(name, Parameter.POSITIONAL_OR_KEYWORD) for name in _keywords(self._plan.names)])
 
+    def _returns(self, kinds: list[int]) -> Returns | None:
+        """The native call asks this once for each list of kinds of inputs. `None` leaves such calls to `_evaluate`."""
+        blocks, stand_in = [*_flattened(self._plan.results)], self._plan.stand_in
+        return Returns([block.pattern for block in blocks]) if stand_in is None else stand_in.returns(kinds, blocks)
+
+    def _evaluate(self, arguments: tuple[Any, ...], named: dict[str, Any] | None) -> Any:
+        """Takes the calls that machine code cannot do as SymPy would, or cannot write into `out`."""
+        named = dict(named or {})
+        out = None if "out" in self._plan.names[len(arguments) :] else named.pop("out", None)
+        if out is not None:
+            return write_into(out, self(*arguments, **named))
+        assert self._plan.stand_in is not None
+        return self._plan.stand_in.evaluate(self.__signature__.bind(*arguments, **named).args if named else arguments)
+
+    def _evaluate_or(self, arguments: tuple[Any, ...], named: dict[str, Any] | None, computed: Any) -> Any:
+        with suppress(ArithmeticError, TypeError), np.errstate(all="ignore"):
+            return self._evaluate(arguments, named)
+        return computed
+
     def low_level_callable(self) -> Any:
         """The function as a `scipy.LowLevelCallable`, which `quad`, `dblquad` and `nquad` call without Python."""
         from scipy import LowLevelCallable
@@ -102,13 +205,13 @@ class Compiled(Function):
 
 
 def compile_program(optimized: "Optimized", report: Report, threads: int | None) -> Compiled:
-    flat = report.flatten()
+    flat, packed = report.flatten(), optimized.pattern
     names = list(optimized.inputs)
     arguments: list[tuple[int, int | None]] = [(0, None)] * len(names)
     results = [Block(row, ()) for row in range(len(optimized.outputs))]
     outputs = len(results)
     for name, (lengths, _, is_written) in zip(optimized.arrays, report.shapes(), strict=True):
-        shape = tuple(length or 0 for length in lengths)
+        shape = (len(packed[name]),) if name in packed else tuple(length or 0 for length in lengths)
         if is_written:
             results.append(Block(outputs, shape))
             outputs += math.prod(shape)

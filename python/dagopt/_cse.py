@@ -85,7 +85,7 @@ def cse(
     for index, root in enumerate(roots):
         reader.builder.output(index, reader.read(root))
     search = Effort(level, algebra, "operations", "double", effort, seed, jobs).for_complex([*KNOWN_FUNCTIONS])
-    nodes = reader.builder.finish(FORMULAS).optimize(search, [], 1, False).nodes()
+    nodes = reader.builder.finish(FORMULAS).optimize(search, None, False).nodes()
     writer = Writer(reader, iter(numbered_symbols() if symbols is None else symbols), set(ignore))
     written = iter(writer.write(nodes))
     replacements = [(symbol, postprocess_for_cse(value, passes)) for symbol, value in writer.replacements]

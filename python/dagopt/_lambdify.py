@@ -1,92 +1,219 @@
-"""`lambdify`, with the arguments and the results of SymPy's."""
+"""`lambdify`, with the arguments and the results of SymPy's.
 
-from collections.abc import Iterable, Mapping
+Machine code computes what is understood in full. For all else, SymPy writes its own code, which calls compiled stages.
+"""
+
+import pickle
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib.util import find_spec
+from inspect import Signature, signature
 from typing import Any
 
+import numpy as np
 import sympy
-from numpy import ndarray
-from sympy import DeferredVector, Indexed, IndexedBase, MatrixBase, MatrixExpr, MatrixSymbol, NDimArray
-from sympy.matrices.expressions.matexpr import MatrixElement
 
-from ._compiled import Block, Compiled, Path, Plan
-from ._complex import has_complex, split
-from ._model import ModelReader
-from ._names import input_name
-from ._native import DEFAULT_EFFORT, Builder, Effort, Error
-from ._optimize import Optimized
-from ._options import FORMULAS, Algebra, Cost, Precision
+from ._compiled import Block, Compiled, Returns, write_into
+from ._cse import cse as shared
+from ._formulas import Settings, planned, sketch
+from ._model import FUNCTIONS
+from ._native import DEFAULT_EFFORT, Error
+from ._options import Algebra, Cost, Precision
+from ._parameters import ARRAYS, Parameters
 from ._reader import Expression
+from ._results import filled, layout, nest_of
+from ._stages import Script, staged
+from ._survey import OPERATIONS, Survey, post_order
+from ._types import Sketch
+
+# From so many parts on, SymPy's code is given the equal ones only once. Less is written exactly as SymPy would.
+SHARED_PARTS = 200
+# Beside NumPy's, SymPy's code for what dagopt compiles can have these names.
+COMPILED_NAMES = FUNCTIONS | {kind.__name__ for kind in OPERATIONS} | {"reduce", "coo_matrix", "abs"}
 
 
-class ArgumentReader(ModelReader):
-    """Calls each input `a0`, `a1`, and so on, and remembers where among the arguments it is."""
+@dataclass(frozen=True)
+class Request:
+    """What `lambdify` was asked, without the containers of the results."""
 
-    def __init__(self, builder: Builder, places: dict[Expression, Path]) -> None:
-        super().__init__(builder, set(places))
-        self._places = places
-        self.used: dict[Expression, tuple[str, Path]] = {}
+    parameters: Parameters
+    leaves: list[Expression]
+    nest: Any
+    modules: Any
+    use_imps: bool
+    dummify: bool
+    settings: Settings
 
-    def is_input(self, expression: Expression) -> bool:
-        return bool(
-            expression.is_Symbol or isinstance(expression, Indexed | MatrixElement) or super().is_input(expression)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """With their parts in front, even deep expressions are pickled with little recursion."""
+        parts = [part for part, _ in post_order(self.leaves, lambda part: getattr(part, "args", ()))]
+        modules = self.modules and [_library(module) or module for module in self.modules]
+        return _request, (parts, self.parameters.items, self.leaves, self.nest, modules, self.use_imps, self.settings)
+
+    @property
+    def has_scipy(self) -> bool:
+        return find_spec("scipy") is not None if self.modules is None else "scipy" in map(_library, self.modules)
+
+    def written(self, script: Script) -> Callable[..., Any]:
+        """SymPy's code for a script. It returns a list of the leaves."""
+        whole = self.leaves[0] if self.nest is None else self.leaves
+        dummify = self.dummify or self.parameters.has_namesakes
+        function: Callable[..., Any] = sympy.lambdify(
+            self.parameters.items,
+            whole,
+            self.modules,
+            use_imps=self.use_imps,
+            dummify=dummify,
+            cse=lambda _: (script.steps, script.results),
+            docstring_limit=0,
         )
-
-    def input(self, leaf: Expression) -> int:
-        if leaf not in self.used:
-            self.used[leaf] = f"a{len(self.used)}", self._place(leaf)
-        return self.builder.variable(self.used[leaf][0])
-
-    def _place(self, leaf: Expression) -> Path:
-        if leaf in self._places:
-            return self._places[leaf]
-        if leaf.is_Symbol:
-            # An element of a `DeferredVector` is a symbol with a name such as `x[1]`.
-            name, _, index = leaf.name.rstrip("]").partition("[")
-            owner, indices = DeferredVector(name), [sympy.Integer(index)] if index.isdigit() else []
-        else:
-            owner, *indices = leaf.args
-        if owner not in self._places or not indices:
-            raise Error(f"`{leaf}` is not among the arguments")
-        if not all(index.is_Integer and index >= 0 for index in indices):
-            raise Error(f"the indices of `{leaf}` must be whole numbers from 0")
-        argument, subscripts = self._places[owner]
-        return argument, [*subscripts, *map(int, indices)]
+        scope = function.__globals__
+        scope.update(script.functions, array=_array)
+        scope.setdefault("DiracDelta", _dirac_delta)
+        scope.setdefault("Cbrt", np.cbrt)
+        return function
 
 
-def _is_list(item: Any) -> bool:
-    return isinstance(item, Iterable) and not isinstance(item, str | IndexedBase | DeferredVector | MatrixSymbol)
+def _request(_: Any, items: Any, leaves: Any, nest: Any, modules: Any, use_imps: bool, settings: Settings) -> Request:
+    return Request(Parameters(items), leaves, nest, modules, use_imps, False, settings)
 
 
-def _find_places(item: Any, path: Path, places: dict[Expression, Path]) -> None:
-    if _is_list(item):
-        for index, inner in enumerate(item):
-            _find_places(inner, (path[0], [*path[1], index]), places)
-    elif places.setdefault(sympy.Symbol(item) if isinstance(item, str) else item, path) != path:
-        raise Error(f"`{item}` is among the arguments twice")
+def _array(rows: Any) -> Any:
+    """Unlike NumPy's, it takes a matrix of which only some entries are arrays."""
+    with suppress(ValueError):
+        return np.array(rows)
+    shape, items = [], [rows]
+    while all(type(item) is list for item in items):
+        shape.append(len(items[0]))
+        items = [inner for item in items for inner in item]
+    stacked = np.array(np.broadcast_arrays(*items))
+    return stacked.reshape(*shape, *stacked.shape[1:])
 
 
-def _results(item: Any, formulas: list[Expression], may_be_complex: bool) -> Any:
-    """The same containers with a `Block` for each expression or matrix, whose entries are added to `formulas`."""
-    if isinstance(item, Mapping):
-        return {key: _results(inner, formulas, may_be_complex) for key, inner in item.items()}
-    item = item.as_explicit() if isinstance(item, MatrixExpr) and not isinstance(item, MatrixBase) else item
-    if isinstance(item, MatrixBase | NDimArray | ndarray):
-        shape, entries = tuple(map(int, item.shape)), sympy.flatten(item.tolist())
-    elif _is_list(item):
-        inner = [_results(inner, formulas, may_be_complex) for inner in item]
-        return tuple(inner) if isinstance(item, tuple | sympy.Tuple) else inner
-    else:
-        shape, entries = (), [item]
-    entries = [sympy.sympify(entry) for entry in entries]
-    real, imaginary = zip(*map(split, entries), strict=True) if may_be_complex and entries else (entries, [])
-    block = Block(len(formulas), shape, any(part != 0 for part in imaginary))
-    formulas += [*real, *(imaginary if block.is_complex else [])]
-    return block
+def _dirac_delta(x: Any, order: int = 0) -> Any:
+    return np.where(np.not_equal(x, 0), np.where(np.isnan(x), np.nan, 0.0), np.nan if order else np.inf)[()]
+
+
+def _as_arrays(item: Any, argument: Any) -> Any:
+    """A list that stands for a number is an array. SymPy's code would repeat it for `2*x`."""
+    if not isinstance(argument, list | tuple) or isinstance(item, ARRAYS):
+        return argument
+    if type(item) is not list:
+        return np.asarray(argument)
+    return list(map(_as_arrays, item, argument)) if len(item) == len(argument) else argument
+
+
+class StandIn:
+    """What a compiled function needs in order to do as SymPy's would. Each part is made when it is first needed."""
+
+    def __init__(self, request: Request, sketched: Callable[[], Sketch]) -> None:
+        self._request, self._sketched = request, sketched
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The expressions are slow to open, and most calls do not need them."""
+        return {"_sketch": self._sketch, "_pickled": self._pickled}
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        return pickle.dumps(self._request)
+
+    @cached_property
+    def _request(self) -> Request:
+        request: Request = pickle.loads(self._pickled)
+        return request
+
+    @cached_property
+    def _sketch(self) -> Sketch:
+        return self._sketched()
+
+    @cached_property
+    def _written(self) -> Callable[..., Any]:
+        script = Script(results=self._request.leaves)
+        if len(self._sketch.steps) >= SHARED_PARTS:
+            # Algebra could change which arguments a result depends on, and so its mask and its dtype.
+            names = sympy.numbered_symbols("_dagopt_")
+            script.steps, script.results = shared(script.results, names, level=1)
+        return self._request.written(script)
+
+    def returns(self, kinds: Sequence[int], blocks: Sequence[Block]) -> Returns | None:
+        return self._sketch.returns(kinds, blocks)
+
+    def evaluate(self, arguments: Sequence[Any]) -> Any:
+        values = self._written(*map(_as_arrays, self._request.parameters.items, arguments))
+        return filled(self._request.nest, iter(values))
+
+
+class Staged:
+    """A function with parts that NumPy and SciPy compute. It is called like a `Compiled`."""
+
+    def __init__(self, request: Request, script: Script) -> None:
+        self._request, self._stages = request, len(script.functions)
+        self._written = request.written(script)
+        self.__signature__: Signature = signature(self._written)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _built, (self._request,)
+
+    def __repr__(self) -> str:
+        return f"<dagopt.Staged({', '.join(self._request.parameters.names)}): {self._stages} compiled stages>"
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        out = None if "out" in self.__signature__.parameters else named.pop("out", None)
+        results = filled(self._request.nest, iter(self._written(*arguments, **named)))
+        return results if out is None else write_into(out, results)
+
+
+def _built(request: Request) -> Callable[..., Any]:
+    layouts = [layout(leaf, request.has_scipy) for leaf in request.leaves]
+    survey = Survey(request.parameters, [formula for part in layouts for formula in part.formulas])
+    if not survey.foreign and all(map(request.parameters.place, survey.inputs.values())):
+        try:
+            plan = planned(request.parameters, survey, request.nest, layouts, request.settings)
+        except Error:
+            # For one, a constant may be out of range.
+            return Staged(request, Script(results=request.leaves))
+        stand_in = StandIn(request, lambda: sketch(request.parameters, survey, layouts))
+        return Compiled(replace(plan, stand_in=stand_in), request.settings.threads)
+    # SymPy takes a `Subs` apart only where it is a result.
+    if not survey.foreign or any(part.has(sympy.Subs) for part in survey.foreign.values()):
+        return Staged(request, Script(results=request.leaves))
+
+    def compiler(inputs: list[Expression], formulas: list[Expression]) -> Callable[..., Any]:
+        stage = replace(request, parameters=Parameters(inputs), leaves=formulas, nest=[None] * len(formulas))
+        return _built(stage)
+
+    leaves = [leaf.as_immutable() if hasattr(leaf, "as_immutable") else leaf for leaf in request.leaves]
+    return Staged(request, staged(Survey(request.parameters, leaves), leaves, compiler))
+
+
+def _library(module: Any) -> str | None:
+    return None if isinstance(module, Mapping) else str(getattr(module, "__name__", module))
+
+
+def _means_numpy(modules: list[Any] | None) -> bool:
+    """Whether all that dagopt compiles would come from NumPy and SciPy."""
+    if modules is None:
+        return True
+    libraries = [name for name in map(_library, modules) if name]
+    # A name comes from the first library that has it.
+    leading = libraries[: libraries.index("numpy") + 1] if "numpy" in libraries else libraries
+    own = [str(name) for module in modules if isinstance(module, Mapping) for name in module]
+    if any(hasattr(np, name) or name in COMPILED_NAMES or name.endswith(("Matrix", "Array")) for name in own):
+        return False
+    return bool(leading) and {*leading} <= {"numpy", "scipy"} and {*libraries} <= {"numpy", "scipy", "math", "sympy"}
 
 
 def lambdify(
     args: Any,
-    exprs: Any,
+    expr: Any,
+    modules: Any = None,
+    printer: Any = None,
+    use_imps: bool = True,
+    dummify: bool = False,
+    cse: Any = False,
+    docstring_limit: int | None = 1000,
     *,
     level: int = 2,
     cost: Cost = "time",
@@ -95,44 +222,27 @@ def lambdify(
     threads: int | None = None,
     effort: int = DEFAULT_EFFORT,
     seed: int = 0,
-) -> Compiled:
-    """A compiled function that is called like the result of `sympy.lambdify`, and returns what that would.
+) -> Any:
+    """Stands in for `sympy.lambdify`. What NumPy would compute in doubles is optimized, and runs as machine code.
 
-    On large arrays it uses all cores, or at most `threads`.
+    On large arrays it uses all cores, or at most `threads`. With a `printer`, or with `modules` other than NumPy and
+    SciPy, the function is SymPy's own.
 
     >>> from sympy.abc import x, y
     >>> lambdify([x, y], [x*y + x, x - y])(2.0, 3.0)
     [8.0, -1.0]
     """
-    arguments = [list(item) if _is_list(item) else item for item in (args if _is_list(args) else [args])]
-    places: dict[Expression, Path] = {}
-    for index, argument in enumerate(arguments):
-        _find_places(argument, (index, []), places)
-    formulas: list[Expression] = []
-    results = _results(exprs, formulas, False)
-    if has_complex(formulas):
-        formulas = []
-        results = _results(exprs, formulas, True)
-    builder = Builder()
-    reader = ArgumentReader(builder, places)
-    for index, value in enumerate([reader.read(formula) for formula in formulas]):
-        builder.assign(f"r{index}", value)
-    report = builder.finish(FORMULAS).optimize(
-        Effort(level, algebra, cost, precision, effort, seed, None), [], 1, False
-    )
-    flat = report.flatten()
-    by_name = dict(reader.used.values())
-    paths, depths = [by_name[name] for name, _ in flat.inputs], [0] * len(arguments)
-    for index, subscripts in [*places.values(), *paths]:
-        depths[index] = max(depths[index], len(subscripts))
-    shapes = [
-        (
-            max(depth, int(isinstance(item, IndexedBase | DeferredVector | MatrixSymbol | list))),
-            len(item) if isinstance(item, list) else None,
-        )
-        for item, depth in zip(arguments, depths, strict=True)
-    ]
-    names = [f"_{index}" if isinstance(item, list) else input_name(item) for index, item in enumerate(arguments)]
-    operations = Optimized(report, []).after.operations
-    plan = Plan(flat.nodes, flat.fusable, precision, operations, names, shapes, paths, results)
-    return Compiled(plan, threads)
+    settings = Settings(level, cost, algebra, precision, threads, effort, seed)
+    # A wrong option is an error even where nothing is compiled.
+    settings.search()
+    if modules is not None:
+        modules = [*modules] if isinstance(modules, Iterable) and not isinstance(modules, str | Mapping) else [modules]
+    request = None
+    if printer is None and _means_numpy(modules):
+        with suppress(Error):
+            leaves: list[Expression] = []
+            nest = nest_of(expr, leaves)
+            request = Request(Parameters(args), leaves, nest, modules, use_imps, dummify, settings)
+    if request is None:
+        return sympy.lambdify(args, expr, modules, printer, use_imps, dummify, cse, docstring_limit)
+    return _built(request)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from ._native import DEFAULT_EFFORT, Effort, Error, Report
-from ._options import Algebra, Arith, Cost, Names, Notation, Precision, Style, names, read
+from ._options import Algebra, Arith, Cost, Derivatives, Names, Notation, Precision, Style, names, read
 
 if TYPE_CHECKING:
     from ._compiled import Compiled
@@ -58,6 +58,11 @@ class Optimized:
     def code(self) -> str:
         """The optimized code, in the notation of the input."""
         return self.emit("same")
+
+    @cached_property
+    def pattern(self) -> dict[str, list[tuple[int, ...]]]:
+        """For each array of sparse derivatives, the indices of its elements, in the order in which they are packed."""
+        return {name: [*map(tuple, places)] for name, places in self._report.pattern().items()}
 
     def emit(
         self,
@@ -140,6 +145,7 @@ def optimize(
     precision: Precision = "double",
     wrt: Names = (),
     order: int = 1,
+    sparse: bool = False,
     prove: bool = False,
     inputs: Iterable[Any] = (),
     function: Names = (),
@@ -149,8 +155,9 @@ def optimize(
     """Optimizes a program, or a mapping from names to expressions of SymPy or CasADi, lists of them and matrices.
 
     The options are those of the `dagopt opt` command. A list of names may also be one string, such as "x, y".
-    `ranges` says where inputs lie, as in `{"T": (200, 400)}`. `wrt` adds derivatives. `inputs` lists the calls
-    such as `q(t)` that are inputs of a model. Raises `Error` for a fault in the input.
+    `ranges` says where inputs lie, as in `{"T": (200, 400)}`. `wrt` adds derivatives, and `sparse` leaves out those
+    that are always zero. `inputs` lists the calls such as `q(t)` that are inputs of a model. Raises `Error` for a fault
+    in the input.
     """
     program, notes = read(
         text,
@@ -167,4 +174,4 @@ def optimize(
         inputs=inputs,
     )
     options = Effort(level, algebra, cost, precision, effort, seed, jobs).with_digits(digits or 0)
-    return Optimized(program.optimize(options, names(wrt), order, prove), notes)
+    return Optimized(program.optimize(options, Derivatives(names(wrt), order, sparse), prove), notes)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, TypedDict, get_args
 
 from ._names import input_names, is_symbolic
@@ -30,6 +31,19 @@ class Style(TypedDict):
     index_from_one: bool
     batch: bool
     uniform: list[str]
+
+
+@dataclass(frozen=True)
+class Derivatives:
+    """Which derivatives are added to a program."""
+
+    wrt: list[str]
+    order: int
+    sparse: bool
+    # Whether they are the only results.
+    alone: bool = False
+    # The name of an array by which the Jacobian is multiplied.
+    direction: str | None = None
 
 
 def names(given: Names) -> list[str]:

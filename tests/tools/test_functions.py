@@ -16,11 +16,12 @@ from conftest import ROOT
 
 POINTS = int(os.environ.get("DAGOPT_POINTS", 500))
 EXACT = {
-    **{name: getattr(mp, name) for name in "exp expm1 log log10 log1p atan2".split()},
+    **{name: getattr(mp, name) for name in "exp expm1 log log10 log1p atan2 hypot".split()},
     **{name: getattr(mp, name) for name in "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh".split()},
     "exp2": lambda x: mp.power(2, x),
     "log2": lambda x: mp.log(x, 2),
     "pow": mp.power,
+    "cbrt": lambda x: mp.sign(x) * mp.cbrt(abs(x)),
 }
 # Where some function overflows, underflows, or changes its method.
 SEAMS = [0.5, 1, math.sqrt(0.5), math.sqrt(2), math.sqrt(2) - 1, math.log(2) / 2, math.pi / 4, 2.0**-27, 2.0**-54]
@@ -31,7 +32,7 @@ EDGES = [sign * x for x in (0, 1, 0.5, 2, 3, math.inf, math.nan) for sign in (1.
 
 
 def compiled(name, dtype):
-    formula = {"pow": "x ** y", "atan2": "atan2(x, y)"}.get(name, f"{name}(x)")
+    formula = {"pow": "x ** y", "atan2": "atan2(x, y)", "hypot": "hypot(x, y)"}.get(name, f"{name}(x)")
     return dagopt.optimize(f"r = {formula}", precision="single" if dtype is np.float32 else "double").compile()
 
 
@@ -54,7 +55,7 @@ def sample(random, dtype):
 def arguments(name, dtype):
     random = np.random.default_rng(0)
     x = sample(random, dtype)
-    if name == "atan2":
+    if name in ("atan2", "hypot"):
         ratios = random.permutation(sample(random, dtype))
         return np.concatenate([x, x, x]), np.concatenate([ratios, x * ratios, x * random.uniform(-3, 3, len(x))])
     if name == "pow":
@@ -121,6 +122,8 @@ def test_exact_results_are_exact():
     for exponent in range(8):
         assert power(np.arange(-99, 100), exponent).tolist() == [base**exponent for base in range(-99, 100)]
     assert np.array_equal(power(whole**2, 0.5), whole)
+    assert np.array_equal(compiled("cbrt", np.float64)(-(whole**3)), -whole)
+    assert np.array_equal(compiled("hypot", np.float64)(3 * whole, 4 * whole), 5 * whole)
 
 
 def test_the_coefficients_are_those_that_the_script_prints():

@@ -89,6 +89,9 @@ pub struct Opt {
     /// 2 also adds the second derivatives, as d2f_dx_dy
     #[arg(long, value_name = "N", default_value_t = 1, requires = "wrt", help_heading = "Derivatives")]
     pub order: u32,
+    /// Leave out the derivatives that are always zero
+    #[arg(long, requires = "wrt", help_heading = "Derivatives")]
+    pub sparse: bool,
     #[command(flatten)]
     pub machine: Machine,
     #[command(flatten)]

@@ -56,7 +56,8 @@ pub fn opt(args: &Opt) -> Outcome {
     }
     let options = args.effort.options(Level::O2, args.meaning.quiet).digits(args.digits.unwrap_or(0));
     let options = if target.is_floating_point() { in_floating_point(options) } else { options };
-    let request = Request::default().options(options).wrt(names(&args.wrt)).order(args.order).prove(args.prove);
+    let request = Request::default().options(options).wrt(names(&args.wrt)).order(args.order);
+    let request = request.sparse(args.sparse).prove(args.prove);
     let report = request.run(program).map_err(|error| Failure::of(&error, &file))?;
     let code = report.code(&emit).map_err(|error| Failure::of(&error, &file))?;
     output::write(args.output.as_deref(), &code.text)?;

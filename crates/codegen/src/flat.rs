@@ -24,13 +24,13 @@ pub struct Flat {
     pub outputs: Vec<Place>,
 }
 
-pub fn flatten(program: &Program, precision: Precision) -> Result<Flat, Error> {
+pub fn flatten(program: &Program, options: EmitOptions) -> Result<Flat, Error> {
     let placed = |fault| Error::in_source(vec![fault], &program.source);
     if program.arith.ty().is_int() {
         return Err(Error::new(say::cannot_have(LANGUAGE.title, say::other_arithmetic(program.arith))));
     }
     // As in a batch, both arms of a choice are computed.
-    let options = EmitOptions::default().precision(precision).batch(true);
+    let options = options.batch(true);
     let mut kernel = lower::lower(program, &options, &LANGUAGE).map_err(placed)?;
     kernel.body = order::arrange(std::mem::take(&mut kernel.body));
     expect_flat(&kernel).map_err(placed)?;

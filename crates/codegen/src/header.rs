@@ -42,6 +42,11 @@ impl Header {
                 format!("{}{shape}{}", quoted(name), if array.is_written() { " (written)" } else { "" })
             }),
         );
+        for (array, name) in kernel.arrays.iter().filter(|array| array.is_users()).zip(&signature.arrays) {
+            let shown = |subscripts: &[u64]| subscripts.iter().map(|subscript| format!("[{subscript}]")).collect();
+            let pattern = array.pattern.iter().flatten().map(|subscripts| shown(subscripts));
+            header.list(&format!("Pattern of {}", quoted(name)), pattern);
+        }
         header.list("Outputs", in_order(&signature.outputs, Purpose::Outputs));
         if let Some(batch) = &kernel.batch {
             let inputs = signature.inputs.iter().zip(&batch.varies).filter(|input| !input.1).map(|input| input.0);

@@ -119,6 +119,8 @@ pub(super) struct Array {
     pub purpose: Purpose,
     /// Whether each element has one value for each point of a batch. Those stand side by side.
     pub varies: bool,
+    /// If it is packed into one dimension, the subscripts in the program of each of its elements.
+    pub pattern: Option<Vec<Box<[u64]>>>,
 }
 
 impl Array {
@@ -129,6 +131,7 @@ impl Array {
             sure_extents: vec![length as u64],
             purpose,
             varies: false,
+            pattern: None,
         }
     }
 

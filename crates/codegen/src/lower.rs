@@ -103,6 +103,9 @@ pub(super) fn lower(program: &Program, options: &EmitOptions, language: &Languag
         arrays.insert(function.name(array.var), Storage { usage: array, parameter: parameter_index });
         if !array.is_local {
             let mut parameter = parameter(function, array, language)?;
+            if options.packed.contains(&parameter.name) {
+                parameter.pattern = Some(Vec::new());
+            }
             let is_uniform = options.uniform.iter().any(|pattern| matches(pattern, &parameter.name));
             if options.batch && !is_uniform {
                 // A batch computes both arms of a choice.
@@ -153,6 +156,7 @@ fn parameter(function: &Function, array: &ArrayUse, language: &Language) -> Lowe
         sure_extents: vec![0; array.extents.len()],
         purpose,
         varies: false,
+        pattern: None,
     })
 }
 
@@ -192,8 +196,14 @@ impl<'a> Lowering<'a> {
     }
 
     fn finish(mut self, outputs: &[Known], packed: bool) -> Lowered<Kernel> {
-        for ((_, indices), cell) in std::mem::take(&mut self.cells) {
+        for ((_, mut indices), cell) in std::mem::take(&mut self.cells) {
             if let Some(array) = cell.stored_to.filter(|&array| self.kernel.arrays[array].is_written()) {
+                let packed = &mut self.kernel.arrays[array];
+                if let Some(pattern) = &mut packed.pattern {
+                    let place = pattern.len() as u64;
+                    pattern.push(std::mem::replace(&mut indices, [place].into()));
+                    (packed.extents, packed.sure_extents) = (vec![Some(place + 1)], vec![place + 1]);
+                }
                 let operands = indices.iter().map(|&index| Term::Index(index)).chain([self.term(&cell.value)?]);
                 self.access(Step::new(Action::Store(array), operands));
             }

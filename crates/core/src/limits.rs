@@ -27,5 +27,7 @@ pub const CALL_DEPTH: usize = 1_000_000;
 pub const REGISTERS: usize = 64;
 /// The most operations that derivatives may add to a block.
 pub const DERIVATIVE_OPERATIONS: usize = 10_000_000;
+/// The most derivatives of one order, if those that are always zero are among them.
+pub const DENSE_DERIVATIVES: usize = 4_000_000;
 /// The most elements in the arrays that a compiled function writes at one point.
 pub const COMPILED_ELEMENTS: usize = 10_000_000;

@@ -111,7 +111,8 @@ macro_rules! settings {
 settings! {
     Algebra "--algebra" Arith "--arith" ArrayFirst "--array-first" Arrays "--arrays" Batch "--batch" Dead "--dead"
     Define "--define" Encoding "--encoding" From "--from" Function "--function" Impure "--impure" Live "--live"
-    Name "--name" NoOverlap "--no-overlap" Pure "--pure" Range "--range" Real "--real" Split "--split"
+    Name "--name" NoOverlap "--no-overlap" Pure "--pure" Range "--range" Real "--real" Sparse "--sparse"
+    Split "--split"
     Uniform "--uniform" Dag "dagopt dag" Dot "dagopt dag --to dot" Rewrite "dagopt rewrite"
     Mathematica "dagopt opt --from mathematica --to mathematica"
 }

@@ -11,12 +11,12 @@ impl Program {
     /// What machine code is made from. A program whose arithmetic is `f64` or `f32` keeps that precision.
     #[doc(hidden)]
     pub fn flatten(&self, precision: Precision) -> Result<Flat, Error> {
+        let options = self.with_packed_arrays(EmitOptions::from(Target::C).precision(precision));
         if self.code.notation == Notation::Tac {
-            let program = self.fit_for(&EmitOptions::from(Target::C).precision(precision))?;
-            return dagopt_codegen::flatten(&program.code, precision);
+            return dagopt_codegen::flatten(&self.fit_for(&options)?.code, options);
         }
         let (_, block) = Straight::chosen(&self.code, None)?;
-        dagopt_codegen::flatten(&block, precision)
+        dagopt_codegen::flatten(&block, options)
     }
 
     /// The program as machine code for this processor, in doubles or in floats. Optimize it first.

@@ -40,7 +40,7 @@ impl Program {
             request.options.level = request.options.level.max(earlier.request.options.level);
             request.prove |= earlier.request.prove;
             if request.wrt.is_empty() {
-                (request.wrt, request.order) = (earlier.request.wrt.clone(), earlier.request.order);
+                request = earlier.request.clone().options(request.options).prove(request.prove);
             }
             if precision != earlier.precision {
                 precision = None;
@@ -48,6 +48,15 @@ impl Program {
         }
         let (request, double, single) = (AssertUnwindSafe(request), OnceLock::new(), OnceLock::new());
         Program { code, origin: Some(Arc::new(Origin { written, request, precision, double, single })) }
+    }
+
+    /// Adds the arrays of sparse derivatives to those that are packed.
+    pub(crate) fn with_packed_arrays(&self, mut emit: EmitOptions) -> EmitOptions {
+        if let Some(origin) = self.origin.as_ref().filter(|origin| origin.request.sparse) {
+            let written = origin.written.signature().arrays;
+            emit.packed = self.signature().arrays.into_iter().filter(|array| !written.contains(array)).collect();
+        }
+        emit
     }
 
     /// The program from which a function with these options is generated.

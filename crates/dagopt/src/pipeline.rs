@@ -19,6 +19,13 @@ options! {
         wrt: Vec<String> = Vec::new() => strings(impl IntoIterator<Item = impl Into<String>>),
         /// The order of those derivatives: 1 or 2.
         order: u32 = 1,
+        /// Whether the derivatives that are always zero are left out. A generated function then packs each array of them
+        /// into one dimension, in the order of its [pattern](Program::pattern).
+        sparse: bool = false,
+        #[doc(hidden)]
+        derivatives_alone: bool = false,
+        #[doc(hidden)]
+        direction: Option<String> = None,
         /// Whether to [search all shorter programs](Program::prove).
         prove: bool = false,
     }
@@ -66,8 +73,7 @@ impl Request {
     pub fn run(&self, mut written: Program) -> Result<Report, Error> {
         let options = self.options.clone();
         if !self.wrt.is_empty() {
-            written =
-                written.derivatives(&Vec::from_iter(self.wrt.iter().map(String::as_str)), self.order, &options)?;
+            written = written.derived(self.clone().prove(false))?;
         }
         let mut optimized = written.optimize(&options)?;
         let minimality = self.prove.then(|| optimized.prove(&options));

@@ -1,17 +1,18 @@
 //! A program, and all that can be done with one. The work is done in the crates below this one.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use dagopt_check::run;
-
+use dagopt_core::{Placed, Scalars};
 use dagopt_notation::Straight;
 
 use crate::origin::Origin;
 use crate::{
     Comparison, Counts, Diagnostic, EmitOptions, Error, ExplainFormat, Formulas, GraphFormat, Level, Message, Node,
-    Notation, Number, Options, ParseOptions, Platform, Request, Rounding, Run, Signature, Target, ViewOptions, Voice,
-    say,
+    Notation, Number, Options, ParseOptions, Platform, Precision, Request, Rounding, Run, Signature, Target,
+    ViewOptions, Voice, say,
 };
 
 /// Code in any notation, with its meaning: its arithmetic, its results and which calls are pure.
@@ -91,9 +92,38 @@ impl Program {
     ///
     /// Unless it is one block of real arithmetic with constant indices, and each name is that of an input.
     pub fn derivatives(&self, wrt: &[&str], order: u32, options: &Options) -> Result<Program, Error> {
-        let code = Arc::new(dagopt_search::derivatives(&self.code, wrt, order, options)?);
-        let request = Request::default().options(options.clone().level(Level::O0));
-        Ok(self.successor(code, request.wrt(wrt.iter().copied()).order(order)))
+        self.derived(Request::default().options(options.clone()).wrt(wrt.iter().copied()).order(order))
+    }
+
+    pub(crate) fn derived(&self, request: Request) -> Result<Program, Error> {
+        let wanted = dagopt_search::Wanted {
+            wrt: &request.wrt,
+            order: request.order,
+            is_sparse: request.sparse,
+            is_alone: request.derivatives_alone,
+            direction: request.direction.as_deref(),
+        };
+        let code = Arc::new(dagopt_search::derivatives(&self.code, &wanted, &request.options)?);
+        let options = request.options.clone().level(Level::O0);
+        Ok(self.successor(code, request.options(options)))
+    }
+
+    /// For each array of [sparse](Request::sparse) derivatives, the indices of its elements, in the order in which a
+    /// function in this precision packs them.
+    pub fn pattern(&self, precision: Precision) -> Result<BTreeMap<String, Vec<Vec<i64>>>, Error> {
+        let options = self.with_packed_arrays(EmitOptions::from(Target::C).precision(precision));
+        let mut pattern = BTreeMap::<String, Vec<Vec<i64>>>::new();
+        if !options.packed.is_empty()
+            && let Ok(scalars) = Scalars::of(&self.fit_for(&options)?.code)
+        {
+            for Placed { place, .. } in
+                scalars.results.into_iter().filter(|result| options.packed.contains(&result.place.name))
+            {
+                pattern.entry(place.name).or_default().push(place.indices);
+            }
+        }
+        pattern.values_mut().for_each(|indices| indices.sort_unstable());
+        Ok(pattern)
     }
 
     /// Writes the program as code. For a function in floating point, one that was optimized for another [`Platform`] is
@@ -114,9 +144,11 @@ impl Program {
     pub fn emit(&self, options: &EmitOptions) -> Result<String, Error> {
         let (program, target) = (&*self.code, options.target);
         match dagopt_codegen::language(target) {
-            Some(language) if program.notation == Notation::Tac => {
-                dagopt_codegen::generate(&self.fit_for(options)?.code, options, language)
-            }
+            Some(language) if program.notation == Notation::Tac => dagopt_codegen::generate(
+                &self.fit_for(options)?.code,
+                &self.with_packed_arrays(options.clone()),
+                language,
+            ),
             Some(language) if (program.notation, target) != (Notation::Llvm, Target::Llvm) => {
                 let (name, block) = Straight::chosen(program, options.name.as_deref())?;
                 dagopt_codegen::generate(&block, &options.clone().name(name), language)

@@ -64,6 +64,16 @@ impl Effort {
     }
 }
 
+/// The class of this name in `_options.py`.
+#[derive(FromPyObject)]
+struct Derivatives {
+    wrt: Vec<String>,
+    order: u32,
+    sparse: bool,
+    alone: bool,
+    direction: Option<String>,
+}
+
 pub fn while_wanted(options: Options, is_wanted: Arc<AtomicBool>) -> Options {
     options.cancel(move || !is_wanted.load(Relaxed))
 }
@@ -90,9 +100,12 @@ impl Program {
         worker::run(py, move |_| dagopt::parse(text, &options)).map(Program::from)
     }
 
-    fn optimize(&self, py: Python, effort: &Effort, wrt: Vec<String>, order: u32, prove: bool) -> PyResult<Report> {
+    fn optimize(&self, py: Python, effort: &Effort, derivatives: Option<Derivatives>, prove: bool) -> PyResult<Report> {
         let (program, options) = (Arc::clone(&self.0), effort.0.clone());
-        let request = Request::default().wrt(wrt).order(order).prove(prove);
+        let mut request = Request::default().prove(prove);
+        if let Some(Derivatives { wrt, order, sparse, alone, direction }) = derivatives {
+            request = request.wrt(wrt).order(order).sparse(sparse).derivatives_alone(alone).direction(direction);
+        }
         let run = move |is_wanted| request.options(while_wanted(options, is_wanted)).run(Arc::unwrap_or_clone(program));
         Ok(Report(worker::run(py, run)?.into()))
     }

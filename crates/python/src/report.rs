@@ -1,5 +1,6 @@
 //! What the pipeline has made of a program.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use dagopt::{EmitOptions, GraphFormat, Target, ViewOptions};
@@ -64,6 +65,11 @@ impl Report {
             precision: flat.precision.to_string(),
             inputs: flat.inputs.into_iter().map(|place| (place.name, place.indices)).collect(),
         })
+    }
+
+    fn pattern(&self, py: Python) -> PyResult<BTreeMap<String, Vec<Vec<i64>>>> {
+        let report = self.0.clone();
+        worker::run(py, move |_| report.optimized.pattern(report.precision()))
     }
 
     fn picture(&self, py: Python, style: &str) -> PyResult<String> {

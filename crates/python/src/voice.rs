@@ -35,6 +35,7 @@ fn keyword(setting: Setting, value: Option<&str>, _: Language) -> Option<String>
         Setting::Range => "ranges=",
         Setting::Real => "real=",
         Setting::Rewrite => "dagopt.rewrite",
+        Setting::Sparse => "sparse=True",
         Setting::Split => "split=",
         Setting::Uniform => "uniform=",
         _ => return None,

@@ -54,6 +54,12 @@ impl Equations {
         Ok(Equations { dag, inputs, results, functions })
     }
 
+    pub fn add_input(&mut self, place: Place) -> NodeId {
+        let value = self.dag.append(Head::new(Op::Input, Ty::REAL).with_aux(self.inputs.len() as u32), &[]);
+        self.inputs.push(Placed { place, value });
+        value
+    }
+
     /// An input stays one even if no result needs it.
     fn formulas(&self) -> Formulas {
         let (dag, mut formulas) = (&self.dag, Formulas::default());

@@ -20,7 +20,7 @@ mod schedule;
 pub use dagopt_core::{Algebra, Arith, Binary, Error, Formulas, Level, Math, Node, Options, ParseOptions, Platform};
 #[doc(hidden)]
 pub use {
-    derivative::derivatives,
+    derivative::{Wanted, derivatives},
     minimal::{Bound, lower_bound},
     optimize::{Pass, optimize, optimize_watched},
 };

@@ -11,6 +11,10 @@ dagopt_core::messages! {
         "有一个导数应命名为 `{name}`，但这个名字已被占用";
     derivatives_too_large(limit: count) "the derivatives need more than {limit} operations, which is the limit"
         "导数需要的运算超过了上限 {limit}";
+    too_many_derivatives(count: count, limit: count) "with their zeros there are {count} derivatives, and the limit is {limit}"
+        "连同零在内共有 {count} 个导数，而上限是 {limit} 个";
+    leave_out_zeros() [sparse: Sparse] "«`{sparse}` leaves out those that are always zero, or »take them by fewer inputs"
+        "«用 `{sparse}` 略去恒为零的导数，或者»对较少的输入求导";
     unknown_derivative(operator: text) "the derivative of `{operator}` is not known" "不知道 `{operator}` 的导数";
     needs_real_tac() [arith_real: Arith("real")] "this needs three-address code under `{arith_real}`"
         "这需要 `{arith_real}` 下的三地址代码";

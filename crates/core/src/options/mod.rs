@@ -219,6 +219,8 @@ options! {
         batch: bool = false,
         /// The inputs and arrays that are the same for all points of a [batch](Self::batch). Patterns are allowed.
         uniform: Vec<String> = Vec::new() => strings(impl IntoIterator<Item = impl Into<String>>),
+        #[doc(hidden)]
+        packed: Vec<String> = Vec::new(),
         /// How many threads may write a long function of LLVM IR; by default none starts.
         jobs: usize = 1,
     }

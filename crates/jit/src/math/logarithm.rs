@@ -41,13 +41,18 @@ pub fn log(x: Value) -> Value {
     log_of_pair(x.into(), None, &LOG).rounded()
 }
 
+/// It is normalized.
+pub fn log_as_pair(x: Value) -> Pair {
+    log_of_pair(x.into(), None, &LOG).normalized()
+}
+
 /// It is right to 66 bits, and normalized.
 pub fn precise_log(x: Value) -> Pair {
     log_of_pair(x.into(), None, &PRECISE_LOG).normalized()
 }
 
 pub fn scaled_log(x: Value, factor: [f64; 2]) -> Value {
-    log_of_pair(x.into(), None, &LOG).normalized().times(Pair::constant(x, factor)).rounded()
+    log_as_pair(x).times(Pair::constant(x, factor)).rounded()
 }
 
 pub fn log1p(x: Value) -> Value {

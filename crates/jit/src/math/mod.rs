@@ -14,6 +14,7 @@ mod series;
 
 use dagopt_core::{Math, Precision};
 
+use self::pair::Pair;
 use crate::vector::{Half, Op, Value};
 
 /// Adding this rounds a number under 2^51 to a whole one, which then stands in the low bits of the sum.
@@ -80,6 +81,8 @@ fn in_doubles<'a>(function: Function, x: Value<'a>, y: Value<'a>) -> Value<'a> {
         Function::Math(Math::Asinh) => logarithm::asinh(x),
         Function::Math(Math::Acosh) => logarithm::acosh(x),
         Function::Math(Math::Atanh) => logarithm::atanh(x),
+        Function::Math(Math::Cbrt) => cbrt(x),
+        Function::Math(Math::Hypot) => hypot(x, y),
         Function::Pow => pow(x, y),
         Function::Rem => remainder(x, y),
         Function::Math(_) => x.number(f64::NAN),
@@ -92,6 +95,18 @@ fn pow<'a>(x: Value<'a>, y: Value<'a>) -> Value<'a> {
     let is_whole = |value: Value<'a>| value.floor().equal(value);
     let power_of_minus_one = is_whole(y).choose(is_whole(y * 0.5).choose(1.0, -1.0), f64::NAN);
     size * x.less(0.0).choose(power_of_minus_one, 1.0)
+}
+
+fn cbrt(x: Value) -> Value {
+    let third = Pair::constant(x, coefficients::THIRD);
+    exponential::exp_of_pair(logarithm::log_as_pair(x.abs()).times(third)) | x.sign_bit()
+}
+
+/// It is NaN where a square overflows, or where the rounding errors of the squares may underflow.
+fn hypot<'a>(x: Value<'a>, y: Value<'a>) -> Value<'a> {
+    const LEAST_SQUARE: f64 = power_of_two(-900);
+    let square = Pair::product(x, x).plus(Pair::product(y, y)).normalized();
+    square.high.less(LEAST_SQUARE).choose(f64::NAN, square.sqrt().rounded())
 }
 
 /// If the rest lies from zero to the divisor, then the quotient was right, and the rest is exact.

@@ -6,9 +6,30 @@ use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyIndexError, PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyFloat, PyInt, PyList};
+use pyo3::types::{PyFloat, PyInt, PyList, PyTuple};
 
-use super::arrays::{Array, Dtype, Shape, View, has_dtype, numpy, shown};
+use super::arrays::{Array, Dtype, Shape, View, has_dtype, is_numpy_float, numpy, shown};
+
+/// What an input is, as the bits that `_types.py` describes. A plain float has none.
+pub type Kind = u32;
+const NUMPY: Kind = 1;
+const SMALL_INTEGER: Kind = 2;
+const INTEGER: Kind = 4;
+const FIRST_AXIS_BIT: usize = 3;
+const MOST_AXES: usize = 8;
+const SMALL_INTEGER_BITS: u32 = 10;
+
+/// What is made of an argument that is no float, and no array in the routine's precision.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Manner {
+    /// It is converted, if it is real and has no mask.
+    Converting,
+    /// It is an error, unless SymPy's code would treat it as a float. The kinds of the inputs are recorded.
+    StandingIn {
+        /// Whether the user has chosen a precision, to which all plain arrays are converted.
+        converts_arrays: bool,
+    },
+}
 
 pub struct Parameter {
     pub name: String,
@@ -37,6 +58,9 @@ struct Varying<'py> {
 
 pub struct Inputs<'a, 'py> {
     dtype: &'a Dtype<'py>,
+    manner: Manner,
+    /// One for each input, unless all are plain floats.
+    pub kinds: Vec<Kind>,
     /// One for each input. That of a varying one means nothing.
     pub numbers: Vec<f64>,
     varying: Vec<Varying<'py>>,
@@ -50,10 +74,15 @@ fn is_number(value: &Bound<PyAny>) -> bool {
     value.is_exact_instance_of::<PyFloat>() || value.is_instance_of::<PyInt>()
 }
 
+/// Nobody reads this message, since SymPy's code takes over.
+fn unusual() -> PyErr {
+    PyTypeError::new_err("an argument is no float")
+}
+
 impl<'a, 'py> Inputs<'a, 'py> {
-    pub fn new(count: usize, dtype: &'a Dtype<'py>) -> Inputs<'a, 'py> {
-        let (varying, lengths, strides, shape) = Default::default();
-        Inputs { dtype, numbers: vec![0.0; count], varying, lengths, strides, shape }
+    pub fn new(count: usize, dtype: &'a Dtype<'py>, manner: Manner) -> Inputs<'a, 'py> {
+        let (kinds, varying, lengths, strides, shape) = Default::default();
+        Inputs { dtype, manner, kinds, numbers: vec![0.0; count], varying, lengths, strides, shape }
     }
 
     /// For each input, where its numbers are, unless it has only one.
@@ -86,7 +115,11 @@ impl<'a, 'py> Inputs<'a, 'py> {
             return Err(PyValueError::new_err(format!("`{name}` must have {length} items, but has {found}")));
         }
         // An argument that no result depends on still has a say in the shape.
-        if parameter.inputs.is_empty() && parameter.depth == 0 && !is_number(argument) {
+        if self.manner == Manner::Converting
+            && parameter.inputs.is_empty()
+            && parameter.depth == 0
+            && !is_number(argument)
+        {
             let shape: Vec<usize> = numpy(argument.py(), "shape", (argument,))?.extract()?;
             return self.broadcast(&shape);
         }
@@ -110,30 +143,74 @@ impl<'a, 'py> Inputs<'a, 'py> {
                 item = Some(list.get_item(subscript)?);
             } else if let Some(array) = numeric(value) {
                 return self.item(parameter, input, &self.converted(parameter, array)?, &input.subscripts[depth..]);
-            } else {
+            } else if self.manner == Manner::Converting || value.is_instance_of::<PyTuple>() {
                 item = Some(value.get_item(subscript)?);
+            } else {
+                return Err(unusual());
             }
         }
         let value = item.as_ref().unwrap_or(argument);
-        if !is_number(value) {
-            if let Ok(array) = value.cast::<PyUntypedArray>() {
-                return self.item(parameter, input, &self.converted(parameter, array)?, &[]);
-            }
-            if !value.is_instance_of::<PyFloat>() {
-                let array = numpy(value.py(), "asarray", (value,))?;
-                return self.item(parameter, input, &self.converted(parameter, array.cast()?)?, &[]);
-            }
+        if let Ok(array) = value.cast::<PyUntypedArray>() {
+            return self.item(parameter, input, &self.converted(parameter, array)?, &[]);
         }
-        self.numbers[input.number] = value.extract()?;
-        Ok(())
+        if let Some(kind) = self.kind_of_number(value)? {
+            self.numbers[input.number] = value.extract()?;
+            self.record(input, kind);
+            return Ok(());
+        }
+        let array = numpy(value.py(), "asarray", (value,))?;
+        self.item(parameter, input, &self.converted(parameter, array.cast()?)?, &[])
+    }
+
+    /// `None` for what must be made an array first.
+    fn kind_of_number(&self, value: &Bound<'py, PyAny>) -> PyResult<Option<Kind>> {
+        if value.is_exact_instance_of::<PyFloat>() {
+            return Ok(Some(0));
+        }
+        if is_numpy_float(value) {
+            return Ok(Some(NUMPY));
+        }
+        let Manner::StandingIn { converts_arrays } = self.manner else { return Ok(is_number(value).then_some(0)) };
+        if value.is_exact_instance_of::<PyInt>() {
+            return match value.extract::<i64>()?.unsigned_abs() {
+                size if size < 1 << SMALL_INTEGER_BITS => Ok(Some(SMALL_INTEGER)),
+                size if size < 1 << f64::MANTISSA_DIGITS => Ok(Some(INTEGER)),
+                _ => Err(unusual()),
+            };
+        }
+        let is_list = value.is_exact_instance_of::<PyList>() || value.is_exact_instance_of::<PyTuple>();
+        if is_list || converts_arrays && value.is_instance(&value.py().import("numpy")?.getattr("number")?)? {
+            return Ok(None);
+        }
+        Err(unusual())
+    }
+
+    fn record(&mut self, input: &Input, kind: Kind) {
+        if kind != 0 && self.manner != Manner::Converting {
+            self.kinds.resize(self.numbers.len(), 0);
+            self.kinds[input.number] = kind;
+        }
     }
 
     /// The array in the routine's precision.
     fn converted(&self, parameter: &Parameter, array: &Array<'py>) -> PyResult<Array<'py>> {
+        let py = array.py();
+        if !array.is_exact_instance_of::<PyUntypedArray>() {
+            if self.manner != Manner::Converting {
+                return Err(unusual());
+            }
+            if array.is_instance(&py.import("numpy.ma")?.getattr("MaskedArray")?)? {
+                return Err(PyTypeError::new_err(format!("`{}` has a mask, which would be lost", parameter.name)));
+            }
+        }
         if has_dtype(array, self.dtype) {
             return Ok(array.clone());
         }
-        let py = array.py();
+        if let Manner::StandingIn { converts_arrays } = self.manner
+            && (!converts_arrays || array.dtype().kind() == b'O')
+        {
+            return Err(unusual());
+        }
         // NumPy would drop an imaginary part, read a string, and take `None` for NaN.
         let is_real = match array.dtype().kind() {
             b'O' => !array.getattr(intern!(py, "flat"))?.try_iter()?.any(|item| item.and_then(real).is_err()),
@@ -150,6 +227,16 @@ impl<'a, 'py> Inputs<'a, 'py> {
             let (name, shape) = (&parameter.name, shown(array.shape()));
             PyIndexError::new_err(format!("`{name}` has no item {subscripts:?} in an array of shape {shape}"))
         })?;
+        if self.manner != Manner::Converting {
+            let mut kind = NUMPY;
+            for (axis, &length) in view.shape.iter().rev().enumerate() {
+                if axis >= MOST_AXES || length == 0 {
+                    return Err(unusual());
+                }
+                kind |= (1 | Kind::from(length != 1) << MOST_AXES) << (FIRST_AXIS_BIT + axis);
+            }
+            self.record(input, kind);
+        }
         if view.shape.is_empty() {
             // SAFETY: the view is one item of a live array, which has been converted.
             self.numbers[input.number] = unsafe {

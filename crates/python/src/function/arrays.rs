@@ -6,6 +6,7 @@ use std::ptr::null_mut;
 use dagopt_jit::Rows;
 use numpy::npyffi::{NPY_ARRAY_WRITEABLE, NpyTypes, PY_ARRAY_API, get_type_object};
 use numpy::{PyArrayDescr, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
+use pyo3::ffi;
 use pyo3::prelude::*;
 use smallvec::SmallVec;
 
@@ -128,6 +129,30 @@ unsafe fn array_at<'py>(dtype: &Dtype<'py>, shape: &[usize], start: *mut u8, fla
         let array =
             PY_ARRAY_API.PyArray_NewFromDescr(py, class, dtype, axes, lengths, null_mut(), start, flags, null_mut());
         Ok(Bound::from_owned_ptr_or_err(py, array)?.cast_into_unchecked())
+    }
+}
+
+/// How NumPy lays out one of its floats.
+#[repr(C)]
+struct NumpyFloat {
+    head: ffi::PyObject,
+    value: f64,
+}
+
+pub fn is_numpy_float(value: &Bound<PyAny>) -> bool {
+    // SAFETY: it only fetches the address of the class.
+    value.get_type_ptr() == unsafe { get_type_object(value.py(), NpyTypes::PyDoubleArrType_Type) }
+}
+
+/// It does what NumPy's `PyArrayScalar_New` does, since the general functions take several times as long.
+#[inline]
+pub fn numpy_float(py: Python, value: f64) -> PyResult<Bound<PyAny>> {
+    // SAFETY: the class has this layout, and frees its objects with `PyObject_Free`.
+    unsafe {
+        let object = ffi::PyObject_New(get_type_object(py, NpyTypes::PyDoubleArrType_Type));
+        let object = Bound::from_owned_ptr_or_err(py, object)?;
+        (*object.as_ptr().cast::<NumpyFloat>()).value = value;
+        Ok(object)
     }
 }
 

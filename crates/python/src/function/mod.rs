@@ -1,4 +1,4 @@
-//! Compiled functions. A call comes straight here, and runs no Python.
+//! Compiled functions. A call with floats comes straight here, and runs no Python after the first of its kind.
 
 mod arguments;
 mod arrays;
@@ -6,6 +6,7 @@ mod low_level;
 pub mod nodes;
 mod out;
 mod results;
+mod returns;
 mod spares;
 
 use std::sync::Arc;
@@ -13,14 +14,16 @@ use std::sync::Arc;
 use dagopt::Precision;
 use dagopt_jit::{Backend, Routine, Rows};
 use numpy::{Complex32, Complex64};
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyException, PyTypeError};
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
-use self::arguments::{Input, Inputs, Parameter};
+use self::arguments::{Input, Inputs, Manner, Parameter};
 use self::arrays::{Array, Dtype, View};
 use self::out::Target;
-use self::results::{Block, Nest};
+use self::results::{Block, Nest, is_given};
+use self::returns::{Decisions, Finish};
 use self::spares::Spares;
 use crate::{Error, named, raised};
 
@@ -37,6 +40,8 @@ struct Plan<'py> {
     arguments: Vec<(usize, Option<usize>)>,
     paths: Vec<(usize, Vec<usize>)>,
     results: Bound<'py, PyAny>,
+    #[pyo3(attribute("stand_in"), from_py_with = is_given)]
+    stands_in: bool,
 }
 
 #[pyclass(frozen, subclass, module = "dagopt._native")]
@@ -49,6 +54,8 @@ pub struct Function {
     blocks: Vec<Block>,
     nest: Nest,
     threads: Option<usize>,
+    manner: Manner,
+    decisions: Decisions,
     spares: Spares,
 }
 
@@ -94,7 +101,10 @@ impl Function {
         if inputs != routine.inputs() || outputs != routine.outputs() || keywords.len() != parameters.len() {
             return Err(damaged());
         }
-        Ok(Function { routine: routine.into(), parameters, keywords, blocks, nest, threads, spares: Spares::default() })
+        let converts_arrays = precision == Precision::Single;
+        let manner = if plan.stands_in { Manner::StandingIn { converts_arrays } } else { Manner::Converting };
+        let (decisions, spares) = Default::default();
+        Ok(Function { routine: routine.into(), parameters, keywords, blocks, nest, threads, manner, decisions, spares })
     }
 
     #[getter]
@@ -104,43 +114,52 @@ impl Function {
 
     #[pyo3(signature = (*arguments, **named))]
     fn __call__<'py>(
-        &self,
+        this: &Bound<'py, Self>,
         arguments: &Bound<'py, PyTuple>,
         named: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (py, dtype) = (arguments.py(), self.dtype(arguments.py(), false));
-        let mut inputs = Inputs::new(self.routine.inputs(), &dtype);
-        let mut out = None;
-        let mut given = arguments.len();
-        for (name, value) in named.into_iter().flatten() {
-            let name: &str = name.extract()?;
-            match self.keywords.iter().position(|keyword| keyword == name) {
-                Some(index) if index >= arguments.len() => {
-                    inputs.read(&self.parameters[index], &value)?;
-                    given += 1;
-                }
-                _ if name == "out" => out = (!value.is_none()).then_some(value),
-                Some(_) => return Err(PyTypeError::new_err(format!("the argument `{name}` was given twice"))),
-                None => return Err(PyTypeError::new_err(format!("the function has no argument `{name}`"))),
+        let (py, function) = (this.py(), this.get());
+        let Keywords { given, out } = function.keywords(arguments.len(), named)?;
+        let left_to_python = || this.call_method1(intern!(py, "_evaluate"), (arguments, named));
+        let dtype = function.dtype(py, false);
+        let manner = if out.is_some() { Manner::Converting } else { function.manner };
+        let mut inputs = Inputs::new(function.routine.inputs(), &dtype, manner);
+        let mut by_place = function.parameters.iter().zip(arguments.iter_borrowed());
+        let read = by_place.try_for_each(|(parameter, argument)| inputs.read(parameter, &argument));
+        match read.and_then(|()| given.iter().try_for_each(|(parameter, argument)| inputs.read(parameter, argument))) {
+            Err(error) if function.manner == Manner::Converting || !error.is_instance_of::<PyException>(py) => {
+                return Err(error);
             }
-        }
-        if given != self.parameters.len() {
-            let count = self.parameters.len();
-            return Err(PyTypeError::new_err(format!("the function takes {count} arguments, but was given {given}")));
-        }
-        for (parameter, argument) in self.parameters.iter().zip(arguments.iter_borrowed()) {
-            inputs.read(parameter, &argument)?;
+            Err(_) => return left_to_python(),
+            Ok(()) => {}
         }
         if let Some(out) = out {
-            return self.write_into(&out, &inputs).map(|()| out);
+            if function.blocks.iter().any(|block| block.has_pattern) {
+                return left_to_python();
+            }
+            return function.write_into(&out, &inputs).map(|()| out);
         }
-        if inputs.shape.is_empty() {
-            let mut outputs = vec![0.0; self.routine.outputs()];
-            self.routine.at_point(&inputs.numbers, &mut outputs).map_err(raised)?;
-            return self.nest.filled(py, &|block| self.blocks[block].at_point(py, &outputs));
+        let Some(returns) = function.decisions.of(this, &inputs.kinds, inputs.numbers.len())? else {
+            return left_to_python();
+        };
+        let finished = |block: usize, value: Bound<'py, PyAny>| match &returns.finishes[block] {
+            Finish::Call(finish) => finish.bind(py).call1((value,)),
+            Finish::Nothing | Finish::NumpyFloat => Ok(value),
+        };
+        if !inputs.shape.is_empty() {
+            let arrays = function.at_points(py, &inputs)?;
+            return function.nest.filled(py, &|block| finished(block, arrays[block].clone().into_any()));
         }
-        let arrays = self.at_points(py, &inputs)?;
-        self.nest.filled(py, &|block| Ok(arrays[block].clone().into_any()))
+        let mut outputs = vec![0.0; function.routine.outputs()];
+        function.routine.at_point(&inputs.numbers, &mut outputs).map_err(raised)?;
+        let results = function.nest.filled(py, &|block| match returns.finishes[block] {
+            Finish::NumpyFloat => arrays::numpy_float(py, outputs[function.blocks[block].start]),
+            _ => finished(block, function.blocks[block].at_point(py, &outputs)?),
+        })?;
+        if returns.may_turn_complex && outputs.iter().any(|output| output.is_nan()) {
+            return this.call_method1(intern!(py, "_evaluate_or"), (arguments, named, results));
+        }
+        Ok(results)
     }
 
     /// What a `scipy.LowLevelCallable` is made from.
@@ -157,7 +176,32 @@ impl Function {
     }
 }
 
+/// The arguments that were given by name.
+struct Keywords<'a, 'py> {
+    given: Vec<(&'a Parameter, Bound<'py, PyAny>)>,
+    out: Option<Bound<'py, PyAny>>,
+}
+
 impl Function {
+    /// It also checks that, with so many given by their places, each parameter has one argument.
+    fn keywords<'py>(&self, by_place: usize, named: Option<&Bound<'py, PyDict>>) -> PyResult<Keywords<'_, 'py>> {
+        let mut keywords = Keywords { given: Vec::new(), out: None };
+        for (name, value) in named.into_iter().flatten() {
+            let name: &str = name.extract()?;
+            match self.keywords.iter().position(|keyword| keyword == name) {
+                Some(index) if index >= by_place => keywords.given.push((&self.parameters[index], value)),
+                _ if name == "out" => keywords.out = (!value.is_none()).then_some(value),
+                Some(_) => return Err(PyTypeError::new_err(format!("the argument `{name}` was given twice"))),
+                None => return Err(PyTypeError::new_err(format!("the function has no argument `{name}`"))),
+            }
+        }
+        let (count, given) = (self.parameters.len(), by_place + keywords.given.len());
+        if given != count {
+            return Err(PyTypeError::new_err(format!("the function takes {count} arguments, but was given {given}")));
+        }
+        Ok(keywords)
+    }
+
     fn dtype<'py>(&self, py: Python<'py>, is_complex: bool) -> Dtype<'py> {
         match (self.routine.precision() == Precision::Single, is_complex) {
             (false, false) => numpy::dtype::<f64>(py),

@@ -16,6 +16,13 @@ pub struct Block {
     pub shape: Vec<usize>,
     /// If so, its real parts are followed by its imaginary parts.
     pub is_complex: bool,
+    /// Whether it is only some places of the result, which Python puts together.
+    #[pyo3(attribute("pattern"), from_py_with = is_given)]
+    pub has_pattern: bool,
+}
+
+pub fn is_given(value: &Bound<PyAny>) -> PyResult<bool> {
+    Ok(!value.is_none())
 }
 
 impl Block {

@@ -1,92 +1,201 @@
-//! Partial derivatives as nodes.
+//! The partial derivative of each node in each operand, and the rules for the points where the usual formula fails.
 
 use std::cell::RefCell;
 
 use dagopt_core::slopes::{self, Arithmetic};
-use dagopt_core::{Error, Head, Op, Ty, literal};
+use dagopt_core::{Error, Math, Op, Rational, Relation, Ty, Value, literal, scramble};
+use smallvec::SmallVec;
 
+use super::slope::{Condition, Slope, apply};
 use crate::dag::{Dag, NodeId};
 use crate::say;
 
 /// `2 / sqrt(pi)`, the slope of `erf` at zero.
 const ERF_SLOPE: &str = "1.1283791670955125738961589031215451716881";
+/// The direction that settles ties has whole components from this number to its double. They are exact in floats.
+const DIRECTION_SIZE: u64 = 1 << 22;
 
-/// A derivative. Signs and factors of one cost nothing, so they are no nodes.
+/// The slope of a node in one of its operands.
 #[derive(Clone, Copy)]
-pub(super) struct Slope {
-    /// `None` for one.
-    pub size: Option<NodeId>,
-    pub is_negative: bool,
+pub(super) struct Edge {
+    pub operand: NodeId,
+    pub slope: Slope,
 }
 
-/// What an edge does to the derivative that passes along it.
-#[derive(Clone, Copy)]
-pub(super) enum Label {
-    Times(Slope),
-    /// It is zero unless the condition has this truth. No product can say that, since it may be infinite there.
-    Where(NodeId, bool),
+/// For each node, the edges from those of its operands that depend on a source.
+pub(super) type Edges = Vec<SmallVec<[Edge; 2]>>;
+
+/// What is known of a node's values.
+#[derive(Clone, Copy, Default)]
+struct Traits {
+    /// It depends on a source.
+    is_active: bool,
+    /// It grows exponentially with a source, and so overflows for ordinary inputs.
+    may_overflow: bool,
+    is_sum_of_squares: bool,
 }
 
-pub(super) fn apply<const N: usize>(dag: &mut Dag, op: Op, mut operands: [NodeId; N]) -> NodeId {
-    if op.mirrored() == Some(op) {
-        operands.sort_unstable();
-    }
-    dag.insert(Head::new(op, Ty::REAL), &operands)
+struct Labelling<'a> {
+    dag: &'a mut Dag,
+    order: u32,
+    traits: Vec<Traits>,
+    /// The derivative of each node along a fixed direction, in which no two sources grow at a simple ratio.
+    tangents: Vec<Option<Slope>>,
 }
 
-impl Slope {
-    pub const ONE: Slope = Slope { size: None, is_negative: false };
-
-    fn of(dag: &Dag, node: NodeId) -> Slope {
-        match dag.integer(node) {
-            Some(unit @ (1 | -1)) => Slope { size: None, is_negative: unit < 0 },
-            _ => Slope { size: Some(node), is_negative: false },
+/// The edges of all that the results need. `order` is the highest order of the derivatives that are being made.
+pub(super) fn edges(dag: &mut Dag, sources: &[NodeId], results: &[NodeId], order: u32) -> Result<Edges, Error> {
+    let (count, uses) = (dag.len(), dag.count_uses(results.iter().copied()));
+    let needed: Vec<NodeId> = dag.ids().filter(|node| uses[node.index()] > 0).collect();
+    let has_kinks = needed.iter().any(|&node| is_kink(dag.op(node)));
+    let mut labelling = Labelling { dag, order, traits: vec![Traits::default(); count], tangents: vec![None; count] };
+    for (number, source) in sources.iter().enumerate() {
+        labelling.traits[source.index()].is_active = true;
+        if has_kinks {
+            let component =
+                labelling.dag.number(Ty::REAL, (DIRECTION_SIZE + scramble(number as u64) % DIRECTION_SIZE) as i64);
+            labelling.tangents[source.index()] = Some(Slope::of(labelling.dag, component));
         }
     }
-
-    fn negated(self) -> Slope {
-        Slope { is_negative: !self.is_negative, ..self }
-    }
-
-    fn magnitude(self, dag: &mut Dag) -> NodeId {
-        self.size.unwrap_or_else(|| dag.number(Ty::REAL, 1))
-    }
-
-    pub fn node(self, dag: &mut Dag) -> NodeId {
-        let size = self.magnitude(dag);
-        if self.is_negative { apply(dag, Op::Neg, [size]) } else { size }
-    }
-
-    pub fn times(self, label: Label, dag: &mut Dag) -> Slope {
-        match label {
-            Label::Times(other) => {
-                let size =
-                    self.size.zip(other.size).map(|(a, b)| apply(dag, Op::Mul, [a, b])).or(self.size).or(other.size);
-                Slope { size, is_negative: self.is_negative != other.is_negative }
-            }
-            Label::Where(condition, holds) => {
-                let (size, zero) = (self.magnitude(dag), dag.number(Ty::REAL, 0));
-                let [a, b] = if holds { [size, zero] } else { [zero, size] };
-                Slope { size: Some(apply(dag, Op::Select, [condition, a, b])), ..self }
+    let mut edges = vec![SmallVec::new(); count];
+    for node in needed {
+        let operands: SmallVec<[NodeId; 3]> = labelling.dag.operands(node).into();
+        for (slot, &operand) in operands.iter().enumerate() {
+            if labelling.traits[operand.index()].is_active {
+                edges[node.index()].extend(labelling.partial(node, slot)?.map(|slope| Edge { operand, slope }));
             }
         }
+        if !operands.is_empty() {
+            labelling.traits[node.index()] = labelling.traits_of(node, !edges[node.index()].is_empty());
+            labelling.tangents[node.index()] = tangent(labelling.dag, &edges[node.index()], &labelling.tangents);
+        }
+    }
+    Ok(edges)
+}
+
+/// The derivative of a node along a direction, given those of the nodes before it. `None` is zero.
+pub(super) fn tangent(dag: &mut Dag, edges: &[Edge], tangents: &[Option<Slope>]) -> Option<Slope> {
+    let mut sum: Option<Slope> = None;
+    for edge in edges {
+        if let Some(inner) = tangents[edge.operand.index()] {
+            let term = inner.times(edge.slope, dag);
+            sum = Some(sum.map_or(term, |sum| sum.plus(term, dag)));
+        }
+    }
+    sum
+}
+
+fn is_kink(op: Op) -> bool {
+    matches!(op, Op::Math(function) if function == Math::Abs || function.extreme().is_some())
+}
+
+impl Labelling<'_> {
+    fn traits_of(&self, node: NodeId, is_active: bool) -> Traits {
+        use Math::*;
+        let (dag, operands) = (&*self.dag, self.dag.operands(node));
+        let of = |slot: usize| self.traits[operands[slot].index()];
+        let may_overflow = match dag.op(node) {
+            Op::Math(Exp | Exp2 | Expm1 | Sinh | Cosh) => true,
+            Op::Pow if of(1).is_active => true,
+            Op::Math(Sin | Cos | Tanh | Atan | Atan2 | Erf | Erfc) => false,
+            Op::Div => of(0).may_overflow && !of(1).may_overflow,
+            _ => (0..operands.len()).any(|slot| of(slot).may_overflow),
+        };
+        let is_positive = |slot: usize| dag.value(operands[slot]).is_some_and(|value| value.to_f64() > 0.0);
+        let is_scaled = |slot: usize| of(slot).is_sum_of_squares && is_positive(1 - slot);
+        let is_sum_of_squares = match dag.op(node) {
+            Op::Add => of(0).is_sum_of_squares && of(1).is_sum_of_squares,
+            Op::Mul => operands[0] == operands[1] || is_scaled(0) || is_scaled(1),
+            Op::Div => is_scaled(0),
+            Op::Pow => dag.integer(operands[1]).is_some_and(|exponent| exponent > 0 && exponent % 2 == 0),
+            _ => false,
+        };
+        Traits { is_active, may_overflow: may_overflow && is_active, is_sum_of_squares }
     }
 
-    pub fn plus(self, other: Slope, dag: &mut Dag) -> Slope {
-        let (a, b) = (self.magnitude(dag), other.magnitude(dag));
-        // `(c ? x : 0) + (c ? 0 : y)` is one choice.
-        if let (Op::Select, Op::Select, &[c, x, not_x], &[d, not_y, y]) =
-            (dag.op(a), dag.op(b), dag.operands(a), dag.operands(b))
-            && c == d
-            && [not_x, not_y].iter().all(|&arm| dag.integer(arm) == Some(0))
-        {
-            let y = if self.is_negative == other.is_negative { y } else { apply(dag, Op::Neg, [y]) };
-            return Slope { size: Some(apply(dag, Op::Select, [c, x, y])), ..self };
+    /// `None` where the node is constant in that operand.
+    fn partial(&mut self, node: NodeId, slot: usize) -> Result<Option<Slope>, Error> {
+        let (op, operands) = (self.dag.op(node), self.dag.operands(node));
+        let ends = [operands[0], operands[operands.len() - 1]];
+        if op == Op::Math(Math::Abs) {
+            let [zero, one, minus_one] = [0, 1, -1].map(|n| self.dag.number(Ty::REAL, n));
+            let sign = self.picks_first(node, Math::Max, [ends[0], zero]).choose(self.dag, one, minus_one);
+            return Ok(Some(Slope::of(self.dag, sign)));
         }
-        Slope {
-            size: Some(apply(dag, if self.is_negative == other.is_negative { Op::Add } else { Op::Sub }, [a, b])),
-            ..self
+        if let (Op::Math(function), true) = (op, is_kink(op)) {
+            let first = self.picks_first(node, function, ends);
+            return Ok(Some(Slope::ONE.within(Some(if slot == 0 { first } else { first.negated() }))));
         }
+        let (size, is_negative) = match slopes::slope(&Nodes(RefCell::new(self.dag)), op, slot, ends, node) {
+            slopes::Slope::Zero => return Ok(None),
+            slopes::Slope::Plus(size) => (size, false),
+            slopes::Slope::Minus(size) => (size, true),
+            slopes::Slope::Where(node, holds) => return Ok(Some(Slope::ONE.within(Some(Condition { node, holds })))),
+            slopes::Slope::Unknown => return Err(Error::new(say::unknown_derivative(op.symbol()))),
+        };
+        let slope = Slope::of(self.dag, size).within(self.support(node, slot, ends, size));
+        Ok(Some(if is_negative { slope.negated() } else { slope }))
+    }
+
+    /// Where a minimum or a maximum has the slope of its first operand.
+    ///
+    /// At a tie, that is the one which it picks a little further along the fixed direction. All kinks then agree on one
+    /// smooth piece of the function, so `max(x, 0) + min(x, 0)` has the slope 1.
+    fn picks_first(&mut self, node: NodeId, function: Math, [x, y]: [NodeId; 2]) -> Condition {
+        let (dag, extreme) = (&mut *self.dag, function.extreme().expect("it picks an operand"));
+        let (beats, matches) = (extreme.relation, extreme.relation.mirrored().negated());
+        let [with_ties, without_ties] = if extreme.tested_slot == Some(0) {
+            // These pass over a NaN, so only their value tells what they have picked.
+            [Condition::compare(dag, Relation::Eq, node, x), Condition::compare(dag, Relation::Ne, node, y)]
+        } else {
+            [matches, beats].map(|relation| Condition::compare(dag, relation, x, y))
+        };
+        let zero = dag.number(Ty::REAL, 0);
+        let tangent_of = |operand: NodeId| self.tangents.get(operand.index()).copied().flatten();
+        let [dx, dy] = [x, y].map(|operand| tangent_of(operand).map_or(zero, |slope| slope.node(dag)));
+        let wins_tie = Condition::compare(dag, matches, dx, dy);
+        match dag.integer(wins_tie.node) {
+            Some(0) => without_ties,
+            Some(_) => with_ties,
+            None => {
+                let is_tie = Condition::compare(dag, Relation::Eq, x, y);
+                Condition { node: is_tie.choose(dag, wins_tie.node, without_ties.node), holds: true }
+            }
+        }
+    }
+
+    /// Where the slope `size` holds, if there are points at which it is a zero that would meet an infinity, or the other
+    /// way round. At those the function is flat.
+    fn support(&mut self, node: NodeId, slot: usize, [x, y]: [NodeId; 2], size: NodeId) -> Option<Condition> {
+        use Math::*;
+        let (dag, (operand, other)) = (&mut *self.dag, if slot == 0 { (x, y) } else { (y, x) });
+        let Traits { may_overflow, is_sum_of_squares, .. } = self.traits[operand.index()];
+        let is_constant = dag.value(other).is_some();
+        let is_half = dag.value(y) == Some(&Value::Real(&Rational::from(1) / &Rational::from(2)));
+        let is_negative = dag.value(y).is_some_and(|exponent| exponent.to_f64() < 0.0);
+        // A length counts as flat at zero, which is right for a slope that exists there, but not for a curvature.
+        let is_flat_at_zero = self.order == 1;
+        // The slope holds where any of these is not zero.
+        let tested: &[NodeId] = match (dag.op(node), slot) {
+            (Op::Math(Exp | Exp2 | Expm1 | Tanh | Atan | Erf | Erfc), _) if may_overflow => &[size],
+            (Op::Pow, 0) if may_overflow && is_negative => &[size],
+            (Op::Div, 1) if may_overflow && is_constant => &[size],
+            // A numerator that happens to be zero does not make the slope's own slope zero.
+            (Op::Div, 1) if may_overflow => {
+                let one = dag.number(Ty::REAL, 1);
+                let reciprocal = apply(dag, Op::Div, [one, y]);
+                &[size, apply(dag, Op::Div, [reciprocal, y])]
+            }
+            (Op::Pow, 0) if !is_constant => &[x, y],
+            (Op::Pow, 1) if !is_constant => &[node],
+            (Op::Pow, 0) if is_half && is_sum_of_squares && is_flat_at_zero => &[x],
+            (Op::Math(Sqrt), _) if is_sum_of_squares && is_flat_at_zero => &[x],
+            (Op::Math(Hypot), _) if !is_constant && is_flat_at_zero => &[node],
+            (Op::Mul, _) if dag.op(operand) == Op::Math(Sqrt) && dag.operands(operand) == [other] => &[other],
+            _ => &[],
+        };
+        let conditions: SmallVec<[Condition; 2]> = tested.iter().map(|&node| Condition::nonzero(dag, node)).collect();
+        conditions.into_iter().reduce(|a, b| a.or(b, dag))
     }
 }
 
@@ -112,17 +221,4 @@ impl Arithmetic for Nodes<'_> {
         let dag = &mut self.0.borrow_mut();
         if op.takes(1) { apply(dag, op, [a]) } else { apply(dag, op, [a, b]) }
     }
-}
-
-/// The label of the edge from one operand of a node. There is none where the node is constant in it.
-pub(super) fn partial(dag: &mut Dag, node: NodeId, slot: usize) -> Result<Option<Label>, Error> {
-    let (op, operands) = (dag.op(node), dag.operands(node));
-    let ends = [operands[0], operands[operands.len() - 1]];
-    Ok(match slopes::slope(&Nodes(RefCell::new(dag)), op, slot, ends, node) {
-        slopes::Slope::Zero => None,
-        slopes::Slope::Plus(size) => Some(Label::Times(Slope::of(dag, size))),
-        slopes::Slope::Minus(size) => Some(Label::Times(Slope::of(dag, size).negated())),
-        slopes::Slope::Where(condition, holds) => Some(Label::Where(condition, holds)),
-        slopes::Slope::Unknown => return Err(Error::new(say::unknown_derivative(op.symbol()))),
-    })
 }

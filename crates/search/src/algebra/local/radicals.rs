@@ -1,6 +1,6 @@
 //! Fractional powers of one base, made from as few calls as possible.
 
-use dagopt_core::{ACCURATE_POWER, Math, Op, Rational, Ty, Value};
+use dagopt_core::{ACCURATE_POWER, Math, Op, Rational, Relation, Ty, Value};
 use rustc_hash::FxHashMap;
 
 use super::verify::rewrite;
@@ -91,8 +91,8 @@ pub(super) fn powers_from_roots(block: &Block) -> Option<Block> {
         let (count, degree, roots) = ROOTS
             .into_iter()
             .find_map(|(degree, roots)| Some(((&exponent * &Rational::from(degree)).to_i64()?, degree, roots)))?;
-        if (count / degree).unsigned_abs() > ACCURATE_POWER || !roots.iter().all(|&root| dag.dialect.platform.has(root))
-        {
+        let has_roots = roots.iter().chain(&[Math::Sqrt]).all(|&root| dag.dialect.platform.has(root));
+        if (count / degree).unsigned_abs() > ACCURATE_POWER || !has_roots {
             return None;
         }
         Some(Plan { base, roots, whole: count.abs() / degree, rest: count.abs() % degree, is_negative: count < 0 })
@@ -101,7 +101,14 @@ pub(super) fn powers_from_roots(block: &Block) -> Option<Block> {
     let (rebuilt, _) = rewrite(block, |out, node| {
         let (Plan { base, roots, whole, rest, is_negative }, head) = (plan(node)?, dag.head(node));
         let (base, dag) = (out.copy(base), &mut out.new.dag);
-        let root = roots.iter().fold(base, |inner, &root| dag.derive(head, Op::Math(root), &[inner]));
+        let mut root = roots.iter().fold(base, |inner, &root| dag.derive(head, Op::Math(root), &[inner]));
+        // A negative number has a cube root, but no such power. Its square root fails in the same way.
+        if roots == [Math::Cbrt] && dag.dialect.keeps_accuracy {
+            let zero = dag.number(Ty::REAL, 0);
+            let is_negative = dag.derive(head, Op::Compare(Relation::Lt), &[base, zero]);
+            let failure = dag.derive(head, Op::Math(Math::Sqrt), &[base]);
+            root = dag.derive(head, Op::Select, &[is_negative, failure, root]);
+        }
         let [whole, rest] = [(base, whole), (root, rest)].map(|(base, exponent)| {
             let exponent = dag.number(Ty::REAL, exponent);
             dag.derive(head, Op::Pow, &[base, exponent])

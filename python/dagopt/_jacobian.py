@@ -1,0 +1,152 @@
+"""Compiled derivatives of SymPy expressions, in the forms that SciPy's solvers take."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import sympy
+from sympy import S
+
+from ._compiled import Block, Compiled, Path, Pattern
+from ._formulas import ArgumentReader, Settings, plan_of
+from ._lambdify import lambdify
+from ._native import DEFAULT_EFFORT, Error
+from ._options import FORMULAS, Derivatives
+from ._parameters import Parameters, is_list
+from ._reader import Expression
+from ._survey import Survey
+
+DEFAULTS = Settings(2, "time", "stable", "double", None, DEFAULT_EFFORT, 0)
+
+
+def _listed(given: Any) -> list[Expression]:
+    if isinstance(given, sympy.MatrixSymbol):
+        given = given.as_explicit()
+    return [sympy.sympify(item, strict=True) for item in (given if is_list(given) else [given])]
+
+
+class _Reader(ArgumentReader):
+    """The variables are the elements of `x`, and so the derivatives come with their indices."""
+
+    def __init__(self, parameters: Parameters, survey: Survey, variables: dict[tuple[int, ...], int]) -> None:
+        super().__init__(parameters, survey)
+        self.columns = [variables.get((index, *subscripts)) for index, subscripts in self.paths]
+
+    def input(self, leaf: Expression) -> int:
+        column = self.columns[self.numbers[leaf]]
+        return super().input(leaf) if column is None else self.builder.load("x", [self.builder.integer(column)])
+
+
+class _Problem:
+    def __init__(self, args: Any, formulas: list[Expression], wrt: Any, options: dict[str, Any]) -> None:
+        self.parameters, self.formulas, self.variables = Parameters(args), formulas, _listed(wrt)
+        self.settings = replace(DEFAULTS, **options)
+        self.paths: list[Path] = []
+        for variable in self.variables:
+            if (path := self.parameters.place(variable)) is None:
+                raise Error(f"`{variable}` is not among the arguments")
+            self.paths.append(path)
+        self.columns = {(index, *subscripts): column for column, (index, subscripts) in enumerate(self.paths)}
+        if len(self.columns) < len(self.paths):
+            raise Error("`wrt` has a variable twice")
+
+    def compiled(self, wanted: Derivatives, shaped: Callable[[list[tuple[int, ...]]], Pattern]) -> Callable[..., Any]:
+        """`shaped` is given the indices of the derivatives that are not always zero."""
+        survey = Survey(self.parameters, self.formulas)
+        parts = (part for part, _ in survey.order)
+        if survey.foreign or survey.complex or any(type(part) is sympy.gamma for part in parts):
+            return self._symbolic(wanted, shaped)
+        reader = _Reader(self.parameters, survey, self.columns)
+        if all(column is None for column in reader.columns):
+            return self._symbolic(wanted, shaped)
+        for row, formula in enumerate(self.formulas):
+            reader.builder.store("f", [reader.builder.integer(row)], reader.read(formula))
+        report = reader.builder.finish(FORMULAS).optimize(self.settings.search(), wanted, False)
+        flat = report.flatten()
+
+        def path(name: str, indices: list[int]) -> Path:
+            if name == wanted.direction:
+                return len(self.parameters.items) - 1, indices
+            return self.paths[indices[0]] if name == "x" else reader.paths[int(name.removeprefix("a"))]
+
+        places = [tuple(indices) for pattern in report.pattern().values() for indices in pattern]
+        block = Block(0, (len(places),), pattern=shaped(places))
+        plan = plan_of(self.parameters, report, flat, [path(*place) for place in flat.inputs], block)
+        return Compiled(plan, self.settings.threads)
+
+    def _symbolic(self, wanted: Derivatives, shaped: Callable[[list[tuple[int, ...]]], Pattern]) -> Callable[..., Any]:
+        """SymPy differentiates what dagopt cannot. It is told that the variables are real."""
+        real = {variable: sympy.Dummy(real=True) for variable in self.variables}
+        columns, back = {dummy: j for j, dummy in enumerate(real.values())}, {new: old for old, new in real.items()}
+        slopes = {(row,): formula.xreplace(real) for row, formula in enumerate(self.formulas)}
+        for _ in range(wanted.order):
+            slopes = {
+                (*place, columns[variable]): formula.diff(variable)
+                for place, formula in slopes.items()
+                for variable in formula.free_symbols & columns.keys()
+            }
+        if wanted.direction:
+            products: dict[tuple[int, ...], Expression] = {}
+            for (row, column), slope in slopes.items():
+                products[row,] = products.get((row,), S.Zero) + slope * self.parameters.items[-1][column]
+            slopes = products
+        places = sorted(slopes)
+        entries = sympy.Array([slopes[place].xreplace(back) for place in places], (len(places),))
+        return _Shaped(lambdify(self.parameters.items, entries, **vars(self.settings)), shaped(places))
+
+
+class _Shaped:
+    def __init__(self, function: Callable[..., Any], pattern: Pattern) -> None:
+        self._function, self._pattern = function, pattern
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self._pattern(self._function(*arguments, **named) * 1.0)
+
+
+def _with_vector(args: Any, length: int) -> tuple[list[Any], list[Expression]]:
+    vector = [sympy.Symbol(f"_dagopt_v{index}") for index in range(length)]
+    return [*Parameters(args).items, vector], vector
+
+
+def _wanted(order: int = 1, direction: str | None = None) -> Derivatives:
+    return Derivatives(["x"], order, sparse=True, alone=True, direction=direction)
+
+
+def jacobian(args: Any, exprs: Any, wrt: Any, sparse: bool = False, **options: Any) -> Callable[..., Any]:
+    """A compiled function of `args` that gives a matrix, with a row for each of `exprs` and a column for each of `wrt`.
+
+    For a single expression it gives the gradient, as a vector. With `sparse`, it gives SciPy's `csr_matrix`. The
+    options are those that `lambdify` adds to SymPy's.
+
+    >>> from sympy.abc import x, y
+    >>> jacobian([[x, y]], [x*y, x + 3*y], [x, y])([2.0, 5.0]).tolist()
+    [[5.0, 2.0], [1.0, 3.0]]
+    """
+    problem = _Problem(args, _listed(exprs), wrt, options)
+    shape = len(problem.formulas), len(problem.variables)
+    if is_list(exprs) or sparse:
+        return problem.compiled(_wanted(), lambda places: Pattern(shape, places, "csr" if sparse else "dense"))
+    return problem.compiled(_wanted(), lambda places: Pattern(shape[1:], [place[1:] for place in places], "dense"))
+
+
+def hessian(args: Any, expr: Any, wrt: Any, sparse: bool = False, **options: Any) -> Callable[..., Any]:
+    """Like `jacobian`, for the second derivatives of one expression."""
+    problem = _Problem(args, _listed(expr), wrt, options)
+    if len(problem.formulas) != 1:
+        raise Error("a Hessian is that of one expression")
+    shape, form = (len(problem.variables),) * 2, "csr" if sparse else "dense"
+    return problem.compiled(_wanted(order=2), lambda places: Pattern(shape, [place[1:] for place in places], form))
+
+
+def jvp(args: Any, exprs: Any, wrt: Any, **options: Any) -> Callable[..., Any]:
+    """A compiled function of `args` and a vector `v` that gives `J @ v`, without making the Jacobian `J`."""
+    problem = _Problem(_with_vector(args, len(_listed(wrt)))[0], _listed(exprs), wrt, options)
+    return problem.compiled(_wanted(direction="v"), lambda places: Pattern((len(problem.formulas),), places, "dense"))
+
+
+def vjp(args: Any, exprs: Any, wrt: Any, **options: Any) -> Callable[..., Any]:
+    """Like `jvp`, for `v @ J`."""
+    formulas = _listed(exprs)
+    args, vector = _with_vector(args, len(formulas))
+    terms = [sympy.Mul(weight, formula, evaluate=False) for weight, formula in zip(vector, formulas, strict=True)]
+    return jacobian(args, sympy.Add(*terms, evaluate=False), wrt, **options)

@@ -1,0 +1,155 @@
+"""The types and the shapes that SymPy's code gives its results, for arguments of given kinds.
+
+The kind of an input is a set of bits, which `function/arguments.rs` makes. A value has those of all that it is computed
+from, and so has the shape to which they broadcast.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from functools import reduce
+from operator import or_
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._compiled import NUMPY_FLOAT, Block, Finish, Returns
+
+# A kind without any of these is a plain float.
+NUMPY = 1
+SMALL_INTEGER = 2
+INTEGER = 4
+# Then comes a bit for each axis, from the last one on, and then another for each axis whose length is not 1.
+FIRST_AXIS_BIT = 3
+MOST_AXES = 8
+SMALL_INTEGER_BITS = 10
+EXACT_BITS = 53
+
+
+class Rule(Enum):
+    """How the type of a value follows from those of its operands."""
+
+    INPUT = "input"
+    INTEGER = "integer"
+    # These are Python's own operations. `FLOAT` is a constant or a power that is never an integer.
+    FLOAT = "float"
+    ROOT = "root"
+    SUM = "sum"
+    PRODUCT = "product"
+    POWER = "power"
+    TRUTH = "truth"
+    # These are NumPy's. `PICK` keeps an integer one, and `CHOICE` gives an array even for numbers.
+    CALL = "call"
+    PICK = "pick"
+    TEST = "test"
+    CHOICE = "choice"
+
+
+class Step(NamedTuple):
+    rule: Rule
+    # The number of an input, the bits of an integer, or an exponent, which is infinite if it is not known.
+    detail: float
+    operands: list[int]
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """Makes a result from the floats that were computed for it at all points."""
+
+    # Drops the axes that the result does not have.
+    index: tuple[Any, ...] | None
+    dtype: type | None
+    finish: Callable[[Any], Any] | None
+
+    def __call__(self, value: Any) -> Any:
+        value = np.asarray(value) if self.index is None else value[self.index].copy()
+        value = value if self.dtype is None else value.astype(self.dtype)
+        return value if self.finish is None else self.finish(value)
+
+
+def _scalar(value: Any) -> Any:
+    return value[()]
+
+
+def _index(kind: int, whole: int) -> tuple[Any, ...] | None:
+    if kind >> FIRST_AXIS_BIT == whole >> FIRST_AXIS_BIT:
+        return None
+    index: list[Any] = []
+    for axis in reversed(range(MOST_AXES)):
+        bit = 1 << (FIRST_AXIS_BIT + axis)
+        if whole & bit:
+            index.append(slice(None) if kind & (bit << MOST_AXES) else slice(1) if kind & bit else 0)
+    return ..., *index
+
+
+def _union(kinds: Iterable[int]) -> int:
+    return reduce(or_, kinds, 0)
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """The written formulas, with only what matters for their types."""
+
+    steps: list[Step]
+    # For each block, the steps of its entries.
+    roots: list[list[int]]
+
+    def returns(self, inputs: Sequence[int], blocks: Sequence[Block]) -> Returns | None:
+        """`None` if floats cannot stand in for the integers among the inputs, or if they would be wasted."""
+        if all(kind & (SMALL_INTEGER | INTEGER) for kind in inputs):
+            return None
+        # For each step, its kind, and if it is an integer, how many bits it can have.
+        kinds: list[int] = []
+        sizes: list[float | None] = []
+        may_turn_complex = False
+        for step in self.steps:
+            kind = inputs[int(step.detail)] if step.rule is Rule.INPUT else 0
+            for operand in step.operands:
+                kind |= kinds[operand]
+            size = _size(step, kind, sizes)
+            if size is not None and size > EXACT_BITS and step.operands:
+                return None
+            may_turn_complex |= step.rule in (Rule.ROOT, Rule.POWER) and step.detail == math.inf and not kind & NUMPY
+            kinds.append(kind | NUMPY if step.rule in (Rule.CALL, Rule.PICK, Rule.TEST, Rule.CHOICE) else kind)
+            sizes.append(size)
+
+        whole, finishes, is_wasted = _union(inputs), [], True
+        for block, roots in zip(blocks, self.roots, strict=True):
+            kind, bits = _union(kinds[root] for root in roots), [sizes[root] for root in roots]
+            rules = {self.steps[root].rule for root in roots}
+            is_whole = bool(roots) and None not in bits
+            if is_whole and (kind & NUMPY or any(size and size > EXACT_BITS for size in bits)):
+                return None
+            index = _index(kind, whole)
+            is_wasted &= index is not None
+            dtype = bool if roots and rules <= {Rule.TEST, Rule.TRUTH} else int if is_whole else None
+            finishes.append(_finish(block, kind, index, dtype, Rule.CHOICE in rules))
+        return None if is_wasted else Returns(finishes, may_turn_complex)
+
+
+def _size(step: Step, kind: int, sizes: list[float | None]) -> float | None:
+    if step.rule is Rule.INTEGER:
+        return step.detail
+    if step.rule is Rule.INPUT:
+        return EXACT_BITS if kind & INTEGER else SMALL_INTEGER_BITS if kind & SMALL_INTEGER else None
+    if step.rule not in (Rule.SUM, Rule.PRODUCT, Rule.POWER, Rule.PICK) or not kind & (SMALL_INTEGER | INTEGER):
+        return None
+    operands = [size for operand in step.operands if (size := sizes[operand]) is not None]
+    if len(operands) < len(step.operands):
+        return None
+    if step.rule is Rule.POWER:
+        return max(operands[0], 1) * step.detail
+    return sum(operands) if step.rule is Rule.PRODUCT else max(operands) + math.log2(len(operands))
+
+
+def _finish(block: Block, kind: int, index: tuple[Any, ...] | None, dtype: type | None, is_choice: bool) -> Finish:
+    is_array = bool(block.shape or kind >> FIRST_AXIS_BIT)
+    if index is None and dtype is None:
+        if is_array:
+            return block.pattern
+        if not is_choice and not block.is_complex:
+            return NUMPY_FLOAT if kind & NUMPY else None
+    if is_array or is_choice:
+        return Conversion(index, dtype, block.pattern)
+    return Conversion(index, dtype, _scalar if kind & NUMPY else np.ndarray.item)
