@@ -32,24 +32,25 @@ class Pattern:
 
     def __init__(self, shape: tuple[int, ...], places: Sequence[tuple[int, ...]], form: str) -> None:
         """The form is `dense`, or SciPy's `coo` or `csr`."""
-        self._shape, self._form = shape, form
-        self._indices = tuple(np.array(places, np.intp).reshape(len(places), len(shape)).T.copy())
+        self.shape, self.form = shape, form
+        # Counted with the last index fastest.
+        self.places = np.ravel_multi_index(tuple(np.array(places, np.intp).reshape(-1, len(shape)).T), shape)
 
     @cached_property
     def _zeros(self) -> Any:
         import scipy.sparse
 
-        kind = getattr(scipy.sparse, f"{self._form}_matrix")
-        return kind((np.zeros(len(self._indices[0])), self._indices), self._shape)
+        kind = getattr(scipy.sparse, f"{self.form}_matrix")
+        return kind((np.zeros(len(self.places)), np.divmod(self.places, self.shape[1])), self.shape)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_zeros"}
 
     def __call__(self, values: Any) -> Any:
-        if self._form == "dense":
-            matrix = np.zeros(self._shape + values.shape[1:], values.dtype)
-            matrix[self._indices] = values
-            return matrix
+        if self.form == "dense":
+            matrix = np.zeros((math.prod(self.shape), *values.shape[1:]), values.dtype)
+            matrix[self.places] = values
+            return matrix.reshape(self.shape + values.shape[1:])
         if values.ndim > 1:
             raise ValueError("a sparse matrix is computed at one point at a time")
         # Each matrix has indices of its own, since SciPy may change them in place.

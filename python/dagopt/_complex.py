@@ -12,13 +12,13 @@ from ._reader import Expression, subexpressions
 Pair = tuple[Expression, Expression]
 
 
-def _is_complex_symbol(expression: Expression) -> bool:
+def is_complex_symbol(expression: Expression) -> bool:
     """A plain symbol is a real number, unless it was made with `complex=True` or `imaginary=True`."""
     return bool(expression.is_Symbol and expression.is_complex and not expression.is_real)
 
 
 def has_complex(roots: Iterable[Expression]) -> bool:
-    return any(part is S.ImaginaryUnit or _is_complex_symbol(part) for part in subexpressions(roots))
+    return any(part is S.ImaginaryUnit or is_complex_symbol(part) for part in subexpressions(roots))
 
 
 def _times(a: Pair, b: Pair) -> Pair:
@@ -77,7 +77,7 @@ def split(expression: Expression) -> Pair:
     """The real and the imaginary part. Those of a complex symbol `z` are the symbols `z_re` and `z_im`."""
     if expression is S.ImaginaryUnit:
         return S.Zero, S.One
-    if _is_complex_symbol(expression):
+    if is_complex_symbol(expression):
         real, imaginary = (Symbol(f"{expression.name}_{part}", real=True) for part in ("re", "im"))
         return S.Zero if expression.is_imaginary else real, imaginary
     if isinstance(expression, Piecewise):

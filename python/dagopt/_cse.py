@@ -10,9 +10,10 @@ from sympy.matrices.sparse import SparseRepMatrix
 from sympy.simplify.cse_main import basic_optimizations, postprocess_for_cse, preprocess_for_cse
 
 from ._native import DEFAULT_EFFORT, Effort
-from ._opaque import KNOWN_FUNCTIONS, OpaqueReader
+from ._opaque import OpaqueReader
 from ._options import FORMULAS, Algebra
-from ._reader import Expression
+from ._reader import Expression, collector_paused
+from ._terms import KNOWN_FUNCTIONS
 from ._writer import Writer
 
 Rewrite = Callable[[Expression], Expression]
@@ -35,6 +36,7 @@ def _mapped(item: Any, rewrite: Rewrite) -> Any:
     return rewrite(item) if isinstance(item, Basic) else item
 
 
+@collector_paused()
 def cse(
     exprs: Any,
     symbols: Iterable[Any] | None = None,

@@ -11,7 +11,7 @@ from sympy import Add, Heaviside, Mul, Piecewise, Pow, S
 from ._compiled import Block, Path, Plan
 from ._complex import split
 from ._model import ModelReader
-from ._native import Builder, Effort, Error, Flat, Report
+from ._native import Effort, Error, Flat, Report
 from ._optimize import Optimized
 from ._options import FORMULAS, Algebra, Cost, Precision
 from ._parameters import Parameters
@@ -43,7 +43,7 @@ class ArgumentReader(ModelReader):
     """Gives everything the meaning that it has in SymPy's code for NumPy. The inputs are called `a0`, `a1`, and so on."""
 
     def __init__(self, parameters: Parameters, survey: Survey) -> None:
-        super().__init__(Builder(), set())
+        super().__init__(set())
         self._parameters, self._survey = parameters, survey
         self.paths: list[Path] = []
         self.numbers: dict[Expression, int] = {}
@@ -67,12 +67,14 @@ class ArgumentReader(ModelReader):
         return () if expression.is_Atom else super().operands(expression)
 
     def build(self, expression: Expression, operands: list[int]) -> int:
+        if id(expression) in self._survey.inputs:
+            return self.input(expression)
         combine, choose = self.builder.combine, self.builder.choose
         if type(expression) is Heaviside and operands:
             zero, one = self.read(S.Zero), self.read(S.One)
             from_zero_on = choose(combine("==", [operands[0], zero]), operands[1], one)
             return choose(combine("<", [operands[0], zero]), zero, from_zero_on)
-        if not operands and any(expression is other for other in NOT_FINITE):
+        if type(expression) in NOT_FINITE:
             # In an arm of a choice, `1/0` is infinite and `0/0` is NaN.
             return combine("/", [self.read(S.Zero if expression is S.NaN else sympy.sign(expression)), self.read(S.Zero)])
         return super().build(expression, operands)
@@ -112,7 +114,7 @@ def sketch(parameters: Parameters, survey: Survey, layouts: list[Layout]) -> Ske
         places[id(expression)] = len(steps)
         is_input = id(expression) in survey.inputs
         rule, detail = (Rule.INPUT, numbers[expression]) if is_input else _rule(expression)
-        steps.append(Step(rule, detail, [places[id(operand)] for operand in operands]))
+        steps.append((rule, detail, [places[id(operand)] for operand in operands]))
     return Sketch(steps, [[places[id(formula)] for formula in layout.formulas] for layout in layouts])
 
 
@@ -120,6 +122,8 @@ def _rule(expression: Expression) -> tuple[Rule, float]:
     kind = type(expression)
     if kind is Mul:
         return Rule.PRODUCT, 0
+    if expression.is_Float:
+        return Rule.FLOAT, 0
     if kind in (Add, sympy.Abs, sympy.UnevaluatedExpr):
         return Rule.SUM, 0
     if kind is Pow:
@@ -128,7 +132,7 @@ def _rule(expression: Expression) -> tuple[Rule, float]:
             return (Rule.POWER, min(exponent.p, 1000)) if exponent.p >= 0 else (Rule.FLOAT, 0)
         if exponent.is_Rational and (abs(exponent.p), exponent.q) == (1, 2):
             return Rule.CALL, 0
-        return Rule.ROOT if exponent.is_Number else Rule.POWER, math.inf
+        return Rule.FLOAT if exponent.is_Number else Rule.POWER, math.inf
     if expression.is_Integer:
         return Rule.INTEGER, expression.p.bit_length()
     if expression is S.true or expression is S.false:

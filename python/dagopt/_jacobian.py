@@ -1,5 +1,6 @@
 """Compiled derivatives of SymPy expressions, in the forms that SciPy's solvers take."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -7,16 +8,18 @@ from typing import Any
 import sympy
 from sympy import S
 
-from ._compiled import Block, Compiled, Path, Pattern
+from ._compiled import Block, Compiled, Path, Pattern, Plan
 from ._formulas import ArgumentReader, Settings, plan_of
 from ._lambdify import lambdify
 from ._native import DEFAULT_EFFORT, Error
 from ._options import FORMULAS, Derivatives
 from ._parameters import Parameters, is_list
-from ._reader import Expression
+from ._reader import Expression, collector_paused
+from ._results import is_mostly_zero
 from ._survey import Survey
 
-DEFAULTS = Settings(2, "time", "stable", "double", None, DEFAULT_EFFORT, 0)
+# A solver asks for few Jacobians, so the algebra of level 2 seldom saves the time that it takes.
+DEFAULTS = Settings(1, "time", "stable", "double", None, DEFAULT_EFFORT, 0)
 
 
 def _listed(given: Any) -> list[Expression]:
@@ -38,6 +41,7 @@ class _Reader(ArgumentReader):
 
 
 class _Problem:
+    @collector_paused()
     def __init__(self, args: Any, formulas: list[Expression], wrt: Any, options: dict[str, Any]) -> None:
         self.parameters, self.formulas, self.variables = Parameters(args), formulas, _listed(wrt)
         self.settings = replace(DEFAULTS, **options)
@@ -50,6 +54,7 @@ class _Problem:
         if len(self.columns) < len(self.paths):
             raise Error("`wrt` has a variable twice")
 
+    @collector_paused()
     def compiled(self, wanted: Derivatives, shaped: Callable[[list[tuple[int, ...]]], Pattern]) -> Callable[..., Any]:
         """`shaped` is given the indices of the derivatives that are not always zero."""
         survey = Survey(self.parameters, self.formulas)
@@ -72,7 +77,7 @@ class _Problem:
         places = [tuple(indices) for pattern in report.pattern().values() for indices in pattern]
         block = Block(0, (len(places),), pattern=shaped(places))
         plan = plan_of(self.parameters, report, flat, [path(*place) for place in flat.inputs], block)
-        return Compiled(plan, self.settings.threads)
+        return Compiled(_spread(plan, block), self.settings.threads)
 
     def _symbolic(self, wanted: Derivatives, shaped: Callable[[list[tuple[int, ...]]], Pattern]) -> Callable[..., Any]:
         """SymPy differentiates what dagopt cannot. It is told that the variables are real."""
@@ -93,6 +98,17 @@ class _Problem:
         places = sorted(slopes)
         entries = sympy.Array([slopes[place].xreplace(back) for place in places], (len(places),))
         return _Shaped(lambdify(self.parameters.items, entries, **vars(self.settings)), shaped(places))
+
+
+def _spread(plan: Plan, block: Block) -> Plan:
+    """Lets the machine code itself write a dense matrix, unless that is mostly zero."""
+    assert block.pattern is not None
+    shape, places = block.pattern.shape, block.pattern.places.tolist()
+    if block.pattern.form != "dense" or is_mostly_zero(math.prod(shape), len(places)):
+        return plan
+    nodes = [("output", places[node[1]], node[2]) if node[0] == "output" else node for node in plan.nodes]
+    zeros = [("output", place, len(nodes)) for place in sorted({*range(math.prod(shape))} - {*places})]
+    return replace(plan, nodes=[*nodes, ("number", 0.0), *zeros], results=Block(0, shape))
 
 
 class _Shaped:
@@ -116,7 +132,7 @@ def jacobian(args: Any, exprs: Any, wrt: Any, sparse: bool = False, **options: A
     """A compiled function of `args` that gives a matrix, with a row for each of `exprs` and a column for each of `wrt`.
 
     For a single expression it gives the gradient, as a vector. With `sparse`, it gives SciPy's `csr_matrix`. The
-    options are those that `lambdify` adds to SymPy's.
+    options are those that `lambdify` adds to SymPy's, but `level` is 1 by default.
 
     >>> from sympy.abc import x, y
     >>> jacobian([[x, y]], [x*y, x + 3*y], [x, y])([2.0, 5.0]).tolist()

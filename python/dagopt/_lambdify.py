@@ -22,10 +22,10 @@ from ._model import FUNCTIONS
 from ._native import DEFAULT_EFFORT, Error
 from ._options import Algebra, Cost, Precision
 from ._parameters import ARRAYS, Parameters
-from ._reader import Expression
+from ._reader import Expression, collector_paused, subexpressions
 from ._results import filled, layout, nest_of
 from ._stages import Script, staged
-from ._survey import OPERATIONS, Survey, post_order
+from ._survey import OPERATIONS, Survey
 from ._types import Sketch
 
 # From so many parts on, SymPy's code is given the equal ones only once. Less is written exactly as SymPy would.
@@ -48,7 +48,7 @@ class Request:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """With their parts in front, even deep expressions are pickled with little recursion."""
-        parts = [part for part, _ in post_order(self.leaves, lambda part: getattr(part, "args", ()))]
+        parts = subexpressions(self.leaves)
         modules = self.modules and [_library(module) or module for module in self.modules]
         return _request, (parts, self.parameters.items, self.leaves, self.nest, modules, self.use_imps, self.settings)
 
@@ -137,6 +137,7 @@ class StandIn:
             script.steps, script.results = shared(script.results, names, level=1)
         return self._request.written(script)
 
+    @collector_paused()
     def returns(self, kinds: Sequence[int], blocks: Sequence[Block]) -> Returns | None:
         return self._sketch.returns(kinds, blocks)
 
@@ -165,6 +166,7 @@ class Staged:
         return results if out is None else write_into(out, results)
 
 
+@collector_paused()
 def _built(request: Request) -> Callable[..., Any]:
     layouts = [layout(leaf, request.has_scipy) for leaf in request.leaves]
     survey = Survey(request.parameters, [formula for part in layouts for formula in part.formulas])

@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any
 
 import sympy
+from mpmath.libmp import to_float
 from sympy import (
     ITE,
     Add,
@@ -32,7 +33,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from ._casadi import CasadiReader
 from ._complex import has_complex, split
 from ._names import input_name, is_casadi
-from ._native import Builder, Error, Meaning, Program, is_mathematical
+from ._native import Error, Meaning, Program, is_mathematical
 from ._reader import Expression, Reader, pieces, subexpressions
 
 # dagopt knows these functions by the names that SymPy gives them.
@@ -62,9 +63,8 @@ DEFINITIONS: dict[type, Callable[..., Expression]] = {
 
 
 class ModelReader(Reader):
-    def __init__(self, builder: Builder, inputs: set[Expression]) -> None:
+    def __init__(self, inputs: set[Expression]) -> None:
         """`inputs` are the calls and derivatives that stand for numbers, such as `q(t)`."""
-        super().__init__(builder)
         self._inputs = inputs
         self._owners: dict[str, Expression] = {}
 
@@ -78,7 +78,7 @@ class ModelReader(Reader):
     def operands(self, expression: Expression) -> Sequence[Expression]:
         if type(expression) in (Add, Mul, Pow, sympy.Mod):
             return tuple(expression.args)
-        if self.is_input(expression):
+        if _is_number(expression) or self.is_input(expression):
             return ()
         if type(expression) in DEFINITIONS:
             return [DEFINITIONS[type(expression)](*expression.args)]
@@ -93,13 +93,15 @@ class ModelReader(Reader):
         if isinstance(expression, CONDITIONS):
             return tuple(expression.args)
         is_function = isinstance(expression, AppliedUndef) or type(expression).__name__ in FUNCTIONS
-        if is_function or isinstance(expression, sympy.UnevaluatedExpr) or _is_number(expression):
+        if is_function or isinstance(expression, sympy.UnevaluatedExpr) :
             return tuple(expression.args)
         what = expression if expression.is_Atom else type(expression).__name__
         raise Error(f"generated code cannot have `{what}`; replace it with a symbol, or use `dagopt.cse`")
 
     def build(self, expression: Expression, operands: list[int]) -> int:
         builder, function = self.builder, type(expression).__name__
+        if _is_number(expression):
+            return self._number(expression)
         if type(expression) is Pow and expression.exp is sympy.S.Half:
             return builder.math("sqrt", operands[:1])
         if type(expression) is Pow and expression.exp == -sympy.S.Half:
@@ -123,13 +125,6 @@ class ModelReader(Reader):
             return self._condition(expression, operands)
         if isinstance(expression, Indexed | MatrixElement):
             return builder.load(self._name(expression.args[0], len(operands)), operands)
-        if expression.is_Rational:
-            return builder.fraction(expression.p, expression.q)
-        if expression.is_Float and expression._prec > DOUBLE_BITS:
-            # It stands for the decimals that SymPy shows of it.
-            return builder.fraction(*Decimal(str(expression)).as_integer_ratio())
-        if _is_number(expression):
-            return builder.float(float(expression))
         if isinstance(expression, AppliedUndef):
             if is_mathematical(function, len(operands)):
                 raise Error(f"the undefined function `{function}` has the name of a mathematical one; rename it")
@@ -137,6 +132,14 @@ class ModelReader(Reader):
         if function in ("Min", "Max"):
             return reduce(lambda left, right: builder.math(function, [left, right]), operands)
         return builder.math(function.lower() if function in ("Cbrt", "Sqrt") else function, operands)
+
+    def _number(self, number: Expression) -> int:
+        if number.is_Rational:
+            return self.builder.fraction(number.p, number.q)
+        if number.is_Float and number._prec > DOUBLE_BITS:
+            # It stands for the decimals that SymPy shows of it.
+            return self.builder.fraction(*Decimal(str(number)).as_integer_ratio())
+        return self.builder.float(to_float(number._mpf_) if number.is_Float else float(number))
 
     def _condition(self, expression: Expression, operands: list[int]) -> int:
         """What is true is 1, and what is false is 0."""
@@ -239,9 +242,9 @@ def build_model(model: Mapping[Any, Any], meaning: Meaning, inputs: Iterable[Exp
             for name, indices, pair in pairs
             for suffix, part in zip(("_re", "_im") if name in are_complex else ("",), pair, strict=False)
         ]
-    builder = Builder()
     dynamic, notes = _dynamic_inputs(formulas, inputs)
-    reader, casadi = ModelReader(builder, dynamic), CasadiReader(builder)
+    reader = ModelReader(dynamic)
+    builder, casadi = reader.builder, CasadiReader(reader.builder)
     results = [
         (name, indices, (casadi if is_casadi(entry) else reader).read(entry)) for name, indices, entry in entries
     ]

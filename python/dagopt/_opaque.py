@@ -14,9 +14,8 @@ from sympy.core.function import Application
 from sympy.core.relational import Relational
 
 from ._guards import Guards, Skeleton
-from ._native import Builder
 from ._reader import Expression, Reader, pieces
-from ._terms import Coefficient
+from ._terms import KNOWN_KINDS, Coefficient
 
 MATRIX_OPERATIONS = (
     sympy.MatAdd,
@@ -28,10 +27,6 @@ MATRIX_OPERATIONS = (
     sympy.Trace,
     sympy.Determinant,
 )
-KNOWN_FUNCTIONS: dict[str, Callable[..., Expression]] = {
-    kind.__name__: kind for kind in (sympy.exp, sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh)
-}
-KNOWN_KINDS = frozenset(KNOWN_FUNCTIONS.values())
 # Longer numbers and higher powers are not worth the optimizer's time.
 LONGEST_NUMBER_BITS = 4000
 HIGHEST_POWER = 1 << 20
@@ -45,7 +40,7 @@ DOUBLE_BITS = 53
 class OpaqueReader(Reader):
     def __init__(self, roots: Sequence[Expression], speculates: bool, is_stable: bool) -> None:
         """With `speculates`, a `Piecewise` is read as choices, and any of its parts may get a temporary."""
-        super().__init__(Builder())
+        self.takes_sums = False
         self._roots, self._speculates = roots, speculates
         self._is_stable = is_stable
         # The written sums of two values, each as the set of those of them that are not rational numbers.
@@ -123,8 +118,8 @@ class OpaqueReader(Reader):
 
     def _whole(self, value: int) -> int:
         """The same value, but the optimizer cannot look into it."""
-        if value in self._negations:
-            return self.negation(self._call(Id, [self._negations[value]]))
+        if (operand := self.unnegated(value)) is not None:
+            return self.negation(self._call(Id, [operand]))
         return self._call(Id, [value])
 
     def _atom(self, expression: Expression) -> int:
@@ -169,6 +164,7 @@ class OpaqueReader(Reader):
             self._leaf_values[key] = self.builder.input(len(self.leaves))
             self.leaves.append(expression)
             if is_lawless:
+                self.takes_products = False
                 self._lawless.add(self._leaf_values[key])
                 self._lawless_leaves.add(expression)
         return self._leaf_values[key]

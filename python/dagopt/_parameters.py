@@ -16,6 +16,8 @@ ARRAYS = (IndexedBase, DeferredVector, MatrixSymbol)
 
 
 def is_list(item: Any) -> bool:
+    if type(item) is Symbol:
+        return False
     return isinstance(item, sympy.MatrixBase) or isinstance(item, Iterable) and not isinstance(item, (str, *ARRAYS))
 
 

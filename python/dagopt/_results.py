@@ -73,6 +73,10 @@ class Layout:
     pattern: Pattern | None = None
 
 
+def is_mostly_zero(size: int, nonzero: int) -> bool:
+    return size > max(SMALL_MATRIX, nonzero / SPARSE_SHARE)
+
+
 def layout(item: Expression, has_scipy: bool) -> Layout:
     if isinstance(item, NDimArray):
         return Layout(list(entries(item)), tuple(map(int, item.shape)))
@@ -80,7 +84,7 @@ def layout(item: Expression, has_scipy: bool) -> Layout:
         return Layout([item], ())
     (rows, columns), nonzero = map(int, item.shape), item.todok()
     is_sparse = isinstance(item, SparseRepMatrix) and has_scipy
-    if is_sparse or rows * columns > max(SMALL_MATRIX, len(nonzero) / SPARSE_SHARE):
+    if is_sparse or is_mostly_zero(rows * columns, len(nonzero)):
         places = sorted(nonzero)
         pattern = Pattern((rows, columns), places, "coo" if is_sparse else "dense")
         return Layout([nonzero[place] for place in places], (len(places),), pattern)

@@ -13,9 +13,10 @@ import sympy
 from sympy import Function, MatrixBase, MatrixExpr, MatrixSymbol, Symbol
 from sympy.core.function import Application
 
+from ._native import post_order
 from ._reader import Expression
 from ._results import is_explicit, mapped
-from ._survey import Survey, post_order
+from ._survey import Survey
 
 # No user is likely to have a name that begins so.
 PREFIX = "_dagopt_"

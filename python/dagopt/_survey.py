@@ -1,6 +1,6 @@
 """Tells what machine code computes as NumPy would. All else is foreign, and is left to the code that SymPy writes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import sympy
 from sympy import Add, Indexed, Mul, Piecewise, Pow, S, Symbol
@@ -9,7 +9,9 @@ from sympy.core import relational
 from sympy.core.function import Application
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from ._complex import is_complex_symbol
 from ._model import DEFINITIONS, FUNCTIONS
+from ._native import post_order
 from ._opaque import MATRIX_OPERATIONS
 from ._parameters import Parameters
 from ._reader import Expression, pieces
@@ -20,36 +22,19 @@ TESTS = frozenset({*relational.Relational.ValidRelationOperator.values(), sympy.
 CHOICES = frozenset({Piecewise, sympy.ITE, sympy.Heaviside})
 OPERATIONS = frozenset({Add, Mul, Pow, sympy.Mod, sympy.UnevaluatedExpr}) | CALLS | TESTS | CHOICES
 # An arm of a `Piecewise` may be one of these. In a sum or a product, they would break the laws of algebra.
-NOT_FINITE = (S.Infinity, S.NegativeInfinity, S.NaN)
-
-
-def post_order(
-    roots: Iterable[Expression], operands: Callable[[Expression], Sequence[Expression]]
-) -> Iterator[tuple[Expression, Sequence[Expression]]]:
-    """Each object once, with its operands, and after them."""
-    stack: list[tuple[Expression, Sequence[Expression] | None]] = [(root, None) for root in roots][::-1]
-    seen: dict[int, Expression] = {}
-    while stack:
-        expression, inner = stack.pop()
-        if inner is not None:
-            yield expression, inner
-        elif id(expression) not in seen:
-            seen[id(expression)] = expression
-            inner = operands(expression)
-            stack.append((expression, inner))
-            stack += [(operand, None) for operand in reversed(inner) if id(operand) not in seen]
+NOT_FINITE = frozenset(map(type, (S.Infinity, S.NegativeInfinity, S.NaN)))
 
 
 def is_constant(expression: Expression) -> bool:
-    is_number = expression.is_Rational or expression.is_Float or expression.is_NumberSymbol
-    return bool(is_number) or expression is S.true or expression is S.false
+    is_number = isinstance(expression, sympy.Rational | sympy.Float | sympy.NumberSymbol)
+    return is_number or expression is S.true or expression is S.false
 
 
 class Survey:
     def __init__(self, parameters: Parameters, roots: Iterable[Expression]) -> None:
         self._parameters = parameters
         # By identity, since comparing or hashing an expression recurses.
-        self.order: list[tuple[Expression, Sequence[Expression]]] = list(post_order(roots, self._operands))
+        self.order = post_order(roots, self._operands)
         self.inputs: dict[int, Expression] = {}
         self.foreign: dict[int, Expression] = {}
         # Those that are made with `I`. They are foreign, unless all can be split into parts that are as accurate.
@@ -65,15 +50,17 @@ class Survey:
                 can_split &= kind in (Add, Mul, sympy.exp) or bool(is_power)
             elif kind is sympy.log and len(operands) > 1:
                 self.foreign[id(expression)] = expression
-        if self.foreign or not can_split or any(leaf.is_complex and not leaf.is_real for leaf in self.inputs.values()):
+        if self.complex and (self.foreign or not can_split or any(map(is_complex_symbol, self.inputs.values()))):
             self.foreign.update((id(part), part) for part, _ in self.order if id(part) in self.complex)
 
     def _add_other(self, expression: Expression, operands: Sequence[Expression]) -> None:
+        if is_constant(expression):
+            return
         if self.is_input(expression):
             self.inputs[id(expression)] = expression
         elif expression is S.ImaginaryUnit:
             self.complex.add(id(expression))
-        elif not is_constant(expression) and not is_explicit(expression):
+        elif not is_explicit(expression):
             self.foreign[id(expression)] = expression
 
     def is_input(self, expression: Expression) -> bool:
@@ -84,14 +71,16 @@ class Survey:
     def _operands(self, expression: Expression) -> Sequence[Expression]:
         """Those that can be computed apart from it."""
         kind = type(expression)
-        if kind is Add or kind is Mul or kind is Pow:
+        if kind is Symbol or kind is sympy.Float:
+            return ()
+        if kind is Pow:
             return tuple(expression.args)
         if is_explicit(expression):
             return list(entries(expression))
         if expression.is_Atom or self._parameters.has_calls and self._parameters.is_listed(expression):
             return ()
         if kind is Piecewise:
-            return [piece for piece in pieces(expression) if not any(piece is other for other in NOT_FINITE)]
+            return [piece for piece in pieces(expression) if type(piece) not in NOT_FINITE]
         if kind in OPERATIONS or kind in MATRIX_OPERATIONS or _takes_values(expression):
             return tuple(expression.args)
         is_computed = kind is MatrixElement and not isinstance(expression.parent, sympy.MatrixSymbol)

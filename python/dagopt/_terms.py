@@ -9,9 +9,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cmp_to_key
 
-from sympy import Add, Basic, Mul, Pow, S
+import sympy
+from sympy import Add, Basic, Mul, Pow, S, Symbol
 
 from ._reader import Expression
+
+KNOWN_FUNCTIONS: dict[str, Callable[..., Expression]] = {
+    kind.__name__: kind for kind in (sympy.exp, sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh)
+}
+KNOWN_KINDS = frozenset(KNOWN_FUNCTIONS.values())
 
 Coefficient = int | Fraction
 # Writes a coefficient.
@@ -67,6 +73,13 @@ class Term:
         bases = [base for base in self.powers if not base.is_Number]
         return bases[0] if len(bases) == 1 and bases[0].is_Add and self.powers[bases[0]] == 1 else None
 
+    def _has_one_call(self) -> bool:
+        """Whether it is a product of symbols and one call such as `exp(x)`, in which SymPy finds nothing to combine."""
+        others = [base for base in self.powers if type(base) is not Symbol or not base.is_commutative]
+        if len(others) != 1 or self.coefficient == 0:
+            return False
+        return type(others[0]) in KNOWN_KINDS and self.powers[others[0]] == 1 and bool(others[0].is_commutative)
+
     def expression(self, number: Number) -> Expression:
         coefficient, powers = self.coefficient, self.powers.items()
         is_plain = self.is_plain and coefficient != 0
@@ -75,7 +88,7 @@ class Term:
             if coefficient == exponent == 1:
                 return base
             is_plain = is_plain and not base.is_Add
-        if not is_plain:
+        if not is_plain and not self._has_one_call():
             return Mul(number(coefficient), *(Pow(base, exponent) for base, exponent in powers))
         factors = [base if exponent == 1 else Pow(base, exponent, evaluate=False) for base, exponent in powers]
         factors.sort(key=_CANONICAL)

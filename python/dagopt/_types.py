@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import reduce
 from operator import or_
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -27,14 +27,13 @@ SMALL_INTEGER_BITS = 10
 EXACT_BITS = 53
 
 
-class Rule(Enum):
+class Rule(str, Enum):
     """How the type of a value follows from those of its operands."""
 
     INPUT = "input"
     INTEGER = "integer"
     # These are Python's own operations. `FLOAT` is a constant or a power that is never an integer.
     FLOAT = "float"
-    ROOT = "root"
     SUM = "sum"
     PRODUCT = "product"
     POWER = "power"
@@ -46,11 +45,10 @@ class Rule(Enum):
     CHOICE = "choice"
 
 
-class Step(NamedTuple):
-    rule: Rule
-    # The number of an input, the bits of an integer, or an exponent, which is infinite if it is not known.
-    detail: float
-    operands: list[int]
+# Its rule, a detail, and the places of its operands. The detail is the number of an input, the bits of an integer, or an
+# exponent, which is infinite if it is not known.
+Step = tuple[Rule, float, list[int]]
+OF_NUMPY = frozenset({Rule.CALL, Rule.PICK, Rule.TEST, Rule.CHOICE})
 
 
 @dataclass(frozen=True)
@@ -104,20 +102,22 @@ class Sketch:
         sizes: list[float | None] = []
         may_turn_complex = False
         for step in self.steps:
-            kind = inputs[int(step.detail)] if step.rule is Rule.INPUT else 0
-            for operand in step.operands:
+            rule, detail, operands = step
+            kind = inputs[int(detail)] if rule is Rule.INPUT else 0
+            for operand in operands:
                 kind |= kinds[operand]
-            size = _size(step, kind, sizes)
-            if size is not None and size > EXACT_BITS and step.operands:
+            size = _size(step, kind, sizes) if kind & (SMALL_INTEGER | INTEGER) or not operands else None
+            if size is not None and size > EXACT_BITS and operands:
                 return None
-            may_turn_complex |= step.rule in (Rule.ROOT, Rule.POWER) and step.detail == math.inf and not kind & NUMPY
-            kinds.append(kind | NUMPY if step.rule in (Rule.CALL, Rule.PICK, Rule.TEST, Rule.CHOICE) else kind)
+            if detail == math.inf and not kind & NUMPY:
+                may_turn_complex = True
+            kinds.append(kind | NUMPY if rule in OF_NUMPY else kind)
             sizes.append(size)
 
         whole, finishes, is_wasted = _union(inputs), [], True
         for block, roots in zip(blocks, self.roots, strict=True):
             kind, bits = _union(kinds[root] for root in roots), [sizes[root] for root in roots]
-            rules = {self.steps[root].rule for root in roots}
+            rules = {self.steps[root][0] for root in roots}
             is_whole = bool(roots) and None not in bits
             if is_whole and (kind & NUMPY or any(size and size > EXACT_BITS for size in bits)):
                 return None
@@ -129,18 +129,17 @@ class Sketch:
 
 
 def _size(step: Step, kind: int, sizes: list[float | None]) -> float | None:
-    if step.rule is Rule.INTEGER:
-        return step.detail
-    if step.rule is Rule.INPUT:
+    rule, detail, operands = step
+    if rule is Rule.INTEGER:
+        return detail
+    if rule is Rule.INPUT:
         return EXACT_BITS if kind & INTEGER else SMALL_INTEGER_BITS if kind & SMALL_INTEGER else None
-    if step.rule not in (Rule.SUM, Rule.PRODUCT, Rule.POWER, Rule.PICK) or not kind & (SMALL_INTEGER | INTEGER):
+    known = [size for operand in operands if (size := sizes[operand]) is not None]
+    if rule not in (Rule.SUM, Rule.PRODUCT, Rule.POWER, Rule.PICK) or len(known) < len(operands):
         return None
-    operands = [size for operand in step.operands if (size := sizes[operand]) is not None]
-    if len(operands) < len(step.operands):
-        return None
-    if step.rule is Rule.POWER:
-        return max(operands[0], 1) * step.detail
-    return sum(operands) if step.rule is Rule.PRODUCT else max(operands) + math.log2(len(operands))
+    if rule is Rule.POWER:
+        return max(known[0], 1) * detail
+    return sum(known) if rule is Rule.PRODUCT else max(known) + math.log2(len(known))
 
 
 def _finish(block: Block, kind: int, index: tuple[Any, ...] | None, dtype: type | None, is_choice: bool) -> Finish:

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from sympy import Dummy, Expr, MatrixExpr, MatrixSymbol, Piecewise, Pow, S, Symbol
+from sympy import Dummy, Expr, MatrixExpr, MatrixSymbol, Piecewise, Pow, S, Symbol, exp
 from sympy.core.function import Application
 from sympy.logic.boolalg import Boolean
 
 from ._guards import Skeleton
-from ._opaque import KNOWN_FUNCTIONS, OpaqueReader
+from ._opaque import OpaqueReader
 from ._reader import Expression
-from ._terms import Sum, Term, add
+from ._terms import KNOWN_FUNCTIONS, KNOWN_KINDS, Sum, Term, add
 
 # SymPy recurses over expressions, so deeper ones are cut with a temporary.
 DEEPEST = 12
@@ -168,7 +168,8 @@ class Writer:
 
     def _call(self, function: Callable[..., Expression], arguments: list[Term]) -> Term:
         arguments = [self._named(argument) if argument.depth >= DEEPEST else argument for argument in arguments]
-        result = function(*map(self._expression, arguments))
+        values = [*map(self._expression, arguments)]
+        result = function(*values, evaluate=False) if _stays_a_call(function, values[0]) else function(*values)
         if _was_spread(function, result):
             arguments = [self._named(argument) for argument in arguments]
             result = function(*map(self._expression, arguments))
@@ -234,6 +235,15 @@ def _sum(value: Term | Sum) -> Sum:
 
 def _is_plain(expression: Expression) -> bool:
     return type(expression) in (Symbol, Dummy) and bool(expression.is_commutative)
+
+
+def _stays_a_call(function: object, argument: Expression) -> bool:
+    """Whether SymPy, after a long search, would find no other form for the call. It takes the sign out of a sine."""
+    if function not in KNOWN_KINDS:
+        return False
+    factors = argument.args if function is exp and argument.is_Mul else [argument]
+    bases = [factor.base if factor.is_Pow and factor.exp.is_Integer else factor for factor in factors if not factor.is_Rational]
+    return bool(bases) and all(type(base) is Symbol and base.assumptions0 == {"commutative": True} for base in bases)
 
 
 def _was_spread(function: object, result: Expression) -> bool:

@@ -23,7 +23,7 @@ pub fn binary(symbol: &str) -> Option<Binary> {
 
 #[pyclass(module = "dagopt._native")]
 #[derive(Default)]
-pub struct Builder(Formulas);
+pub struct Builder(pub Formulas);
 
 /// An integer that fits no word passes as its bytes.
 fn big(n: &Bound<PyInt>) -> PyResult<IBig> {
@@ -45,11 +45,6 @@ fn integer(py: Python, n: IBig) -> PyResult<Py<PyAny>> {
 
 #[pymethods]
 impl Builder {
-    #[new]
-    fn new() -> Builder {
-        Builder::default()
-    }
-
     fn variable(&mut self, name: String) -> usize {
         self.0.push(Node::Variable(name))
     }
@@ -74,10 +69,6 @@ impl Builder {
 
     fn negate(&mut self, operand: usize) -> usize {
         self.0.push(Node::Negate(operand))
-    }
-
-    fn keep(&mut self, value: usize) {
-        self.0.keep(value);
     }
 
     /// Combines the operands from left to right.

@@ -4,6 +4,7 @@
 mod builder;
 mod function;
 mod program;
+mod reading;
 mod report;
 mod source;
 mod voice;
@@ -40,6 +41,8 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("Error", error)?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(is_mathematical, module)?)?;
+    module.add_function(wrap_pyfunction!(reading::post_order, module)?)?;
+    module.add_class::<reading::Reading>()?;
     module.add_class::<function::Function>()?;
     module.add_class::<source::Source>()?;
     module.add_class::<program::Effort>()?;

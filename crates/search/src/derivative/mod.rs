@@ -22,7 +22,7 @@ use slope::Slope;
 /// An order is given up once it has taken so many times the work of the best so far, unless that is next to nothing.
 const WORK_FACTOR: usize = 3;
 const FREE_WORK: usize = 20_000;
-/// Up to so many nodes, the orders are compared after optimizing. Beyond, the one with the fewest nodes is taken.
+/// Up to so many nodes, the orders are compared after the algebra. Else the one with the fewest nodes is taken.
 const TRIAL_NODES: usize = 3_000;
 
 /// Which derivatives are wanted.
@@ -183,11 +183,11 @@ fn differentiated(
         return Err(Error::new(say::derivatives_too_large(DERIVATIVE_OPERATIONS)));
     }
     candidates.sort_by_key(|candidate| candidate.nodes);
-    if candidates[0].nodes > TRIAL_NODES {
+    if candidates[0].nodes > TRIAL_NODES || options.level < Level::O2 {
         candidates.truncate(1);
     }
     let needs_trial = candidates.len() > 1;
-    let trial = options.clone().level(options.level.clamp(Level::O1, Level::O2));
+    let trial = options.clone().level(Level::O2);
     let (mut best, mut least) = (None, None);
     for candidate in candidates {
         let mut derived = Derived { equations: equations.clone(), entries: Vec::new() };

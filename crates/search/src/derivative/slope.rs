@@ -20,8 +20,8 @@ pub(super) struct Slope {
     /// Outside of this the slope is zero, and its size means nothing. No factor of zero could say that, since another
     /// factor may be infinite there, as in `sqrt(max(x, 0))`.
     support: Option<Condition>,
- /// Whether the size is zero outside the support anyway.
- is_masked: bool,
+    /// Whether the size is zero outside the support anyway.
+    is_masked: bool,
 }
 
 pub(super) fn apply<const N: usize>(dag: &mut Dag, op: Op, mut operands: [NodeId; N]) -> NodeId {
@@ -91,9 +91,9 @@ impl Slope {
     fn magnitude(self, dag: &mut Dag) -> NodeId {
         let (size, zero) = (self.raw_size(dag), dag.number(Ty::REAL, 0));
         match self.support {
- Some(support) if !self.is_masked => support.choose(dag, size, zero),
- _ => size,
-}
+            Some(support) if !self.is_masked => support.choose(dag, size, zero),
+            _ => size,
+        }
     }
 
     pub fn node(self, dag: &mut Dag) -> NodeId {
@@ -131,6 +131,6 @@ impl Slope {
         }
         let sizes = [self.magnitude(dag), other.magnitude(dag)];
         let support = supports.map(|(own, others)| own.or(others, dag));
- Slope { size: Some(apply(dag, op, sizes)), support, is_masked: true, ..self }
+        Slope { size: Some(apply(dag, op, sizes)), support, is_masked: true, ..self }
     }
 }
