@@ -91,7 +91,9 @@ def with_sympy(model: Model) -> tuple[Function, Function]:
     matrix = sp.Matrix(model.formulas).jacobian(model.unknowns)
     if model.variable is None:
         return sp.lambdify([model.unknowns], model.formulas, cse=True), sp.lambdify([model.unknowns], matrix, cse=True)
-    values, slopes = (sp.lambdify([model.unknowns, model.variable], own, cse=True) for own in (model.formulas[0], [*matrix]))
+    values, slopes = (
+        sp.lambdify([model.unknowns, model.variable], own, cse=True) for own in (model.formulas[0], [*matrix])
+    )
     return lambda at: values(at, model.points), lambda at: np.array(slopes(at, model.points)).T
 
 
@@ -125,7 +127,9 @@ def with_casadi(model: Model) -> tuple[Function, Function]:
             elif expression.is_Pow or isinstance(expression, sp.exp):
                 known[expression] = parts[0] ** parts[1] if expression.is_Pow else casadi.exp(parts[0])
             else:
-                known[expression] = sum(parts[1:], parts[0]) if expression.is_Add else math.prod(parts[1:], start=parts[0])
+                known[expression] = (
+                    sum(parts[1:], parts[0]) if expression.is_Add else math.prod(parts[1:], start=parts[0])
+                )
         return known[expression]
 
     formulas = casadi.cse(casadi.vertcat(*map(converted, model.formulas)))
@@ -133,13 +137,14 @@ def with_casadi(model: Model) -> tuple[Function, Function]:
 
     def compiled(output: Any, shape: tuple[int, ...]) -> Function:
         function = casadi.Function("f", [unknowns, variable], [casadi.densify(output)])
+        buffer: Any
         buffer, run = (function if len(points) == 1 else function.map(len(points), [True, False], [False])).buffer()
 
         def call(at: Any) -> Any:
             result = np.empty(shape)
-            buffer.set_arg(0, memoryview(at))
-            buffer.set_arg(1, memoryview(points))
-            buffer.set_res(0, memoryview(result))
+            buffer.set_arg(0, at.data)
+            buffer.set_arg(1, points.data)
+            buffer.set_res(0, result.data)
             run()
             return result
 

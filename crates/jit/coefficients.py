@@ -60,7 +60,8 @@ def items() -> Iterator[str]:
     yield f"/// `(exp(x) - 1 - x - x**2/2) / x**3`, for `|x| <= log(2)/2`.\npub const EXP: &[f64] = {exp};\n"
     square = (mp.pi / 4 * MARGIN) ** 2
     cos = fit([(-1) ** k / mp.factorial(2 * k) for k in range(2, TAYLOR_TERMS)], 0, square, error / square**2)
-    yield f"/// `(cos(x) - 1 + x**2/2) / x**4` in powers of `x**2`, for `|x| <= pi/4`.\npub const COS: &[f64] = {cos};\n"
+    meaning = "`(cos(x) - 1 + x**2/2) / x**4` in powers of `x**2`, for `|x| <= pi/4`."
+    yield f"/// {meaning}\npub const COS: &[f64] = {cos};\n"
 
     def log(k: int) -> Real:
         return 1 / mp.mpf((2 * k + 1) * 4**k)

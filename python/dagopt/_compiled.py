@@ -34,7 +34,7 @@ class Pattern:
         """The form is `dense`, or SciPy's `coo` or `csr`."""
         self.shape, self.form = shape, form
         # Counted with the last index fastest.
-        self.places = np.ravel_multi_index(tuple(np.array(places, np.intp).reshape(-1, len(shape)).T), shape)
+        self.places: Any = np.ravel_multi_index(tuple(np.array(places, np.intp).reshape(-1, len(shape)).T), shape)
 
     @cached_property
     def _zeros(self) -> Any:
@@ -128,7 +128,9 @@ def write_into(out: Any, results: Any) -> Any:
     elif isinstance(results, list | tuple) and isinstance(out, np.ndarray | list | tuple):
         if len(out) != len(results):
             raise ValueError(f"`out` must have {len(results)} arrays, but has {len(out)}")
-        pairs = [(out[row, ...] if isinstance(out, np.ndarray) else out[row], result) for row, result in enumerate(results)]
+        pairs = [
+            (out[row, ...] if isinstance(out, np.ndarray) else out[row], result) for row, result in enumerate(results)
+        ]
     elif np.ma.isMaskedArray(results) and not np.ma.isMaskedArray(out):
         raise TypeError("`out` must be a masked array, or the mask would be lost")
     else:

@@ -20,7 +20,7 @@ from ._results import Layout, filled
 from ._survey import CHOICES, NOT_FINITE, TESTS, Survey
 from ._types import Rule, Sketch, Step
 
-PICKS = (sympy.Min, sympy.Max, sympy.Mod, sympy.floor, sympy.ceiling, sympy.sign, sympy.re, sympy.im, sympy.conjugate)
+PICKS = (sympy.Min, sympy.Max, sympy.Mod, sympy.floor, sympy.ceiling, sympy.sign, sympy.Abs, sympy.conjugate)
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Settings:
 
 
 class ArgumentReader(ModelReader):
-    """Gives everything the meaning that it has in SymPy's code for NumPy. The inputs are called `a0`, `a1`, and so on."""
+    """Gives everything the meaning that it has in SymPy's code for NumPy. The inputs are `a0`, `a1`, and so on."""
 
     def __init__(self, parameters: Parameters, survey: Survey) -> None:
         super().__init__(set())
@@ -76,7 +76,9 @@ class ArgumentReader(ModelReader):
             return choose(combine("<", [operands[0], zero]), zero, from_zero_on)
         if type(expression) in NOT_FINITE:
             # In an arm of a choice, `1/0` is infinite and `0/0` is NaN.
-            return combine("/", [self.read(S.Zero if expression is S.NaN else sympy.sign(expression)), self.read(S.Zero)])
+            return combine(
+                "/", [self.read(S.Zero if expression is S.NaN else sympy.sign(expression)), self.read(S.Zero)]
+            )
         return super().build(expression, operands)
 
 
@@ -124,7 +126,7 @@ def _rule(expression: Expression) -> tuple[Rule, float]:
         return Rule.PRODUCT, 0
     if expression.is_Float:
         return Rule.FLOAT, 0
-    if kind in (Add, sympy.Abs, sympy.UnevaluatedExpr):
+    if kind in (Add, sympy.re, sympy.im, sympy.UnevaluatedExpr):
         return Rule.SUM, 0
     if kind is Pow:
         exponent = expression.exp
@@ -139,4 +141,7 @@ def _rule(expression: Expression) -> tuple[Rule, float]:
         return Rule.TRUTH, 0
     if expression.is_Atom:
         return Rule.FLOAT, 0
-    return Rule.TEST if kind in TESTS else Rule.CHOICE if kind in CHOICES else Rule.PICK if kind in PICKS else Rule.CALL, 0
+    return (
+        Rule.TEST if kind in TESTS else Rule.CHOICE if kind in CHOICES else Rule.PICK if kind in PICKS else Rule.CALL,
+        0,
+    )

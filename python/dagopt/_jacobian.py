@@ -83,7 +83,9 @@ class _Problem:
         """SymPy differentiates what dagopt cannot. It is told that the variables are real."""
         real = {variable: sympy.Dummy(real=True) for variable in self.variables}
         columns, back = {dummy: j for j, dummy in enumerate(real.values())}, {new: old for old, new in real.items()}
-        slopes = {(row,): formula.xreplace(real) for row, formula in enumerate(self.formulas)}
+        slopes: dict[tuple[int, ...], Expression] = {
+            (row,): formula.xreplace(real) for row, formula in enumerate(self.formulas)
+        }
         for _ in range(wanted.order):
             slopes = {
                 (*place, columns[variable]): formula.diff(variable)

@@ -93,7 +93,7 @@ class ModelReader(Reader):
         if isinstance(expression, CONDITIONS):
             return tuple(expression.args)
         is_function = isinstance(expression, AppliedUndef) or type(expression).__name__ in FUNCTIONS
-        if is_function or isinstance(expression, sympy.UnevaluatedExpr) :
+        if is_function or isinstance(expression, sympy.UnevaluatedExpr):
             return tuple(expression.args)
         what = expression if expression.is_Atom else type(expression).__name__
         raise Error(f"generated code cannot have `{what}`; replace it with a symbol, or use `dagopt.cse`")

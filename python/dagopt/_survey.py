@@ -17,7 +17,9 @@ from ._parameters import Parameters
 from ._reader import Expression, pieces
 from ._results import entries, is_explicit
 
-CALLS = frozenset(getattr(sympy, name, None) or getattr(cfunctions, name) for name in FUNCTIONS) | frozenset(DEFINITIONS)
+CALLS = frozenset(getattr(sympy, name, None) or getattr(cfunctions, name) for name in FUNCTIONS) | frozenset(
+    DEFINITIONS
+)
 TESTS = frozenset({*relational.Relational.ValidRelationOperator.values(), sympy.And, sympy.Or, sympy.Not, sympy.Xor})
 CHOICES = frozenset({Piecewise, sympy.ITE, sympy.Heaviside})
 OPERATIONS = frozenset({Add, Mul, Pow, sympy.Mod, sympy.UnevaluatedExpr}) | CALLS | TESTS | CHOICES
@@ -91,4 +93,6 @@ def _takes_values(expression: Expression) -> bool:
     """Whether it is a function that binds no variable."""
     binds = any("free_symbols" in vars(kind) for kind in type(expression).__mro__ if kind is not sympy.Basic)
     is_function = isinstance(expression, Application) or type(expression).__name__ == "MatrixSolve"
-    return is_function and not binds and all(isinstance(part, sympy.Expr) or is_explicit(part) for part in expression.args)
+    return (
+        is_function and not binds and all(isinstance(part, sympy.Expr) or is_explicit(part) for part in expression.args)
+    )

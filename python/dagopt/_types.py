@@ -45,8 +45,8 @@ class Rule(str, Enum):
     CHOICE = "choice"
 
 
-# Its rule, a detail, and the places of its operands. The detail is the number of an input, the bits of an integer, or an
-# exponent, which is infinite if it is not known.
+# Its rule, a detail, and the places of its operands. The detail is the number of an input, the bits of an integer, or
+# an exponent, which is infinite if it is not known.
 Step = tuple[Rule, float, list[int]]
 OF_NUMPY = frozenset({Rule.CALL, Rule.PICK, Rule.TEST, Rule.CHOICE})
 

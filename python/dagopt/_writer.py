@@ -242,7 +242,11 @@ def _stays_a_call(function: object, argument: Expression) -> bool:
     if function not in KNOWN_KINDS:
         return False
     factors = argument.args if function is exp and argument.is_Mul else [argument]
-    bases = [factor.base if factor.is_Pow and factor.exp.is_Integer else factor for factor in factors if not factor.is_Rational]
+    bases = [
+        factor.base if factor.is_Pow and factor.exp.is_Integer else factor
+        for factor in factors
+        if not factor.is_Rational
+    ]
     return bool(bases) and all(type(base) is Symbol and base.assumptions0 == {"commutative": True} for base in bases)
 
 

@@ -42,9 +42,9 @@ def test_results_are_shaped_like_those_of_sympy():
 
 
 def test_arrays_broadcast_and_may_be_strided_or_whole_numbers():
-    function = dagopt.lambdify([x, y, z], [x / 2 + y / 2, 7])
+    function = dagopt.optimize({"mean": x / 2 + y / 2, "seven": 7, "third": z}).compile()
     column, row = np.array([[200], [250]], np.uint8), np.arange(20.0)[::-3]
-    mean, constant = function(column, row, 0)
+    mean, constant, _ = function(column, row, 0)
     assert np.array_equal(mean, column / 2 + row / 2) and np.array_equal(constant, np.full((2, 7), 7.0))
     assert function([1, 2], 3, 0)[0].tolist() == [2.0, 2.5]
     assert function(1, 3, np.zeros(2))[0].tolist() == [2.0, 2.0]

@@ -15,9 +15,9 @@ import pytest
 from conftest import ROOT
 
 POINTS = int(os.environ.get("DAGOPT_POINTS", 500))
+NAMES = "exp expm1 log log10 log1p hypot sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh"
 EXACT = {
-    **{name: getattr(mp, name) for name in "exp expm1 log log10 log1p atan2 hypot".split()},
-    **{name: getattr(mp, name) for name in "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh".split()},
+    **{name: getattr(mp, name) for name in NAMES.split()},
     "exp2": lambda x: mp.power(2, x),
     "log2": lambda x: mp.log(x, 2),
     "pow": mp.power,

@@ -50,16 +50,16 @@ def test_a_function_gives_a_constant_the_digits_that_it_gives_a_variable(arith):
 def test_a_call_runs_no_python():
     function, calls = dagopt.lambdify([x, [y, z]], [x + y, sp.Matrix([y * z])]), []
     points, out = np.ones(9), [np.empty(9), np.empty((1, 1, 9))]
-    whole = np.ones((2, 9), int)
-    function(points, whole)
+    table = np.ones((2, 9))
+    function(points, table), function(1.0, [2.0, 3.0])
     sys.setprofile(lambda frame, event, _: event == "call" and calls.append(frame))
-    function(1.0, [2.0, 3]), function(points, whole), function(points, [1.0, 2.0], out=out)
+    function(1.0, [2.0, 3.0]), function(points, table), function(points, [1.0, 2.0], out=out)
     sys.setprofile(None)
     assert calls == []
 
 
 def test_any_layout_gives_the_bits_of_single_points():
-    function = dagopt.lambdify([x, y], [sp.exp(x) * y + sp.erf(y), sp.log(x) / y])
+    function = dagopt.optimize("a = exp(x)*y + erf(y); b = log(x)/y").compile()
     table = RANDOM.uniform(-1, 3, (7, 5, 11))
     unaligned = np.zeros(11, [("flag", "u1"), ("value", "f8")])
     unaligned["value"] = table[0, 0]
@@ -101,8 +101,7 @@ def test_out_takes_complex_results_and_the_keys_of_a_dict():
 
 
 def test_a_wrong_call_is_named():
-    v = sp.IndexedBase("v")
-    function = dagopt.lambdify([x, v], x * v[2])
+    function = dagopt.optimize("y = x*v[2]").compile()
     for error, message, arguments, named in [
         (IndexError, "no item", (1.0, np.ones(2)), {}),
         (ValueError, "broadcast", (np.ones(2), np.ones((3, 5))), {}),

@@ -63,6 +63,11 @@ pub(super) trait Syntax {
         "{a}".into()
     }
 
+    /// Gives what stands in for an element that is not read the type of one, if that needs saying.
+    fn like_element(&self, _array: &Array) -> Option<String> {
+        None
+    }
+
     /// Reads an element that may be overwritten later.
     fn snapshot(&self) -> String {
         "{a}".into()
@@ -254,7 +259,13 @@ impl<'a, S: Syntax> Writer<'a, S> {
                     true => Printed::atom(substitute(&self.syntax.typed(), std::slice::from_ref(operand))),
                     false => operand.clone(),
                 };
-                let operands: Vec<Printed> = operands.iter().zip(&step.operands).map(typed).collect();
+                let mut operands: Vec<Printed> = operands.iter().zip(&step.operands).map(typed).collect();
+                if let Term::Lazy(lazy) = &step.operands[1]
+                    && let Action::Load(array) = lazy.action
+                    && let Some(template) = self.syntax.like_element(&self.kernel.arrays[array])
+                {
+                    operands[2] = Printed::atom(substitute(&template, &operands[2..]));
+                }
                 self.write(self.syntax.choice(step.is_lazy())?, "choose", &operands)
             }
             Action::Call(callee) => {

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use dagopt_core::{
-    Cost, CostModel, Dialect, Effect, Error, FlowGraph, Function, Instr, Level, Liveness, Math, Op, Options, Program,
-    Ty, Var, translate,
+    CostModel, Dialect, Effect, Error, FlowGraph, Function, Instr, Level, Liveness, Math, Op, Options, Program, Ty,
+    Var, translate,
 };
 
 use crate::algebra::{self, Search};
@@ -46,18 +46,9 @@ pub fn optimize(program: &Program, options: &Options) -> Result<Program, Error> 
 
 /// `watch` sees a function with several blocks after each pass.
 pub fn optimize_watched(program: &Program, options: &Options, watch: Watcher) -> Result<Program, Error> {
-    run(program, options, false, watch)
-}
-
-/// About what a program costs once it is optimized.
-pub(crate) fn optimized_cost(program: &Program, options: &Options) -> Result<Cost, Error> {
-    Ok(run(program, options, true, &mut |_, _| {})?.cost(CostModel::new(program.dialect).minimizing(options.cost)))
-}
-
-fn run(program: &Program, options: &Options, is_trial: bool, watch: Watcher) -> Result<Program, Error> {
     let size = program.functions.iter().map(|function| function.code.len()).sum();
-    let mut search = Search::new(options, CostModel::new(program.dialect).minimizing(options.cost), size);
-    search.is_trial = is_trial;
+    let search = Search::new(options, CostModel::new(program.dialect).minimizing(options.cost), size);
+
     let mut optimizer = Optimizer { dialect: program.dialect_under(options), search };
     let mut functions = Vec::with_capacity(program.functions.len());
     for (index, function) in program.functions.iter().enumerate() {

@@ -61,7 +61,7 @@ pub struct Inputs<'a, 'py> {
     manner: Manner,
     /// One for each input, unless all are plain floats.
     pub kinds: Vec<Kind>,
-    /// One for each input. That of a varying one means nothing.
+    /// One for each input. That of a varying one is its first.
     pub numbers: Vec<f64>,
     varying: Vec<Varying<'py>>,
     lengths: Vec<usize>,
@@ -237,8 +237,8 @@ impl<'a, 'py> Inputs<'a, 'py> {
             }
             self.record(input, kind);
         }
-        if view.shape.is_empty() {
-            // SAFETY: the view is one item of a live array, which has been converted.
+        if !view.shape.contains(&0) {
+            // SAFETY: it is the first item of a live array, which has been converted.
             self.numbers[input.number] = unsafe {
                 if self.dtype.itemsize() == size_of::<f32>() {
                     view.start.cast::<f32>().read_unaligned().into()
@@ -246,6 +246,8 @@ impl<'a, 'py> Inputs<'a, 'py> {
                     view.start.cast::<f64>().read_unaligned()
                 }
             };
+        }
+        if view.shape.is_empty() {
             return Ok(());
         }
         if self.varying.is_empty() {

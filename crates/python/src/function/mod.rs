@@ -146,17 +146,20 @@ impl Function {
             Finish::Call(finish) => finish.bind(py).call1((value,)),
             Finish::Nothing | Finish::NumpyFloat => Ok(value),
         };
-        if !inputs.shape.is_empty() {
+        let (results, has_nan) = if inputs.shape.is_empty() {
+            let mut outputs = vec![0.0; function.routine.outputs()];
+            function.routine.at_point(&inputs.numbers, &mut outputs).map_err(raised)?;
+            let results = function.nest.filled(py, &|block| match returns.finishes[block] {
+                Finish::NumpyFloat => arrays::numpy_float(py, outputs[function.blocks[block].start]),
+                _ => finished(block, function.blocks[block].at_point(py, &outputs)?),
+            })?;
+            (results, returns.may_turn_complex && outputs.iter().any(|output| output.is_nan()))
+        } else {
             let arrays = function.at_points(py, &inputs)?;
-            return function.nest.filled(py, &|block| finished(block, arrays[block].clone().into_any()));
-        }
-        let mut outputs = vec![0.0; function.routine.outputs()];
-        function.routine.at_point(&inputs.numbers, &mut outputs).map_err(raised)?;
-        let results = function.nest.filled(py, &|block| match returns.finishes[block] {
-            Finish::NumpyFloat => arrays::numpy_float(py, outputs[function.blocks[block].start]),
-            _ => finished(block, function.blocks[block].at_point(py, &outputs)?),
-        })?;
-        if returns.may_turn_complex && outputs.iter().any(|output| output.is_nan()) {
+            let has_nan = returns.may_turn_complex && function.has_nan_at_first_point(&inputs)?;
+            (function.nest.filled(py, &|block| finished(block, arrays[block].clone().into_any()))?, has_nan)
+        };
+        if has_nan {
             return this.call_method1(intern!(py, "_evaluate_or"), (arguments, named, results));
         }
         Ok(results)
@@ -213,6 +216,13 @@ impl Function {
 
     fn number_bytes(&self) -> usize {
         if self.routine.precision() == Precision::Single { size_of::<f32>() } else { size_of::<f64>() }
+    }
+
+    /// A power of plain floats is the same at all points, so one point shows whether it is NaN.
+    fn has_nan_at_first_point(&self, inputs: &Inputs) -> PyResult<bool> {
+        let mut outputs = vec![0.0; self.routine.outputs()];
+        self.routine.at_point(&inputs.numbers, &mut outputs).map_err(raised)?;
+        Ok(outputs.iter().any(|output| output.is_nan()))
     }
 
     /// An array for each block.

@@ -79,9 +79,6 @@ fn pass_gate(
     level: Level,
     search: &Search,
 ) -> Result<Block, Error> {
-    if search.is_trial {
-        return Ok(block);
-    }
     let size = gate.written.dag.len().max(1);
     let spoilt = |block: &Block| gate.spoilt(block, ranges, search.budget(level, size, size), search.options.jobs);
     let is_spoilt = spoilt(&block);

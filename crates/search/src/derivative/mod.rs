@@ -9,12 +9,12 @@ mod partials;
 mod slope;
 
 use dagopt_core::limits::{DENSE_DERIVATIVES, DERIVATIVE_OPERATIONS};
-use dagopt_core::{Error, Level, Options, Place, Placed, Program, Ty, matches, natural_order, shorten};
+use dagopt_core::{CostModel, Error, Level, Options, Place, Placed, Program, Ty, matches, natural_order, shorten};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dag::NodeId;
 use crate::equations::Equations;
-use crate::optimize::optimized_cost;
+use crate::optimize::optimize;
 use crate::{fragile, say};
 use eliminate::Order;
 use slope::Slope;
@@ -22,6 +22,8 @@ use slope::Slope;
 /// An order is given up once it has taken so many times the work of the best so far, unless that is next to nothing.
 const WORK_FACTOR: usize = 3;
 const FREE_WORK: usize = 20_000;
+/// Without the algebra, only so many orders compete.
+const QUICK_ORDERS: usize = 2;
 /// Up to so many nodes, the orders are compared after the algebra. Else the one with the fewest nodes is taken.
 const TRIAL_NODES: usize = 3_000;
 
@@ -178,7 +180,8 @@ fn differentiated(
     if wanted.is_alone {
         equations.results.clear();
     }
-    let mut candidates = candidates(&mut equations, &entries, inputs, wanted)?;
+    let orders = if options.level < Level::O2 { &Order::ALL[..QUICK_ORDERS] } else { &Order::ALL };
+    let mut candidates = candidates(&mut equations, &entries, inputs, wanted, orders)?;
     if candidates.is_empty() {
         return Err(Error::new(say::derivatives_too_large(DERIVATIVE_OPERATIONS)));
     }
@@ -188,6 +191,7 @@ fn differentiated(
     }
     let needs_trial = candidates.len() > 1;
     let trial = options.clone().level(Level::O2);
+    let model = CostModel::new(program.dialect).minimizing(options.cost);
     let (mut best, mut least) = (None, None);
     for candidate in candidates {
         let mut derived = Derived { equations: equations.clone(), entries: Vec::new() };
@@ -212,7 +216,7 @@ fn differentiated(
         if !needs_trial {
             return Ok(derived);
         }
-        let cost = optimized_cost(&derived.equations.program(program)?, &trial)?;
+        let cost = optimize(&derived.equations.program(program)?, &trial)?.cost(model);
         if least.is_none_or(|least| cost < least) {
             (best, least) = (Some(derived), Some(cost));
         }
@@ -246,13 +250,14 @@ fn candidates(
     entries: &[Entry],
     inputs: &[Placed<NodeId>],
     wanted: &Wanted,
+    orders: &[Order],
 ) -> Result<Vec<Candidate>, Error> {
     let (dag, values) = (&mut equations.dag, Vec::from_iter(entries.iter().map(|entry| entry.value)));
     let sources: Vec<NodeId> = inputs.iter().map(|input| input.value).collect();
     let places: FxHashMap<usize, usize> = sources.iter().map(|source| source.index()).zip(0..).collect();
     let edges = partials::edges(dag, &sources, &values, wanted.order)?;
     let (mut candidates, mut most_work) = (Vec::<Candidate>::new(), DERIVATIVE_OPERATIONS);
-    for order in Order::ALL {
+    for &order in orders {
         let Some(jacobian) = eliminate::jacobian(dag, &edges, &sources, &values, order, most_work) else { continue };
         most_work = most_work.min(FREE_WORK + WORK_FACTOR * jacobian.work);
         let mut rows = Vec::with_capacity(entries.len());

@@ -38,6 +38,8 @@ struct Traits {
 struct Labelling<'a> {
     dag: &'a mut Dag,
     order: u32,
+    /// The nodes at whose zeros the block is sure to divide by zero.
+    is_divisor: Vec<bool>,
     traits: Vec<Traits>,
     /// The derivative of each node along a fixed direction, in which no two sources grow at a simple ratio.
     tangents: Vec<Option<Slope>>,
@@ -48,7 +50,9 @@ pub(super) fn edges(dag: &mut Dag, sources: &[NodeId], results: &[NodeId], order
     let (count, uses) = (dag.len(), dag.count_uses(results.iter().copied()));
     let needed: Vec<NodeId> = dag.ids().filter(|node| uses[node.index()] > 0).collect();
     let has_kinks = needed.iter().any(|&node| is_kink(dag.op(node)));
-    let mut labelling = Labelling { dag, order, traits: vec![Traits::default(); count], tangents: vec![None; count] };
+    let is_divisor = divisors(dag, &needed);
+    let mut labelling =
+        Labelling { dag, order, is_divisor, traits: vec![Traits::default(); count], tangents: vec![None; count] };
     for (number, source) in sources.iter().enumerate() {
         labelling.traits[source.index()].is_active = true;
         if has_kinks {
@@ -83,6 +87,27 @@ pub(super) fn tangent(dag: &mut Dag, edges: &[Edge], tangents: &[Option<Slope>])
         }
     }
     sum
+}
+
+/// A division within a choice may be guarded, so a block with a choice has none that is sure.
+fn divisors(dag: &Dag, needed: &[NodeId]) -> Vec<bool> {
+    let mut is_divisor = vec![false; dag.len()];
+    if needed.iter().any(|&node| dag.op(node) == Op::Select) {
+        return is_divisor;
+    }
+    for &node in needed.iter().rev() {
+        let (operands, is_own) = (dag.operands(node), is_divisor[node.index()]);
+        let divisors = match dag.op(node) {
+            Op::Div => &operands[1..],
+            Op::Mul if is_own => operands,
+            Op::Pow if dag.value(operands[1]).is_some_and(|exponent| is_own != (exponent.to_f64() < 0.0)) => {
+                &operands[..1]
+            }
+            _ => &[],
+        };
+        divisors.iter().for_each(|divisor| is_divisor[divisor.index()] = true);
+    }
+    is_divisor
 }
 
 fn is_kink(op: Op) -> bool {
@@ -174,7 +199,7 @@ impl Labelling<'_> {
         let is_half = dag.value(y) == Some(&Value::Real(&Rational::from(1) / &Rational::from(2)));
         let is_negative = dag.value(y).is_some_and(|exponent| exponent.to_f64() < 0.0);
         // A length counts as flat at zero, which is right for a slope that exists there, but not for a curvature.
-        let is_flat_at_zero = self.order == 1;
+        let is_flat_at_zero = self.order == 1 && !self.is_divisor[node.index()];
         // The slope holds where any of these is not zero.
         let tested: &[NodeId] = match (dag.op(node), slot) {
             (Op::Math(Exp | Exp2 | Expm1 | Tanh | Atan | Erf | Erfc), _) if may_overflow => &[size],

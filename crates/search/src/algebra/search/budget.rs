@@ -25,8 +25,7 @@ const DEEP: Allowance = Allowance { program: 1_600_000, operation: 35, pair: 300
 pub(crate) struct Search<'a> {
     pub options: &'a Options,
     pub model: CostModel,
-    /// Whether the result is only priced and then dropped, so that it need not pass the last gate.
-    pub is_trial: bool,
+
     /// Instructions: in the program, in the current block, and in the blocks that have been searched.
     total: usize,
     block: usize,
@@ -37,7 +36,7 @@ pub(crate) struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(options: &'a Options, model: CostModel, instructions: usize) -> Search<'a> {
         let total = instructions.max(1);
-        Search { options, model, is_trial: false, total, block: total, searched: 0, is_stopped: AtomicBool::new(false) }
+        Search { options, model, total, block: total, searched: 0, is_stopped: AtomicBool::new(false) }
     }
 
     /// Says how many instructions the next block has.

@@ -1,10 +1,13 @@
 //! Python with NumPy. Each value may be an array, and arrays broadcast.
 
+mod decorator;
+
 use dagopt_core::{Diagnostic, Math, Relation, Ty};
 
+use self::decorator::{IS_TRACED, decorator};
 use super::broadcast::whole_outputs;
 use super::header::Header;
-use super::kernel::{Kernel, Part, Purpose};
+use super::kernel::{Array, Kernel, Part, Purpose};
 use super::lines::listed;
 use super::names::{Namer, Rules, Scope, is_listed};
 use super::operator::{FloatOp as F, IntegerOp as I, Library};
@@ -30,28 +33,47 @@ pub(super) const LANGUAGE: Language = Language {
 
 const KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except \
     finally for from global if import in is lambda nonlocal not or pass raise return try while with yield \
-    __debug__ np math int range isinstance TypeError ValueError OverflowError ZeroDivisionError";
+    __debug__ IS_TRACED np math int range hasattr TypeError ValueError OverflowError ZeroDivisionError";
 
 struct Python<'a> {
     kernel: &'a Kernel,
     dtype: String,
-    /// The name of the shape that all outputs have.
-    shape: String,
+    /// The name of an array of ones, in the shape that all outputs have.
+    ones: String,
+    /// With `--arrays`, the name of each output. A list of them would need one type for all under Numba.
+    packed: Vec<String>,
 }
 
 fn write(kernel: &Kernel, header: &Header, mut namer: Namer) -> Result<String, Diagnostic> {
     let dtype = format!("np.{}{}", if kernel.ty.is_int() { "int" } else { "float" }, kernel.width());
-    let python = Python { kernel, dtype, shape: namer.claim("shape", Scope::Local) };
+    let (ones, mut packed) = (namer.claim("ones", Scope::Local), Vec::new());
+    if let Some(outputs) = kernel.array_for(Purpose::Outputs) {
+        for index in 0..outputs.length() {
+            let is_local = kernel.parts.is_empty();
+            packed.push(if is_local {
+                namer.claim(&format!("y{index}"), Scope::Local)
+            } else {
+                format!("{}[{index}]", outputs.name)
+            });
+        }
+    }
+    let portable = namer.claim("portable", Scope::Global);
+    let python = Python { kernel, dtype, ones, packed };
     let mut writer = Writer::new(kernel, &python, namer);
-    let mut functions = vec![python.main(writer.statements(&kernel.body))];
+    let (statements, mut inner) = (writer.statements(&kernel.body), Vec::new());
     for part in &kernel.parts {
         let head = listed(&format!("def {}(", part.name), &python.part_parameters(part), "):", ",");
-        functions.push(format!("{head}\n{}", python.body(writer.statements(&part.steps))));
+        inner.push(format!("{head}\n{}", python.body(writer.statements(&part.steps))));
     }
     let uses_math = writer.helpers.iter().any(|helper| helper.contains("math."));
-    let imports = format!("{}import numpy as np\n", if uses_math { "import math\n\n" } else { "" });
-    functions.append(&mut writer.helpers);
-    Ok(format!("{}\n{imports}\n\n{}", header.comment("#"), functions.join("\n\n")))
+    inner.append(&mut writer.helpers);
+    let imports = if uses_math {
+        format!("import math\n\nimport numpy as np\n\n{IS_TRACED} = False\n")
+    } else {
+        "import numpy as np\n".into()
+    };
+    let (comment, decorator) = (header.comment("#"), decorator(&portable, kernel, uses_math));
+    Ok(format!("{comment}\n{imports}\n\n{decorator}\n\n@{portable}\n{}", python.main(&inner, statements)))
 }
 
 fn helper(parameters: &str, body: &str) -> Form {
@@ -59,23 +81,34 @@ fn helper(parameters: &str, body: &str) -> Form {
 }
 
 /// NumPy lacks these. Where C gives an infinity or a NaN, Python's `gamma` raises an exception.
-fn from_math(function: Math) -> String {
+fn from_math(function: Math, dtype: &str) -> String {
+    let name = function.name();
     let each = if function == Math::Gamma {
-        "def each(x):\n    try:\n        return math.gamma(x)\n    except (OverflowError, ValueError):\n        \
-             return math.nan if x <= -1 else math.copysign(math.inf, x)\n\n"
+        "\n    math.copysign(math.inf, x) if x > 171.6243769563027 or np.abs(x) <= 5.562684646268003e-309\n    \
+         else math.nan if x < 0 and x == np.floor(x)\n    else math.gamma(x)\n   "
     } else {
-        &format!("each = math.{}\n", function.name())
+        &format!("math.{name}(x)")
     };
-    format!("{each}return np.vectorize(each, otypes=[np.float64])(a).astype(a.dtype)[()]")
+    format!(
+        "if {IS_TRACED}:\n    return math.{name}(a)\n\
+         values = [{each} for x in np.asarray(a, np.float64).ravel()]\n\
+         return np.array(values).astype({dtype}).reshape(np.shape(a))[()]"
+    )
 }
 
 impl Python<'_> {
+    /// Numba converts an array only with `asarray`.
+    fn converted(&self, value: &str) -> String {
+        format!("np.asarray({value}, {})[()]", self.dtype)
+    }
+
     fn part_parameters(&self, part: &Part) -> Vec<String> {
         let arrays = self.kernel.arrays_of(part).map(|array| array.name.clone());
         arrays.chain(self.kernel.callees_of(part).map(|callee| callee.name.clone())).collect()
     }
 
-    fn main(&self, statements: Vec<Statement>) -> String {
+    /// Helpers and parts are `inner` functions, since Numba calls no others that it has not compiled.
+    fn main(&self, inner: &[String], statements: Vec<Statement>) -> String {
         let kernel = self.kernel;
         let names = |purposes: &'static [Purpose]| {
             kernel.arrays.iter().filter(|array| purposes.contains(&array.purpose)).map(|array| &array.name)
@@ -83,28 +116,36 @@ impl Python<'_> {
         let arrays = names(&[Purpose::Inputs, Purpose::Read, Purpose::Written]);
         let callees = kernel.callees.iter().map(|callee| &callee.name);
         let parameters: Vec<String> = kernel.inputs.iter().chain(arrays).chain(callees).cloned().collect();
-        // Integers wrap, and both arms of a choice are computed.
-        let ignored = if kernel.ty.is_int() { Some("over") } else { kernel.has_choice().then_some("all") };
-        let mut out = ignored.map_or(String::new(), |errors| format!("@np.errstate({errors}=\"ignore\")\n"));
-        out.push_str(&(listed(&format!("def {}(", kernel.name), &parameters, "):", ",") + "\n"));
+        let mut out = listed(&format!("def {}(", kernel.name), &parameters, "):", ",") + "\n";
+        for function in inner {
+            out.extend(
+                function.lines().map(|line| if line.is_empty() { "\n".into() } else { format!("    {line}\n") }),
+            );
+            out.push('\n');
+        }
         for name in kernel.inputs.iter().chain(names(&[Purpose::Inputs, Purpose::Read])) {
             out.push_str(&format!("    {name} = np.asarray({name}, {})\n", self.dtype));
         }
         if !kernel.ty.is_int() {
             for name in names(&[Purpose::Written]) {
-                out.push_str(&format!("    if isinstance({name}, np.ndarray) and {name}.dtype.kind in \"biu\":\n"));
+                out.push_str(&format!("    if hasattr({name}, \"dtype\") and {name}.dtype.kind in \"biu\":\n"));
                 out.push_str(&format!("        raise TypeError(\"{name} must be an array of floats\")\n"));
             }
         }
-        for array in [Purpose::Outputs, Purpose::Work].into_iter().filter_map(|purpose| kernel.array_for(purpose)) {
+        for array in kernel.arrays.iter().filter(|array| matches!(array.purpose, Purpose::Outputs | Purpose::Work)) {
+            if kernel.parts.is_empty() {
+                break;
+            }
             out.push_str(&format!("    {} = [None] * {}\n", array.name, array.length()));
         }
         out.push_str(&self.body(statements));
         out.push_str(&self.broadcast_outputs());
         let returned = match (kernel.array_for(Purpose::Outputs), &kernel.outputs[..]) {
-            (Some(outputs), _) => {
-                let first = format!("np.empty({}.shape[1:])", kernel.arrays[0].name);
-                format!("np.array(np.broadcast_arrays({first}, *{})[1:], {})", outputs.name, self.dtype)
+            (Some(_), []) if self.packed.is_empty() => format!("{}[:0]", self.ones),
+            (Some(_), _) => {
+                let rows: Vec<String> = self.packed.iter().map(|name| format!("{name} * {}", self.ones)).collect();
+                let close = if rows.len() == 1 { ",))" } else { "))" };
+                listed("np.concatenate((", &rows, close, if rows.len() == 1 { "" } else { "," }).replace('\n', "\n    ")
             }
             (None, []) => "None".into(),
             (None, [only]) => only.clone(),
@@ -115,26 +156,27 @@ impl Python<'_> {
 
     /// Copies each output that may be an input, another output, or smaller than the inputs together.
     fn broadcast_outputs(&self) -> String {
-        let (kernel, shape) = (self.kernel, &self.shape);
+        let (kernel, ones, is_packed) = (self.kernel, &self.ones, self.kernel.array_for(Purpose::Outputs).is_some());
         let outputs = kernel.outputs.iter().zip(whole_outputs(kernel)).filter(|(_, is_whole)| !is_whole);
         let outputs: Vec<&String> = outputs.map(|(name, _)| name).collect();
-        if outputs.is_empty() {
+        if outputs.is_empty() && !is_packed {
             return String::new();
         }
         let mut shapes: Vec<String> = kernel.inputs.iter().map(|name| format!("{name}.shape")).collect();
-        for array in kernel.arrays.iter().filter(|array| array.purpose == Purpose::Read) {
+        for array in kernel.arrays.iter().filter(|array| !array.is_written()) {
             shapes.push(format!("{}.shape[{}:]", array.name, array.extents.len()));
         }
         if !kernel.callees.is_empty() || kernel.array_for(Purpose::Written).is_some() {
-            shapes.extend(outputs.iter().map(|name| format!("np.shape({name})")));
+            shapes.extend(outputs.iter().copied().chain(&self.packed).map(|name| format!("np.shape({name})")));
         }
-        let mut out = format!(
-            "    {}\n",
-            listed(&format!("{shape} = np.broadcast_shapes("), &shapes, ")", ",").replace('\n', "\n    ")
-        );
-        for name in outputs {
-            out.push_str(&format!("    {name} = np.full({shape}, {name}, {})[()]\n", self.dtype));
-        }
+        let shape = match &shapes[..] {
+            [] => "()".into(),
+            [only] => only.clone(),
+            _ => listed("np.broadcast_shapes(", &shapes, ")", ",").replace('\n', "\n    "),
+        };
+        let mut out =
+            format!("    {ones} = np.ones({}{shape}, {})\n", if is_packed { "(1,) + " } else { "" }, self.dtype);
+        out.extend(outputs.iter().map(|name| format!("    {name} = {name} * {ones}\n")));
         out
     }
 
@@ -203,9 +245,11 @@ impl Syntax for Python<'_> {
             F::Add => return Form::Sum("+"),
             F::Sub => return Form::Sum("-"),
             F::Mul => return Form::Product("*"),
+            // Under Numba, `/` would raise an exception in an arm that is not chosen.
+            F::Div if self.kernel.has_choice() => return Form::Template("np.divide({a}, {b})".into()),
             F::Div => return Form::Product("/"),
             F::Compare(relation) => {
-                return Form::Template(format!("{}({{a}} {} {{b}})", self.dtype, relation.symbol()));
+                return Form::Template(self.converted(&format!("{{a}} {} {{b}}", relation.symbol())));
             }
             F::Extreme(extreme, _) => {
                 let test = picks_second(extreme, ") | np.isnan({}");
@@ -219,7 +263,7 @@ impl Syntax for Python<'_> {
             F::Library(Library::Pow) => ("power".into(), 2),
             F::Library(Library::Math(Math::Abs)) => return Form::Template("np.abs({a})".into()),
             F::Library(Library::Math(function @ (Math::Erf | Math::Erfc | Math::Gamma))) => {
-                return helper("a", &from_math(function));
+                return helper("a", &from_math(function, &self.dtype));
             }
             F::Library(Library::Math(function)) => {
                 let name = function.name();
@@ -228,7 +272,7 @@ impl Syntax for Python<'_> {
         };
         Form::Template(match self.kernel.ty {
             Ty::F32 if self.kernel.widens_calls() => {
-                format!("np.float32(np.{name}({}))", arguments(arity, "np.float64({})"))
+                self.converted(&format!("np.{name}({})", arguments(arity, "np.asarray({}, np.float64)")))
             }
             _ => format!("np.{name}({})", arguments(arity, "{}")),
         })
@@ -254,15 +298,26 @@ impl Syntax for Python<'_> {
         if self.kernel.ty == Ty::F64 { "np.float64({a})" } else { "{a}" }.into()
     }
 
+    fn element(&self, array: &Array, subscripts: &[String]) -> String {
+        if array.purpose == Purpose::Outputs {
+            return self.packed[subscripts[0].parse::<usize>().expect("it is a constant")].clone();
+        }
+        format!("{}[{}]", array.name, subscripts.join("]["))
+    }
+
     fn subscript(&self) -> &str {
-        "int({a})"
+        "int(np.asarray({a})[()])"
+    }
+
+    fn like_element(&self, array: &Array) -> Option<String> {
+        (!array.is_written()).then(|| format!("np.full({}.shape[{}:], {{a}})[()]", array.name, array.extents.len()))
     }
 
     fn snapshot(&self) -> String {
-        format!("np.array({{a}}, {})", self.dtype)
+        format!("np.asarray({{a}}, {}).copy()", self.dtype)
     }
 
     fn returned(&self) -> String {
-        format!("{}({{a}})", self.dtype)
+        self.converted("{a}")
     }
 }
