@@ -91,8 +91,8 @@ pub(super) fn powers_from_roots(block: &Block) -> Option<Block> {
         let (count, degree, roots) = ROOTS
             .into_iter()
             .find_map(|(degree, roots)| Some(((&exponent * &Rational::from(degree)).to_i64()?, degree, roots)))?;
-        let has_roots = roots.iter().chain(&[Math::Sqrt]).all(|&root| dag.dialect.platform.has(root));
-        if (count / degree).unsigned_abs() > ACCURATE_POWER || !has_roots {
+        if (count / degree).unsigned_abs() > ACCURATE_POWER || !roots.iter().all(|&root| dag.dialect.platform.has(root))
+        {
             return None;
         }
         Some(Plan { base, roots, whole: count.abs() / degree, rest: count.abs() % degree, is_negative: count < 0 })
@@ -102,11 +102,13 @@ pub(super) fn powers_from_roots(block: &Block) -> Option<Block> {
         let (Plan { base, roots, whole, rest, is_negative }, head) = (plan(node)?, dag.head(node));
         let (base, dag) = (out.copy(base), &mut out.new.dag);
         let mut root = roots.iter().fold(base, |inner, &root| dag.derive(head, Op::Math(root), &[inner]));
-        // A negative number has a cube root, but no such power. Its square root fails in the same way.
+        // A negative number has a cube root, but no such power. In an arm of a choice, `0/0` is NaN. The test
+        // `x + x < x` passes over minus infinity, whose powers are numbers.
         if roots == [Math::Cbrt] && dag.dialect.keeps_accuracy {
             let zero = dag.number(Ty::REAL, 0);
-            let is_negative = dag.derive(head, Op::Compare(Relation::Lt), &[base, zero]);
-            let failure = dag.derive(head, Op::Math(Math::Sqrt), &[base]);
+            let double = dag.derive(head, Op::Add, &[base, base]);
+            let is_negative = dag.derive(head, Op::Compare(Relation::Lt), &[double, base]);
+            let failure = dag.derive(head, Op::Div, &[zero, zero]);
             root = dag.derive(head, Op::Select, &[is_negative, failure, root]);
         }
         let [whole, rest] = [(base, whole), (root, rest)].map(|(base, exponent)| {
