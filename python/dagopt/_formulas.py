@@ -10,7 +10,7 @@ from sympy import Add, Heaviside, Mul, Piecewise, Pow, S
 
 from ._compiled import Block, Path, Plan
 from ._complex import split
-from ._model import ModelReader
+from ._model import DEFINITIONS, ModelReader
 from ._native import Effort, Error, Flat, Report
 from ._optimize import Optimized
 from ._options import FORMULAS, Algebra, Cost, Precision
@@ -42,9 +42,13 @@ class Settings:
 class ArgumentReader(ModelReader):
     """Gives everything the meaning that it has in SymPy's code for NumPy. The inputs are `a0`, `a1`, and so on."""
 
+    definitions = DEFINITIONS
+
     def __init__(self, parameters: Parameters, survey: Survey) -> None:
         super().__init__(set())
         self._parameters, self._survey = parameters, survey
+        # The value of each symbol that stands for an argument of a definition.
+        self._bound: dict[int, int] = {}
         self.paths: list[Path] = []
         self.numbers: dict[Expression, int] = {}
         by_path: dict[tuple[int, ...], int] = {}
@@ -64,11 +68,20 @@ class ArgumentReader(ModelReader):
     def operands(self, expression: Expression) -> Sequence[Expression]:
         if type(expression) is Piecewise:
             return pieces(expression)
+        if type(expression) in self.definitions and id(expression) not in self._survey.inputs:
+            return tuple(expression.args)
         return () if expression.is_Atom else super().operands(expression)
 
     def build(self, expression: Expression, operands: list[int]) -> int:
         if id(expression) in self._survey.inputs:
             return self.input(expression)
+        if id(expression) in self._bound:
+            return self._bound[id(expression)]
+        if type(expression) in self.definitions:
+            # SymPy would simplify a definition by what is assumed of the argument itself, which its code ignores.
+            argument = sympy.Dummy()
+            self._bound[id(argument)] = operands[0]
+            return self.read(self.definitions[type(expression)](argument))
         combine, choose = self.builder.combine, self.builder.choose
         if type(expression) is Heaviside and operands:
             zero, one = self.read(S.Zero), self.read(S.One)
@@ -105,7 +118,7 @@ def planned(parameters: Parameters, survey: Survey, nest: Any, layouts: list[Lay
     plan = plan_of(parameters, report, flat, reader.paths, filled(nest, iter(blocks)))
     numbers = [int(name.removeprefix("a")) for name, _ in flat.inputs]
     plan.nodes[:] = [("input", numbers[node[1]]) if node[0] == "input" else node for node in plan.nodes]
-    # The type of an input matters even where its value does not, as in `im(x)`.
+    # The type of an input matters even where its value does not, as in `x*(y + 1) - x*y`.
     plan.nodes.extend(("input", number) for number in range(len(reader.paths)))
     return plan
 
@@ -126,7 +139,7 @@ def _rule(expression: Expression) -> tuple[Rule, float]:
         return Rule.PRODUCT, 0
     if expression.is_Float:
         return Rule.FLOAT, 0
-    if kind in (Add, sympy.re, sympy.im, sympy.UnevaluatedExpr):
+    if kind in (Add, sympy.re, sympy.UnevaluatedExpr):
         return Rule.SUM, 0
     if kind is Pow:
         exponent = expression.exp

@@ -2,34 +2,52 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import sympy
-from sympy import S
 
 from ._compiled import Block, Compiled, Path, Pattern, Plan
 from ._formulas import ArgumentReader, Settings, plan_of
 from ._lambdify import lambdify
+from ._model import DEFINITIONS
 from ._native import DEFAULT_EFFORT, Error
 from ._options import FORMULAS, Derivatives
-from ._parameters import Parameters, is_list
+from ._parameters import ARRAYS, Parameters, is_list
 from ._reader import Expression, collector_paused
 from ._results import is_mostly_zero
 from ._survey import Survey
+from ._taylor import expanded, needs_expansion
 
 # A solver asks for few Jacobians, so the algebra of level 2 seldom saves the time that it takes.
 DEFAULTS = Settings(1, "time", "stable", "double", None, DEFAULT_EFFORT, 0)
 
 
+# Up to here, so many terms of its series give the derivatives of `sinc` to all digits.
+SINC_SERIES_END = 0.5
+SINC_TERMS = 9
+
+# Is given the indices of the derivatives that are not always zero.
+Shaped = Callable[[list[tuple[int, ...]]], Pattern]
+
+
+def _sinc(x: Expression) -> Expression:
+    series = sympy.Add(*((-(x**2)) ** k / math.factorial(2 * k + 1) for k in range(SINC_TERMS)))
+    return sympy.Piecewise((series, abs(x) < SINC_SERIES_END), (sympy.sin(x) / x, True))
+
+
 def _listed(given: Any) -> list[Expression]:
-    if isinstance(given, sympy.MatrixSymbol):
+    if isinstance(given, sympy.MatrixExpr):
         given = given.as_explicit()
     return [sympy.sympify(item, strict=True) for item in (given if is_list(given) else [given])]
 
 
 class _Reader(ArgumentReader):
     """The variables are the elements of `x`, and so the derivatives come with their indices."""
+
+    # The slopes of the usual definitions cancel, near 0 and near the poles of the tangent.
+    definitions = {**DEFINITIONS, sympy.sinc: _sinc, sympy.cot: lambda x: sympy.cos(x) / sympy.sin(x)}
 
     def __init__(self, parameters: Parameters, survey: Survey, variables: dict[tuple[int, ...], int]) -> None:
         super().__init__(parameters, survey)
@@ -47,26 +65,37 @@ class _Problem:
         self.settings = replace(DEFAULTS, **options)
         self.paths: list[Path] = []
         for variable in self.variables:
+            if isinstance(variable, ARRAYS):
+                raise Error(f"`wrt` must list the elements of `{variable}`")
             if (path := self.parameters.place(variable)) is None:
                 raise Error(f"`{variable}` is not among the arguments")
             self.paths.append(path)
         self.columns = {(index, *subscripts): column for column, (index, subscripts) in enumerate(self.paths)}
-        if len(self.columns) < len(self.paths):
-            raise Error("`wrt` has a variable twice")
+        if not self.paths or len(self.columns) < len(self.paths):
+            raise Error("`wrt` must have one or more variables, and none twice")
 
     @collector_paused()
-    def compiled(self, wanted: Derivatives, shaped: Callable[[list[tuple[int, ...]]], Pattern]) -> Callable[..., Any]:
-        """`shaped` is given the indices of the derivatives that are not always zero."""
+    def compiled(self, wanted: Derivatives, shaped: Shaped) -> Callable[..., Any]:
         survey = Survey(self.parameters, self.formulas)
-        parts = (part for part, _ in survey.order)
-        if survey.foreign or survey.complex or any(type(part) is sympy.gamma for part in parts):
-            return self._symbolic(wanted, shaped)
-        reader = _Reader(self.parameters, survey, self.columns)
-        if all(column is None for column in reader.columns):
-            return self._symbolic(wanted, shaped)
-        for row, formula in enumerate(self.formulas):
-            reader.builder.store("f", [reader.builder.integer(row)], reader.read(formula))
-        report = reader.builder.finish(FORMULAS).optimize(self.settings.search(), wanted, False)
+        if not needs_expansion(survey):
+            return self._compiled(self.parameters, survey, self.formulas, wanted, shaped)
+        expansion = expanded(self.parameters, self.formulas, self.variables, wanted.order)
+        numbers = lambdify(self.parameters.items, [*expansion.numbers.values()], **vars(DEFAULTS))
+        parameters = Parameters([*self.parameters.items, [*expansion.numbers]])
+        survey = Survey(parameters, expansion.formulas)
+        return _Expanded(numbers, self._compiled(parameters, survey, expansion.formulas, wanted, shaped))
+
+    def _compiled(
+        self, parameters: Parameters, survey: Survey, formulas: list[Expression], wanted: Derivatives, shaped: Shaped
+    ) -> Compiled:
+        reader = _Reader(parameters, survey, self.columns)
+        builder = reader.builder
+        # This further row has no slope, and makes `x` an input even if no formula has a variable.
+        sign = builder.math("sign", [builder.load("x", [builder.integer(0)])])
+        builder.store("f", [builder.integer(len(formulas))], sign)
+        for row, formula in enumerate(formulas):
+            builder.store("f", [builder.integer(row)], reader.read(formula))
+        report = builder.finish(FORMULAS).optimize(self.settings.search(), wanted, False)
         flat = report.flatten()
 
         def path(name: str, indices: list[int]) -> Path:
@@ -76,30 +105,8 @@ class _Problem:
 
         places = [tuple(indices) for pattern in report.pattern().values() for indices in pattern]
         block = Block(0, (len(places),), pattern=shaped(places))
-        plan = plan_of(self.parameters, report, flat, [path(*place) for place in flat.inputs], block)
+        plan = plan_of(parameters, report, flat, [path(*place) for place in flat.inputs], block)
         return Compiled(_spread(plan, block), self.settings.threads)
-
-    def _symbolic(self, wanted: Derivatives, shaped: Callable[[list[tuple[int, ...]]], Pattern]) -> Callable[..., Any]:
-        """SymPy differentiates what dagopt cannot. It is told that the variables are real."""
-        real = {variable: sympy.Dummy(real=True) for variable in self.variables}
-        columns, back = {dummy: j for j, dummy in enumerate(real.values())}, {new: old for old, new in real.items()}
-        slopes: dict[tuple[int, ...], Expression] = {
-            (row,): formula.xreplace(real) for row, formula in enumerate(self.formulas)
-        }
-        for _ in range(wanted.order):
-            slopes = {
-                (*place, columns[variable]): formula.diff(variable)
-                for place, formula in slopes.items()
-                for variable in formula.free_symbols & columns.keys()
-            }
-        if wanted.direction:
-            products: dict[tuple[int, ...], Expression] = {}
-            for (row, column), slope in slopes.items():
-                products[row,] = products.get((row,), S.Zero) + slope * self.parameters.items[-1][column]
-            slopes = products
-        places = sorted(slopes)
-        entries = sympy.Array([slopes[place].xreplace(back) for place in places], (len(places),))
-        return _Shaped(lambdify(self.parameters.items, entries, **vars(self.settings)), shaped(places))
 
 
 def _spread(plan: Plan, block: Block) -> Plan:
@@ -113,12 +120,16 @@ def _spread(plan: Plan, block: Block) -> Plan:
     return replace(plan, nodes=[*nodes, ("number", 0.0), *zeros], results=Block(0, shape))
 
 
-class _Shaped:
-    def __init__(self, function: Callable[..., Any], pattern: Pattern) -> None:
-        self._function, self._pattern = function, pattern
+@dataclass(frozen=True)
+class _Expanded:
+    """Computes the numbers that an `Expansion` needs, and then the derivatives."""
 
-    def __call__(self, *arguments: Any, **named: Any) -> Any:
-        return self._pattern(self._function(*arguments, **named) * 1.0)
+    numbers: Callable[..., Any]
+    derivatives: Compiled
+
+    def __call__(self, *arguments: Any) -> Any:
+        # SciPy gives some real functions, such as `lambertw`, a complex type.
+        return self.derivatives(*arguments, [*map(np.real_if_close, self.numbers(*arguments))])
 
 
 def _with_vector(args: Any, length: int) -> tuple[list[Any], list[Expression]]:
@@ -142,7 +153,7 @@ def jacobian(args: Any, exprs: Any, wrt: Any, sparse: bool = False, **options: A
     """
     problem = _Problem(args, _listed(exprs), wrt, options)
     shape = len(problem.formulas), len(problem.variables)
-    if is_list(exprs) or sparse:
+    if is_list(exprs) or isinstance(exprs, sympy.MatrixExpr) or sparse:
         return problem.compiled(_wanted(), lambda places: Pattern(shape, places, "csr" if sparse else "dense"))
     return problem.compiled(_wanted(), lambda places: Pattern(shape[1:], [place[1:] for place in places], "dense"))
 

@@ -22,7 +22,7 @@ SPARSE_SHARE = 0.25
 def nest_of(item: Any, leaves: list[Expression]) -> Any:
     """The same containers with `None` for each expression or matrix, which is added to `leaves`.
 
-    Raises `Error` for what only SymPy can read: code as text, and a key that must be computed.
+    Raises `Error` for what only SymPy can read: code as text, a key that must be computed, or an array of no axes.
     """
     if isinstance(item, str) or isinstance(item, Mapping) and any(isinstance(key, Basic) for key in item):
         raise Error(f"`{item}` is no expression, and no container of expressions")
@@ -30,6 +30,8 @@ def nest_of(item: Any, leaves: list[Expression]) -> Any:
         return {key: nest_of(inner, leaves) for key, inner in item.items()}
     if isinstance(item, np.ndarray):
         item = sympy.Array(item.tolist())
+    if isinstance(item, NDimArray) and not item.rank():
+        raise Error("an array has no axes")
     if isinstance(item, sympy.Tuple) or is_list(item) and not isinstance(item, Basic | MatrixBase | NDimArray):
         inner = [nest_of(inner, leaves) for inner in item]
         return tuple(inner) if isinstance(item, tuple | sympy.Tuple) else inner
@@ -54,7 +56,7 @@ def entries(item: Expression) -> Iterable[Expression]:
     """All that is not zero."""
     if isinstance(item, MatrixBase):
         return list(item.todok().values())
-    return sympy.flatten(item.tolist()) if isinstance(item, NDimArray) and item.rank() else [item]
+    return sympy.flatten(item.tolist()) if isinstance(item, NDimArray) else [item]
 
 
 def mapped(item: Expression, rewrite: Callable[[Expression], Expression]) -> Expression:

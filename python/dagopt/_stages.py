@@ -12,6 +12,8 @@ from typing import Any
 import sympy
 from sympy import Function, MatrixBase, MatrixExpr, MatrixSymbol, Symbol
 from sympy.core.function import Application
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import BooleanFunction
 
 from ._native import post_order
 from ._reader import Expression
@@ -37,6 +39,10 @@ Compiler = Callable[[list[Expression], list[Expression]], Callable[..., Any]]
 
 def staged(survey: Survey, results: list[Expression], compiler: Compiler) -> Script:
     return _Cutting(survey, compiler).script(results)
+
+
+def _is_number(formula: Expression) -> bool:
+    return not is_explicit(formula) and not isinstance(formula, Relational | BooleanFunction)
 
 
 class _Cutting:
@@ -95,7 +101,7 @@ class _Cutting:
         formulas = []
         for piece, is_kept in pieces.items():
             formula = mapped(piece, lambda entry: entry.xreplace(renamed)) if renamed else piece
-            formulas.append(sympy.UnevaluatedExpr(formula) if is_kept and not is_explicit(formula) else formula)
+            formulas.append(sympy.UnevaluatedExpr(formula) if is_kept and _is_number(formula) else formula)
         name = f"{PREFIX}stage{len(self._script.functions)}"
         self._script.functions[name] = self._compiler(inputs, formulas)
         self._script.steps.append((sympy.Tuple(*map(self._name, pieces)), Function(name)(*inputs)))

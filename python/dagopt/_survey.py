@@ -19,7 +19,7 @@ from ._results import entries, is_explicit
 
 CALLS = frozenset(getattr(sympy, name, None) or getattr(cfunctions, name) for name in FUNCTIONS) | frozenset(
     DEFINITIONS
-)
+) - {sympy.im}
 TESTS = frozenset({*relational.Relational.ValidRelationOperator.values(), sympy.And, sympy.Or, sympy.Not, sympy.Xor})
 CHOICES = frozenset({Piecewise, sympy.ITE, sympy.Heaviside})
 OPERATIONS = frozenset({Add, Mul, Pow, sympy.Mod, sympy.UnevaluatedExpr}) | CALLS | TESTS | CHOICES
@@ -52,7 +52,7 @@ class Survey:
                 can_split &= kind in (Add, Mul, sympy.exp) or bool(is_power)
             elif kind is sympy.log and len(operands) > 1:
                 self.foreign[id(expression)] = expression
-        if self.complex and (self.foreign or not can_split or any(map(is_complex_symbol, self.inputs.values()))):
+        if self.complex and (self.foreign or not can_split or any(map(_misleads_splitting, self.inputs.values()))):
             self.foreign.update((id(part), part) for part, _ in self.order if id(part) in self.complex)
 
     def _add_other(self, expression: Expression, operands: Sequence[Expression]) -> None:
@@ -87,6 +87,11 @@ class Survey:
             return tuple(expression.args)
         is_computed = kind is MatrixElement and not isinstance(expression.parent, sympy.MatrixSymbol)
         return [expression.parent] if is_computed else ()
+
+
+def _misleads_splitting(leaf: Expression) -> bool:
+    """SymPy's code ignores what is assumed of a symbol, while `cos(pi*n)` would become `(-1)**n`."""
+    return is_complex_symbol(leaf) or bool(leaf.is_integer)
 
 
 def _takes_values(expression: Expression) -> bool:

@@ -23,6 +23,8 @@ INTEGER = 4
 # Then comes a bit for each axis, from the last one on, and then another for each axis whose length is not 1.
 FIRST_AXIS_BIT = 3
 MOST_AXES = 8
+# No input has this. It marks a power of Python's floats, which is complex if its base is negative.
+MAYBE_COMPLEX = 1 << (FIRST_AXIS_BIT + 2 * MOST_AXES)
 SMALL_INTEGER_BITS = 10
 EXACT_BITS = 53
 
@@ -100,7 +102,6 @@ class Sketch:
         # For each step, its kind, and if it is an integer, how many bits it can have.
         kinds: list[int] = []
         sizes: list[float | None] = []
-        may_turn_complex = False
         for step in self.steps:
             rule, detail, operands = step
             kind = inputs[int(detail)] if rule is Rule.INPUT else 0
@@ -110,13 +111,16 @@ class Sketch:
             if size is not None and size > EXACT_BITS and operands:
                 return None
             if detail == math.inf and not kind & NUMPY:
-                may_turn_complex = True
+                kind |= MAYBE_COMPLEX
+            # A comparison would hide the NaN by which such a call is known.
+            if kind & MAYBE_COMPLEX and rule is Rule.TEST:
+                return None
             kinds.append(kind | NUMPY if rule in OF_NUMPY else kind)
             sizes.append(size)
 
         whole, finishes, is_wasted = _union(inputs), [], True
         for block, roots in zip(blocks, self.roots, strict=True):
-            kind, bits = _union(kinds[root] for root in roots), [sizes[root] for root in roots]
+            kind, bits = _union(kinds[root] for root in roots) & ~MAYBE_COMPLEX, [sizes[root] for root in roots]
             rules = {self.steps[root][0] for root in roots}
             is_whole = bool(roots) and None not in bits
             if is_whole and (kind & NUMPY or any(size and size > EXACT_BITS for size in bits)):
@@ -125,7 +129,7 @@ class Sketch:
             is_wasted &= index is not None
             dtype = bool if roots and rules <= {Rule.TEST, Rule.TRUTH} else int if is_whole else None
             finishes.append(_finish(block, kind, index, dtype, Rule.CHOICE in rules))
-        return None if is_wasted else Returns(finishes, may_turn_complex)
+        return None if is_wasted else Returns(finishes, bool(_union(kinds) & MAYBE_COMPLEX))
 
 
 def _size(step: Step, kind: int, sizes: list[float | None]) -> float | None:

@@ -48,6 +48,32 @@ def test_each_form_agrees_with_sympy(name, level):
     )
 
 
+def test_a_variable_is_found_wherever_it_stands_or_the_formula_is_refused():
+    w, i = sp.IndexedBase("w"), sp.Symbol("i", integer=True)
+    m, u = sp.MatrixSymbol("m", 2, 2), sp.MatrixSymbol("u", 2, 1)
+    assert dagopt.jacobian([w], sp.Sum(w[i] ** 2, (i, 0, 1)), [w[0], w[1]])([1, 2]).tolist() == [2, 4]
+    assert dagopt.jacobian([m, u], m * u, u)(np.eye(2) + 1, np.ones((2, 1))).tolist() == [[2, 1], [1, 2]]
+    assert dagopt.jacobian(x, sp.gamma(sp.Symbol("x", positive=True)), x)(1.0) == pytest.approx([-np.euler_gamma])
+    assert dagopt.hessian(x, sp.Integral(sp.exp(x * t), (t, 0, 1)), x)(0.0)[0, 0] == pytest.approx(1 / 3)
+    mixed = dagopt.jacobian([x, y], [sp.sqrt(sp.Max(x, 0)), sp.gamma(y) * sp.floor(x)], [x, y])(-1.0, 1.0)
+    assert mixed == pytest.approx(np.array([[0, 0], [0, np.euler_gamma]]))
+    for args, formula, wrt in [
+        ([w, i], w[i] ** 2, [w[0]]),
+        ([w], w[-1] + w[0], [w[0]]),
+        ([w], w[0], w),
+        ([m], sp.Determinant(m), m),
+        ([x], sp.Function("g")(x), x),
+        ([x], sp.I * x, x),
+    ]:
+        with pytest.raises(dagopt.Error):
+            dagopt.jacobian(args, formula, wrt)
+
+
+def test_functions_that_are_defined_by_others():
+    assert dagopt.hessian(x, sp.sinc(x), x)(np.array([0, 1e-8]))[0, 0] == pytest.approx([-1 / 3] * 2, 1e-14)
+    assert dagopt.hessian(x, sp.cot(x), x)(np.pi / 2)[0, 0] == pytest.approx(0, abs=1e-15)
+
+
 def test_variables_that_are_unused_and_many_points():
     assert dagopt.jacobian([x, y], [x], [y])(1, 2).tolist() == [[0]]
     assert dagopt.hessian([x, y], 2 * x + y, [x, y], sparse=True)(1, 2).nnz == 0
@@ -105,7 +131,11 @@ EDGES = [
     ("y/(1 + exp(-x))", (-800, 2), (0, 0), (0, 0, 0)),
     ("1/(1 + exp(5*x))**2 + exp(-exp(x)) + atan(exp(y))", (800, 800), (0, 0), (0, 0, 0)),
     ("y/(1 + exp(x))", (0, 0), (0, 0.5), (0, -0.25, 0)),
-    ("exp(x)/(exp(x) + exp(y))", (460, 460), (0.25, -0.25), None),
+    ("exp(x)/(exp(x) + exp(y))", (460, 460), (0.25, -0.25), (0, 0, 0)),
+    ("log(1 + exp(x)) + log(cosh(y))", (400, 400), (1, 1), (0, 0, 0)),
+    ("log(exp(x) + exp(y))", (400, 400), (0.5, 0.5), (0.25, -0.25, 0.25)),
+    ("1/(1 + (2/x)**200) + 0**y", (0.001, 1), (0, 0), (0, 0, 0)),
+    ("sqrt(y*max(x, 0)) + cbrt((x > 0)*x/y) + (y*(x < 0 ? 0 : x)**2)**0.3", (-1, 2), (0, 0), (0, 0, 0)),
     ("x**y", (0, 2), (0, 0), (2, 0, 0)),
     ("x**y", (2, 0), (0, np.log(2)), (0, 0.5, np.log(2) ** 2)),
     ("max(0, x) - max(-x, 0) + fmin(x, y) + fmax(y, x)", (0, 0), (2, 1), (0, 0, 0)),

@@ -55,6 +55,10 @@ def test_a_computed_index_and_a_gradient(dagopt):
     assert jax.grad(compute, 1)(1.0, 3.0, table) == 12
 
 
+def test_numba_divides_by_zero(dagopt):
+    assert numba.njit(function_of(dagopt, "r = 1/(x - y)"))(1.0, 1.0) == np.inf
+
+
 def test_numba_refuses_to_truncate(dagopt):
     with pytest.raises(TypeError, match="floats"):
         numba.njit(function_of(dagopt, "v[0] = x / 2"))(1.0, np.zeros(1, int))

@@ -25,13 +25,15 @@ ARGUMENTS = [
 FORMULAS = [
     x * y + 1,
     [x * y, y**2 + 1, x / 2, 7, sp.Rational(1, 3), sp.sqrt(2), sp.true],
-    (sp.sin(x) ** 2 + sp.cos(x) ** 2, [x * (y + 1) - x * y, sp.im(y) + x]),
+    (sp.sin(x) * sp.cos(x), [sp.re(y) + x, sp.exp(y)]),
     [x > y, sp.And(x > 0, y < 3), sp.Max(x, y, 0), sp.Abs(y), sp.floor(y) + sp.Mod(x, 2), sp.sign(x)],
     [sp.Piecewise((x, y > 0), (sp.oo, x > 0)), sp.Heaviside(x), 2 * sp.Heaviside(y, 0) + x],
     [x ** sp.Rational(1, 3) * y, sp.sqrt(x) + y**-2],
     [sp.Matrix([[x, x**2]]), sp.Matrix([1, 2]), sp.Array([x * y, x + y]), sp.Mod(y**4, 7) * x],
     [sp.exp(sp.I * x) * y + 1, sp.I],
     [1 / (x * x + sp.I * y), sp.Abs(x + sp.I)],
+    [sp.Piecewise((sp.exp(sp.I * x), y > 0), (0, True)), sp.ITE(x > 0, sp.Abs(x + sp.I) > 1, y > 0)],
+    [sp.Piecewise((1, sp.Abs(x**2.5) > 0.1), (y, True))],
     sp.exp(-(sp.besselj(0, x * y) ** 2)) + sp.erf(sp.LambertW(x**2 + 1)),
 ]
 
@@ -70,6 +72,7 @@ def test_every_pair_of_kinds_of_arguments(formula):
 
 M, V, W = sp.MatrixSymbol("M", 3, 3), sp.MatrixSymbol("V", 3, 1), sp.IndexedBase("w")
 SQUARE, COLUMN, Q, G = np.eye(3) + np.arange(9.0).reshape(3, 3) / 7, ROW[:, None], sp.Function("q")(t), sp.Function("g")
+POSITIVE, WHOLE = sp.Symbol("p", positive=True), sp.Symbol("n", integer=True)
 CALLS = {
     "names in a string": (("x, y", x - y), (3.0, 1.0)),
     "a namesake": (([sp.Symbol("x", real=True)], x * y), (3.0,)),
@@ -94,6 +97,10 @@ CALLS = {
     "an implemented function": ((x, implemented_function("sinh", lambda v: v + 100)(2 * x) + x), (ROW,)),
     "a function that is replaced": ((x, sp.sin(x) + sp.pi, [{"sin": np.cos, "pi": 3}, "numpy"]), (ROW,)),
     "a value for a symbol": ((x, [a * x], [{"a": 2.0}, "numpy"]), (ROW,)),
+    "an array of no axes": ((x, sp.Array(x)), (2.0,)),
+    "assumptions": (([POSITIVE, WHOLE], [sp.sinc(POSITIVE), sp.exp(sp.I * sp.pi * WHOLE)]), (np.arange(2.0), 0.5)),
+    "the imaginary part of a power": ((x, sp.im(x**2.5)), (-1.5,)),
+    "arguments that cancel": (([x, y], [sp.sin(y) ** 2 + sp.cos(y) ** 2, x * (y + 1) - x * y]), (2.0, ROW)),
     "another library": ((x, sp.sin(x), math), (2.0,)),
     "an argument that is an expression": (([x], x**2 + 1), (y,)),
     "many parts": (([x, y], [sp.expand((x + y + 1) ** 16), sp.sqrt(x * y)]), (ROW + 0.5j, np.arange(3))),

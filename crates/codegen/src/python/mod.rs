@@ -245,9 +245,8 @@ impl Syntax for Python<'_> {
             F::Add => return Form::Sum("+"),
             F::Sub => return Form::Sum("-"),
             F::Mul => return Form::Product("*"),
-            // Under Numba, `/` would raise an exception in an arm that is not chosen.
-            F::Div if self.kernel.has_choice() => return Form::Template("np.divide({a}, {b})".into()),
-            F::Div => return Form::Product("/"),
+            // Under Numba, `/` would raise an exception for a zero.
+            F::Div => return Form::Template("np.divide({a}, {b})".into()),
             F::Compare(relation) => {
                 return Form::Template(self.converted(&format!("{{a}} {} {{b}}", relation.symbol())));
             }

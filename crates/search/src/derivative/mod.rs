@@ -6,6 +6,7 @@
 
 mod eliminate;
 mod partials;
+mod roles;
 mod slope;
 
 use dagopt_core::limits::{DENSE_DERIVATIVES, DERIVATIVE_OPERATIONS};
@@ -17,6 +18,7 @@ use crate::equations::Equations;
 use crate::optimize::optimize;
 use crate::{fragile, say};
 use eliminate::Order;
+use partials::Pass;
 use slope::Slope;
 
 /// An order is given up once it has taken so many times the work of the best so far, unless that is next to nothing.
@@ -64,7 +66,7 @@ pub fn derivatives(program: &Program, wanted: &Wanted, options: &Options) -> Res
     let mut equations = Equations::of(&program.with_functions(marked.collect()), dialect)?;
     let inputs = chosen_inputs(&equations, wanted.wrt)?;
     if let Some(direction) = wanted.direction {
-        add_directional(&mut equations, &inputs, direction, wanted.is_alone)?;
+        add_directional(&mut equations, &inputs, direction, wanted)?;
     } else {
         let dense = inputs.len().saturating_pow(wanted.order).saturating_mul(equations.results.len());
         if !wanted.is_sparse && dense > DENSE_DERIVATIVES {
@@ -111,11 +113,11 @@ fn add_directional(
     equations: &mut Equations,
     inputs: &[Placed<NodeId>],
     name: &str,
-    is_alone: bool,
+    wanted: &Wanted,
 ) -> Result<(), Error> {
     let sources: Vec<NodeId> = inputs.iter().map(|input| input.value).collect();
     let values: Vec<NodeId> = equations.results.iter().map(|result| result.value).collect();
-    let edges = partials::edges(&mut equations.dag, &sources, &values, 1)?;
+    let edges = partials::edges(&mut equations.dag, &sources, &values, Pass::Only)?;
     let mut tangents = vec![None; edges.len()];
     for input in inputs {
         let component = equations.add_input(Place { name: name.into(), indices: input.place.indices.clone() });
@@ -130,8 +132,9 @@ fn add_directional(
         place: place_of(&result.place, &[&name.into()]),
         value: tangents[result.value.index()].map_or(zero, |slope: Slope| slope.node(dag)),
     };
-    let products: Vec<_> = equations.results.iter().map(product).collect();
-    if is_alone {
+    let is_kept = |result: &&Placed<NodeId>| !wanted.is_sparse || tangents[result.value.index()].is_some();
+    let products: Vec<_> = equations.results.iter().filter(is_kept).map(product).collect();
+    if wanted.is_alone {
         equations.results.clear();
     }
     equations.results.extend(products);
@@ -255,7 +258,15 @@ fn candidates(
     let (dag, values) = (&mut equations.dag, Vec::from_iter(entries.iter().map(|entry| entry.value)));
     let sources: Vec<NodeId> = inputs.iter().map(|input| input.value).collect();
     let places: FxHashMap<usize, usize> = sources.iter().map(|source| source.index()).zip(0..).collect();
-    let edges = partials::edges(dag, &sources, &values, wanted.order)?;
+    let is_second = entries.first().is_some_and(|entry| !entry.by.is_empty());
+    let pass = if is_second {
+        Pass::Second
+    } else if wanted.order == 1 {
+        Pass::Only
+    } else {
+        Pass::First
+    };
+    let edges = partials::edges(dag, &sources, &values, pass)?;
     let (mut candidates, mut most_work) = (Vec::<Candidate>::new(), DERIVATIVE_OPERATIONS);
     for &order in orders {
         let Some(jacobian) = eliminate::jacobian(dag, &edges, &sources, &values, order, most_work) else { continue };

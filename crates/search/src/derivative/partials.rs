@@ -6,6 +6,7 @@ use dagopt_core::slopes::{self, Arithmetic};
 use dagopt_core::{Error, Math, Op, Rational, Relation, Ty, Value, literal, scramble};
 use smallvec::SmallVec;
 
+use super::roles::{Role, roles};
 use super::slope::{Condition, Slope, apply};
 use crate::dag::{Dag, NodeId};
 use crate::say;
@@ -14,6 +15,18 @@ use crate::say;
 const ERF_SLOPE: &str = "1.1283791670955125738961589031215451716881";
 /// The direction that settles ties has whole components from this number to its double. They are exact in floats.
 const DIRECTION_SIZE: u64 = 1 << 22;
+
+/// From this exponent on, a power overflows about as soon as an exponential does.
+const STEEP_EXPONENT: f64 = 16.0;
+
+/// Which derivatives are being taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pass {
+    Only,
+    /// Its results will be differentiated again.
+    First,
+    Second,
+}
 
 /// The slope of a node in one of its operands.
 #[derive(Clone, Copy)]
@@ -33,26 +46,27 @@ struct Traits {
     /// It grows exponentially with a source, and so overflows for ordinary inputs.
     may_overflow: bool,
     is_sum_of_squares: bool,
+    /// Outside of this, a choice or a clamp holds it at zero. It is known only under a root.
+    unclamped: Option<Condition>,
 }
 
 struct Labelling<'a> {
     dag: &'a mut Dag,
-    order: u32,
-    /// The nodes at whose zeros the block is sure to divide by zero.
-    is_divisor: Vec<bool>,
+    pass: Pass,
+    roles: Vec<Role>,
     traits: Vec<Traits>,
     /// The derivative of each node along a fixed direction, in which no two sources grow at a simple ratio.
     tangents: Vec<Option<Slope>>,
 }
 
-/// The edges of all that the results need. `order` is the highest order of the derivatives that are being made.
-pub(super) fn edges(dag: &mut Dag, sources: &[NodeId], results: &[NodeId], order: u32) -> Result<Edges, Error> {
+/// The edges of all that the results need.
+pub(super) fn edges(dag: &mut Dag, sources: &[NodeId], results: &[NodeId], pass: Pass) -> Result<Edges, Error> {
     let (count, uses) = (dag.len(), dag.count_uses(results.iter().copied()));
     let needed: Vec<NodeId> = dag.ids().filter(|node| uses[node.index()] > 0).collect();
     let has_kinks = needed.iter().any(|&node| is_kink(dag.op(node)));
-    let is_divisor = divisors(dag, &needed);
+    let roles = roles(dag, &needed);
     let mut labelling =
-        Labelling { dag, order, is_divisor, traits: vec![Traits::default(); count], tangents: vec![None; count] };
+        Labelling { dag, pass, roles, traits: vec![Traits::default(); count], tangents: vec![None; count] };
     for (number, source) in sources.iter().enumerate() {
         labelling.traits[source.index()].is_active = true;
         if has_kinks {
@@ -89,39 +103,19 @@ pub(super) fn tangent(dag: &mut Dag, edges: &[Edge], tangents: &[Option<Slope>])
     sum
 }
 
-/// A division within a choice may be guarded, so a block with a choice has none that is sure.
-fn divisors(dag: &Dag, needed: &[NodeId]) -> Vec<bool> {
-    let mut is_divisor = vec![false; dag.len()];
-    if needed.iter().any(|&node| dag.op(node) == Op::Select) {
-        return is_divisor;
-    }
-    for &node in needed.iter().rev() {
-        let (operands, is_own) = (dag.operands(node), is_divisor[node.index()]);
-        let divisors = match dag.op(node) {
-            Op::Div => &operands[1..],
-            Op::Mul if is_own => operands,
-            Op::Pow if dag.value(operands[1]).is_some_and(|exponent| is_own != (exponent.to_f64() < 0.0)) => {
-                &operands[..1]
-            }
-            _ => &[],
-        };
-        divisors.iter().for_each(|divisor| is_divisor[divisor.index()] = true);
-    }
-    is_divisor
-}
-
 fn is_kink(op: Op) -> bool {
     matches!(op, Op::Math(function) if function == Math::Abs || function.extreme().is_some())
 }
 
 impl Labelling<'_> {
-    fn traits_of(&self, node: NodeId, is_active: bool) -> Traits {
+    fn traits_of(&mut self, node: NodeId, is_active: bool) -> Traits {
         use Math::*;
+        let unclamped = if self.roles[node.index()].is_radicand { self.unclamped(node) } else { None };
         let (dag, operands) = (&*self.dag, self.dag.operands(node));
         let of = |slot: usize| self.traits[operands[slot].index()];
         let may_overflow = match dag.op(node) {
             Op::Math(Exp | Exp2 | Expm1 | Sinh | Cosh) => true,
-            Op::Pow if of(1).is_active => true,
+            Op::Pow if dag.value(operands[1]).is_none_or(|exponent| exponent.to_f64().abs() >= STEEP_EXPONENT) => true,
             Op::Math(Sin | Cos | Tanh | Atan | Atan2 | Erf | Erfc) => false,
             Op::Div => of(0).may_overflow && !of(1).may_overflow,
             _ => (0..operands.len()).any(|slot| of(slot).may_overflow),
@@ -135,7 +129,28 @@ impl Labelling<'_> {
             Op::Pow => dag.integer(operands[1]).is_some_and(|exponent| exponent > 0 && exponent % 2 == 0),
             _ => false,
         };
-        Traits { is_active, may_overflow: may_overflow && is_active, is_sum_of_squares }
+        Traits { is_active, may_overflow: may_overflow && is_active, is_sum_of_squares, unclamped }
+    }
+
+    fn unclamped(&mut self, node: NodeId) -> Option<Condition> {
+        let operands: SmallVec<[NodeId; 3]> = self.dag.operands(node).into();
+        let of = |slot: usize| self.traits[operands[slot].index()].unclamped;
+        let zero_slot = operands.iter().rposition(|&operand| self.dag.integer(operand) == Some(0));
+        match (self.dag.op(node), zero_slot) {
+            (Op::Compare(_), _) => Some(Condition { node, holds: true }),
+            (Op::Select, Some(slot @ 1..)) => Some(Condition { node: operands[0], holds: slot == 2 }),
+            (Op::Math(function), Some(slot)) if function.extreme().is_some() => {
+                let first = self.picks_first(node, function, [operands[0], operands[1]]);
+                Some(if slot == 1 { first } else { first.negated() })
+            }
+            (Op::Mul, _) => match (of(0), of(1)) {
+                (Some(a), Some(b)) => Some(a.and(b, self.dag)),
+                (a, b) => a.or(b),
+            },
+            (Op::Pow, _) if self.dag.value(operands[1]).is_some_and(|exponent| exponent.to_f64() > 0.0) => of(0),
+            (Op::Div | Op::Neg | Op::Math(Math::Sqrt | Math::Cbrt), _) => of(0),
+            _ => None,
+        }
     }
 
     /// `None` where the node is constant in that operand.
@@ -150,6 +165,17 @@ impl Labelling<'_> {
         if let (Op::Math(function), true) = (op, is_kink(op)) {
             let first = self.picks_first(node, function, ends);
             return Ok(Some(Slope::ONE.within(Some(if slot == 0 { first } else { first.negated() }))));
+        }
+        if (op, slot) == (Op::Pow, 1) && self.dag.integer(ends[0]) == Some(0) {
+            return Ok(None);
+        }
+        // The curvature of `log(1 + e)` has the term `e*e/(1 + e)**2`, which is near 1 even where that square overflows.
+        if (op, self.pass) == (Op::Div, Pass::Second) && self.traits[ends[1].index()].may_overflow {
+            let one = self.dag.number(Ty::REAL, 1);
+            let reciprocal = apply(self.dag, Op::Div, [one, ends[1]]);
+            let is_finite = Condition::nonzero(self.dag, reciprocal);
+            let size = if slot == 0 { Slope::ONE } else { Slope::of(self.dag, node).negated() };
+            return Ok(Some(size.over(ends[1]).within(Some(is_finite))));
         }
         let (size, is_negative) = match slopes::slope(&Nodes(RefCell::new(self.dag)), op, slot, ends, node) {
             slopes::Slope::Zero => return Ok(None),
@@ -196,10 +222,14 @@ impl Labelling<'_> {
         let (dag, (operand, other)) = (&mut *self.dag, if slot == 0 { (x, y) } else { (y, x) });
         let Traits { may_overflow, is_sum_of_squares, .. } = self.traits[operand.index()];
         let is_constant = dag.value(other).is_some();
+        let (is_radicand, others) = (self.roles[node.index()].is_radicand, self.traits[other.index()]);
+        if is_radicand && others.unclamped.is_some() && matches!((dag.op(node), slot), (Op::Mul, _) | (Op::Div, 1)) {
+            return others.unclamped;
+        }
         let is_half = dag.value(y) == Some(&Value::Real(&Rational::from(1) / &Rational::from(2)));
         let is_negative = dag.value(y).is_some_and(|exponent| exponent.to_f64() < 0.0);
         // A length counts as flat at zero, which is right for a slope that exists there, but not for a curvature.
-        let is_flat_at_zero = self.order == 1 && !self.is_divisor[node.index()];
+        let is_flat_at_zero = self.pass == Pass::Only && !self.roles[node.index()].is_divisor;
         // The slope holds where any of these is not zero.
         let tested: &[NodeId] = match (dag.op(node), slot) {
             (Op::Math(Exp | Exp2 | Expm1 | Tanh | Atan | Erf | Erfc), _) if may_overflow => &[size],
@@ -217,6 +247,7 @@ impl Labelling<'_> {
             (Op::Math(Sqrt), _) if is_sum_of_squares && is_flat_at_zero => &[x],
             (Op::Math(Hypot), _) if !is_constant && is_flat_at_zero => &[node],
             (Op::Mul, _) if dag.op(operand) == Op::Math(Sqrt) && dag.operands(operand) == [other] => &[other],
+
             _ => &[],
         };
         let conditions: SmallVec<[Condition; 2]> = tested.iter().map(|&node| Condition::nonzero(dag, node)).collect();

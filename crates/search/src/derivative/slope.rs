@@ -16,6 +16,8 @@ pub(super) struct Condition {
 pub(super) struct Slope {
     /// `None` for one.
     size: Option<NodeId>,
+    /// What the size is yet to be divided by. That is put off, since a huge factor may still come and make up for it.
+    divisor: Option<NodeId>,
     is_negative: bool,
     /// Outside of this the slope is zero, and its size means nothing. No factor of zero could say that, since another
     /// factor may be infinite there, as in `sqrt(max(x, 0))`.
@@ -51,7 +53,7 @@ impl Condition {
     }
 
     /// `other` is computed only where this holds, since it may have no value elsewhere.
-    fn and(self, other: Condition, dag: &mut Dag) -> Condition {
+    pub fn and(self, other: Condition, dag: &mut Dag) -> Condition {
         if self == other {
             return self;
         }
@@ -65,7 +67,7 @@ impl Condition {
 }
 
 impl Slope {
-    pub const ONE: Slope = Slope { size: None, is_negative: false, support: None, is_masked: false };
+    pub const ONE: Slope = Slope { size: None, divisor: None, is_negative: false, support: None, is_masked: false };
 
     pub fn of(dag: &Dag, node: NodeId) -> Slope {
         match dag.integer(node) {
@@ -78,13 +80,18 @@ impl Slope {
         Slope { is_negative: !self.is_negative, ..self }
     }
 
+    pub fn over(self, divisor: NodeId) -> Slope {
+        Slope { divisor: Some(divisor), is_masked: false, ..self }
+    }
+
     /// It must have no support yet.
     pub fn within(self, support: Option<Condition>) -> Slope {
         Slope { support, ..self }
     }
 
     fn raw_size(self, dag: &mut Dag) -> NodeId {
-        self.size.unwrap_or_else(|| dag.number(Ty::REAL, 1))
+        let size = self.size.unwrap_or_else(|| dag.number(Ty::REAL, 1));
+        self.divisor.map_or(size, |divisor| apply(dag, Op::Div, [size, divisor]))
     }
 
     /// The size, or zero outside the support.
@@ -103,7 +110,8 @@ impl Slope {
 
     /// `onward` is the slope of what comes after this one, on the way to a result.
     pub fn times(self, onward: Slope, dag: &mut Dag) -> Slope {
-        let size = match (self.size, onward.size) {
+        let own = if self.divisor.is_some() && onward.divisor.is_some() { Some(self.raw_size(dag)) } else { self.size };
+        let size = match (own, onward.size) {
             (Some(a), Some(b)) => Some(apply(dag, Op::Mul, [a, b])),
             (a, b) => a.or(b),
         };
@@ -111,26 +119,31 @@ impl Slope {
             (Some(outer), Some(inner)) => Some(outer.and(inner, dag)),
             (outer, inner) => outer.or(inner),
         };
-        let is_unit = |slope: Slope| slope.size.is_none() && slope.support.is_none();
+        let is_unit = |slope: Slope| slope.size.is_none() && slope.divisor.is_none() && slope.support.is_none();
         let is_masked = self.is_masked && is_unit(onward) || onward.is_masked && is_unit(self);
-        Slope { size, is_negative: self.is_negative != onward.is_negative, support, is_masked }
+        let (divisor, is_negative) = (onward.divisor.or(self.divisor), self.is_negative != onward.is_negative);
+        Slope { size, divisor, is_negative, support, is_masked }
     }
 
     pub fn plus(self, other: Slope, dag: &mut Dag) -> Slope {
+        if let Some(divisor) = self.divisor.filter(|_| self.divisor == other.divisor) {
+            return Slope { divisor: None, ..self }.plus(Slope { divisor: None, ..other }, dag).over(divisor);
+        }
         let op = if self.is_negative == other.is_negative { Op::Add } else { Op::Sub };
         let (a, b) = (self.raw_size(dag), other.raw_size(dag));
+        let sum = Slope { divisor: None, ..self };
         if self.support == other.support {
-            return Slope { size: Some(apply(dag, op, [a, b])), is_masked: self.is_masked && other.is_masked, ..self };
+            return Slope { size: Some(apply(dag, op, [a, b])), is_masked: self.is_masked && other.is_masked, ..sum };
         }
         let supports = self.support.zip(other.support);
         if let Some((own, others)) = supports
             && own == others.negated()
         {
             let b = if op == Op::Add { b } else { apply(dag, Op::Neg, [b]) };
-            return Slope { size: Some(own.choose(dag, a, b)), support: None, ..self };
+            return Slope { size: Some(own.choose(dag, a, b)), support: None, ..sum };
         }
         let sizes = [self.magnitude(dag), other.magnitude(dag)];
         let support = supports.map(|(own, others)| own.or(others, dag));
-        Slope { size: Some(apply(dag, op, sizes)), support, is_masked: true, ..self }
+        Slope { size: Some(apply(dag, op, sizes)), support, is_masked: true, ..sum }
     }
 }
