@@ -30,6 +30,9 @@ def cases():
     formulas = [x * y + sp.sin(x), sp.Piecewise((sp.sqrt(x), x > 0), (y, True)), sp.Matrix([[x, 1], [0, x / y]])]
     yield "matrix", dagopt.lambdify([x, y], formulas), [POINTS, (4.0, 2.0)], 1e-14
     yield "complex", dagopt.lambdify([[x, y]], (sp.exp(sp.I * x) * y, 3), threads=1), [[POINTS]], 1e-14
+    yield "integers", dagopt.lambdify([x, y], [x * y, x > y]), [(2**40, 3), (2.0, 3)], 1e-14
+    yield "stages", dagopt.lambdify([x, y], [sp.besselj(0, x * y) + x]), [(0.5, 2.0)], 1e-14
+    yield "jacobian", dagopt.jacobian([x, y], [x * y, sp.gamma(x)], [x, y]), [(0.5, 2.0)], 1e-14
 
 
 if __name__ == "__main__":

@@ -36,3 +36,15 @@ fn time_shares_roots_and_reciprocals() {
     assert_eq!(counts("a = x**(1/3); b = x**(4/3); c = x**(-2/3)").calls, 1);
     assert_eq!(counts("p = a/r; q = b/r; s = c/r").divisions, 1);
 }
+
+#[test]
+fn sparse_derivatives_are_compiled_in_the_order_of_their_pattern() {
+    let request = dagopt::Request::default().wrt(["x"]).sparse(true);
+    let optimized = request.run(read("f[1] = max(x[0], 0) + min(x[0], 0); f[0] = x[7]*x[7]")).unwrap().optimized;
+    assert_eq!(optimized.pattern(dagopt::Precision::Double).unwrap()["df_dx"], [[0, 7], [1, 0]]);
+    let (function, mut outputs) = (optimized.compile::<f64>().unwrap(), [0.0; 4]);
+    assert_eq!(function.inputs(), ["x[0]", "x[7]"]);
+    assert_eq!(function.outputs(), ["df_dx[0]", "df_dx[1]", "f[0]", "f[1]"]);
+    function.at_point(&[0.0, 3.0], &mut outputs).unwrap();
+    assert_eq!(outputs, [6.0, 1.0, 9.0, 0.0]);
+}
