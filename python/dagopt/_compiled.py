@@ -59,9 +59,8 @@ class Pattern:
         return matrix
 
 
-# What is done to a result once it is computed: nothing, making NumPy's float of Python's, or calling a function.
-NUMPY_FLOAT: Literal["float64"] = "float64"
-Finish = Callable[[Any], Any] | Literal["float64"] | None
+# What is done to a result once it is computed: nothing, calling a function, or giving a number another type.
+Finish = Callable[[Any], Any] | Literal["float64", "int", "ndarray"] | None
 
 
 class Returns(NamedTuple):

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from ._compiled import NUMPY_FLOAT, Block, Finish, Returns
+from ._compiled import Block, Finish, Returns
 
 # A kind without any of these is a plain float.
 NUMPY = 1
@@ -25,6 +25,8 @@ FIRST_AXIS_BIT = 3
 MOST_AXES = 8
 # No input has this. It marks a power of Python's floats, which is complex if its base is negative.
 MAYBE_COMPLEX = 1 << (FIRST_AXIS_BIT + 2 * MOST_AXES)
+# This marks all that is no constant.
+VARIES = MAYBE_COMPLEX << 1
 SMALL_INTEGER_BITS = 10
 EXACT_BITS = 53
 
@@ -104,7 +106,7 @@ class Sketch:
         sizes: list[float | None] = []
         for step in self.steps:
             rule, detail, operands = step
-            kind = inputs[int(detail)] if rule is Rule.INPUT else 0
+            kind = inputs[int(detail)] | VARIES if rule is Rule.INPUT else 0
             for operand in operands:
                 kind |= kinds[operand]
             size = _size(step, kind, sizes) if kind & (SMALL_INTEGER | INTEGER) or not operands else None
@@ -120,14 +122,19 @@ class Sketch:
 
         whole, finishes, is_wasted = _union(inputs), [], True
         for block, roots in zip(blocks, self.roots, strict=True):
-            kind, bits = _union(kinds[root] for root in roots) & ~MAYBE_COMPLEX, [sizes[root] for root in roots]
+            kind, bits = _union(kinds[root] for root in roots), [sizes[root] for root in roots]
+            is_constant, kind = not kind & VARIES, kind & ~(MAYBE_COMPLEX | VARIES)
             rules = {self.steps[root][0] for root in roots}
             is_whole = bool(roots) and None not in bits
             if is_whole and (kind & NUMPY or any(size and size > EXACT_BITS for size in bits)):
                 return None
+            dtype = bool if roots and rules <= {Rule.TEST, Rule.TRUTH} else int if is_whole else None
+            # A bare constant among arrays would keep the results from making one array.
+            if is_constant and whole >> FIRST_AXIS_BIT and not block.shape and len(blocks) > 1:
+                finishes.append(_finish(block, whole, None, bool if dtype is bool else None, False))
+                continue
             index = _index(kind, whole)
             is_wasted &= index is not None
-            dtype = bool if roots and rules <= {Rule.TEST, Rule.TRUTH} else int if is_whole else None
             finishes.append(_finish(block, kind, index, dtype, Rule.CHOICE in rules))
         return None if is_wasted else Returns(finishes, bool(_union(kinds) & MAYBE_COMPLEX))
 
@@ -148,11 +155,10 @@ def _size(step: Step, kind: int, sizes: list[float | None]) -> float | None:
 
 def _finish(block: Block, kind: int, index: tuple[Any, ...] | None, dtype: type | None, is_choice: bool) -> Finish:
     is_array = bool(block.shape or kind >> FIRST_AXIS_BIT)
-    if index is None and dtype is None:
-        if is_array:
-            return block.pattern
-        if not is_choice and not block.is_complex:
-            return NUMPY_FLOAT if kind & NUMPY else None
+    if index is None and dtype is None and is_array:
+        return block.pattern
+    if index is None and dtype is not bool and not is_array and not block.is_complex:
+        return "int" if dtype is int else "ndarray" if is_choice else "float64" if kind & NUMPY else None
     if is_array or is_choice:
         return Conversion(index, dtype, block.pattern)
     return Conversion(index, dtype, _scalar if kind & NUMPY else np.ndarray.item)

@@ -89,6 +89,17 @@ def test_a_result_that_was_changed_or_is_still_known_is_not_used_again():
     assert reference() is None or np.array_equal(reference(), points + 1)
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("precision", ["double", "single"])
+def test_results_that_are_stored_past_the_caches(precision, threads):
+    function = dagopt.lambdify([x, y], [x + y, x * y, sp.log(x - 5)], precision=precision, threads=threads)
+    points = np.arange(1_000_003, dtype=np.float32 if precision == "single" else float)
+    for other in 2.0, points[::-1]:
+        total, product, logarithm = function(points, other)
+        assert np.array_equal(total, points + other) and np.array_equal(product, points * other)
+        assert np.isnan(logarithm[:5]).all() and np.allclose(logarithm[6:], np.log(points[6:] - 5))
+
+
 def test_out_takes_complex_results_and_the_keys_of_a_dict():
     function, points = dagopt.lambdify(x, {"turn": sp.exp(sp.I * x), "twice": 2 * x}), np.arange(20.0)
     for real in np.float64, np.float32:

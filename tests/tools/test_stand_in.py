@@ -24,13 +24,14 @@ ARGUMENTS = [
 ]
 FORMULAS = [
     x * y + 1,
-    [x * y, y**2 + 1, x / 2, 7, sp.Rational(1, 3), sp.sqrt(2), sp.true],
+    [x * y, y**2 + 1, x / 2],
+    sp.Integer(7),
     (sp.sin(x) * sp.cos(x), [sp.re(y) + x, sp.exp(y)]),
     [x > y, sp.And(x > 0, y < 3), sp.Max(x, y, 0), sp.Abs(y), sp.floor(y) + sp.Mod(x, 2), sp.sign(x)],
     [sp.Piecewise((x, y > 0), (sp.oo, x > 0)), sp.Heaviside(x), 2 * sp.Heaviside(y, 0) + x],
     [x ** sp.Rational(1, 3) * y, sp.sqrt(x) + y**-2],
     [sp.Matrix([[x, x**2]]), sp.Matrix([1, 2]), sp.Array([x * y, x + y]), sp.Mod(y**4, 7) * x],
-    [sp.exp(sp.I * x) * y + 1, sp.I],
+    [sp.exp(sp.I * x) * y + 1, x * sp.exp(sp.I * y)],
     [1 / (x * x + sp.I * y), sp.Abs(x + sp.I)],
     [sp.Piecewise((sp.exp(sp.I * x), y > 0), (0, True)), sp.ITE(x > 0, sp.Abs(x + sp.I) > 1, y > 0)],
     [sp.Piecewise((1, sp.Abs(x**2.5) > 0.1), (y, True))],
@@ -101,6 +102,7 @@ CALLS = {
     "assumptions": (([POSITIVE, WHOLE], [sp.sinc(POSITIVE), sp.exp(sp.I * sp.pi * WHOLE)]), (np.arange(2.0), 0.5)),
     "the imaginary part of a power": ((x, sp.im(x**2.5)), (-1.5,)),
     "arguments that cancel": (([x, y], [sp.sin(y) ** 2 + sp.cos(y) ** 2, x * (y + 1) - x * y]), (2.0, ROW)),
+    "constants": ((x, [x, 7, sp.Rational(1, 3), sp.sqrt(2), sp.true, sp.I]), (2.0,)),
     "another library": ((x, sp.sin(x), math), (2.0,)),
     "an argument that is an expression": (([x], x**2 + 1), (y,)),
     "many parts": (([x, y], [sp.expand((x + y + 1) ** 16), sp.sqrt(x * y)]), (ROW + 0.5j, np.arange(3))),
@@ -124,7 +126,7 @@ def test_floats_never_reach_sympys_code(monkeypatch):
     function = dagopt.lambdify([x, [y, a]], [sp.exp(x) * y + a, x > y, sp.Piecewise((a, x > 0)), 0])
     monkeypatch.delattr(sp, "lambdify")
     for arguments in (1.0, [2.0, 3.0]), (ROW, [2, 0.5]), (0, ROW[:2]), (ROW[:, None], (ROW, 1.0)):
-        assert function(*arguments)[3] == 0
+        assert not np.any(function(*arguments)[3])
 
 
 def test_what_surrounds_a_foreign_function_is_compiled_and_its_argument_is_kept():
@@ -138,6 +140,7 @@ def test_what_surrounds_a_foreign_function_is_compiled_and_its_argument_is_kept(
 def test_it_does_more_than_sympy_where_that_fails():
     assert dagopt.lambdify(x, sp.DiracDelta(x - 1) + x)(np.array([0.0, 1.0])).tolist() == [0, math.inf]
     assert dagopt.lambdify(x, 1 / x)(0.0) == math.inf
+    assert np.array(dagopt.lambdify(x, [2 * x, 7])(np.ones(2))).tolist() == [[2, 2], [7, 7]]
     for points in [1, 2], [1.0, 2.0], np.array([1, 2], np.float32):
         assert dagopt.lambdify(x, sp.Matrix([2 * x, 1]))(points).tolist() == [[[2, 4]], [[1, 1]]]
 

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use dagopt_core::{Error, Math};
 
-use super::Backend;
 #[cfg(target_arch = "aarch64")]
 use super::neon::{Executable, assemble};
 #[cfg(target_arch = "x86_64")]
 use super::x86::{Executable, assemble};
+use super::{Backend, Stores};
 use crate::math::Function;
 use crate::say;
 use crate::vector::Instruction;
@@ -24,6 +24,8 @@ pub struct Machine {
     pub executable: Executable,
     /// Where in the code the loop is entered.
     pub entry: usize,
+    /// Where its twin with streamed stores is entered, if it has one.
+    pub streaming_entry: Option<usize>,
     /// Each as often as the back end needs it.
     pub constants: Vec<u64>,
     pub frame_vectors: usize,
@@ -97,10 +99,11 @@ impl Machine {
     /// # Safety
     ///
     /// As for [`Engine::run`](super::Engine::run).
-    pub unsafe fn run(&self, rows: *const *mut u8, bytes: Range<usize>, frame: *mut u8) {
+    pub unsafe fn run(&self, rows: *const *mut u8, bytes: Range<usize>, frame: *mut u8, stores: Stores) {
+        let entry = if stores == Stores::Streamed { self.streaming_entry.unwrap_or(self.entry) } else { self.entry };
         // SAFETY: the code was assembled for this processor and this signature, and lives as long as `self`.
         unsafe {
-            let entry = std::mem::transmute::<*const u8, Entry>(self.executable[self.entry..].as_ptr());
+            let entry = std::mem::transmute::<*const u8, Entry>(self.executable[entry..].as_ptr());
             entry(rows, bytes.start, bytes.end, frame, self.constants.as_ptr());
         }
     }

@@ -76,6 +76,14 @@ impl fmt::Display for Backend {
     }
 }
 
+/// Where the outputs go first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stores {
+    Cached,
+    /// Past the caches, if the back end can. Each output must then begin a line of the cache.
+    Streamed,
+}
+
 /// A loop over vectors of points.
 pub enum Engine {
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
@@ -108,13 +116,13 @@ impl Engine {
     ///
     /// The bytes are one or more whole vectors. `rows` has a pointer for each input and then for each output, after
     /// which those bytes can be read, or written. `frame` is aligned to a vector, and nobody else uses it.
-    pub unsafe fn run(&self, rows: *const *mut u8, bytes: Range<usize>, frame: *mut u8) {
+    pub unsafe fn run(&self, rows: *const *mut u8, bytes: Range<usize>, frame: *mut u8, stores: Stores) {
         // SAFETY: both ask what this function asks.
         unsafe {
-            match self {
+            match (self, stores) {
                 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-                Engine::Machine(machine) => machine.run(rows, bytes, frame),
-                Engine::Interpreted(code) => interpreter::run(code, rows, bytes, frame),
+                (Engine::Machine(machine), _) => machine.run(rows, bytes, frame, stores),
+                (Engine::Interpreted(code), _) => interpreter::run(code, rows, bytes, frame),
             }
         }
     }

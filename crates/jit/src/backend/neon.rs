@@ -87,6 +87,7 @@ pub fn assemble(code: &[Instruction], _: Backend) -> io::Result<Machine> {
     Ok(Machine {
         executable: neon.encoder.finalize().expect("nobody else has the code"),
         entry,
+        streaming_entry: None,
         constants: allocation.constants.iter().flat_map(|&bits| [bits; 2]).collect(),
         frame_vectors: (FIRST_SLOT + allocation.slots) as usize,
     })

@@ -6,13 +6,14 @@
 
 mod rows;
 
-use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use dagopt_core::Error;
+use smallvec::SmallVec;
 
 use self::rows::Loose;
 pub use self::rows::Rows;
+use crate::backend::Stores;
 use crate::{Float, Routine, say};
 
 /// The buffers of a block take about this much, so that they stay in the first cache.
@@ -20,26 +21,30 @@ const BLOCK_BYTES: usize = 24 << 10;
 /// One buffer has at least so many bytes, since a block has a cost for each row, and at most so many.
 const BUFFER_BYTES: Range<usize> = 512..4096;
 const LINE_BYTES: usize = 64;
+/// A workspace of up to so many words lies on the stack.
+const STACK_WORDS: usize = 2048;
+/// From so many bytes on, results would only push each other out of the caches, and are stored past them.
+const STREAMED_BYTES: usize = 4 << 20;
+
+type Memory = SmallVec<[usize; STACK_WORDS]>;
 
 /// The memory of one call on one thread: a pointer for each row, the frame, and the buffers.
 struct Workspace {
-    /// The pointers point into it.
-    _memory: Vec<MaybeUninit<usize>>,
     pointers: *mut *mut u8,
     frame: *mut u8,
     buffers: *mut u8,
 }
 
 impl Workspace {
-    fn new(routine: &Routine, buffer_bytes: usize) -> Result<Workspace, Error> {
+    /// It lies in `memory`, which must not move meanwhile.
+    fn new(memory: &mut Memory, routine: &Routine, buffer_bytes: usize) -> Result<Workspace, Error> {
         let pointer_bytes = (routine.inputs + routine.outputs) * size_of::<usize>();
         let frame_bytes = routine.engine.frame_vectors() * routine.backend.vector_bytes();
-        let mut memory = Vec::<MaybeUninit<usize>>::new();
         let words = (pointer_bytes + LINE_BYTES + frame_bytes + buffer_bytes) / size_of::<usize>();
         memory.try_reserve_exact(words).map_err(|_| Error::new(say::out_of_memory()))?;
         let pointers = memory.as_mut_ptr().cast::<*mut u8>();
         let frame = pointers.cast::<u8>().wrapping_add(pointer_bytes).map_addr(|at| at.next_multiple_of(LINE_BYTES));
-        Ok(Workspace { _memory: memory, pointers, frame, buffers: frame.wrapping_add(frame_bytes) })
+        Ok(Workspace { pointers, frame, buffers: frame.wrapping_add(frame_bytes) })
     }
 }
 
@@ -60,7 +65,8 @@ fn within_one_vector<T: Float>(
     mut output: impl FnMut(usize, usize, T),
 ) -> Result<(), Error> {
     let (rows, lanes) = (routine.inputs + routine.outputs, LINE_BYTES / size_of::<T>());
-    let workspace = Workspace::new(routine, rows * LINE_BYTES)?;
+    let mut memory = Memory::new();
+    let workspace = Workspace::new(&mut memory, routine, rows * LINE_BYTES)?;
     let buffer = |row: usize| workspace.buffers.cast::<T>().wrapping_add(row * lanes);
     // SAFETY: each row has a pointer and a line in the workspace, and no vector is longer. Every output is written.
     unsafe {
@@ -71,7 +77,7 @@ fn within_one_vector<T: Float>(
             (0..lanes).for_each(|lane| buffer(row).add(lane).write(first));
             (1..count).for_each(|point| buffer(row).add(point).write(input(row, point)));
         }
-        routine.engine.run(workspace.pointers, 0..routine.backend.vector_bytes(), workspace.frame);
+        routine.engine.run(workspace.pointers, 0..routine.backend.vector_bytes(), workspace.frame, Stores::Cached);
         for row in 0..routine.outputs {
             (0..count).for_each(|point| output(row, point, buffer(routine.inputs + row).add(point).read()));
         }
@@ -100,9 +106,13 @@ pub unsafe fn at_points<T: Float>(routine: &Routine, rows: &Rows, points: Range<
         let lines = ((BLOCK_BYTES / rows.loose.len()).clamp(BUFFER_BYTES.start, BUFFER_BYTES.end) / LINE_BYTES) | 1;
         block = block.min(lines * LINE_BYTES / item_bytes);
     }
-    let workspace = Workspace::new(routine, rows.loose.len() * block * item_bytes)?;
+    let mut memory = Memory::new();
+    let workspace = Workspace::new(&mut memory, routine, rows.loose.len() * block * item_bytes)?;
     let buffered = || (0..).map(|place| workspace.buffers.cast::<T>().wrapping_add(place * block)).zip(&rows.loose);
     let is_input = |loose: &Loose| loose.row < routine.inputs;
+    let may_stream = rows.count().saturating_mul(routine.outputs * item_bytes) >= STREAMED_BYTES
+        && rows.loose.iter().all(is_input)
+        && rows.starts[routine.inputs..].iter().all(|start| start.addr() % LINE_BYTES == 0);
 
     // SAFETY: the workspace has a pointer for each row, and a block for each buffer. Only `points` of a row are touched.
     unsafe {
@@ -123,7 +133,9 @@ pub unsafe fn at_points<T: Float>(routine: &Routine, rows: &Rows, points: Range<
                     });
                 }
             }
-            routine.engine.run(workspace.pointers, first * item_bytes..(first + count) * item_bytes, workspace.frame);
+            let bytes = first * item_bytes..(first + count) * item_bytes;
+            let stores = if may_stream && bytes.start % LINE_BYTES == 0 { Stores::Streamed } else { Stores::Cached };
+            routine.engine.run(workspace.pointers, bytes, workspace.frame, stores);
             for (buffer, loose) in buffered().filter(|(_, loose)| !is_input(loose)) {
                 rows.walk(loose, first, count, |place, at| at.cast::<T>().write_unaligned(buffer.add(place).read()));
             }

@@ -99,8 +99,10 @@ fn expect_all_layouts<T: Float>() {
             let shape: Vec<usize> = (0..random.below(5)).map(|_| random.pick(&[1, 2, 3, 7, 17])).collect();
             expect_differences::<T>(&routine, &shape, random);
         }
-        // This has work for several threads.
-        expect_differences::<T>(&routine, &[1001, 997], random);
+        // These have work for several threads, and some are aligned so that their stores are streamed.
+        for shape in [[1001, 1099], [1024, 1040]] {
+            expect_differences::<T>(&routine, &shape, random);
+        }
     }
 }
 

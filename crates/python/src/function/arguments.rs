@@ -8,7 +8,12 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt, PyList, PyTuple};
 
-use super::arrays::{Array, Dtype, Shape, View, has_dtype, is_numpy_float, numpy, shown};
+use smallvec::SmallVec;
+
+use super::arrays::{Array, Dtype, NumpyFloats, Shape, View, has_dtype, numpy, shown};
+
+/// The inputs or the outputs of one point. Most fit the stack.
+pub type Numbers = SmallVec<[f64; 32]>;
 
 /// What an input is, as the bits that `_types.py` describes. A plain float has none.
 pub type Kind = u32;
@@ -62,7 +67,7 @@ pub struct Inputs<'a, 'py> {
     /// One for each input, unless all are plain floats.
     pub kinds: Vec<Kind>,
     /// One for each input. That of a varying one is its first.
-    pub numbers: Vec<f64>,
+    pub numbers: Numbers,
     varying: Vec<Varying<'py>>,
     lengths: Vec<usize>,
     strides: Vec<isize>,
@@ -82,7 +87,7 @@ fn unusual() -> PyErr {
 impl<'a, 'py> Inputs<'a, 'py> {
     pub fn new(count: usize, dtype: &'a Dtype<'py>, manner: Manner) -> Inputs<'a, 'py> {
         let (kinds, varying, lengths, strides, shape) = Default::default();
-        Inputs { dtype, manner, kinds, numbers: vec![0.0; count], varying, lengths, strides, shape }
+        Inputs { dtype, manner, kinds, numbers: Numbers::from_elem(0.0, count), varying, lengths, strides, shape }
     }
 
     /// For each input, where its numbers are, unless it has only one.
@@ -167,7 +172,7 @@ impl<'a, 'py> Inputs<'a, 'py> {
         if value.is_exact_instance_of::<PyFloat>() {
             return Ok(Some(0));
         }
-        if is_numpy_float(value) {
+        if NumpyFloats::new(value.py()).contains(value) {
             return Ok(Some(NUMPY));
         }
         let Manner::StandingIn { converts_arrays } = self.manner else { return Ok(is_number(value).then_some(0)) };

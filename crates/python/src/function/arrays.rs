@@ -139,20 +139,31 @@ struct NumpyFloat {
     value: f64,
 }
 
-pub fn is_numpy_float(value: &Bound<PyAny>) -> bool {
-    // SAFETY: it only fetches the address of the class.
-    value.get_type_ptr() == unsafe { get_type_object(value.py(), NpyTypes::PyDoubleArrType_Type) }
+/// The class of those floats.
+pub struct NumpyFloats<'py> {
+    py: Python<'py>,
+    class: *mut ffi::PyTypeObject,
 }
 
-/// It does what NumPy's `PyArrayScalar_New` does, since the general functions take several times as long.
-#[inline]
-pub fn numpy_float(py: Python, value: f64) -> PyResult<Bound<PyAny>> {
-    // SAFETY: the class has this layout, and frees its objects with `PyObject_Free`.
-    unsafe {
-        let object = ffi::PyObject_New(get_type_object(py, NpyTypes::PyDoubleArrType_Type));
-        let object = Bound::from_owned_ptr_or_err(py, object)?;
-        (*object.as_ptr().cast::<NumpyFloat>()).value = value;
-        Ok(object)
+impl<'py> NumpyFloats<'py> {
+    pub fn new(py: Python<'py>) -> NumpyFloats<'py> {
+        // SAFETY: it only fetches the address of the class.
+        NumpyFloats { py, class: unsafe { get_type_object(py, NpyTypes::PyDoubleArrType_Type) } }
+    }
+
+    pub fn contains(&self, value: &Bound<PyAny>) -> bool {
+        value.get_type_ptr() == self.class
+    }
+
+    /// It does what NumPy's `PyArrayScalar_New` does, which the crate `numpy` lacks.
+    #[inline]
+    pub fn make(&self, value: f64) -> PyResult<Bound<'py, PyAny>> {
+        // SAFETY: the class has this layout, and frees its objects with `PyObject_Free`.
+        unsafe {
+            let object = Bound::from_owned_ptr_or_err(self.py, ffi::PyObject_New(self.class))?;
+            (*object.as_ptr().cast::<NumpyFloat>()).value = value;
+            Ok(object)
+        }
     }
 }
 

@@ -15,12 +15,12 @@ use dagopt::Precision;
 use dagopt_jit::{Backend, Routine, Rows};
 use numpy::{Complex32, Complex64};
 use pyo3::exceptions::{PyException, PyTypeError};
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
+use pyo3::{IntoPyObjectExt, intern};
 
-use self::arguments::{Input, Inputs, Manner, Parameter};
-use self::arrays::{Array, Dtype, View};
+use self::arguments::{Input, Inputs, Manner, Numbers, Parameter};
+use self::arrays::{Array, Dtype, NumpyFloats, View};
 use self::out::Target;
 use self::results::{Block, Nest, is_given};
 use self::returns::{Decisions, Finish};
@@ -144,14 +144,21 @@ impl Function {
         };
         let finished = |block: usize, value: Bound<'py, PyAny>| match &returns.finishes[block] {
             Finish::Call(finish) => finish.bind(py).call1((value,)),
-            Finish::Nothing | Finish::NumpyFloat => Ok(value),
+            _ => Ok(value),
         };
         let (results, has_nan) = if inputs.shape.is_empty() {
-            let mut outputs = vec![0.0; function.routine.outputs()];
+            let mut outputs = Numbers::from_elem(0.0, function.routine.outputs());
             function.routine.at_point(&inputs.numbers, &mut outputs).map_err(raised)?;
-            let results = function.nest.filled(py, &|block| match returns.finishes[block] {
-                Finish::NumpyFloat => arrays::numpy_float(py, outputs[function.blocks[block].start]),
-                _ => finished(block, function.blocks[block].at_point(py, &outputs)?),
+            let (outputs, numpy_floats) = (&outputs[..], NumpyFloats::new(py));
+            let results = function.nest.filled(py, &|index| {
+                let block = &function.blocks[index];
+                match &returns.finishes[index] {
+                    Finish::Nothing => block.at_point(py, outputs),
+                    Finish::NumpyFloat => numpy_floats.make(outputs[block.start]),
+                    Finish::Integer => (outputs[block.start] as i64).into_bound_py_any(py),
+                    Finish::Array => block.array_at_point(py, &outputs[block.start..]),
+                    Finish::Call(_) => finished(index, block.at_point(py, outputs)?),
+                }
             })?;
             (results, returns.may_turn_complex && outputs.iter().any(|output| output.is_nan()))
         } else {

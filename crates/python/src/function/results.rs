@@ -3,6 +3,7 @@
 use dagopt_jit::Rows;
 use numpy::Complex64;
 
+use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyComplex, PyDict, PyFloat, PyList, PyTuple};
 
@@ -63,7 +64,7 @@ impl Block {
         }
     }
 
-    fn array_at_point<'py>(&self, py: Python<'py>, values: &[f64]) -> PyResult<Bound<'py, PyAny>> {
+    pub fn array_at_point<'py>(&self, py: Python<'py>, values: &[f64]) -> PyResult<Bound<'py, PyAny>> {
         let size = self.size();
         let dtype = if self.is_complex { numpy::dtype::<Complex64>(py) } else { numpy::dtype::<f64>(py) };
         let array = arrays::empty(&dtype, &self.shape)?;
@@ -107,15 +108,10 @@ impl Nest {
     }
 
     fn container<'py>(&self, py: Python<'py>, value: &impl Fn(usize) -> Filled<'py>) -> Filled<'py> {
-        let all = |items: &[Nest]| -> PyResult<Vec<_>> {
-            let mut filled = Vec::with_capacity(items.len());
-            items.iter().try_for_each(|item| item.filled(py, value).map(|item| filled.push(item)))?;
-            Ok(filled)
-        };
         Ok(match self {
             Nest::Block(block) => value(*block)?,
-            Nest::List(items) => PyList::new(py, all(items)?)?.into_any(),
-            Nest::Tuple(items) => PyTuple::new(py, all(items)?)?.into_any(),
+            Nest::List(items) => list(py, items, value)?.into_any(),
+            Nest::Tuple(items) => list(py, items, value)?.to_tuple().into_any(),
             Nest::Dict(items) => {
                 let dict = PyDict::new(py);
                 items.iter().try_for_each(|(key, item)| dict.set_item(key, item.filled(py, value)?))?;
@@ -126,3 +122,15 @@ impl Nest {
 }
 
 type Filled<'py> = PyResult<Bound<'py, PyAny>>;
+
+/// The list is filled in place, since a call at one point spends most of its time here.
+fn list<'py>(py: Python<'py>, items: &[Nest], value: &impl Fn(usize) -> Filled<'py>) -> PyResult<Bound<'py, PyList>> {
+    // SAFETY: the list has a place for each item, and takes over its reference. Python frees a half filled one.
+    unsafe {
+        let list = Bound::from_owned_ptr_or_err(py, ffi::PyList_New(items.len() as isize))?;
+        for (place, item) in items.iter().enumerate() {
+            ffi::PyList_SetItem(list.as_ptr(), place as isize, item.filled(py, value)?.into_ptr());
+        }
+        Ok(list.cast_into_unchecked())
+    }
+}

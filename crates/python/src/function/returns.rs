@@ -4,18 +4,19 @@ use std::sync::{Arc, Mutex};
 
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
 
 use super::arguments::Kind;
 
 /// So many decisions are remembered.
 const MOST_DECISIONS: usize = 16;
 
+/// The last three say what a single number is returned as, if not as Python's float.
 pub enum Finish {
     Nothing,
-    /// A number is NumPy's float, and not Python's.
-    NumpyFloat,
     Call(Py<PyAny>),
+    NumpyFloat,
+    Integer,
+    Array,
 }
 
 /// The class of this name in `_compiled.py`.
@@ -36,9 +37,10 @@ pub struct Decisions(Mutex<Vec<Decision>>);
 impl Decisions {
     /// `None` if machine code cannot do such a call. No kinds stand for so many plain floats.
     pub fn of(&self, function: &Bound<PyAny>, kinds: &[Kind], inputs: usize) -> PyResult<Option<Arc<Returns>>> {
-        // Nothing waits for the lock, so it cannot hang a process that has forked.
+        // Nothing waits for the lock, so it cannot hang a process that has forked. The kinds are compared one by one,
+        // since `memcmp` can be very slow on empty slices.
         if let Ok(decisions) = self.0.try_lock()
-            && let Some(decision) = decisions.iter().find(|decision| decision.kinds == kinds)
+            && let Some(decision) = decisions.iter().find(|decision| decision.kinds.iter().eq(kinds))
         {
             return Ok(decision.returns.clone());
         }
@@ -57,11 +59,11 @@ impl Decisions {
 }
 
 fn finish(given: Bound<PyAny>) -> Finish {
-    if given.is_none() {
-        Finish::Nothing
-    } else if given.is_instance_of::<PyString>() {
-        Finish::NumpyFloat
-    } else {
-        Finish::Call(given.unbind())
+    match given.extract::<&str>() {
+        Ok("float64") => Finish::NumpyFloat,
+        Ok("int") => Finish::Integer,
+        Ok("ndarray") => Finish::Array,
+        _ if given.is_none() => Finish::Nothing,
+        _ => Finish::Call(given.unbind()),
     }
 }

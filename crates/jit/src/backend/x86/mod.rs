@@ -9,9 +9,9 @@ use iced_x86::{Code, Encoder, IcedError, Instruction as Encoded, MemoryOperand, 
 use memmap2::MmapMut;
 
 use self::codes::Codes;
-use super::Backend;
-use super::allocate::{Assembler, Place, allocate};
+use super::allocate::{Allocation, Assembler, Place, allocate};
 use super::machine::{FIRST_SLOT, Machine, SAVED_REGISTERS, mend, number_of};
+use super::{Backend, Stores};
 use crate::math::Function;
 use crate::vector::{Half, Instruction, Op, Test};
 
@@ -30,6 +30,9 @@ const MASK: Register = Register::K1;
 const FRAME_BIAS: i64 = FIRST_SLOT as i64 + 128;
 /// A processor follows only a few rows by itself, so each access asks for the bytes that lie this far ahead.
 const PREFETCH_BYTES: i64 = 192;
+
+/// A loop of more instructions gets no twin with streamed stores.
+const LONGEST_STREAMED: usize = 20_000;
 
 // The immediates of `vcmppd` and of `vroundpd`.
 const EQUAL: u32 = 0x00;
@@ -51,27 +54,28 @@ struct X86 {
     length: u64,
     /// That of the instruction in hand.
     precision: Precision,
+    stores: Stores,
 }
 
 pub fn assemble(code: &[Instruction], backend: Backend) -> io::Result<Machine> {
     let mut x86 = X86::new(backend == Backend::Avx512, backend.vector_bytes() as i64);
     x86.mending_routine();
-    let entry = x86.length;
-    x86.emit(Encoded::with2(Code::Add_rm64_imm32, FRAME, (FRAME_BIAS * x86.vector_bytes) as i32));
-    let body = x86.length;
-    let allocation = allocate(code, &mut x86);
-    x86.emit(Encoded::with2(Code::Add_rm64_imm8, OFFSET, x86.vector_bytes as i32));
-    x86.emit(Encoded::with2(Code::Cmp_r64_rm64, OFFSET, END));
-    x86.emit(Encoded::with_branch(Code::Jb_rel32_64, body));
-    x86.emit(Ok(Encoded::with(Code::VEX_Vzeroupper)));
-    x86.emit(Ok(Encoded::with(Code::Retnq)));
+    let entry = x86.length as usize;
+    let allocation = x86.whole_loop(code, Stores::Cached);
+    // Only a whole line is worth streaming, and a long loop does not wait for memory.
+    let mut streaming_entry = None;
+    if x86.is_wide && code.len() <= LONGEST_STREAMED {
+        streaming_entry = Some(x86.length as usize);
+        x86.whole_loop(code, Stores::Streamed);
+    }
 
     let mut memory = MmapMut::map_anon(x86.length as usize)?;
     memory.copy_from_slice(&x86.encoder.take_buffer());
     let copies = x86.constant_bytes() as usize / size_of::<u64>();
     Ok(Machine {
         executable: memory.make_exec()?,
-        entry: entry as usize,
+        entry,
+        streaming_entry,
         constants: allocation.constants.iter().flat_map(|&bits| std::iter::repeat_n(bits, copies)).collect(),
         frame_vectors: (FIRST_SLOT + allocation.slots) as usize,
     })
@@ -95,7 +99,31 @@ fn address(base: Register, displacement: i64) -> MemoryOperand {
 
 impl X86 {
     fn new(is_wide: bool, vector_bytes: i64) -> X86 {
-        X86 { is_wide, vector_bytes, encoder: Encoder::new(64), length: 0, precision: Precision::Double }
+        X86 {
+            is_wide,
+            vector_bytes,
+            encoder: Encoder::new(64),
+            length: 0,
+            precision: Precision::Double,
+            stores: Stores::Cached,
+        }
+    }
+
+    /// The allocation is the same for either kind of stores.
+    fn whole_loop(&mut self, code: &[Instruction], stores: Stores) -> Allocation {
+        self.stores = stores;
+        self.emit(Encoded::with2(Code::Add_rm64_imm32, FRAME, (FRAME_BIAS * self.vector_bytes) as i32));
+        let body = self.length;
+        let allocation = allocate(code, self);
+        self.emit(Encoded::with2(Code::Add_rm64_imm8, OFFSET, self.vector_bytes as i32));
+        self.emit(Encoded::with2(Code::Cmp_r64_rm64, OFFSET, END));
+        self.emit(Encoded::with_branch(Code::Jb_rel32_64, body));
+        if stores == Stores::Streamed {
+            self.emit(Ok(Encoded::with(Code::Sfence)));
+        }
+        self.emit(Ok(Encoded::with(Code::VEX_Vzeroupper)));
+        self.emit(Ok(Encoded::with(Code::Retnq)));
+        allocation
     }
 
     fn emit(&mut self, instruction: Result<Encoded, IcedError>) {
@@ -146,11 +174,13 @@ impl X86 {
     }
 
     /// The operand at the current points of a row.
-    fn in_row(&mut self, row: u32) -> MemoryOperand {
+    fn in_row(&mut self, row: u32, prefetches: bool) -> MemoryOperand {
         let pointer = address(ROWS, i64::from(row) * size_of::<usize>() as i64);
         self.emit(Encoded::with2(Code::Mov_r64_rm64, ROW, pointer));
-        let ahead = MemoryOperand::with_base_index_scale_displ_size(ROW, OFFSET, 1, PREFETCH_BYTES, 1);
-        self.emit(Encoded::with1(Code::Prefetcht0_m8, ahead));
+        if prefetches {
+            let ahead = MemoryOperand::with_base_index_scale_displ_size(ROW, OFFSET, 1, PREFETCH_BYTES, 1);
+            self.emit(Encoded::with1(Code::Prefetcht0_m8, ahead));
+        }
         MemoryOperand::with_base_index(ROW, OFFSET)
     }
 
@@ -353,11 +383,15 @@ impl Assembler for X86 {
         match op {
             Op::Constant(_) => unreachable!("a constant is read where it is needed"),
             Op::Load(row) => {
-                let source = self.in_row(row);
+                let source = self.in_row(row, true);
                 self.load(target, source);
             }
+            Op::Store(row) if self.stores == Stores::Streamed => {
+                let (place, source) = (self.in_row(row, false), self.vector(register_of(sources[0])));
+                self.emit(Encoded::with2(Code::EVEX_Vmovntps_m512_zmm, place, source));
+            }
             Op::Store(row) => {
-                let place = self.in_row(row);
+                let place = self.in_row(row, true);
                 self.store(place, register_of(sources[0]));
             }
             Op::Add => self.commutative(codes::ADD, target, sources[0], sources[1]),
