@@ -1,4 +1,4 @@
-"""dagopt.cse against sympy.cse on the sets of more than 3,000 operations: time, conversion included, and size."""
+"""dagopt.cse against sympy.cse on the sets of more than 1,500 operations: time, conversion included, and size."""
 
 import gc
 import statistics
@@ -13,7 +13,7 @@ from common import print_table
 from formulas import Expression
 from sympy.core.cache import clear_cache
 
-LEAST_OPERATIONS = 3000
+LEAST_OPERATIONS = 1500
 
 
 def operations(result: Any) -> int:

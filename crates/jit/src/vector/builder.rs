@@ -9,10 +9,15 @@ use smallvec::SmallVec;
 use super::{Instruction, Op, Value};
 use crate::backend::interpreter;
 
+/// Only so many instructions are remembered at a time, so that their table stays in the cache.
+const REMEMBERED: usize = 16_000;
+
 #[derive(Default)]
 pub struct Builder {
     code: RefCell<Vec<Instruction>>,
-    places: RefCell<FxHashMap<Instruction, u32>>,
+    /// A constant is never forgotten, since values are compared by their places.
+    constants: RefCell<FxHashMap<Instruction, u32>>,
+    recent: RefCell<FxHashMap<Instruction, u32>>,
 }
 
 impl Builder {
@@ -25,7 +30,12 @@ impl Builder {
             return self.apply(Op::Constant(bits), precision, &[]);
         }
         let instruction = Instruction { op, precision, operands: operands.iter().map(|value| value.place).collect() };
-        let place = *self.places.borrow_mut().entry(instruction).or_insert_with_key(|instruction| {
+        let is_constant = matches!(op, Op::Constant(_));
+        let mut places = if is_constant { self.constants.borrow_mut() } else { self.recent.borrow_mut() };
+        if !is_constant && places.len() == REMEMBERED {
+            places.clear();
+        }
+        let place = *places.entry(instruction).or_insert_with_key(|instruction| {
             let mut code = self.code.borrow_mut();
             code.push(instruction.clone());
             code.len() as u32 - 1

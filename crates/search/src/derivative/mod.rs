@@ -26,6 +26,8 @@ const WORK_FACTOR: usize = 3;
 const FREE_WORK: usize = 20_000;
 /// Without the algebra, only so many orders compete.
 const QUICK_ORDERS: usize = 2;
+/// From so many nodes on, only the first order is tried.
+const HUGE_NODES: usize = 50_000;
 /// Up to so many nodes, the orders are compared after the algebra. Else the one with the fewest nodes is taken.
 const TRIAL_NODES: usize = 3_000;
 
@@ -183,7 +185,11 @@ fn differentiated(
     if wanted.is_alone {
         equations.results.clear();
     }
-    let orders = if options.level < Level::O2 { &Order::ALL[..QUICK_ORDERS] } else { &Order::ALL };
+    let orders = match equations.dag.len() {
+        HUGE_NODES.. => &Order::ALL[..1],
+        _ if options.level < Level::O2 => &Order::ALL[..QUICK_ORDERS],
+        _ => &Order::ALL,
+    };
     let mut candidates = candidates(&mut equations, &entries, inputs, wanted, orders)?;
     if candidates.is_empty() {
         return Err(Error::new(say::derivatives_too_large(DERIVATIVE_OPERATIONS)));
