@@ -36,7 +36,7 @@ COMPILED_NAMES = FUNCTIONS | {kind.__name__ for kind in OPERATIONS} | {"reduce",
 
 @dataclass(frozen=True)
 class Request:
-    """What `lambdify` was asked, without the containers of the results."""
+    """What `lambdify` was asked. `nest` has the containers of the results, and `leaves` what is in them."""
 
     parameters: Parameters
     leaves: list[Expression]
@@ -131,7 +131,8 @@ class StandIn:
     @cached_property
     def _written(self) -> Callable[..., Any]:
         script = Script(results=self._request.leaves)
-        if len(self._sketch.steps) >= SHARED_PARTS:
+        # SymPy would not know a call that is an argument, once a temporary stood inside it.
+        if len(self._sketch.steps) >= SHARED_PARTS and not self._request.parameters.has_calls:
             # Algebra could change which arguments a result depends on, and so its mask and its dtype.
             names = sympy.numbered_symbols("_dagopt_")
             script.steps, script.results = shared(script.results, names, level=1)
@@ -168,7 +169,8 @@ class Staged:
 
 @collector_paused()
 def _built(request: Request) -> Callable[..., Any]:
-    layouts = [layout(leaf, request.has_scipy) for leaf in request.leaves]
+    has_scipy = request.has_scipy
+    layouts = [layout(leaf, has_scipy) for leaf in request.leaves]
     survey = Survey(request.parameters, [formula for part in layouts for formula in part.formulas])
     if not survey.foreign and all(map(request.parameters.place, survey.inputs.values())):
         try:

@@ -17,9 +17,9 @@ from ._parameters import Parameters
 from ._reader import Expression, pieces
 from ._results import entries, is_explicit
 
-CALLS = frozenset(getattr(sympy, name, None) or getattr(cfunctions, name) for name in FUNCTIONS) | frozenset(
-    DEFINITIONS
-) - {sympy.im}
+NAMED_CALLS = frozenset(getattr(sympy, name, None) or getattr(cfunctions, name) for name in FUNCTIONS)
+# `im` is not always zero, since a power of Python's floats may be complex.
+CALLS = (NAMED_CALLS | frozenset(DEFINITIONS)) - {sympy.im}
 TESTS = frozenset({*relational.Relational.ValidRelationOperator.values(), sympy.And, sympy.Or, sympy.Not, sympy.Xor})
 CHOICES = frozenset({Piecewise, sympy.ITE, sympy.Heaviside})
 OPERATIONS = frozenset({Add, Mul, Pow, sympy.Mod, sympy.UnevaluatedExpr}) | CALLS | TESTS | CHOICES

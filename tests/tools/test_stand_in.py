@@ -74,6 +74,7 @@ def test_every_pair_of_kinds_of_arguments(formula):
 M, V, W = sp.MatrixSymbol("M", 3, 3), sp.MatrixSymbol("V", 3, 1), sp.IndexedBase("w")
 SQUARE, COLUMN, Q, G = np.eye(3) + np.arange(9.0).reshape(3, 3) / 7, ROW[:, None], sp.Function("q")(t), sp.Function("g")
 POSITIVE, WHOLE = sp.Symbol("p", positive=True), sp.Symbol("n", integer=True)
+MANY = sp.expand((x + y + 1) ** 16)
 CALLS = {
     "names in a string": (("x, y", x - y), (3.0, 1.0)),
     "a namesake": (([sp.Symbol("x", real=True)], x * y), (3.0,)),
@@ -103,9 +104,10 @@ CALLS = {
     "the imaginary part of a power": ((x, sp.im(x**2.5)), (-1.5,)),
     "arguments that cancel": (([x, y], [sp.sin(y) ** 2 + sp.cos(y) ** 2, x * (y + 1) - x * y]), (2.0, ROW)),
     "constants": ((x, [x, 7, sp.Rational(1, 3), sp.sqrt(2), sp.true, sp.I]), (2.0,)),
+    "many parts and a call": (([sp.sin(x + y), x, y], MANY * sp.sin(x + y) + sp.cos(x + y)), (7, 1j, 0.5)),
     "another library": ((x, sp.sin(x), math), (2.0,)),
     "an argument that is an expression": (([x], x**2 + 1), (y,)),
-    "many parts": (([x, y], [sp.expand((x + y + 1) ** 16), sp.sqrt(x * y)]), (ROW + 0.5j, np.arange(3))),
+    "many parts": (([x, y], [MANY, sp.sqrt(x * y)]), (ROW + 0.5j, np.arange(3))),
 }
 
 
