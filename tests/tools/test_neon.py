@@ -7,7 +7,7 @@ from conftest import ROOT
 
 TARGET = "aarch64-unknown-linux-gnu"
 SETTINGS = {
-    "PATH": f"{ROOT}/target/cross-rust/bin:{os.environ['PATH']}",
+    "PATH": f"{ROOT}/target/aarch64-rust/bin:{os.environ['PATH']}",
     "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER": "aarch64-linux-gnu-gcc",
     "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER": "qemu-aarch64 -L /usr/aarch64-linux-gnu",
 }

@@ -182,12 +182,12 @@ impl Syntax for Matlab<'_> {
             F::Library(Library::Fmod) => return helper("a, b", REMAINDER),
             F::Library(Library::Pow) => return helper("a, b", POWER),
             F::Library(Library::Math(Math::Gamma)) => return helper("a", GAMMA),
-            F::Library(Library::Math(function)) if let Some(outside) = complex_where(function) => {
-                return helper("a", &format!("a({outside}) = NaN;\ny = {}(a);", function.name()));
-            }
             F::Library(Library::Math(Math::Cbrt)) => "nthroot({a}, 3)".into(),
             F::Library(Library::Math(Math::Exp2)) => "(2 .^ {A})".into(),
             F::Library(Library::Math(function)) => {
+                if let Some(outside) = complex_where(function) {
+                    return helper("a", &format!("a({outside}) = NaN;\ny = {}(a);", function.name()));
+                }
                 format!("{}({})", function.name(), arguments(function.arity(), "{}"))
             }
         })

@@ -69,12 +69,14 @@ impl Operator {
             Op::Shr => (Some(I::Shr), None),
             Op::Compare(relation) => (Some(I::Compare(relation)), Some(F::Compare(relation))),
             Op::Math(Math::Abs) => (Some(I::Abs), Some(F::Library(Library::Math(Math::Abs)))),
-            Op::Math(function) if let Some(extreme) = function.extreme() => {
-                let integer = if extreme.relation == Relation::Lt { I::Min } else { I::Max };
-                (Some(integer), Some(F::Extreme(extreme, function.name())))
-            }
             Op::Math(Math::Sign) => (None, Some(F::Sign)),
-            Op::Math(function) => (None, Some(F::Library(Library::Math(function)))),
+            Op::Math(function) => match function.extreme() {
+                Some(extreme) => {
+                    let integer = if extreme.relation == Relation::Lt { I::Min } else { I::Max };
+                    (Some(integer), Some(F::Extreme(extreme, function.name())))
+                }
+                None => (None, Some(F::Library(Library::Math(function)))),
+            },
             // These are steps of another kind, or are refused.
             Op::Input
             | Op::Const

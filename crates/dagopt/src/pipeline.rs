@@ -19,8 +19,8 @@ options! {
         wrt: Vec<String> = Vec::new() => strings(impl IntoIterator<Item = impl Into<String>>),
         /// The order of those derivatives: 1 or 2.
         order: u32 = 1,
-        /// Whether the derivatives that are always zero are left out. A generated function then packs each array of them
-        /// into one dimension, in the order of its [pattern](Program::pattern).
+        /// Whether the derivatives that are always zero are left out. A generated function then packs each array of
+        /// them into one dimension, in the order of its [pattern](Program::pattern).
         sparse: bool = false,
         #[doc(hidden)]
         derivatives_alone: bool = false,

@@ -72,8 +72,8 @@ impl Routine {
     ///
     /// # Safety
     ///
-    /// Each row must hold numbers of the routine's precision and size, at any alignment. Those of the inputs must be readable.
-    /// Those of the outputs must be writable, and overlap no others.
+    /// Each row must hold numbers of the routine's precision and size, at any alignment. Those of the inputs must be
+    /// readable. Those of the outputs must be writable, and overlap no others.
     pub unsafe fn run(&self, rows: &Rows, most_threads: impl FnOnce() -> usize) -> Result<(), Error> {
         if rows.starts.len() != self.inputs + self.outputs {
             return Err(Error::new(say::wrong_rows(self.inputs, self.outputs)));

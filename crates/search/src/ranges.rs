@@ -1,6 +1,6 @@
 //! Where each value of a DAG lies, given the ranges of its inputs.
 
-use dagopt_core::{Interval, Math, Op, Relation, Var, combine};
+use dagopt_core::{Interval, Math, Op, Var, combine};
 
 use crate::dag::{Dag, NodeId};
 
@@ -23,11 +23,11 @@ pub(crate) fn ranges(dag: &Dag, range_of: InputRanges) -> Vec<Interval> {
     for node in dag.ids() {
         let (head, operands) = (dag.head(node), dag.operands(node));
         let of = |operand: NodeId| ranges[operand.index()];
-        let mut range = match (head.op, operands) {
-            _ if let Some(value) = dag.value(node) => Interval::around(&[value.to_f64()]),
+        let mut range = match (dag.value(node), head.op, operands) {
+            (Some(value), ..) => Interval::around(&[value.to_f64()]),
             _ if !head.is_arithmetic() => leaf_range(dag, node, range_of),
-            (op, &[a]) => derive(op, of(a), of(a)),
-            (op @ Op::Select, &[_, a, b]) | (op, &[a, b]) => derive(op, of(a), of(b)),
+            (_, op, &[a]) => derive(op, of(a), of(a)),
+            (_, op @ Op::Select, &[_, a, b]) | (_, op, &[a, b]) => derive(op, of(a), of(b)),
             _ => Interval::ALL,
         };
         let sign = if head.clobbers() { None } else { sign_of_product(dag, node, &signs) };
@@ -88,9 +88,8 @@ fn derive(op: Op, x: Interval, y: Interval) -> Interval {
         Op::Pow if x.low >= 0.0 => corners(x, libm::pow),
         Op::Pow if y.low == y.high && y.low.fract() != 0.0 => NOT_NEGATIVE,
         Op::Select => Interval::around(&[x.low, x.high, y.low, y.high]),
-        _ if let Some(extreme) = op.extreme() => {
-            corners(x, if extreme.relation == Relation::Lt { f64::min } else { f64::max })
-        }
+        Op::Math(Min | Fmin | Minimum) => corners(x, f64::min),
+        Op::Math(Max | Fmax | Maximum) => corners(x, f64::max),
         Op::Math(Abs) => sizes(x),
         Op::Math(Hypot) => {
             Interval { low: x.least_size().max(y.least_size()), high: x.largest_size() + y.largest_size() }

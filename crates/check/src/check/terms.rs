@@ -83,8 +83,9 @@ impl Terms {
                 return self.apply(op, &[b, a]);
             }
             // Without NaN, all minima are one function, and so are all maxima.
-            (_, &[a, b], _) if is_exact && let Some(extreme) = op.extreme() => {
-                let function = if extreme.relation == Relation::Lt { Math::Min } else { Math::Max };
+            (_, &[a, b], _) if is_exact && op.extreme().is_some() => {
+                let is_minimum = op.extreme().is_some_and(|extreme| extreme.relation == Relation::Lt);
+                let function = if is_minimum { Math::Min } else { Math::Max };
                 Shape::Apply(Op::Math(function), [a.min(b), a.max(b)].into())
             }
             _ => match (op.mirrored(), operands) {

@@ -1,6 +1,7 @@
 //! The decorator that lets one generated function run under NumPy, `jax.jit` and `numba.njit`.
 //!
-//! The body is written in the part of NumPy that Numba compiles. Under JAX it runs with other values for its global names.
+//! The body is written in the part of NumPy that Numba compiles. Under JAX it runs with other values for its global
+//! names.
 
 use crate::kernel::{Array, Kernel, Purpose};
 

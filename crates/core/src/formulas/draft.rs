@@ -127,12 +127,12 @@ impl Drafter<'_> {
             }
             Node::Constant(number) => Some(self.draft.constant(number.in_type(self.draft.ty)?)),
             // A sign belongs to its literal.
-            Node::Negate(x)
-                if self.waiting.last() == Some(x)
-                    && let Some(size) = self.values[*x].and_then(|x| self.draft.function.value(x)) =>
-            {
-                self.waiting.pop();
-                Some(self.draft.constant(size.negated(self.draft.ty)))
+            Node::Negate(x) if self.waiting.last() == Some(x) => {
+                let size = self.values[*x].and_then(|x| self.draft.function.value(x));
+                size.map(|size| size.negated(self.draft.ty)).map(|negated| {
+                    self.waiting.pop();
+                    self.draft.constant(negated)
+                })
             }
             _ => None,
         };

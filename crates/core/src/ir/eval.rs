@@ -172,11 +172,11 @@ fn real_power(base: &Rational, exponent: &Rational, most_bits: usize) -> Outcome
 
 fn math(function: Math, ty: Ty, operands: &[&Value]) -> Outcome<Value> {
     use Math::*;
+    if let (Some(extreme), &[a, b]) = (function.extreme(), operands) {
+        let meets_nan = extreme.tested_slot.is_some_and(|slot| order(operands[slot], operands[slot]).is_none());
+        return Ok(if meets_nan || holds(extreme.relation, ty, b, a) { b } else { a }.clone());
+    }
     match (function, operands) {
-        (_, &[a, b]) if let Some(extreme) = function.extreme() => {
-            let meets_nan = extreme.tested_slot.is_some_and(|slot| order(operands[slot], operands[slot]).is_none());
-            Ok(if meets_nan || holds(extreme.relation, ty, b, a) { b } else { a }.clone())
-        }
         (Abs, [Value::Int(n)]) => Ok(Value::Int(ty.wrap(n.wrapping_abs()))),
         (Floor | Ceil, [Value::Int(n)]) => Ok(Value::Int(*n)),
         (Sign, [Value::Int(n)]) => Ok(Value::Int(n.signum())),

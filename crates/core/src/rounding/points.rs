@@ -147,8 +147,8 @@ impl Points {
                 let family = drawing.random.pick(&[Family::Ordinary, Family::Wide, Family::Sparse, Family::Sparse]);
                 drawing.draw(family);
                 match edge {
-                    Edge::Root if let Some(target) = turns.next() => {
-                        let cone = cones.of(target, AIMED_STEPS);
+                    Edge::Root if !targets.is_empty() => {
+                        let cone = cones.of(turns.next().expect("it cycles"), AIMED_STEPS);
                         if cone.frontier.is_empty() {
                             drawing.aim_at(&cone.steps);
                         }

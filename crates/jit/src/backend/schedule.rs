@@ -1,8 +1,8 @@
 //! Interleaves chains of instructions that do not depend on each other.
 //!
-//! The formulas come in an order that keeps few values alive, in which each instruction tends to wait for the one before
-//! it. A processor looks ahead by only two or three calls of `exp`. So this simulates one, and fills each wait with the
-//! nearest instruction that could start, until values computed ahead of their turn fill half the registers.
+//! The formulas come in an order that keeps few values alive, in which each instruction tends to wait for the one
+//! before it. A processor looks ahead by only two or three calls of `exp`. So this simulates one, and fills each wait
+//! with the nearest instruction that could start, until values computed ahead of their turn fill half the registers.
 
 use std::collections::BTreeSet;
 

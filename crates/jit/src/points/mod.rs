@@ -114,7 +114,8 @@ pub unsafe fn at_points<T: Float>(routine: &Routine, rows: &Rows, points: Range<
         && rows.loose.iter().all(is_input)
         && rows.starts[routine.inputs..].iter().all(|start| start.addr() % LINE_BYTES == 0);
 
-    // SAFETY: the workspace has a pointer for each row, and a block for each buffer. Only `points` of a row are touched.
+    // SAFETY: the workspace has a pointer for each row, and a block for each buffer. Only `points` of a row are
+    // touched.
     unsafe {
         workspace.pointers.copy_from_nonoverlapping(rows.starts.as_ptr(), rows.starts.len());
         for (buffer, loose) in buffered().filter(|(_, loose)| is_input(loose) && loose.is_uniform()) {

@@ -1,7 +1,7 @@
 //! The arrays in which results are returned.
 //!
-//! Making an array, and touching fresh pages, takes longer than most formulas. So a function keeps the arrays of its last
-//! calls, and uses them again once nothing else refers to them or to their memory, as `zip` does with its tuple.
+//! Making an array, and touching fresh pages, takes longer than most formulas. So a function keeps the arrays of its
+//! last calls, and uses them again once nothing else refers to them or to their memory, as `zip` does with its tuple.
 
 use std::sync::Mutex;
 

@@ -169,7 +169,8 @@ impl Labelling<'_> {
         if (op, slot) == (Op::Pow, 1) && self.dag.integer(ends[0]) == Some(0) {
             return Ok(None);
         }
-        // The curvature of `log(1 + e)` has the term `e*e/(1 + e)**2`, which is near 1 even where that square overflows.
+        // The curvature of `log(1 + e)` has the term `e*e/(1 + e)**2`, which is near 1 even where that square
+        // overflows.
         if (op, self.pass) == (Op::Div, Pass::Second) && self.traits[ends[1].index()].may_overflow {
             let one = self.dag.number(Ty::REAL, 1);
             let reciprocal = apply(self.dag, Op::Div, [one, ends[1]]);
@@ -215,8 +216,8 @@ impl Labelling<'_> {
         }
     }
 
-    /// Where the slope `size` holds, if there are points at which it is a zero that would meet an infinity, or the other
-    /// way round. At those the function is flat.
+    /// Where the slope `size` holds, if there are points at which it is a zero that would meet an infinity, or the
+    /// other way round. At those the function is flat.
     fn support(&mut self, node: NodeId, slot: usize, [x, y]: [NodeId; 2], size: NodeId) -> Option<Condition> {
         use Math::*;
         let (dag, (operand, other)) = (&mut *self.dag, if slot == 0 { (x, y) } else { (y, x) });

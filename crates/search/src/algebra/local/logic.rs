@@ -94,7 +94,12 @@ impl Terms<'_> {
     }
 
     fn constant(&mut self, value: i64) -> usize {
-        self.push(Term { table: Table::bitwise([value; _]), source: Source::Constant, leaves: 0, repeats: false })
+        self.push(Term {
+            table: Table::bitwise(std::array::from_fn(|_| value)),
+            source: Source::Constant,
+            leaves: 0,
+            repeats: false,
+        })
     }
 
     fn gate(&self, op: Op, first: usize, second: usize) -> Option<Term> {

@@ -21,13 +21,11 @@ impl Survey {
         let mut survey = Survey(Vec::with_capacity(dag.len()));
         for (node, range) in dag.ids().zip(ranges(dag, range_of)) {
             let head = dag.head(node);
-            let reach = match (head.op, dag.operands(node)) {
-                _ if let Some(value) = dag.value(node).and_then(|value| value.to_rational()) => {
-                    Reach::constant(value.log2())
-                }
+            let reach = match (dag.value(node).and_then(|value| value.to_rational()), head.op, dag.operands(node)) {
+                (Some(value), ..) => Reach::constant(value.log2()),
                 _ if head.clobbers() => Reach::anywhere(range, Default::default()),
-                (op, &[a]) => derive(op, range, [survey.of(a); 2]),
-                (op @ Op::Select, &[_, a, b]) | (op, &[a, b]) => derive(op, range, [survey.of(a), survey.of(b)]),
+                (_, op, &[a]) => derive(op, range, [survey.of(a); 2]),
+                (_, op @ Op::Select, &[_, a, b]) | (_, op, &[a, b]) => derive(op, range, [survey.of(a), survey.of(b)]),
                 _ => Reach::anywhere(range, Default::default()),
             };
             survey.0.push(Fact { range, reach, is_rounded: rounds(head.op) && head.is_plain() });
