@@ -132,11 +132,12 @@ impl Python<'_> {
                 out.push_str(&format!("        raise TypeError(\"{name} must be an array of floats\")\n"));
             }
         }
-        for array in kernel.arrays.iter().filter(|array| matches!(array.purpose, Purpose::Outputs | Purpose::Work)) {
-            if kernel.parts.is_empty() {
-                break;
+        if !kernel.parts.is_empty() {
+            for array in &kernel.arrays {
+                if matches!(array.purpose, Purpose::Outputs | Purpose::Work) {
+                    out.push_str(&format!("    {} = [None] * {}\n", array.name, array.length()));
+                }
             }
-            out.push_str(&format!("    {} = [None] * {}\n", array.name, array.length()));
         }
         out.push_str(&self.body(statements));
         out.push_str(&self.broadcast_outputs());

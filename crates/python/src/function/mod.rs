@@ -147,8 +147,7 @@ impl Function {
             _ => Ok(value),
         };
         let (results, has_nan) = if inputs.shape.is_empty() {
-            let mut outputs = Numbers::from_elem(0.0, function.routine.outputs());
-            function.routine.at_point(&inputs.numbers, &mut outputs).map_err(raised)?;
+            let outputs = function.at_first_point(&inputs)?;
             let (outputs, numpy_floats) = (&outputs[..], NumpyFloats::new(py));
             let results = function.nest.filled(py, &|index| {
                 let block = &function.blocks[index];
@@ -160,10 +159,11 @@ impl Function {
                     Finish::Call(_) => finished(index, block.at_point(py, outputs)?),
                 }
             })?;
-            (results, returns.may_turn_complex && outputs.iter().any(|output| output.is_nan()))
+            (results, returns.may_turn_complex && includes_nan(outputs))
         } else {
             let arrays = function.at_points(py, &inputs)?;
-            let has_nan = returns.may_turn_complex && function.has_nan_at_first_point(&inputs)?;
+            // A power of plain floats is the same at all points, so one point shows whether it is NaN.
+            let has_nan = returns.may_turn_complex && includes_nan(&function.at_first_point(&inputs)?);
             (function.nest.filled(py, &|block| finished(block, arrays[block].clone().into_any()))?, has_nan)
         };
         if has_nan {
@@ -184,6 +184,10 @@ impl Function {
         let (routine, parameters) = (self.routine.clone(), self.parameters.len());
         low_level::capsule(py, low_level::Integrand { routine, parameters, sources })
     }
+}
+
+fn includes_nan(outputs: &[f64]) -> bool {
+    outputs.iter().any(|output| output.is_nan())
 }
 
 /// The arguments that were given by name.
@@ -221,20 +225,25 @@ impl Function {
         }
     }
 
+    /// That of real results, and that of complex ones.
+    fn dtypes<'py>(&self, py: Python<'py>) -> [Dtype<'py>; 2] {
+        [self.dtype(py, false), self.dtype(py, true)]
+    }
+
     fn number_bytes(&self) -> usize {
         if self.routine.precision() == Precision::Single { size_of::<f32>() } else { size_of::<f64>() }
     }
 
-    /// A power of plain floats is the same at all points, so one point shows whether it is NaN.
-    fn has_nan_at_first_point(&self, inputs: &Inputs) -> PyResult<bool> {
-        let mut outputs = vec![0.0; self.routine.outputs()];
+    #[inline]
+    fn at_first_point(&self, inputs: &Inputs) -> PyResult<Numbers> {
+        let mut outputs = Numbers::from_elem(0.0, self.routine.outputs());
         self.routine.at_point(&inputs.numbers, &mut outputs).map_err(raised)?;
-        Ok(outputs.iter().any(|output| output.is_nan()))
+        Ok(outputs)
     }
 
     /// An array for each block.
     fn at_points<'py>(&self, py: Python<'py>, inputs: &Inputs) -> PyResult<Vec<Array<'py>>> {
-        let dtypes = [false, true].map(|is_complex| self.dtype(py, is_complex));
+        let dtypes = self.dtypes(py);
         let arrays = self.spares.take(&self.blocks, &inputs.shape, &dtypes)?;
         self.run(py, inputs, arrays.iter().filter_map(|array| View::of(array, &[])))?;
         Ok(arrays)
@@ -242,7 +251,7 @@ impl Function {
 
     fn write_into<'py>(&self, out: &Bound<'py, PyAny>, inputs: &Inputs) -> PyResult<()> {
         let py = out.py();
-        let dtypes = [false, true].map(|is_complex| self.dtype(py, is_complex));
+        let dtypes = self.dtypes(py);
         let targets = out::targets(out, &self.nest, &self.blocks, &inputs.shape)?;
         let fits = |(block, target): (&Block, &Target)| target.can_take(&dtypes[usize::from(block.is_complex)]);
         let read = inputs.views().into_iter().flatten().map(|view| view.bounds(self.number_bytes()));

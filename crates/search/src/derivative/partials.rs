@@ -104,7 +104,7 @@ pub(super) fn tangent(dag: &mut Dag, edges: &[Edge], tangents: &[Option<Slope>])
 }
 
 fn is_kink(op: Op) -> bool {
-    matches!(op, Op::Math(function) if function == Math::Abs || function.extreme().is_some())
+    op == Op::Math(Math::Abs) || op.extreme().is_some()
 }
 
 impl Labelling<'_> {
@@ -227,7 +227,8 @@ impl Labelling<'_> {
         if is_radicand && others.unclamped.is_some() && matches!((dag.op(node), slot), (Op::Mul, _) | (Op::Div, 1)) {
             return others.unclamped;
         }
-        let is_half = dag.value(y) == Some(&Value::Real(&Rational::from(1) / &Rational::from(2)));
+        let is_square_root =
+            dag.op(node) == Op::Pow && dag.value(y) == Some(&Value::Real(&Rational::from(1) / &Rational::from(2)));
         let is_negative = dag.value(y).is_some_and(|exponent| exponent.to_f64() < 0.0);
         // A length counts as flat at zero, which is right for a slope that exists there, but not for a curvature.
         let is_flat_at_zero = self.pass == Pass::Only && !self.roles[node.index()].is_divisor;
@@ -244,7 +245,7 @@ impl Labelling<'_> {
             }
             (Op::Pow, 0) if !is_constant => &[x, y],
             (Op::Pow, 1) if !is_constant => &[node],
-            (Op::Pow, 0) if is_half && is_sum_of_squares && is_flat_at_zero => &[x],
+            (Op::Pow, 0) if is_square_root && is_sum_of_squares && is_flat_at_zero => &[x],
             (Op::Math(Sqrt), _) if is_sum_of_squares && is_flat_at_zero => &[x],
             (Op::Math(Hypot), _) if !is_constant && is_flat_at_zero => &[node],
             (Op::Mul, _) if dag.op(operand) == Op::Math(Sqrt) && dag.operands(operand) == [other] => &[other],
