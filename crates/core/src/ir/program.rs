@@ -66,6 +66,12 @@ impl Dialect {
             two_way_branches: false,
         }
     }
+
+    /// Whether real numbers will be floats among which a NaN may be passed over, as `max(0, x)` does. Otherwise
+    /// nothing is asked where an operand has no value.
+    pub fn heeds_nan(&self) -> bool {
+        self.keeps_accuracy && self.is_floating_point
+    }
 }
 
 /// Code in any notation, with its meaning: its arithmetic, its results and which calls are pure.

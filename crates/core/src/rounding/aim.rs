@@ -15,6 +15,7 @@ pub(super) fn gap(op: Op, [a, b]: [f64; 2]) -> Option<f64> {
         Op::Sub | Op::Compare(_) => Some(a - b),
         Op::Math(Math::Asin | Math::Acos | Math::Atanh | Math::Acosh) => Some(a.abs() - 1.0),
         Op::Math(Math::Log | Math::Log2 | Math::Log10) => Some(a - 1.0),
+        Op::Math(Math::Cos) => Some(libm::cos(a)),
         Op::Math(Math::Log1p) => Some(a + 1.0),
         Op::Math(Math::Floor | Math::Ceil) => Some(a - libm::round(a)),
         Op::Rem => Some(a - b * libm::round(a / b)),

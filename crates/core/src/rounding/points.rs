@@ -5,11 +5,11 @@
 //! are the single points for which careful code is written.
 
 use super::aim::{Equation, ROOT_ROUNDINGS, SECANT_STEPS};
-use super::bound::Cones;
+use super::bound::{Cone, Cones};
 use super::format::Format;
 use super::tape::{LANES, Lanes, Tape};
 use super::targets::Targets;
-use crate::ir::Interval;
+use crate::ir::{Interval, Math, Op};
 use crate::number::Ty;
 use crate::number::random::Random;
 
@@ -28,10 +28,14 @@ const SHORT_STEPS: usize = 200;
 const CLOSE_SHARES: (f64, f64) = (0.38, 0.68);
 /// A sum is solved for within this many steps of its cone.
 const AIMED_STEPS: usize = 2_000;
+/// The same for an angle.
+const ANGLE_STEPS: usize = 16;
 
 /// Inputs that stand for counts go up to this.
 const LARGEST_WHOLE: f64 = 100.0;
-/// A point tries to cancel at most this many sums.
+/// At some points, so many in a hundred of the cosines are put near a right angle.
+const RIGHT_ANGLES: usize = 40;
+/// A point tries to cancel at most this many sums, and as many cosines.
 const MOST_TARGETS: usize = 64;
 
 /// Within how many binary orders of one the inputs of code of this degree may each lie.
@@ -108,12 +112,18 @@ impl Points {
         let (mut cones, mut targets) = (Cones::new(tape), targets.to_vec());
         drawing.random.shuffle(&mut targets);
         let mut turns = targets.iter().copied().cycle();
+        let cosines = (0..).zip(&tape.steps).filter(|(_, step)| step.op == Op::Math(Math::Cos));
+        let mut cosines: Vec<Cone> = cosines.map(|(index, _)| cones.of(index, ANGLE_STEPS)).collect();
+        cosines.retain(|cone| cone.frontier.is_empty());
         let block = |block: usize| {
             let mut inputs = vec![[0.0; LANES]; tape.inputs.len()];
             for (lane, family) in FAMILIES.into_iter().enumerate() {
                 let extreme = if lane % 2 == 0 { Family::Extreme } else { Family::Mixed };
                 drawing.draw(if spread == Spread::Extreme && block % 4 == 2 { extreme } else { family });
                 let (mut is_settled, mut left) = (vec![false; tape.inputs.len()], work);
+                if block.div_ceil(2) % 2 == 0 && lane % 4 != 0 {
+                    drawing.aim_at_right_angles(&cosines, &mut is_settled);
+                }
                 // One sum alone shows a fault best, and several at once show those of their product.
                 let count = if lane % 2 == 0 { targets.len().div_ceil(blocks * LANES / 4) } else { targets.len() };
                 for target in turns.by_ref().take(if block % 2 == 1 { count.min(MOST_TARGETS) } else { 0 }) {
@@ -278,6 +288,31 @@ impl<'a> Drawing<'a> {
         inputs.iter().for_each(|&input| is_settled[input as usize] = true);
     }
 
+    /// Makes some cosines nearly zero. There `1 - sin(x)**2` has no right digit, and no family comes so near by chance.
+    fn aim_at_right_angles(&mut self, cosines: &[Cone], is_settled: &mut [bool]) {
+        if cosines.is_empty() {
+            return;
+        }
+        let first = self.random.below(cosines.len());
+        for cone in cosines.iter().cycle().skip(first).take(cosines.len().min(MOST_TARGETS)) {
+            if !self.random.percent(RIGHT_ANGLES) {
+                continue;
+            }
+            // From a tiny or a huge angle, the secant method finds no root.
+            for input in self.inputs_of(&cone.steps).iter().map(|&input| input as usize) {
+                if !is_settled[input] {
+                    self.make_ordinary(input, false);
+                }
+            }
+            self.aim_near(&cone.steps, is_settled);
+        }
+    }
+
+    fn make_ordinary(&mut self, input: usize, is_whole: bool) {
+        let value = if is_whole { libm::round(self.between(1.0, LARGEST_WHOLE)) } else { self.between(0.5, 1.5) };
+        self.values[input] = self.tape.format.round(self.within(self.tape.inputs[input], value));
+    }
+
     /// Moves an input to a root of the cone's first step. Its other inputs become ordinary or whole, or stay as they are.
     fn aim_at(&mut self, cone: &[u32]) {
         let inputs = self.inputs_of(cone);
@@ -286,11 +321,7 @@ impl<'a> Drawing<'a> {
         }
         if self.random.percent(50) {
             let is_whole = self.random.percent(50);
-            for input in inputs.iter().map(|&input| input as usize) {
-                let ordinary =
-                    if is_whole { libm::round(self.between(1.0, LARGEST_WHOLE)) } else { self.between(0.5, 1.5) };
-                self.values[input] = self.tape.format.round(self.within(self.tape.inputs[input], ordinary));
-            }
+            inputs.iter().for_each(|&input| self.make_ordinary(input as usize, is_whole));
         }
         let input = self.random.pick(inputs) as usize;
         let start = self.values[input];

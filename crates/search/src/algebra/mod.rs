@@ -2,11 +2,13 @@
 
 mod anneal;
 mod construct;
+mod contest;
 mod forms;
 mod linear;
 mod local;
 mod lower;
 mod parts;
+mod relations;
 mod rounded;
 mod search;
 mod stable;
@@ -19,6 +21,7 @@ use crate::algebra::stable::Survey;
 use crate::dag::{Block, Rebuilt};
 use crate::ranges::InputRanges;
 use crate::say;
+use contest::Contest;
 use lower::{Lowering, lower, verify};
 use parts::Partition;
 use search::Task;
@@ -34,9 +37,7 @@ type Work = u64;
 const MOST_ROUNDS: usize = 4;
 /// Another round needs at least one such atom among this many nodes.
 const NODES_PER_MERGE: usize = 2_000;
-/// Identities of functions can hide what the search would share. So it also runs on the other version of a block, unless
-/// that is behind by more than one in this many after -O2.
-const CATCHING_UP: usize = 3;
+
 /// The parts of a block with fewer nodes than this are not worth a thread.
 const THREADED_NODES: usize = 20_000;
 /// Threads take whole parts only if each is less than one in this many of the block, so that none works alone for long.
@@ -45,56 +46,13 @@ const FEWEST_SCATTERED_PARTS: usize = 4;
 /// The same block at no higher cost.
 pub(crate) fn optimize(block: Block, ranges: InputRanges, level: Level, search: &mut Search) -> Result<Block, Error> {
     let (model, digits) = (search.model, search.options.digits);
-    let cost = |block: &Block| block.cost(model);
     // With `digits`, the caller has asked for results that are right to only so many.
     let gate = LastGate::new(if digits > 0 { rounded::relate_constants(&block, digits, model) } else { block });
-    let simple = local::simplify(&gate.written);
-    let starts = local::with_fewer_calls(&simple, model).into_iter().chain([simple]);
-    let settled = starts.map(|start| settle(start, ranges, search)).collect::<Result<Vec<_>, _>>()?;
-    let (starts, results): (Vec<Block>, Vec<Block>) = settled.into_iter().unzip();
-    let results = results.into_iter().map(|result| pass_gate(&gate, result, None, ranges, Level::O2, search));
-    let mut results = results.collect::<Result<Vec<Block>, _>>()?;
-    let totals: Vec<usize> = results.iter().map(|result| cost(result).total).collect();
-    let (least, place) = totals.iter().copied().zip(0..).min().expect("there is one");
-    let mut best = results.swap_remove(place);
+    let best = Contest { gate: &gate, ranges, search }.best(level)?;
     if level == Level::O3 {
-        for (start, _) in starts.iter().zip(totals).filter(|&(_, total)| total <= least + least / CATCHING_UP) {
-            let deeper = improve_parts(start, ranges, level, false, search)?.block;
-            if cost(&deeper) < cost(&best) {
-                let deeper = pass_gate(&gate, deeper, Some(&best), ranges, level, search)?;
-                best = std::cmp::min_by_key(best, deeper, cost);
-            }
-        }
         search.leave_block();
     }
-    Ok(std::cmp::min_by_key(best, gate.written, cost))
-}
-
-/// A block whose spoilt results are mended: from a `sound` form, or else from a cautious search that passes the gate too.
-fn pass_gate(
-    gate: &LastGate,
-    block: Block,
-    sound: Option<&Block>,
-    ranges: InputRanges,
-    level: Level,
-    search: &Search,
-) -> Result<Block, Error> {
-    let size = gate.written.dag.len().max(1);
-    let spoilt = |block: &Block| gate.spoilt(block, ranges, search.budget(level, size, size), search.options.jobs);
-    let is_spoilt = spoilt(&block);
-    if !is_spoilt.contains(&true) {
-        return Ok(block);
-    }
-    if let Some(sound) = sound {
-        return Ok(gate.mend(&block, &is_spoilt, sound));
-    }
-    let cautious = improve_parts(&local::simplify(&gate.written), ranges, Level::O2, true, search)?.block;
-    let cautious = gate.mend(&cautious, &spoilt(&cautious), &gate.written);
-    let [from_written, from_cautious] = [&gate.written, &cautious].map(|sound| gate.mend(&block, &is_spoilt, sound));
-    Ok([from_written, from_cautious, cautious]
-        .into_iter()
-        .min_by_key(|block| block.cost(search.model))
-        .expect("there are three"))
+    Ok(std::cmp::min_by_key(best, gate.written, |block| block.cost(model)))
 }
 
 /// The block with which the last round at -O2 began, and its result.

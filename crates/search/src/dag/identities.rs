@@ -27,6 +27,7 @@ pub(super) fn apply(dag: &mut Dag, head: Head, operands: &[NodeId]) -> Option<No
                 .or_else(|| cancelling_signs(dag, head, a, b))
                 .or_else(|| absorption(dag, op, a, b))
                 .or_else(|| absorption(dag, op, b, a))
+                .or_else(|| repeated_extreme(dag, head, a, b))
         }
         _ => None,
     }
@@ -184,6 +185,19 @@ fn absorption(dag: &mut Dag, op: Op, x: NodeId, other: NodeId) -> Option<NodeId>
         }
         _ => return None,
     })
+}
+
+/// `max(a, max(b, a))` ==> `max(a, b)`, and `max(max(a, b), b)` ==> `max(a, b)`. The first operand stays the first.
+fn repeated_extreme(dag: &mut Dag, head: Head, a: NodeId, b: NodeId) -> Option<NodeId> {
+    head.op.extreme()?;
+    if is_open(dag, a, head.op) && dag.operands(a).contains(&b) {
+        return Some(a);
+    }
+    match *dag.operands(b) {
+        [first, _] if first == a && is_open(dag, b, head.op) => Some(b),
+        [other, last] if last == a && is_open(dag, b, head.op) => Some(dag.share(head, &[a, other])),
+        _ => None,
+    }
 }
 
 /// `c ? a : a` ==> `a`, and `a < b ? 1 : 0` ==> `a < b`

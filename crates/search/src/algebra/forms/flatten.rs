@@ -85,7 +85,7 @@ pub(crate) fn flatten(circuit: &Circuit, opens_shared: bool, is_sealed: &[bool])
 /// Collects like terms by the network's law.
 fn name_sum(network: &mut Network, sum: Sum) -> Term {
     let mut sum = collect(sum);
-    if network.law.is_bitwise() {
+    if network.law.has_one_operator() {
         sum.retain(|term| network.law != Law::Xor || term.coefficient.low_bits().is_some_and(|count| count & 1 == 1));
         sum.iter_mut().for_each(|term| term.coefficient = Rational::ONE);
     }
@@ -103,6 +103,8 @@ pub(crate) enum Depth {
     Unshared,
     /// Multiplies out all but the shared sums of atoms, and divisors.
     Compound,
+    /// Multiplies out all but the powers of sums. The terms of a square cancel far more than those of its base.
+    Unsquared,
     Full,
 }
 
@@ -129,7 +131,7 @@ pub(crate) fn expand(old: &Network, depth: Depth, mut budget: usize) -> Option<N
             let mut factors = old.sums[symbol - old.atoms].iter().flat_map(|term| &term.monomial.0);
             uses[symbol] == 1 || !is_divisor[symbol] && factors.any(|power| power.0.symbol() >= old.atoms)
         }
-        Depth::Linear | Depth::Full => true,
+        Depth::Linear | Depth::Unsquared | Depth::Full => true,
     };
     let is_open: Vec<bool> = (0..old.symbols()).map(is_open).collect();
     let mut new = old.emptied();
@@ -145,7 +147,11 @@ pub(crate) fn expand(old: &Network, depth: Depth, mut budget: usize) -> Option<N
         for term in sum {
             let is_lone = term.monomial.degree() == 1;
             let opens = |factor: Factor| {
-                is_open[factor.symbol()] && !factor.is_reciprocal() && (multiplies || is_lone && symbol.is_some())
+                let is_kept = depth == Depth::Unsquared && term.monomial.exponent(factor) > 1;
+                is_open[factor.symbol()]
+                    && !is_kept
+                    && !factor.is_reciprocal()
+                    && (multiplies || is_lone && symbol.is_some())
             };
             let mut closed = Term::constant(term.coefficient.clone());
             for &(factor, exponent) in term.monomial.0.iter().filter(|power| !opens(power.0)) {

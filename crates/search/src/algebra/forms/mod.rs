@@ -12,7 +12,7 @@ use dagopt_core::Random;
 use super::Work;
 use super::parts::circuit::Circuit;
 use flatten::{Depth, expand, flatten};
-use network::Network;
+use network::{Factor, Network};
 use products::recover_products;
 use substitute::substitute_binomials;
 
@@ -73,8 +73,19 @@ fn forms_with(written: &Circuit, is_sealed: &[bool], budget: usize) -> (Vec<Netw
         forms.extend(is_new.then_some(form));
         is_new
     };
-    let depths = [Depth::Private, Depth::Compound, Depth::Linear, Depth::Full, Depth::Unshared];
-    for depth in depths.into_iter().filter(|depth| is_nested && (!written.law.is_bitwise() || !depth.multiplies())) {
+    let mut depths = vec![Depth::Private, Depth::Compound, Depth::Linear, Depth::Full, Depth::Unshared];
+    let mut powers = flat.sums.iter().flatten().flat_map(|term| &term.monomial.0);
+    let is_open_square = |&(factor, exponent): &(Factor, u32)| {
+        let sum = factor.symbol().checked_sub(flat.atoms).map(|place| &flat.sums[place]);
+        exponent > 1 && !factor.is_reciprocal() && sum.is_some_and(|sum| !flat.is_sealed(sum))
+    };
+    // Only stable algebra seals anything.
+    if !is_sealed.is_empty() && powers.any(is_open_square) {
+        depths.insert(1, Depth::Unsquared);
+    }
+    for depth in
+        depths.into_iter().filter(|depth| is_nested && (!written.law.has_one_operator() || !depth.multiplies()))
+    {
         let terms = (budget.saturating_sub(work) / TERM / 2).min(SPARE_TERMS + TERMS_PER_OPERATION * written.size());
         let form = expand(&flat, depth, terms);
         work += TERM * form.as_ref().map_or(terms.min(2 * flat.terms()), Network::terms);
@@ -87,7 +98,7 @@ fn forms_with(written: &Circuit, is_sealed: &[bool], budget: usize) -> (Vec<Netw
         forms.push(flat);
     }
     let mut recovered = Vec::new();
-    let polynomial_forms = if written.law.is_bitwise() { &[] } else { &forms[..] };
+    let polynomial_forms = if written.law.has_one_operator() { &[] } else { &forms[..] };
     for form in polynomial_forms {
         for peels in [true, false] {
             let steps = budget.saturating_sub(work) * RECOVERY_STEPS / 2;

@@ -140,5 +140,5 @@ pub(crate) fn transposed(map: &Circuit, random: &mut Random) -> Option<Circuit> 
 
 /// Whether terms can cancel under a law.
 pub(crate) fn cancels(law: Law) -> bool {
-    !matches!(law, Law::And | Law::Or)
+    !matches!(law, Law::Semilattice(_))
 }

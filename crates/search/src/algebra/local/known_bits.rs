@@ -1,4 +1,4 @@
-//! Which bits of each integer are the same for every input, and the operations that this makes needless.
+//! Which bits of each integer are the same for every input.
 
 use dagopt_core::{Head, Op, Ty, Value, eval};
 
@@ -6,9 +6,9 @@ use crate::dag::{Dag, NodeId, Rebuilder};
 
 /// The bits that must be one, and those that may be. Both are sign-extended, as values are.
 #[derive(Clone, Copy, PartialEq)]
-struct Bits {
-    must: i64,
-    may: i64,
+pub(super) struct Bits {
+    pub must: i64,
+    pub may: i64,
 }
 
 impl Bits {
@@ -17,14 +17,9 @@ impl Bits {
     fn value(self) -> Option<i64> {
         (self.must == self.may).then_some(self.must)
     }
-
-    /// Whether it has a one wherever `other` may have one.
-    fn covers(self, other: Bits) -> bool {
-        other.may & !self.must == 0
-    }
 }
 
-pub(crate) struct KnownBits(Vec<Bits>);
+pub(super) struct KnownBits(Vec<Bits>);
 
 impl KnownBits {
     pub fn new(dag: &Dag) -> KnownBits {
@@ -35,24 +30,15 @@ impl KnownBits {
         known
     }
 
-    /// The new node for an old one that is a constant, or a mask that changes nothing.
+    /// The constant for an old node of which every bit is known.
     pub fn simplify(&self, out: &mut Rebuilder, node: NodeId) -> Option<NodeId> {
         let (dag, head) = (&out.old.dag, out.old.dag.head(node));
-        let simpler = match (self.of(node).value(), head.op, dag.operands(node)) {
-            (_, Op::Const, _) => return None,
-            (Some(value), ..) if value.unsigned_abs() <= dag.dialect.largest_integer => {
-                out.new.dag.number(head.ty, value)
-            }
-            (None, Op::And | Op::Or, &[a, b]) if is_plain_integer(head) => {
-                let (wide, narrow) = [(a, b), (b, a)].into_iter().find(|&(a, b)| self.of(a).covers(self.of(b)))?;
-                out.copy(if head.op == Op::And { narrow } else { wide })
-            }
-            _ => return None,
-        };
-        Some(simpler)
+        let value = self.of(node).value()?;
+        let is_new = head.op != Op::Const && value.unsigned_abs() <= dag.dialect.largest_integer;
+        is_new.then(|| out.new.dag.number(head.ty, value))
     }
 
-    fn of(&self, node: NodeId) -> Bits {
+    pub fn of(&self, node: NodeId) -> Bits {
         self.0[node.index()]
     }
 
@@ -81,7 +67,7 @@ impl KnownBits {
     }
 }
 
-fn is_plain_integer(head: Head) -> bool {
+pub(super) fn is_plain_integer(head: Head) -> bool {
     head.ty.is_int() && head.is_plain()
 }
 

@@ -2,9 +2,8 @@
 //!
 //! A node is seen as a function of up to four earlier ones, its cut. Its truth table holds its value for each way to
 //! make those all zeros or all ones. If fewer operations give that table than the node has to itself, they replace it.
-//! The table also decides sums of bitwise functions (Zhou et al., 2007), such as `(a & b) + (a | b) = a + b`.
 
-use dagopt_core::{Head, Op, Ty};
+use dagopt_core::{Head, Op};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -17,48 +16,27 @@ const MOST_NEW: usize = 3;
 /// How many searches for that many operations one block may have. Each takes about 0.1 ms.
 const MOST_DEEP_SEARCHES: usize = 20_000;
 
-type Rows = [i64; 1 << MOST_LEAVES];
-
 /// Equal tables are equal functions.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Table {
-    rows: Rows,
-    /// Whether it is a sum that no bitwise function equals.
-    is_sum: bool,
+    rows: [i64; 1 << MOST_LEAVES],
 }
 
 impl Table {
-    fn bitwise(rows: Rows) -> Table {
-        Table { rows, is_sum: false }
+    fn of(row: impl FnMut(usize) -> i64) -> Table {
+        Table { rows: std::array::from_fn(row) }
     }
 
     fn is_constant(&self) -> bool {
         self.rows.iter().all(|&row| row == self.rows[0])
     }
-
-    /// Whether it is a constant, or treats all bits alike.
-    fn is_uniform(&self) -> bool {
-        self.rows.iter().all(|&row| row == 0 || row == -1) || self.is_constant()
-    }
-
-    /// `None` where a table no longer decides the function: for a mask under a sum, or a sum under a mask.
-    fn apply(op: Op, ty: Ty, a: &Table, b: &Table) -> Option<Table> {
-        let is_sum = matches!(op, Op::Add | Op::Sub);
-        if ![a, b].iter().all(|x| if is_sum { x.is_sum || x.is_uniform() } else { !x.is_sum }) {
-            return None;
-        }
-        let table = Table::bitwise(std::array::from_fn(|row| word(op, ty, a.rows[row], b.rows[row])));
-        Some(Table { is_sum: is_sum && !table.is_uniform(), ..table })
-    }
 }
 
-fn word(op: Op, ty: Ty, a: i64, b: i64) -> i64 {
+fn word(op: Op, a: i64, b: i64) -> i64 {
     match op {
         Op::And => a & b,
         Op::Or => a | b,
-        Op::Xor => a ^ b,
-        Op::Add => ty.wrap(a.wrapping_add(b)),
-        _ => ty.wrap(a.wrapping_sub(b)),
+        _ => a ^ b,
     }
 }
 
@@ -82,7 +60,6 @@ struct Term {
 /// The terms that exist already or could be made, in the search for one table.
 struct Terms<'a> {
     dag: &'a Dag,
-    ty: Ty,
     ops: &'a [Op],
     all: Vec<Term>,
 }
@@ -94,23 +71,18 @@ impl Terms<'_> {
     }
 
     fn constant(&mut self, value: i64) -> usize {
-        self.push(Term {
-            table: Table::bitwise(std::array::from_fn(|_| value)),
-            source: Source::Constant,
-            leaves: 0,
-            repeats: false,
-        })
+        self.push(Term { table: Table::of(|_| value), source: Source::Constant, leaves: 0, repeats: false })
     }
 
-    fn gate(&self, op: Op, first: usize, second: usize) -> Option<Term> {
+    fn gate(&self, op: Op, first: usize, second: usize) -> Term {
         let (a, b) = (&self.all[first], &self.all[second]);
         let (leaves, repeats) = (a.leaves | b.leaves, a.repeats || b.repeats || a.leaves & b.leaves != 0);
-        Some(Term {
-            table: Table::apply(op, self.ty, &a.table, &b.table)?,
+        Term {
+            table: Table::of(|row| word(op, a.table.rows[row], b.table.rows[row])),
             source: Source::Gate(op, first, second),
             leaves,
             repeats,
-        })
+        }
     }
 
     /// Each read of an undefined value may see another one, so a new term must read it only once.
@@ -118,21 +90,17 @@ impl Terms<'_> {
         !(term.repeats && self.dag.dialect.undefined_values)
     }
 
-    /// Each operation on one term of `left` and one of `right`, in either order.
+    /// Each operation on one term of `left` and one of `right`.
     fn pairs<'b>(&'b self, left: &'b [usize], right: &'b [usize]) -> impl Iterator<Item = (Op, usize, usize)> + 'b {
         let is_symmetric = std::ptr::eq(left, right);
         let pairs = left
             .iter()
             .flat_map(move |&a| right.iter().filter(move |&&b| !is_symmetric || a < b).map(move |&b| (a, b)));
-        pairs.flat_map(|(a, b)| {
-            self.ops
-                .iter()
-                .flat_map(move |&op| [(op, a, b), (op, b, a)].into_iter().take(1 + usize::from(op == Op::Sub)))
-        })
+        pairs.flat_map(|(a, b)| self.ops.iter().map(move |&op| (op, a, b)))
     }
 
     fn combine(&mut self, left: &[usize], right: &[usize]) -> Vec<usize> {
-        let gates = self.pairs(left, right).filter_map(|(op, a, b)| self.gate(op, a, b));
+        let gates = self.pairs(left, right).map(|(op, a, b)| self.gate(op, a, b));
         let gates: Vec<Term> = gates.filter(|gate| self.is_allowed(gate)).collect();
         gates.into_iter().map(|gate| self.push(gate)).collect()
     }
@@ -141,10 +109,10 @@ impl Terms<'_> {
     fn find(&mut self, target: &Table, left: &[usize], right: &[usize]) -> Option<usize> {
         let fits = |&(op, a, b): &(Op, usize, usize)| {
             let (a, b) = (&self.all[a].table.rows, &self.all[b].table.rows);
-            (0..a.len()).all(|row| word(op, self.ty, a[row], b[row]) == target.rows[row])
+            (0..a.len()).all(|row| word(op, a[row], b[row]) == target.rows[row])
         };
-        let mut gates = self.pairs(left, right).filter(fits).filter_map(|(op, a, b)| self.gate(op, a, b));
-        let gate = gates.find(|gate| gate.table == *target && self.is_allowed(gate));
+        let mut gates = self.pairs(left, right).filter(fits).map(|(op, a, b)| self.gate(op, a, b));
+        let gate = gates.find(|gate| self.is_allowed(gate));
         drop(gates);
         Some(self.push(gate?))
     }
@@ -157,12 +125,10 @@ impl Terms<'_> {
             let constant = self.constant(match op {
                 Op::And => any,
                 Op::Or => all,
-                Op::Xor => wanted ^ own,
-                Op::Add => word(Op::Sub, self.ty, wanted, own),
-                _ => word(Op::Add, self.ty, wanted, own),
+                _ => wanted ^ own,
             });
-            let gate = if op == Op::Sub { self.gate(op, constant, term) } else { self.gate(op, term, constant) };
-            if let Some(gate) = gate.filter(|gate| gate.table == *target && self.dag.dialect.immediates) {
+            let gate = self.gate(op, term, constant);
+            if gate.table == *target && self.dag.dialect.immediates {
                 return Some(self.push(gate));
             }
             self.all.pop();
@@ -201,14 +167,9 @@ impl Terms<'_> {
     }
 }
 
-fn is_bitwise(op: Op) -> bool {
-    matches!(op, Op::And | Op::Or | Op::Xor)
-}
-
 /// Whether a table can be made for a node from those of its operands.
-fn is_inner(dag: &Dag, node: NodeId) -> bool {
-    let head = dag.head(node);
-    head.is_plain() && (is_bitwise(head.op) || matches!(head.op, Op::Add | Op::Sub) && head.ty.is_int())
+pub(super) fn is_bitwise(dag: &Dag, node: NodeId) -> bool {
+    dag.head(node).is_plain() && matches!(dag.op(node), Op::And | Op::Or | Op::Xor)
 }
 
 /// The operations between a node and a cut, in order, and the leaves of that cut.
@@ -234,7 +195,7 @@ impl Cone {
 
     /// Opens the leaf that adds the fewest others, so that paths which part come together again.
     fn grow(&mut self, dag: &Dag) -> bool {
-        let choices = self.leaves.iter().filter(|&&leaf| is_inner(dag, leaf));
+        let choices = self.leaves.iter().filter(|&&leaf| is_bitwise(dag, leaf));
         let best = choices.map(|&leaf| (self.new_leaves(dag, leaf).count(), std::cmp::Reverse(leaf))).min();
         let best = best.filter(|best| self.leaves.len() + best.0 <= MOST_LEAVES + 1 && self.inner.len() < MOST_INNER);
         best.map(|best| self.open(dag, best.1.0)).is_some()
@@ -242,8 +203,7 @@ impl Cone {
 
     /// Only mixed operators, on a value that is read twice or on two constants, can be simpler than the parts make them.
     fn is_promising(&self, dag: &Dag) -> bool {
-        let ops = || self.inner.iter().map(|&node| dag.op(node));
-        let is_mixed = ops().any(is_bitwise) && ops().any(|op| op != dag.op(self.inner[0]));
+        let is_mixed = self.inner.iter().any(|&node| dag.op(node) != dag.op(self.inner[0]));
         let has_constant =
             self.inner.iter().flat_map(|&node| dag.operands(node)).any(|&read| dag.value(read).is_some());
         is_mixed && self.inner.len() >= self.leaves.len() + usize::from(has_constant)
@@ -271,8 +231,7 @@ impl Logic {
     /// The new node for an old one, if there is a cheaper one. `uses` are those of the old nodes.
     pub fn simplify(&mut self, out: &mut Rebuilder, node: NodeId, uses: &[u32]) -> Option<NodeId> {
         let (dag, head) = (&out.old.dag, out.old.dag.head(node));
-        let reads_bits = || dag.operands(node).iter().any(|&operand| is_bitwise(dag.op(operand)));
-        if !is_inner(dag, node) || !(is_bitwise(head.op) || reads_bits()) {
+        if !is_bitwise(dag, node) {
             return None;
         }
         let (mut cone, mut best) = (Cone::default(), None::<(usize, Terms, usize)>);
@@ -298,14 +257,12 @@ impl Logic {
 
 /// The terms of a cone, those of them that stay in any case, and the table of its last node.
 fn tables<'a>(dag: &'a Dag, cone: &Cone, private: &[NodeId]) -> Option<(Terms<'a>, Vec<usize>, Table)> {
-    let has_sums = cone.inner.iter().any(|&node| !is_bitwise(dag.op(node)));
     // Bril has neither constant operands nor xor.
-    let count = if !dag.dialect.immediates { 2 } else { 3 + 2 * usize::from(has_sums) };
-    let ops = &[Op::And, Op::Or, Op::Xor, Op::Add, Op::Sub][..count];
-    let mut terms = Terms { dag, ty: dag.head(cone.inner[0]).ty, ops, all: Vec::new() };
+    let ops: &[Op] = if dag.dialect.immediates { &[Op::And, Op::Or, Op::Xor] } else { &[Op::And, Op::Or] };
+    let mut terms = Terms { dag, ops, all: Vec::new() };
     let mut places = SmallVec::<[(NodeId, usize); 2 * MOST_INNER]>::new();
     for (bit, &leaf) in cone.leaves.iter().enumerate() {
-        let table = Table::bitwise(std::array::from_fn(|row| -((row >> bit & 1) as i64)));
+        let table = Table::of(|row| -((row >> bit & 1) as i64));
         places.push((leaf, terms.push(Term { table, source: Source::Node(leaf), leaves: 1 << bit, repeats: false })));
     }
     for &node in &cone.inner {
@@ -317,7 +274,7 @@ fn tables<'a>(dag: &'a Dag, cone: &Cone, private: &[NodeId]) -> Option<(Terms<'a
                 .map(|place| place.1)
                 .or_else(|| Some(terms.constant(dag.integer(operand)?)))
         });
-        let gate = terms.gate(dag.op(node), a?, b?)?;
+        let gate = terms.gate(dag.op(node), a?, b?);
         places.push((node, terms.push(Term { source: Source::Node(node), ..gate })));
     }
     let stays = places.iter().filter(|place| !private.contains(&place.0) && terms.is_allowed(&terms.all[place.1]));

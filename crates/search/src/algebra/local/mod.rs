@@ -1,10 +1,13 @@
 //! Rewrites that look at a few nodes at a time, and come before the block is split into parts.
 
 mod choices;
+mod extremes;
 mod functions;
 mod integers;
 mod known_bits;
 mod logic;
+mod masks;
+mod mixed;
 mod radicals;
 mod verify;
 
@@ -14,9 +17,34 @@ use crate::dag::{Block, Rebuilder};
 use choices::Choices;
 use known_bits::KnownBits;
 use logic::Logic;
+pub(crate) use verify::rewrite;
+
+/// One kind of rewrite can make way for another. How often they all take their turn.
+const MOST_ROUNDS: usize = 8;
+
+/// The block after all the rewrites that never add to its cost.
+pub(crate) fn simplify(block: &Block) -> Block {
+    let mut block = node_by_node(block);
+    for _ in 0..MOST_ROUNDS {
+        let has_integers = block.dag.ids().any(|node| block.dag.head(node).ty.is_int());
+        let passes: &[fn(&Block) -> Option<Block>] =
+            if has_integers { &[extremes::simplify, masks::simplify, mixed::simplify] } else { &[extremes::simplify] };
+        let mut has_changed = false;
+        for pass in passes {
+            if let Some(simpler) = pass(&block) {
+                (block, has_changed) = (simpler, true);
+            }
+        }
+        if !has_changed {
+            break;
+        }
+        block = node_by_node(&block);
+    }
+    block
+}
 
 /// Rebuilds the block through the identities, and the laws of bits, of remainders and of choices.
-pub(crate) fn simplify(block: &Block) -> Block {
+fn node_by_node(block: &Block) -> Block {
     let (uses, known, mut logic) = (block.count_uses(), KnownBits::new(&block.dag), Logic::default());
     let mut choices = has_choices(block).then(Choices::default);
     let simpler = |out: &mut Rebuilder, node| {

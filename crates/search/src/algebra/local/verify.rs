@@ -124,7 +124,7 @@ impl Samples {
 
 /// Rebuilds a block with the nodes that `rule` offers for its pure operations, but only with those that pass the
 /// check. Also returns whether any did.
-pub(super) fn rewrite(block: &Block, mut rule: impl FnMut(&mut Rebuilder, NodeId) -> Option<NodeId>) -> (Block, bool) {
+pub(crate) fn rewrite(block: &Block, mut rule: impl FnMut(&mut Rebuilder, NodeId) -> Option<NodeId>) -> (Block, bool) {
     let (mut samples, mut has_changed) = (Samples::default(), false);
     let rebuilt = rebuild(block, |out, node| {
         let new = rule(out, node)?;

@@ -41,6 +41,8 @@ enum Domain {
 impl Domain {
     fn apply(self, op: Op, a: Fraction, b: Fraction) -> Fraction {
         match (self, op) {
+            // A minimum has no laws that `and` lacks, and many bits tell more than one order does.
+            (Domain::Wrapping(_), _) if op.extreme().is_some() => (a.0 & b.0, 1),
             (Domain::Wrapping(ty), _) => {
                 let operands = [&Value::Int(a.0 as i64), &Value::Int(b.0 as i64)];
                 let result = eval::apply(Head::new(op, ty), &operands[usize::from(op == Op::Neg)..], 0);
@@ -67,7 +69,7 @@ impl Domain {
         let draw = |turn| combine(combine(trial, turn), atom.0.into());
         // A long product of even numbers, a long `and` and a long `or` would all come out the same.
         let bits = || match op {
-            Op::And if trial == 1 => draw(0) | draw(1) | draw(2) | draw(3),
+            _ if trial == 1 && (op == Op::And || op.extreme().is_some()) => draw(0) | draw(1) | draw(2) | draw(3),
             Op::Or if trial == 1 => draw(0) & draw(1) & draw(2) & draw(3),
             _ => draw(0) | trial,
         };

@@ -3,7 +3,7 @@
 use std::ops::Neg;
 
 use dagopt_core::field::{Field, Fraction};
-use dagopt_core::{Class, Rational, combine, modular};
+use dagopt_core::{Class, Op, Rational, combine, modular};
 use rustc_hash::FxHashMap;
 
 /// The value of a gate, or its negation.
@@ -50,7 +50,7 @@ pub(crate) enum Kind {
     Atom,
     /// The index of `a` is that of the constant, which is not negative.
     Const,
-    /// In a bitwise part, its operator.
+    /// In a part with one operator, that operator.
     Add,
     Mul,
     Div,
@@ -66,6 +66,15 @@ impl Kind {
             Kind::Add => Class::Addition,
             Kind::Mul => Class::Multiplication,
             Kind::Div => Class::Division,
+        }
+    }
+
+    /// The residue of an operation, given those of its operands.
+    pub fn apply(self, a: u64, b: u64) -> u64 {
+        match self {
+            Kind::Add => modular::add(a, b),
+            Kind::Mul => modular::mul(a, b),
+            _ => modular::mul(a, modular::inverse(b)),
         }
     }
 
@@ -87,13 +96,13 @@ pub(crate) enum Law {
     Field,
     /// Coefficients stay whole, and there is no division.
     Ring,
-    And,
-    Or,
+    /// The one operator is associative, commutative and idempotent: `and`, `or`, a minimum or a maximum.
+    Semilattice(Op),
     Xor,
 }
 
 impl Law {
-    pub fn is_bitwise(self) -> bool {
+    pub fn has_one_operator(self) -> bool {
         !matches!(self, Law::Field | Law::Ring)
     }
 }
@@ -190,11 +199,7 @@ impl Circuit {
     pub fn residues_at(&self, seed: u64) -> Vec<u64> {
         let leaf =
             |index, constant: Option<&Rational>| constant.map_or_else(|| modular::point(seed, index), modular::of);
-        self.evaluate(leaf, modular::neg, |kind, a, b| match kind {
-            Kind::Add => modular::add(a, b),
-            Kind::Mul => modular::mul(a, b),
-            _ => modular::mul(a, modular::inverse(b)),
-        })
+        self.evaluate(leaf, modular::neg, Kind::apply)
     }
 
     /// The value of every output at one random point of a field.
@@ -243,6 +248,11 @@ impl Circuit {
         wiring.finish(outputs, self.may_cancel)
     }
 
+    /// The same circuit without the gates that no output needs.
+    pub fn compacted(&self) -> Circuit {
+        self.spliced(self, &vec![false; self.outputs.len()])
+    }
+
     /// How often each gate is used by the outputs and by what they need. Zero means dead.
     pub fn count_uses(&self) -> Vec<u32> {
         self.count_uses_by(self.outputs.iter().copied())
@@ -271,6 +281,10 @@ pub(crate) struct Wiring {
 impl Wiring {
     pub fn new(law: Law, atoms: usize) -> Wiring {
         Wiring { circuit: Circuit::new(law, atoms), gates: FxHashMap::default(), constants: FxHashMap::default() }
+    }
+
+    pub fn circuit(&self) -> &Circuit {
+        &self.circuit
     }
 
     pub fn constant(&mut self, value: &Rational) -> Wire {

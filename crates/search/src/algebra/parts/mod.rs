@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use crate::dag::NodeId;
 use circuit::{Circuit, Wire};
 
-pub(crate) use partition::{Partition, is_always_available};
+pub(crate) use partition::{Partition, is_always_available, is_semilattice};
 
 pub(crate) struct Part {
     /// The type, and the flags that all its operations have.
@@ -27,7 +27,7 @@ pub(crate) struct Part {
     pub model: CostModel,
     /// Its operations, in order.
     pub nodes: Vec<NodeId>,
-    /// In a bitwise part, constants are atoms too, and come first.
+    /// In a part with one operator, constants are atoms too, and come first.
     pub atoms: Vec<NodeId>,
     pub literal_atoms: usize,
     /// For each atom, the first node that may read it.
@@ -64,7 +64,7 @@ impl Part {
     /// Whether a circuit has the part's values. The search knows values only modulo its fixed prime, so a constant
     /// such as that prime itself can mislead it.
     pub fn is_computed_by(&self, circuit: &Circuit) -> bool {
-        circuit.law.is_bitwise() || {
+        circuit.law.has_one_operator() || {
             let (field, written) = self.check();
             written.iter().zip(circuit.outputs_in(*field)).all(|(&old, new)| field.are_equal(old, new))
         }

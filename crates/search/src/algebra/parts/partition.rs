@@ -15,6 +15,14 @@ use crate::dag::{Block, Dag, NodeId, NodeMap};
 /// caches. A long formula that is multiplied out has few of either, and stays whole.
 const MOST_PIECES: usize = 4096;
 
+/// Whether a node is a minimum or a maximum whose operands may be regrouped. Those of `min` and `max` may not where NaN
+/// counts, since they take it from their first operand alone.
+pub(crate) fn is_semilattice(dag: &Dag, node: NodeId) -> bool {
+    let (head, Some(extreme)) = (dag.head(node), dag.op(node).extreme()) else { return false };
+    let is_symmetric = extreme.tested_slot.is_some() || !dag.dialect.heeds_nan();
+    head.is_plain() && (head.ty.is_int() || head.ty == Ty::REAL && is_symmetric && !dag.dialect.platform.is_complex)
+}
+
 fn law(dag: &Dag, node: NodeId) -> Option<(Ty, Law)> {
     let (head, operands) = (dag.head(node), dag.operands(node));
     let is_field =
@@ -28,8 +36,7 @@ fn law(dag: &Dag, node: NodeId) -> Option<(Ty, Law)> {
         Op::Div if is_field && !dag.value(operands[1]).is_some_and(|divisor| divisor.is_zero()) => Law::Field,
         Op::Add | Op::Sub | Op::Mul | Op::Neg => Law::Ring,
         Op::Shl if (0..i64::from(head.ty.width()?)).contains(&dag.integer(operands[1])?) => Law::Ring,
-        Op::And => Law::And,
-        Op::Or => Law::Or,
+        op if matches!(op, Op::And | Op::Or) || is_semilattice(dag, node) => Law::Semilattice(op),
         Op::Xor => Law::Xor,
         _ => return None,
     };
@@ -112,13 +119,19 @@ impl Partition {
     }
 
     pub fn part(&self, block: &Block, index: usize, model: CostModel) -> Part {
+        self.part_with(block, index, model, std::iter::empty())
+    }
+
+    /// A part that may also read the nodes in `more`.
+    pub fn part_with(&self, block: &Block, index: usize, model: CostModel, more: impl Iterator<Item = NodeId>) -> Part {
         let (dag, nodes) = (&block.dag, self.members[index].clone());
         let (ty, law) = law(dag, nodes[0]).expect("a member has a law");
         let mut wires = NodeMap::new(&nodes);
         nodes.iter().for_each(|&node| wires.insert(node, Wire::default()));
-        let is_atom = |node: &NodeId| wires.get(*node).is_none() && (law.is_bitwise() || dag.op(*node) != Op::Const);
+        let is_atom =
+            |node: &NodeId| wires.get(*node).is_none() && (law.has_one_operator() || dag.op(*node) != Op::Const);
         let mut atoms: Vec<NodeId> =
-            nodes.iter().flat_map(|&node| dag.operands(node)).copied().filter(is_atom).collect();
+            nodes.iter().flat_map(|&node| dag.operands(node)).copied().chain(more).filter(is_atom).collect();
         atoms.sort_unstable_by_key(|&atom| (dag.op(atom) != Op::Const, atom));
         atoms.dedup();
         atoms.iter().enumerate().for_each(|(index, &atom)| wires.insert(atom, Wire::to(index)));

@@ -72,8 +72,7 @@ impl Part {
                 factor().filter(is_shift).map_or((Op::Mul, None), |factor| (Op::Shl, Some(factor.ilog2().into())))
             }
             (Kind::Div, _) => (Op::Div, None),
-            (_, Law::And) => (Op::And, None),
-            (_, Law::Or) => (Op::Or, None),
+            (_, Law::Semilattice(op)) => (op, None),
             (_, Law::Xor) => (Op::Xor, None),
             _ => (Op::Add, None),
         }

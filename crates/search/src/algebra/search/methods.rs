@@ -253,7 +253,7 @@ impl Method for Annealing<'_> {
 }
 
 fn annealed(task: &Task, circuit: &Circuit, schedule: Schedule, goes_on: impl Fn(usize) -> bool) -> Option<Circuit> {
-    let applies = schedule.sweeps > 0 && !task.is_cautious && !circuit.law.is_bitwise();
+    let applies = schedule.sweeps > 0 && !task.is_cautious && !circuit.law.has_one_operator();
     applies.then(|| anneal(task.part, task.probes.map(|probes| probes.care), circuit, schedule, goes_on))?
 }
 

@@ -255,7 +255,7 @@ impl Task<'_> {
         let size = self.part.written.size() as Work;
         let is_worth_packing = |form: &&Network| {
             let is_affordable = 2 * TERM * (form.terms() as Work) < self.budget + LAYER_CREDIT * size;
-            !form.law.is_bitwise() && form.terms() > FEW_TERMS && is_affordable
+            !form.law.has_one_operator() && form.terms() > FEW_TERMS && is_affordable
         };
         let packings: Vec<Packed> =
             forms.iter().filter(is_worth_packing).filter_map(|form| Packed::new(form, false)).collect();
@@ -306,14 +306,14 @@ impl Task<'_> {
 
     /// Runs once beside the lanes, so that it takes none of their work.
     fn share(&self, written: &Circuit, is_sealed: &[bool], budget: Work) -> Option<Candidate> {
-        let is_affordable = !written.law.is_bitwise() && SHARING_WORK * written.size() as Work <= self.budget;
+        let is_affordable = !written.law.has_one_operator() && SHARING_WORK * written.size() as Work <= self.budget;
         let parameters = is_affordable.then(|| Parameters::of(written, is_sealed))??;
         Sharing(&parameters).advance(self, budget, &mut Random::new(self.seed)).candidates.pop()
     }
 
     /// Anneals the best of a sorted pool.
     fn refine(&self, pool: &mut Vec<Candidate>, budget: Work) {
-        let Some(best) = pool.first().filter(|best| !best.circuit.law.is_bitwise()) else { return };
+        let Some(best) = pool.first().filter(|best| !best.circuit.law.has_one_operator()) else { return };
         let (sweep, bound) = (best.circuit.size() as Work + SWEEP, HOPELESS_RATIO * best.cost.total);
         let (width, sweeps) = (self.width(sweep), budget / sweep);
         pool.retain(|candidate| candidate.cost.total <= bound);

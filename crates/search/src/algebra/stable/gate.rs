@@ -4,7 +4,7 @@
 //! takes in. Both are followed through every form of the block, so the two forms run on the same leaves.
 
 use dagopt_core::rounding::{Format, Tape};
-use dagopt_core::{Op, Ty, Value};
+use dagopt_core::{Error, Math, Op, Options, Ty, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -46,11 +46,17 @@ impl LastGate {
     }
 
     /// Whether a later form of the block spoils each of the results that it still has.
-    pub fn spoilt(&self, block: &Block, range_of: InputRanges, budget: Work, jobs: usize) -> Vec<bool> {
+    pub fn spoilt(
+        &self,
+        block: &Block,
+        range_of: InputRanges,
+        budget: Work,
+        options: &Options,
+    ) -> Result<Vec<bool>, Error> {
         if self.results == 0 {
-            return Vec::new();
+            return Ok(Vec::new());
         }
-        spoilt_results(&self.tapes(block, range_of), self.written.dag.dialect.is_floating_point, budget, jobs)
+        spoilt_results(&self.tapes(block, range_of), self.written.dag.dialect.is_floating_point, budget, options)
     }
 
     /// The written form and the new one. Leaves that have become one node are one input.
@@ -127,7 +133,13 @@ fn record(dag: &Dag, mut tape: Tape, mut steps: Vec<Option<u32>>, outputs: &[Nod
                 // This one counts, since `cbrt(x)` does not round the exponent of `x**(1/3)`.
                 operands[1] = tape.constant(exponent.to_f64(), !exponent.fits(tape.format.ty));
             }
-            let step = tape.push(dag.op(node), &operands);
+            // Among real numbers, what is computed from a value that there is not has none either.
+            let op = match dag.op(node) {
+                Op::Math(Math::Min | Math::Fmin) if !dag.dialect.heeds_nan() => Op::Math(Math::Minimum),
+                Op::Math(Math::Max | Math::Fmax) if !dag.dialect.heeds_nan() => Op::Math(Math::Maximum),
+                op => op,
+            };
+            let step = tape.push(op, &operands);
             // Both forms round a fragile value alike, as they do a written constant, so neither rounding counts.
             tape.steps[step as usize].is_rounded &= !dag.head(node).is_fragile();
             steps[node.index()] = Some(step);

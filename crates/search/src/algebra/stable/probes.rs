@@ -29,6 +29,8 @@ pub(crate) struct Probes<'a> {
     budget: Work,
     /// Both versions round these alike, so that their rounding does not count.
     written_constants: FxHashSet<&'a Rational>,
+    /// The highest power of the atoms in the written circuit.
+    degree: OnceLock<f64>,
     /// Made when the first circuit is tested, since many parts have none worth testing.
     reference: OnceLock<Reference>,
 }
@@ -42,7 +44,6 @@ pub(crate) enum Mending {
 }
 
 struct Reference {
-    atom_orders: f64,
     points: Points,
     /// For each block of points and each output, the written code's value, or its negation, and bound. The bound is infinite where nothing is asked.
     bounds: Vec<Vec<(Lanes, Lanes)>>,
@@ -51,7 +52,7 @@ struct Reference {
 impl<'a> Probes<'a> {
     pub fn new(part: &'a Part, care: &'a Care, budget: Work) -> Probes<'a> {
         let written_constants = part.written.constants().iter().collect();
-        Probes { part, care, budget, written_constants, reference: OnceLock::new() }
+        Probes { part, care, budget, written_constants, degree: OnceLock::new(), reference: OnceLock::new() }
     }
 
     /// The circuit in floating point, with a step for each gate. A step may hold its gate's negation.
@@ -91,6 +92,7 @@ impl<'a> Probes<'a> {
 
     fn reference(&self) -> Reference {
         let tape = self.tape(&self.part.written);
+        self.degree.get_or_init(|| tape.degree());
         let size = self.part.written.size();
         let fewest = if size < HUGE_SIZE { BLOCKS.0 } else { BLOCKS.0 / 2 };
         let blocks = (self.budget / size as Work / WORK_PER_BLOCK).clamp(fewest, BLOCKS.1);
@@ -112,21 +114,25 @@ impl<'a> Probes<'a> {
             };
             cones.iter().map(asked).collect()
         };
-        Reference {
-            atom_orders: moderate_orders(tape.format, tape.degree()),
-            bounds: points.0.iter().map(bounds_at).collect(),
-            points,
-        }
+        Reference { bounds: points.0.iter().map(bounds_at).collect(), points }
     }
 
-    /// Whether each output comes nearer to overflow or underflow than it was written, or is less accurate somewhere.
+    /// Whether each output comes nearer to overflow or underflow than it was written.
+    pub fn outputs_out_of_range(&self, circuit: &Circuit) -> Vec<bool> {
+        let (care, written) = (self.care, &self.part.written);
+        let degree = *self.degree.get_or_init(|| self.tape(written).degree());
+        let mut is_out = care.outputs_out_of_range(written, circuit, moderate_orders(care.format, degree));
+        let reaches = care.reaches(circuit);
+        for (index, output) in circuit.outputs.iter().enumerate() {
+            is_out[index] |= !reaches[output.index()].is_within(care.limits[index]);
+        }
+        is_out
+    }
+
+    /// Whether each output is out of range, or is less accurate somewhere than it was written.
     fn spoilt_outputs(&self, circuit: &Circuit) -> Vec<bool> {
         let (reference, tape) = (self.reference.get_or_init(|| self.reference()), self.tape(circuit));
-        let mut is_spoilt = self.care.outputs_out_of_range(&self.part.written, circuit, reference.atom_orders);
-        let reaches = self.care.reaches(circuit);
-        for (index, output) in circuit.outputs.iter().enumerate() {
-            is_spoilt[index] |= !reaches[output.index()].is_within(self.care.limits[index]);
-        }
+        let mut is_spoilt = self.outputs_out_of_range(circuit);
         let (mut search, mut sweep) = (Cones::new(&tape), Sweep::new(&tape));
         let mut cones: Vec<Option<Cone>> = tape.outputs.iter().map(|_| None).collect();
         for (inputs, bounds) in reference.points.0.iter().zip(&reference.bounds) {

@@ -1,7 +1,7 @@
 //! Runs two forms of a block side by side, at hard points and at the edges, and says which results have been spoilt.
 
-use dagopt_core::parallel;
 use dagopt_core::rounding::{Cone, Cones, LANES, Lanes, Points, Spread, Sweep, Tape, Targets, is_round};
+use dagopt_core::{Error, Options, parallel};
 
 use crate::algebra::Work;
 
@@ -123,12 +123,17 @@ impl<'a> Runner<'a> {
 }
 
 /// The tapes have the same inputs, and their outputs are the results.
-pub(super) fn spoilt_results(tapes: &[Tape; 2], is_floating_point: bool, budget: Work, jobs: usize) -> Vec<bool> {
+pub(super) fn spoilt_results(
+    tapes: &[Tape; 2],
+    is_floating_point: bool,
+    budget: Work,
+    options: &Options,
+) -> Result<Vec<bool>, Error> {
     let written = &tapes[0];
     let blocks = (budget / written.steps.len().max(1) as Work / WORK_PER_BLOCK).clamp(BLOCKS.0, BLOCKS.1);
     let longest_cone = (budget / written.outputs.len().max(1) as Work).clamp(LEAST_CONE, u32::MAX.into()) as usize;
     let (targets, aiming) = (Targets::of(written, is_floating_point), (budget / blocks).min(u32::MAX.into()) as usize);
-    let jobs = if written.steps.len() < THREADED_STEPS { 1 } else { jobs };
+    let jobs = if written.steps.len() < THREADED_STEPS { 1 } else { options.jobs };
     let found = parallel::map(jobs, [false, true].into_iter(), |is_edge| {
         let points = if is_edge {
             Points::edges(written, &targets, blocks as usize)
@@ -136,8 +141,13 @@ pub(super) fn spoilt_results(tapes: &[Tape; 2], is_floating_point: bool, budget:
             Points::new(written, &targets.sums, blocks as usize, aiming, Spread::Extreme)
         };
         let mut runner = Runner::new(tapes, longest_cone);
-        points.0.iter().for_each(|inputs| runner.run(inputs, is_edge));
+        points
+            .0
+            .iter()
+            .take_while(|_| options.unless_cancelled().is_ok())
+            .for_each(|inputs| runner.run(inputs, is_edge));
         runner.is_spoilt
     });
-    found[0].iter().zip(&found[1]).map(|(near, at_edge)| near | at_edge).collect()
+    options.unless_cancelled()?;
+    Ok(found[0].iter().zip(&found[1]).map(|(near, at_edge)| near | at_edge).collect())
 }

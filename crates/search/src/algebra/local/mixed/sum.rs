@@ -1,0 +1,176 @@
+//! An integer as a sum of multiples of bitwise functions and of other values.
+
+use std::collections::BTreeMap;
+
+use dagopt_core::{Op, Ty};
+use smallvec::SmallVec;
+
+use super::functions::{MOST_VARIABLES, Table, apply, variable};
+use crate::algebra::local::known_bits::is_plain_integer;
+use crate::algebra::local::logic::is_bitwise;
+use crate::dag::{Dag, NodeId};
+
+/// A sum is opened through at most so many operations, and a bitwise function through so many.
+const MOST_LINEAR: usize = 256;
+const MOST_BITWISE: usize = 24;
+
+/// A variable of a bitwise function. A mask counts as one, and a negative mask as the complement of one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Leaf {
+    Node(NodeId),
+    Mask(i64),
+}
+
+pub(super) type Leaves = SmallVec<[Leaf; MOST_VARIABLES]>;
+
+/// An operation as multiples of its operands, plus a constant.
+pub(super) struct Linear {
+    pub operands: SmallVec<[(NodeId, i64); 2]>,
+    constant: i64,
+}
+
+pub(super) fn linear(dag: &Dag, node: NodeId) -> Option<Linear> {
+    let (head, operands) = (dag.head(node), dag.operands(node));
+    if !is_plain_integer(head) {
+        return None;
+    }
+    let with_constant = || match *operands {
+        [a, b] => dag.integer(b).map(|constant| (a, constant)).or_else(|| Some((b, dag.integer(a)?))),
+        _ => None,
+    };
+    let (terms, constant): (&[(NodeId, i64)], i64) = match (head.op, operands) {
+        (Op::Add, &[a, b]) => (&[(a, 1), (b, 1)], 0),
+        (Op::Sub, &[a, b]) => (&[(a, 1), (b, -1)], 0),
+        (Op::Neg, &[a]) => (&[(a, -1)], 0),
+        (Op::Mul, _) => (&[with_constant()?], 0),
+        (Op::Shl, &[a, count]) => {
+            let width = i64::from(head.ty.width()?);
+            (&[(a, 1 << dag.integer(count).filter(|count| (0..width).contains(count))?)], 0)
+        }
+        (Op::Xor, _) => (&[(with_constant().filter(|&(_, mask)| mask == -1)?.0, -1)], -1),
+        _ => return None,
+    };
+    Some(Linear { operands: terms.into(), constant })
+}
+
+/// A bitwise function within a sum.
+pub(super) struct Cone {
+    /// Its operations, the latest first.
+    pub nodes: Vec<NodeId>,
+    /// In order.
+    pub leaves: Leaves,
+}
+
+impl Cone {
+    /// It is opened as far as that leaves few enough variables.
+    pub fn of(dag: &Dag, root: NodeId) -> Option<Cone> {
+        let (mut nodes, mut open, mut best) = (Vec::new(), vec![root], None);
+        while nodes.len() < MOST_BITWISE
+            && let Some(place) = open.iter().rposition(|&node| is_bitwise(dag, node))
+        {
+            let node = open.remove(place);
+            nodes.push(node);
+            open.extend(dag.operands(node));
+            open.sort_unstable();
+            open.dedup();
+            let mut leaves: Vec<Leaf> = open.iter().filter_map(|&node| leaf(dag, node)).collect();
+            leaves.sort_unstable();
+            leaves.dedup();
+            if leaves.len() <= MOST_VARIABLES {
+                best = Some((nodes.len(), leaves));
+            }
+        }
+        let (length, leaves) = best?;
+        nodes.truncate(length);
+        Some(Cone { nodes, leaves: leaves.into() })
+    }
+
+    /// Its truth table, in variables among which are its own.
+    pub fn table(&self, dag: &Dag, variables: &[Leaf]) -> Table {
+        let mut tables = vec![0; self.nodes.len()];
+        for (place, &node) in self.nodes.iter().enumerate().rev() {
+            let [a, b] = [0, 1].map(|slot| {
+                let operand = dag.operands(node)[slot];
+                if let Some(inner) = self.nodes.iter().position(|&inner| inner == operand) {
+                    return tables[inner];
+                }
+                let own = leaf(dag, operand);
+                let table = variables.iter().position(|&leaf| Some(leaf) == own).map_or(0, variable);
+                if dag.integer(operand).is_some_and(i64::is_negative) { !table } else { table }
+            });
+            tables[place] = apply(dag.op(node), a, b);
+        }
+        tables[0]
+    }
+}
+
+/// `None` for 0 and -1.
+fn leaf(dag: &Dag, node: NodeId) -> Option<Leaf> {
+    match dag.integer(node) {
+        Some(0 | -1) => None,
+        Some(mask) => Some(Leaf::Mask(mask.max(!mask))),
+        None => Some(Leaf::Node(node)),
+    }
+}
+
+pub(super) struct Sum {
+    pub ty: Ty,
+    pub terms: BTreeMap<NodeId, i64>,
+    pub constant: i64,
+    /// The operations that have been opened, the latest first.
+    pub nodes: Vec<NodeId>,
+}
+
+impl Sum {
+    /// It opens the operations that nothing else reads, and at most `shared` others.
+    pub fn of(dag: &Dag, uses: &[u32], root: NodeId, mut shared: usize) -> Sum {
+        #[derive(Default)]
+        struct Pending {
+            coefficient: i64,
+            reads: u32,
+        }
+        let ty = dag.head(root).ty;
+        let mut sum = Sum { ty, terms: BTreeMap::new(), constant: 0, nodes: Vec::new() };
+        let mut pending = BTreeMap::from([(root, Pending { coefficient: 1, reads: uses[root.index()] })]);
+        while let Some((node, Pending { coefficient, reads })) = pending.pop_last() {
+            let is_private = reads == uses[node.index()];
+            let may_open = sum.nodes.len() < MOST_LINEAR && (is_private || shared > 0);
+            match (dag.integer(node), linear(dag, node)) {
+                (Some(constant), _) => sum.add_constant(coefficient.wrapping_mul(constant)),
+                (_, Some(Linear { operands, constant })) if may_open => {
+                    shared -= usize::from(!is_private);
+                    sum.nodes.push(node);
+                    sum.add_constant(coefficient.wrapping_mul(constant));
+                    for (operand, factor) in operands {
+                        let own = pending.entry(operand).or_default();
+                        own.coefficient = own.coefficient.wrapping_add(coefficient.wrapping_mul(factor));
+                        own.reads += u32::from(is_private);
+                    }
+                }
+                _ => sum.add(Leaf::Node(node), coefficient),
+            }
+        }
+        sum
+    }
+
+    pub fn add_constant(&mut self, constant: i64) {
+        self.constant = self.ty.wrap(self.constant.wrapping_add(constant));
+    }
+
+    pub fn add(&mut self, leaf: Leaf, coefficient: i64) {
+        match leaf {
+            Leaf::Mask(mask) => self.add_constant(coefficient.wrapping_mul(mask)),
+            Leaf::Node(node) => match self.ty.wrap(self.coefficient(leaf).wrapping_add(coefficient)) {
+                0 => _ = self.terms.remove(&node),
+                total => _ = self.terms.insert(node, total),
+            },
+        }
+    }
+
+    pub fn coefficient(&self, leaf: Leaf) -> i64 {
+        match leaf {
+            Leaf::Node(node) => self.terms.get(&node).copied().unwrap_or(0),
+            Leaf::Mask(_) => 0,
+        }
+    }
+}
