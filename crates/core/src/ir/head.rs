@@ -23,6 +23,10 @@ impl Flags {
     pub const NONE: Flags = Flags(0);
     /// On a float operation: all that LLVM needs before floats obey the laws of a field.
     pub const FIELD: Flags = Flags(0b1_1111);
+    /// On an operation of integers: LLVM's `nuw`, `nsw` and `disjoint`.
+    pub const NO_UNSIGNED_WRAP: Flags = Flags(1);
+    pub const NO_SIGNED_WRAP: Flags = Flags(2);
+    pub const DISJOINT: Flags = Flags(8);
     /// On a copy: it only fixes the moment at which an operand is read, and is not in the text.
     pub const IMPLICIT: Flags = Flags(1);
     /// On an operation of real numbers: its value must have the bits that floating point gives for it as written.

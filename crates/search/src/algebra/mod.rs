@@ -15,7 +15,7 @@ mod stable;
 #[cfg(test)]
 mod testing;
 
-use dagopt_core::{Error, ErrorKind, Flags, Level, parallel};
+use dagopt_core::{Error, ErrorKind, Level, Ty, parallel};
 
 use crate::algebra::stable::Survey;
 use crate::dag::{Block, Rebuilt};
@@ -101,14 +101,17 @@ fn improve_parts(
             best = improve(level, options.seed, &meter, best);
         }
         // Flags such as `nsw` let later passes vectorize, so they are put at risk only to save an operation.
-        let has_flags =
-            part.head.ty.is_int() && part.nodes.iter().any(|&node| block.dag.head(node).flags != Flags::NONE);
-        let best = best.filter(|best| !has_flags || part.cost_of(&best.circuit).total < part.cost.total);
-        let mut lowering = best.map(|best| Lowering::new(part, best.circuit));
-        if has_flags && let Some(lowering) = &mut lowering {
+        let has_flags = part.nodes.iter().any(|&node| block.dag.head(node).flags != part.head.flags);
+        let is_at_risk = has_flags && part.head.ty.is_int();
+        let best = best.filter(|best| !is_at_risk || part.cost_of(&best.circuit).total < part.cost.total)?;
+        let mut lowering = Lowering::new(part, best.circuit);
+        if !verify::agrees(&block.dag, &lowering) {
+            return Some(None);
+        }
+        if has_flags && lowering.part.head.ty != Ty::REAL {
             lowering.keep_flags(&block.dag);
         }
-        lowering.map(|lowering| verify::agrees(&block.dag, &lowering).then_some(Box::new(lowering)))
+        Some(Some(Box::new(lowering)))
     });
     options.unless_cancelled()?;
     let lowerings: Vec<Box<Lowering>> = lowerings.into_iter().flatten().collect::<Option<_>>().ok_or_else(|| {

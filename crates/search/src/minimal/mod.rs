@@ -9,8 +9,6 @@ use crate::equations::Equations;
 use crate::say;
 use search::{Outcome, Search, Step, size};
 
-/// How many values are tried for each step of effort. The default effort takes a few seconds.
-const WORK: u64 = 25_000_000;
 /// The whole numbers up to this one are always among the constants.
 const SMALL_CONSTANTS: i64 = 2;
 
@@ -82,10 +80,9 @@ pub fn lower_bound(program: &Program, options: &Options) -> Result<Bound, Error>
     let targets: Vec<u64> = results.filter(|&result| equations.dag.value(result).is_none()).map(residue).collect();
     let leaves = sample.inputs.iter().copied().map(residue).collect();
     let constants = sample.constants.iter().map(modular::of).collect();
-    let mut search = Search::new(leaves, constants, &targets, sample.divides, WORK * u64::from(options.effort));
+    let mut search = Search::new(leaves, constants, &targets, sample.divides, options);
     let (mut operations, mut candidate) = (search.least_steps(), None);
     while operations < program.counts().operations() && candidate.is_none() {
-        options.unless_cancelled()?;
         match search.run(operations) {
             Outcome::None => operations += 1,
             Outcome::OutOfWork => break,
@@ -94,6 +91,7 @@ pub fn lower_bound(program: &Program, options: &Options) -> Result<Bound, Error>
             }
         }
     }
+    options.unless_cancelled()?;
     Ok(Bound { operations, constants: sample.constants, divides: sample.divides, candidate })
 }
 

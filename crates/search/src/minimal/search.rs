@@ -3,7 +3,7 @@
 //! A value is known by its residue at one random point, up to its sign, since negations are free. Programs that are
 //! equal have equal residues, so if none of them gives the residues of the results, none computes the results.
 
-use dagopt_core::{Op, modular};
+use dagopt_core::{Op, Options, modular};
 
 /// An operator, and the places of its operands among the values.
 pub(super) type Step = (Op, usize, usize);
@@ -14,7 +14,7 @@ pub(super) enum Outcome {
     OutOfWork,
 }
 
-pub(super) struct Search {
+pub(super) struct Search<'a> {
     /// The inputs, then the constants, and then the value of each step.
     pub values: Vec<u64>,
     /// The inverse of each value, if division is allowed.
@@ -25,17 +25,28 @@ pub(super) struct Search {
     steps: Vec<Step>,
     /// How many more values may be tried.
     work: u64,
+    options: &'a Options,
 }
 
 pub(super) fn size(value: u64) -> u64 {
     value.min(modular::neg(value))
 }
 
+/// How many values are tried for each step of effort. The default effort takes a few seconds.
+const WORK: u64 = 25_000_000;
+/// So many are tried between two looks at whether the search is cancelled.
+const UNWATCHED_WORK: u64 = 1 << 16;
 /// An inverse takes as long as trying this many values.
 const INVERSE_WORK: u64 = 40;
 
-impl Search {
-    pub fn new(inputs: Vec<u64>, constants: Vec<u64>, targets: &[u64], divides: bool, work: u64) -> Search {
+impl<'a> Search<'a> {
+    pub fn new(
+        inputs: Vec<u64>,
+        constants: Vec<u64>,
+        targets: &[u64],
+        divides: bool,
+        options: &'a Options,
+    ) -> Search<'a> {
         let (range, values) = (inputs.len()..inputs.len() + constants.len(), [inputs, constants].concat());
         let mut targets: Vec<u64> = targets
             .iter()
@@ -52,7 +63,8 @@ impl Search {
             targets,
             divides,
             steps: Vec::new(),
-            work,
+            work: WORK * u64::from(options.effort),
+            options,
         }
     }
 
@@ -68,6 +80,15 @@ impl Search {
             Some(false) => Outcome::None,
             None => Outcome::OutOfWork,
         }
+    }
+
+    /// `None` if the work is used up or cancelled.
+    fn spend(&mut self, work: u64) -> Option<()> {
+        if work > self.work % UNWATCHED_WORK {
+            self.options.unless_cancelled().ok()?;
+        }
+        self.work = self.work.checked_sub(work)?;
+        Some(())
     }
 
     fn extend(&mut self, left: usize, missing: usize) -> Option<bool> {
@@ -86,7 +107,7 @@ impl Search {
         }
         let must_read_last = left == 1 && last >= self.constants.end && is_spare(&last);
         for b in if must_read_last { last } else { 0 }..=last {
-            self.work = self.work.checked_sub(b as u64 + 1)?;
+            self.spend(b as u64 + 1)?;
             for a in (0..=b)
                 .filter(|a| !(self.constants.contains(a) && self.constants.contains(&b)))
                 .collect::<smallvec::SmallVec<[usize; 32]>>()
@@ -123,7 +144,7 @@ impl Search {
     }
 
     fn try_step(&mut self, value: u64, step: Step, left: usize, missing: usize) -> Option<bool> {
-        self.work = self.work.checked_sub(if self.divides { INVERSE_WORK } else { 1 })?;
+        self.spend(if self.divides { INVERSE_WORK } else { 1 })?;
         self.inverses.push(if self.divides { modular::inverse(value) } else { 0 });
         self.values.push(value);
         self.steps.push(step);
@@ -166,7 +187,8 @@ mod tests {
                 values.push([modular::add, modular::sub, modular::mul][random.below(3)](a, b));
             }
             let targets = [values[5], values[2 + random.below(4)]];
-            let mut search = Search::new(inputs.clone(), Vec::new(), &targets, false, u64::MAX);
+            let options = Options::default();
+            let mut search = Search::new(inputs.clone(), Vec::new(), &targets, false, &options);
             let least = (search.least_steps()..).find(|&length| matches!(search.run(length), Outcome::Found(_)));
             assert_eq!(least, (0..).find(|&length| enumerate(&mut inputs.clone(), &targets, length)));
         }

@@ -1,6 +1,6 @@
 //! Laws of shifts, quotients and remainders.
 
-use dagopt_core::Op;
+use dagopt_core::{Flags, Head, Op};
 
 use crate::dag::{Dag, NodeId, Rebuilder};
 
@@ -16,8 +16,11 @@ pub(super) fn simplify(out: &mut Rebuilder, node: NodeId, uses: &[u32]) -> Optio
         Op::And | Op::Or | Op::Xor if matches!(dag.op(left), Op::Shl | Op::Shr | Op::UnsignedShr) => {
             let ([x, count], [y, same]) = (private(left, dag.op(left))?, private(right, dag.op(left))?);
             let [x, y, count] = (count == same).then(|| [x, y, count].map(|operand| out.copy(operand)))?;
-            let joined = out.new.dag.derive(head, head.op, &[x, y]);
-            return Some(out.new.dag.derive(head, dag.op(left), &[joined, count]));
+            // Shifts with a flag lose no bit, so what held of the shifted values holds of `x` and `y`.
+            let shift = Head { flags: dag.head(left).flags.merge(dag.head(right).flags), ..dag.head(left) };
+            let flags = if shift.flags == Flags::NONE { Flags::NONE } else { head.flags };
+            let joined = out.new.dag.insert(Head { flags, ..head }, &[x, y]);
+            return Some(out.new.dag.insert(shift, &[joined, count]));
         }
         // n - n / d * d ==> n % d
         Op::Sub if divides => {

@@ -51,8 +51,9 @@ pub(crate) struct Lowering {
     signs: Signs,
     /// For a gate whose code has the value of an old node: that node, whose name it takes.
     namesakes: FxHashMap<usize, NodeId>,
-    /// The flags of each gate of integers; empty if none has any.
+    /// The flags of each gate, and of the negation of each output. They are empty if all have those of the part.
     flags: Vec<Flags>,
+    negation_flags: Vec<Flags>,
 }
 
 impl Lowering {
@@ -65,7 +66,7 @@ impl Lowering {
             let namesake = |index: usize| Some((index, *named.get(&value(index))?));
             namesakes.extend((circuit.atoms..circuit.gates.len()).filter_map(namesake));
         }
-        Lowering { part, circuit, signs, namesakes, flags: Vec::new() }
+        Lowering { part, circuit, signs, namesakes, flags: Vec::new(), negation_flags: Vec::new() }
     }
 
     pub fn start(&self) -> Made {
@@ -101,7 +102,10 @@ impl Lowering {
             }
         }
         match self.operand(output, made, out) {
-            (node, true) => out.dag().derive(made.head, Op::Neg, &[node]),
+            (node, true) => {
+                let flags = self.negation_flags.get(index).copied().unwrap_or(made.head.flags);
+                out.dag().insert(Head { op: Op::Neg, flags, ..made.head }, &[node])
+            }
             (node, false) => node,
         }
     }
