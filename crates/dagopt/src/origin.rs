@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use dagopt_core::Ty;
 
-use crate::{Algebra, EmitOptions, Error, Level, Options, Precision, Program, Request};
+use crate::{Algebra, EmitOptions, Error, Level, Notation, Options, Precision, Program, Request};
 
 #[derive(Debug)]
 pub(crate) struct Origin {
@@ -59,12 +59,26 @@ impl Program {
         emit
     }
 
+    /// Does beforehand any optimizing that a function with these options needs, so that `watch` can cancel it.
+    #[doc(hidden)]
+    pub fn prepare(&self, emit: &EmitOptions, watch: &Options) -> Result<(), Error> {
+        if self.origin.is_some() && self.code.notation == Notation::Tac {
+            self.fit_until(emit, watch)?;
+        }
+        Ok(())
+    }
+
     /// The program from which a function with these options is generated.
     pub(crate) fn fit_for(&self, emit: &EmitOptions) -> Result<Cow<'_, Program>, Error> {
+        self.fit_until(emit, &Options::default())
+    }
+
+    fn fit_until(&self, emit: &EmitOptions, watch: &Options) -> Result<Cow<'_, Program>, Error> {
         if self.code.dialect.ty != Ty::REAL || !emit.target.is_floating_point() {
             return Ok(Cow::Borrowed(self));
         }
-        let fitted = |options: Options| {
+        let fitted = |mut options: Options| {
+            options.cancel = watch.cancel.clone();
             let platform = options.platform.floating_point(true).precision(emit.precision);
             options.platform(platform)
         };

@@ -194,7 +194,13 @@ impl Program {
     /// [`Input`](crate::ErrorKind::Input) for a bad argument or for LLVM IR, and [`Runtime`](crate::ErrorKind::Runtime)
     /// if the program fails.
     pub fn run(&self, arguments: &[&str], output: &mut dyn fmt::Write) -> Result<Run, Error> {
-        run::run(&self.code, arguments, output)
+        self.run_until(arguments, output, &Options::default())
+    }
+
+    /// The same, unless `watch` cancels it.
+    #[doc(hidden)]
+    pub fn run_until(&self, arguments: &[&str], output: &mut dyn fmt::Write, watch: &Options) -> Result<Run, Error> {
+        run::run(&self.code, arguments, output, watch)
     }
 
     /// Runs three-address code on numbers, and returns what [`Run::results`] names. An input is a
@@ -230,7 +236,13 @@ impl Program {
     /// Unless both have one notation and one arithmetic, for LLVM IR or Bril with jumps, and if this program ran to
     /// its end on no input.
     pub fn check(&self, other: &Program) -> Result<Comparison, Error> {
-        dagopt_check::check(&self.code, &other.code)
+        self.check_until(other, &Options::default())
+    }
+
+    /// The same, unless `watch` cancels it.
+    #[doc(hidden)]
+    pub fn check_until(&self, other: &Program, watch: &Options) -> Result<Comparison, Error> {
+        dagopt_check::check(&self.code, &other.code, watch)
     }
 
     /// The first step of [`check`](Self::check) alone, which is much quicker for large programs: it runs both on

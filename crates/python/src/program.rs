@@ -78,6 +78,11 @@ pub fn while_wanted(options: Options, is_wanted: Arc<AtomicBool>) -> Options {
     options.cancel(move || !is_wanted.load(Relaxed))
 }
 
+/// Options for work that takes none, only so that it can be cancelled.
+pub fn watch(is_wanted: Arc<AtomicBool>) -> Options {
+    while_wanted(Options::default(), is_wanted)
+}
+
 /// Python puts the word "warning" before each by itself.
 pub fn warnings(warnings: &[Diagnostic], source: &str) -> Vec<String> {
     warnings.iter().map(|warning| warning.render(|message| message, source, "input", VOICE)).collect()
@@ -113,7 +118,7 @@ impl Program {
     /// Whether no difference was found, whether that is proved, an input that shows one, and all that in words.
     fn check(&self, py: Python, other: &Program, language: &str) -> PyResult<(bool, bool, Vec<String>, String)> {
         let (program, other) = (self.0.clone(), other.0.clone());
-        let comparison = worker::run(py, move |_| program.check(&other))?;
+        let comparison = worker::run(py, move |is_wanted| program.check_until(&other, &watch(is_wanted)))?;
         let input =
             if let Comparison::Different(difference) = &comparison { difference.input.clone() } else { Vec::new() };
         Ok((
@@ -127,15 +132,16 @@ impl Program {
     /// The results, and what the program printed.
     fn run(&self, py: Python, arguments: Vec<String>) -> PyResult<(Vec<(String, String)>, String)> {
         let (program, mut printed) = (self.0.clone(), String::new());
-        worker::run(py, move |_| {
-            Ok((program.run(&arguments.iter().map(String::as_str).collect::<Vec<_>>(), &mut printed)?.results, printed))
+        worker::run(py, move |is_wanted| {
+            let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+            Ok((program.run_until(&arguments, &mut printed, &watch(is_wanted))?.results, printed))
         })
     }
 
     fn explain(&self, py: Python, format: &str, language: &str, effort: &Effort) -> PyResult<String> {
         let (program, format) = (self.0.clone(), named(format)?);
-        let options = ViewOptions::default().language(named(language)?).optimize(effort.0.clone());
-        worker::run(py, move |_| program.explain(format, &options))
+        let (view, options) = (ViewOptions::default().language(named(language)?), effort.0.clone());
+        worker::run(py, move |is_wanted| program.explain(format, &view.optimize(while_wanted(options, is_wanted))))
     }
 
     fn notes(&self) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use dagopt::{EmitOptions, GraphFormat, Target, ViewOptions};
 use pyo3::prelude::*;
@@ -9,7 +10,7 @@ use pyo3::types::PyList;
 
 use crate::builder::{Row, row};
 use crate::function::nodes;
-use crate::program::warnings;
+use crate::program::{warnings, watch};
 use crate::voice::VOICE;
 use crate::{named, raised, worker};
 
@@ -39,6 +40,12 @@ pub struct Flat {
 #[pyclass(frozen, module = "dagopt._native")]
 pub struct Report(pub Arc<dagopt::Report>);
 
+/// The optimized program, ready to be compiled.
+fn prepared(report: &dagopt::Report, is_wanted: Arc<AtomicBool>) -> Result<&dagopt::Program, dagopt::Error> {
+    report.optimized.prepare(&EmitOptions::from(Target::C).precision(report.precision()), &watch(is_wanted))?;
+    Ok(&report.optimized)
+}
+
 #[pymethods]
 impl Report {
     /// The code, and the warnings about it.
@@ -46,7 +53,10 @@ impl Report {
         let options = EmitOptions::from(named::<Target>(target)?).name(style.name).arrays(style.arrays);
         let options = options.split(style.split).header(style.header).indexes_from_one(style.index_from_one);
         let (report, options) = (self.0.clone(), options.batch(style.batch).uniform(style.uniform));
-        let code = worker::run(py, move |_| report.code(&options))?;
+        let code = worker::run(py, move |is_wanted| {
+            report.optimized.prepare(&options.clone().precision(report.precision()), &watch(is_wanted))?;
+            report.code(&options)
+        })?;
         Ok((code.text, warnings(&code.warnings, "")))
     }
 
@@ -56,7 +66,7 @@ impl Report {
 
     fn flatten(&self, py: Python) -> PyResult<Flat> {
         let report = self.0.clone();
-        let flat = worker::run(py, move |_| report.optimized.flatten(report.precision()))?;
+        let flat = worker::run(py, move |is_wanted| prepared(&report, is_wanted)?.flatten(report.precision()))?;
         let (nodes, marks) = (&flat.formulas.nodes, &flat.formulas.marks);
         let tuples = nodes.iter().map(|node| nodes::tuple(py, node)).collect::<PyResult<Vec<_>>>()?;
         Ok(Flat {
@@ -69,7 +79,7 @@ impl Report {
 
     fn pattern(&self, py: Python) -> PyResult<BTreeMap<String, Vec<Vec<i64>>>> {
         let report = self.0.clone();
-        worker::run(py, move |_| report.optimized.pattern(report.precision()))
+        worker::run(py, move |is_wanted| prepared(&report, is_wanted)?.pattern(report.precision()))
     }
 
     fn picture(&self, py: Python, style: &str) -> PyResult<String> {

@@ -46,7 +46,8 @@ pub fn optimize(program: &Program, options: &Options) -> Result<Program, Error> 
 
 /// `watch` sees a function with several blocks after each pass.
 pub fn optimize_watched(program: &Program, options: &Options, watch: Watcher) -> Result<Program, Error> {
-    let size = program.functions.iter().map(|function| function.code.len()).sum();
+    let options = &options.for_one_run();
+let size = program.functions.iter().map(|function| function.code.len()).sum();
     let search = Search::new(options, CostModel::new(program.dialect).minimizing(options.cost), size);
 
     let mut optimizer = Optimizer { dialect: program.dialect_under(options), search };
@@ -119,20 +120,23 @@ impl Optimizer<'_> {
     /// Repeats the passes of -O2 while they change the code.
     fn across_blocks(&mut self, mut function: Function, watch: Watcher) -> Result<Function, Error> {
         let (dialect, has_own_jumps) = (self.dialect, !self.dialect.single_assignment);
+        let options = self.search.options;
         for round in 0..GLOBAL_ROUNDS {
             let length = function.code.len();
             let mut apply = |pass, edit: fn(&Function, Dialect) -> Option<Function>| {
+                options.unless_cancelled()?;
                 let has_changed = edit(&function, dialect).map(|new| function = new).is_some();
                 watch(pass, &function);
-                has_changed
+                Ok::<bool, Error>(has_changed)
             };
             if has_own_jumps && round == 0 {
                 // What leaves a loop's test beforehand is not copied with it.
-                apply(Pass::Hoisting, hoist);
-                apply(Pass::Rotation, rotate_loops);
+                apply(Pass::Hoisting, hoist)?;
+                apply(Pass::Rotation, rotate_loops)?;
             }
-            let has_hoisted = has_own_jumps && apply(Pass::Hoisting, hoist);
-            let has_reused = has_own_jumps && apply(Pass::Joins, reuse_at_joins);
+            let has_hoisted = has_own_jumps && apply(Pass::Hoisting, hoist)?;
+            let has_reused = has_own_jumps && apply(Pass::Joins, reuse_at_joins)?;
+            options.unless_cancelled()?;
             function = propagate(function, dialect);
             watch(Pass::Propagation, &function);
             if has_own_jumps {
@@ -201,6 +205,7 @@ impl Optimizer<'_> {
                     block.drop_unseen_assignments(function, is_live);
                 }
             }
+            self.search.options.unless_cancelled()?;
             scheduler.schedule(&block, &is_live, &mut out);
             // Where copies and constants cost an instruction, fewer operations can still mean more instructions.
             if self.search.model.counts_instructions() && out.code.len() - start > code.len() {

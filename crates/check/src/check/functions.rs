@@ -1,6 +1,6 @@
 //! Checks LLVM IR and Bril, one function at a time, as three-address code.
 
-use dagopt_core::{Arith, Error, Program};
+use dagopt_core::{Arith, Error, Options, Program};
 use dagopt_notation::{Manner, Straight};
 
 use super::{Comparison, Difference};
@@ -9,7 +9,12 @@ use crate::say;
 /// Fast floats are compared as real numbers. A smaller relative difference may come from a rounded constant.
 const ROUNDING: f64 = 1e-4;
 
-pub(super) fn compare(first: &Program, second: &Program, is_thorough: bool) -> Result<Comparison, Error> {
+pub(super) fn compare(
+    first: &Program,
+    second: &Program,
+    is_thorough: bool,
+    watch: &Options,
+) -> Result<Comparison, Error> {
     let (old, new) = (Straight::all(first)?, Straight::all(second)?);
     let mut verdict = Comparison::Proved;
     for function in &old {
@@ -17,7 +22,7 @@ pub(super) fn compare(first: &Program, second: &Program, is_thorough: bool) -> R
         let is_twin = |other: &&Straight| other.name() == name || old.len() == 1 && new.len() == 1;
         let other = new.iter().find(is_twin).filter(|other| other.types() == function.types());
         let other = other.ok_or_else(|| Error::new(say::no_twin_function(name)))?;
-        match compare_functions([function, other], first.dialect.poison, is_thorough)? {
+        match compare_functions([function, other], first.dialect.poison, is_thorough, watch)? {
             Comparison::Proved => {}
             Comparison::Different(mut difference) => {
                 difference.notes.extend((old.len() > 1).then(|| say::in_function(name)));
@@ -38,6 +43,7 @@ fn compare_functions(
     functions @ [first, second]: [&Straight; 2],
     has_poison: bool,
     is_thorough: bool,
+    watch: &Options,
 ) -> Result<Comparison, Error> {
     let arith = Straight::arith(&functions)?;
     let compare = |arith, models_poison: [bool; 2], hides_loose_floats| {
@@ -47,7 +53,7 @@ fn compare_functions(
             models_poison: models_poison[side],
             hides_loose_floats,
         };
-        super::compare(&first.translate(&manner(0))?, &second.translate(&manner(1))?, is_thorough)
+        super::compare(&first.translate(&manner(0))?, &second.translate(&manner(1))?, is_thorough, watch)
     };
     let as_real_numbers = || match compare(Arith::Real, [false; 2], false)? {
         Comparison::Different(difference) if is_slight(&difference) => Err(Error::new(say::differs_by_rounding())),

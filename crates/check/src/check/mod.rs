@@ -15,7 +15,9 @@ mod trial;
 
 use std::sync::Arc;
 
-use dagopt_core::{Error, Function, Head, Instr, Message, Notation, Op, Program, Role, Value, Var, is_temporary};
+use dagopt_core::{
+    Error, Function, Head, Instr, Message, Notation, Op, Options, Program, Role, Value, Var, is_temporary,
+};
 
 use crate::run::Code;
 use crate::say;
@@ -80,22 +82,24 @@ impl Comparison {
 
 /// Whether `other` can stand for this program: wherever this one runs without error, `other` gives the same
 /// results and side effects. The live names are those of this program.
-pub fn check(program: &Program, other: &Program) -> Result<Comparison, Error> {
-    compare(program, other, true)
+pub fn check(program: &Program, other: &Program, watch: &Options) -> Result<Comparison, Error> {
+    let comparison = compare(program, other, true, watch);
+    watch.unless_cancelled()?;
+    comparison
 }
 
 /// The first step of [`check`] alone, which is much quicker for large programs: it runs both on
 /// random inputs, and neither looks for a proof nor aims at rare inputs.
 pub fn test(program: &Program, other: &Program) -> Result<Comparison, Error> {
-    compare(program, other, false)
+    compare(program, other, false, &Options::default())
 }
 
-fn compare(program: &Program, other: &Program, is_thorough: bool) -> Result<Comparison, Error> {
+fn compare(program: &Program, other: &Program, is_thorough: bool, watch: &Options) -> Result<Comparison, Error> {
     match [program, other]
         .map(|program| if program.notation == Notation::BrilJson { Notation::Bril } else { program.notation })
     {
         [Notation::Tac, Notation::Tac] => {}
-        [first, second] if first == second => return functions::compare(program, other, is_thorough),
+        [first, second] if first == second => return functions::compare(program, other, is_thorough, watch),
         [first, second] => {
             return Err(Error::new(say::notations_differ(first, second)));
         }
@@ -106,8 +110,9 @@ fn compare(program: &Program, other: &Program, is_thorough: bool) -> Result<Comp
     let results = results(&program.functions[0]);
     let other = &with_results_of(program, &with_answer_to(program, other));
     let programs = [program, other].map(Code::new);
-    let mut tester = Tester::new(programs.each_ref(), &results);
+    let mut tester = Tester::new(programs.each_ref(), &results, watch);
     let found = tester.at_random();
+    watch.unless_cancelled()?;
     if found.is_none() && is_thorough && is_proved(program, other) {
         return Ok(Comparison::Proved);
     }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use dagopt_core::{Message, Role, Value, Var};
+use dagopt_core::{Message, Options, Role, Value, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Difference;
@@ -37,6 +37,7 @@ pub(super) struct Tester<'a> {
     pub fuel: u64,
     /// How many functions have been paid for.
     calls: usize,
+    watch: &'a Options,
 }
 
 pub(super) struct Silence;
@@ -60,14 +61,26 @@ pub(super) fn effort(machine: &Machine) -> u64 {
 }
 
 impl<'a> Tester<'a> {
-    pub fn new(programs: [&'a Code; 2], results: &'a [&'a str]) -> Tester<'a> {
+    pub fn new(programs: [&'a Code; 2], results: &'a [&'a str], watch: &'a Options) -> Tester<'a> {
         let world = World::new(programs[0].program, programs[1].program);
-        Tester { programs, results, world, agreements: 0, obstacle: say::runs_too_long(), fuel: INSTRUCTIONS, calls: 0 }
+        Tester {
+            programs,
+            results,
+            world,
+            agreements: 0,
+            obstacle: say::runs_too_long(),
+            fuel: INSTRUCTIONS,
+            calls: 0,
+            watch,
+        }
     }
 
     pub fn spend(&mut self, effort: u64) {
         let calls = self.world.balls.calls() - std::mem::replace(&mut self.calls, self.world.balls.calls());
         self.fuel = self.fuel.saturating_sub(effort + FUNCTION_INSTRUCTIONS * calls as u64);
+        if self.watch.unless_cancelled().is_err() {
+            self.fuel = 0;
+        }
     }
 
     pub fn at_random(&mut self) -> Option<Difference> {
@@ -76,7 +89,7 @@ impl<'a> Tester<'a> {
             if let Some(found) = self.trial() {
                 return Some(found);
             }
-            if self.fuel == 0 && seed + 1 >= FEWEST_TRIALS {
+            if self.fuel == 0 && (seed + 1 >= FEWEST_TRIALS || self.watch.unless_cancelled().is_err()) {
                 break;
             }
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use dagopt_core::limits::CALL_DEPTH;
-use dagopt_core::{Diagnostic, Error, Function, Instr, Message, Op, Operand, Program, Ty, Value, Var, eval};
+use dagopt_core::{Diagnostic, Error, Function, Instr, Message, Op, Operand, Options, Program, Ty, Value, Var, eval};
 use dagopt_notation::bril::CHAR;
 use rustc_hash::FxHashMap;
 
@@ -72,7 +72,12 @@ fn argument(ty: Ty, text: &str) -> Option<Slot> {
     }))
 }
 
-pub(super) fn run(program: &Program, arguments: &[&str], output: &mut dyn fmt::Write) -> Result<Run, Error> {
+pub(super) fn run(
+    program: &Program,
+    arguments: &[&str],
+    output: &mut dyn fmt::Write,
+    watch: &Options,
+) -> Result<Run, Error> {
     let functions = &program.functions;
     let by_name: FxHashMap<&str, usize> =
         functions.iter().enumerate().map(|(index, function)| (function.frame.name.as_str(), index)).collect();
@@ -100,11 +105,12 @@ pub(super) fn run(program: &Program, arguments: &[&str], output: &mut dyn fmt::W
     let (callers, heap) = Default::default();
     let mut machine =
         Machine { functions, targets, stack, callers, active, heap, allocations: 0, elements: 0, instructions: 0 };
-    machine.run(output).map_err(|message| {
+    machine.run(output, watch).map_err(|message| {
         let function = &functions[machine.active.function];
         let at = machine.active.next.checked_sub(1).and_then(|index| function.span(function.code.get(index)?));
         super::failure(program, Diagnostic::at(at, message))
     })?;
+    watch.unless_cancelled()?;
     Ok(Run { results: Vec::new(), instructions: machine.instructions })
 }
 
@@ -159,8 +165,8 @@ impl Machine<'_> {
         true
     }
 
-    fn run(&mut self, output: &mut dyn fmt::Write) -> Outcome<()> {
-        loop {
+    fn run(&mut self, output: &mut dyn fmt::Write, watch: &Options) -> Outcome<()> {
+        while watch.unless_cancelled().is_ok() {
             let function = &self.functions[self.active.function];
             let Some(instr) = function.code.get(self.active.next) else {
                 if self.leave(Slot::Unset) { continue } else { break }

@@ -23,8 +23,10 @@ const SHOWN_BITS: usize = 32;
 #[derive(Clone)]
 pub enum Stop {
     Fault(Box<Diagnostic>),
-    /// The run took too long, or its output was closed.
+    /// The run took too long.
     Cut,
+    /// What it prints is no longer taken.
+    Unheard,
     /// In a test: a number grew too large.
     TooLarge,
 }
@@ -207,7 +209,7 @@ impl<'a> Machine<'a> {
                 None
             }
             Op::Write => {
-                writeln!(output, "{}", self.show(&values[0].centre)).map_err(|_| Stop::Cut)?;
+                writeln!(output, "{}", self.show(&values[0].centre)).map_err(|_| Stop::Unheard)?;
                 self.record(say::verbatim("write"), values.into_vec());
                 None
             }

@@ -6,6 +6,7 @@ mod platform;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::{Error, ErrorKind, say};
 
@@ -162,8 +163,8 @@ impl Options {
         Self { progress: Some(Arc::new(report)), ..self }
     }
 
-    /// Calls `is_cancelled` now and then, at every level and from any thread. Once it returns `true`, optimizing soon
-    /// ends with [`ErrorKind::Cancelled`].
+    /// Calls `is_cancelled` now and then, at every level and from any thread. Once it returns `true`, the run ends
+/// with [`ErrorKind::Cancelled`]: within a second, for a program of up to a million operations.
     #[must_use]
     pub fn cancel(self, is_cancelled: impl Fn() -> bool + Send + Sync + 'static) -> Self {
         Self { cancel: Some(Arc::new(is_cancelled)), ..self }
@@ -172,6 +173,19 @@ impl Options {
     #[doc(hidden)]
     pub fn has_textbook_identities(&self) -> bool {
         self.identities && self.level == Level::O1
+    }
+
+    /// The options for one run, which stays cancelled once it is. Its stages may then leave their work half done.
+    #[doc(hidden)]
+    pub fn for_one_run(&self) -> Options {
+        let Some(is_cancelled) = self.cancel.clone() else { return self.clone() };
+        let was_cancelled = AtomicBool::new(false);
+        self.clone().cancel(move || {
+            if is_cancelled() {
+                was_cancelled.store(true, Relaxed);
+            }
+            was_cancelled.load(Relaxed)
+        })
     }
 
     #[doc(hidden)]

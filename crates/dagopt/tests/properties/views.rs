@@ -48,7 +48,7 @@ fn check_accepts_the_optimizer_and_proves_most_blocks() {
     let (count, mut proved) = (150, 0);
     for seed in 0..count {
         let (_, text, program) = sample(seed, KINDS[seed as usize % 2]);
-        let comparison = check(&program, &optimize(&program, &Level::O2.into()).unwrap());
+        let comparison = check(&program, &optimize(&program, &Level::O2.into()).unwrap(), &Default::default());
         assert!(!matches!(comparison, Ok(Comparison::Different(_))), "seed {seed}: {comparison:?}\n{text}");
         proved += u64::from(matches!(comparison, Ok(Comparison::Proved)));
     }

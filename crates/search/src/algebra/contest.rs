@@ -40,7 +40,7 @@ impl Contest<'_> {
         let mut trials = Vec::new();
         for base in self.bases()? {
             let sound = base.has_passed_gate.then(|| base.block.clone());
-            for start in local::with_fewer_calls(&base.block, self.search.model).into_iter().chain([base.block]) {
+            for start in local::with_fewer_calls(&base.block, self.search)?.into_iter().chain([base.block]) {
                 let (start, result) = settle(start, self.ranges, self.search)?;
                 let result = self.mended_cautiously(result, sound.as_ref().unwrap_or(&self.gate.written))?;
                 trials.push(Trial { total: self.cost(&result).total, start, result });
@@ -62,7 +62,7 @@ impl Contest<'_> {
     }
 
     fn bases(&self) -> Result<Vec<Base>, Error> {
-        let simple = local::simplify(&self.gate.written);
+        let simple = local::simplify(&self.gate.written, self.search.options)?;
         let reduced = relations::reduced(&simple, self.ranges, self.search);
         let mut bases = vec![Base { block: simple, has_passed_gate: false }];
         for (turn, block) in reduced.into_iter().enumerate() {
@@ -97,6 +97,7 @@ impl Contest<'_> {
     }
 
     fn spoilt(&self, block: &Block, level: Level) -> Result<Vec<bool>, Error> {
+        self.search.options.unless_cancelled()?;
         let size = self.gate.written.dag.len().max(1);
         self.gate.spoilt(block, self.ranges, self.search.budget(level, size, size), self.search.options)
     }
@@ -113,7 +114,9 @@ impl Contest<'_> {
         if !is_spoilt.contains(&true) {
             return Ok(block);
         }
-        let cautious = improve_parts(&local::simplify(sound), self.ranges, Level::O2, true, self.search)?.block;
+        let cautious =
+            improve_parts(&local::simplify(sound, self.search.options)?, self.ranges, Level::O2, true, self.search)?
+                .block;
         let cautious = self.mended(cautious, sound, Level::O2)?;
         let [from_sound, from_cautious] = [sound, &cautious].map(|sound| self.gate.mend(&block, &is_spoilt, sound));
         let mended = min_by_key(from_sound, from_cautious, |block| self.cost(block));

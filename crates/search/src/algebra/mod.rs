@@ -47,7 +47,8 @@ const FEWEST_SCATTERED_PARTS: usize = 4;
 pub(crate) fn optimize(block: Block, ranges: InputRanges, level: Level, search: &mut Search) -> Result<Block, Error> {
     let (model, digits) = (search.model, search.options.digits);
     // With `digits`, the caller has asked for results that are right to only so many.
-    let gate = LastGate::new(if digits > 0 { rounded::relate_constants(&block, digits, model) } else { block });
+    let gate =
+        LastGate::new(if digits > 0 { rounded::relate_constants(&block, model, search.options)? } else { block });
     let best = Contest { gate: &gate, ranges, search }.best(level)?;
     if level == Level::O3 {
         search.leave_block();
@@ -75,7 +76,9 @@ fn improve_parts(
     is_cautious: bool,
     search: &Search,
 ) -> Result<Rebuilt, Error> {
+    search.options.unless_cancelled()?;
     let (partition, options) = (Partition::new(block), search.options);
+    options.unless_cancelled()?;
     let all: usize = partition.members.iter().map(Vec::len).sum();
     let budget = |level, index: usize| search.budget(level, partition.members[index].len(), all);
     let meter = search.meter((0..partition.members.len()).map(|index| budget(level, index) as f64).sum());
@@ -91,7 +94,7 @@ fn improve_parts(
         let care = survey.as_ref().and_then(|survey| Care::new(&part, survey));
         let improve = |level, seed, meter, known| {
             let (care, budget) = (care.as_ref(), budget(level, index));
-            let probes = care.map(|care| Probes::new(&part, care, budget));
+            let probes = care.map(|care| Probes::new(&part, care, budget, meter));
             Task { part: &part, probes: probes.as_ref(), budget, seed, jobs, meter, checks_each: false, is_cautious }
                 .improve(known)
         };

@@ -1,6 +1,6 @@
 //! `--digits`: relations among constants that were rounded before dagopt saw them.
 
-use dagopt_core::{CostModel, Op, Rational, Ty, Value, literal};
+use dagopt_core::{CostModel, Error, Op, Options, Rational, Ty, Value, literal};
 
 use super::linear::butterflies::Factoring;
 use super::linear::matrix::Matrix;
@@ -52,7 +52,8 @@ impl Pool {
 }
 
 /// The simplified block in which real factors that agree in `digits` significant digits are equal, and linear maps are factored.
-pub(super) fn relate_constants(block: &Block, digits: u32, model: CostModel) -> Block {
+pub(super) fn relate_constants(block: &Block, model: CostModel, options: &Options) -> Result<Block, Error> {
+    let digits = options.digits;
     let pool = &mut Pool { tolerance: libm::pow(10.0, 1.0 - f64::from(digits)), known: Vec::new() };
     // A product of constants may have been left for the marks to decide about.
     let block = &rebuild(block, |_, _| None).block;
@@ -63,12 +64,13 @@ pub(super) fn relate_constants(block: &Block, digits: u32, model: CostModel) -> 
         operands[slot] = out.new.dag.constant(Ty::REAL, factor);
         Some(out.new.dag.insert(block.dag.head(node), &operands))
     });
-    let block = local::simplify(&pooled.block);
+    let block = local::simplify(&pooled.block, options)?;
     let partition = Partition::new(&block);
     let factored = |index: usize| {
         let part = Some(partition.part(&block, index, model)).filter(|part| part.head.ty == Ty::REAL)?;
         let mut maps = (part.written.law == Law::Field).then(|| maps(&part.written))?;
         for map in &mut maps {
+            options.unless_cancelled().ok()?;
             let shorter = factor(&map.circuit, pool).filter(|new| new.operations() < map.circuit.operations());
             shorter.into_iter().for_each(|shorter| map.circuit = shorter);
         }
@@ -76,7 +78,7 @@ pub(super) fn relate_constants(block: &Block, digits: u32, model: CostModel) -> 
         (part.admits(&circuit) && part.cost_of(&circuit) < part.cost).then(|| Box::new(Lowering::new(part, circuit)))
     };
     let lowerings: Vec<Box<Lowering>> = (0..partition.members.len()).filter_map(factored).collect();
-    lower(&block, &lowerings).block
+    Ok(lower(&block, &lowerings).block)
 }
 
 /// The place and the value of the constant in a real product or quotient, unless it is whole.

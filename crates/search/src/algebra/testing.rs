@@ -12,7 +12,7 @@ pub(super) struct Sample(pub Block);
 
 impl Sample {
     pub fn new(text: &str, arith: Arith) -> Sample {
-        Sample(super::local::simplify(&Sample::as_written(text, arith)))
+        Sample(super::local::simplify(&Sample::as_written(text, arith), &Default::default()).unwrap())
     }
 
     pub fn as_written(text: &str, arith: Arith) -> Block {

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
+use dagopt_core::Options;
+
 use super::partials::Edges;
 use super::slope::Slope;
 use crate::dag::{Dag, NodeId};
@@ -66,7 +68,7 @@ pub(super) struct Jacobian {
     pub work: usize,
 }
 
-/// `None` if it takes more than `most_work`.
+/// `None` if it takes more than `most_work`, or is cancelled.
 pub(super) fn jacobian(
     dag: &mut Dag,
     edges: &Edges,
@@ -74,6 +76,7 @@ pub(super) fn jacobian(
     results: &[NodeId],
     order: Order,
     most_work: usize,
+    options: &Options,
 ) -> Option<Jacobian> {
     let count = edges.len();
     let mut graph =
@@ -106,6 +109,7 @@ pub(super) fn jacobian(
         }
         inward.keys().for_each(|&from| _ = graph.outward[from].remove(&vertex));
         for &to in &outward {
+            options.unless_cancelled().ok()?;
             let onward = graph.inward[to].remove(&vertex).expect("an edge is known at both its ends");
             inward.iter().for_each(|(&from, slope)| graph.add(from, to, slope.times(onward, dag), dag));
         }

@@ -66,6 +66,7 @@ pub fn derivatives(program: &Program, wanted: &Wanted, options: &Options) -> Res
     let dialect = program.dialect_under(options);
     let marked = program.functions.iter().map(|function| fragile::marked(function, dialect).into_owned());
     let mut equations = Equations::of(&program.with_functions(marked.collect()), dialect)?;
+    options.unless_cancelled()?;
     let inputs = chosen_inputs(&equations, wanted.wrt)?;
     if let Some(direction) = wanted.direction {
         add_directional(&mut equations, &inputs, direction, wanted)?;
@@ -83,6 +84,7 @@ pub fn derivatives(program: &Program, wanted: &Wanted, options: &Options) -> Res
         }
         equations = derived.equations;
     }
+    options.unless_cancelled()?;
     Ok(Program { notes: program.notes.clone(), ..equations.program(program)? })
 }
 
@@ -190,7 +192,8 @@ fn differentiated(
         _ if options.level < Level::O2 => &Order::ALL[..QUICK_ORDERS],
         _ => &Order::ALL,
     };
-    let mut candidates = candidates(&mut equations, &entries, inputs, wanted, orders)?;
+    let mut candidates = candidates(&mut equations, &entries, inputs, wanted, orders, options)?;
+    options.unless_cancelled()?;
     if candidates.is_empty() {
         return Err(Error::new(say::derivatives_too_large(DERIVATIVE_OPERATIONS)));
     }
@@ -260,6 +263,7 @@ fn candidates(
     inputs: &[Placed<NodeId>],
     wanted: &Wanted,
     orders: &[Order],
+    options: &Options,
 ) -> Result<Vec<Candidate>, Error> {
     let (dag, values) = (&mut equations.dag, Vec::from_iter(entries.iter().map(|entry| entry.value)));
     let sources: Vec<NodeId> = inputs.iter().map(|input| input.value).collect();
@@ -275,7 +279,9 @@ fn candidates(
     let edges = partials::edges(dag, &sources, &values, pass)?;
     let (mut candidates, mut most_work) = (Vec::<Candidate>::new(), DERIVATIVE_OPERATIONS);
     for &order in orders {
-        let Some(jacobian) = eliminate::jacobian(dag, &edges, &sources, &values, order, most_work) else { continue };
+        let Some(jacobian) = eliminate::jacobian(dag, &edges, &sources, &values, order, most_work, options) else {
+            continue;
+        };
         most_work = most_work.min(FREE_WORK + WORK_FACTOR * jacobian.work);
         let mut rows = Vec::with_capacity(entries.len());
         for (entry, slopes) in entries.iter().zip(jacobian.rows) {

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::gray_order::GrayOrder;
 use crate::algebra::forms::network::{Factor, Monomial, Network, Term, take_content};
 use crate::algebra::parts::circuit::Law;
+use crate::algebra::search::Meter;
 
 /// What an addition is worth.
 pub(crate) const UNIT: i32 = 16;
@@ -22,6 +23,8 @@ const COUNTED_POWER: u32 = 8;
 /// Two coefficients longer than this have no useful common divisor, so one of them is taken out whole.
 const SHORT_BITS: usize = 16;
 const MOST_EXPONENT_RATIO: u32 = 16;
+/// So many steps pass between two looks at whether the search goes on.
+const UNWATCHED_WORK: usize = 1 << 15;
 const NONE: u32 = u32::MAX;
 
 /// What extraction takes each saving to be worth. These are guesses, which restarts vary; the cost model judges.
@@ -69,7 +72,8 @@ struct Candidate {
     tie: u32,
 }
 
-struct Extraction {
+struct Extraction<'a> {
+    meter: &'a Meter<'a>,
     network: Network,
     weights: Weights,
     slots: Vec<Slot>,
@@ -83,10 +87,12 @@ struct Extraction {
     queue: BinaryHeap<(i32, u32, u32)>,
     recounts: u32,
     work: usize,
+    /// The work at which the meter is next asked; `None` once it has said to stop.
+    next_look: Option<usize>,
 }
 
 /// Returns the new network, whose sums are in no order, and the work that it took.
-pub(crate) fn extract(old: &Network, weights: Weights) -> (Network, usize) {
+pub(crate) fn extract(old: &Network, weights: Weights, meter: &Meter) -> (Network, usize) {
     let order = old.order();
     let mut holders = vec![0u32; old.symbols()];
     let terms = order.iter().flat_map(|&place| &old.sums[place]).chain(&old.outputs);
@@ -104,6 +110,8 @@ pub(crate) fn extract(old: &Network, weights: Weights) -> (Network, usize) {
         queue: BinaryHeap::new(),
         recounts: 0,
         work: 0,
+        next_look: Some(UNWATCHED_WORK),
+        meter,
     };
     let outputs: Vec<u32> = old.outputs.iter().map(|output| extraction.add(NONE, output.clone())).collect();
     let gray_order = GrayOrder::new(old, &order);
@@ -145,7 +153,15 @@ fn multiplications(is_unit: bool, degree: usize) -> i32 {
     (degree.min(COUNTED_DEGREE) as i32 - i32::from(is_unit)).max(0)
 }
 
-impl Extraction {
+impl Extraction<'_> {
+    /// Whether the search has been stopped. From then on nothing is paired or named, which leaves a valid network.
+    fn is_stopped(&mut self) -> bool {
+        if self.next_look.is_some_and(|work| self.work >= work) {
+            self.next_look = self.meter.goes_on().then_some(self.work + UNWATCHED_WORK);
+        }
+        self.next_look.is_none()
+    }
+
     fn add(&mut self, sum: u32, term: Term) -> u32 {
         let hash = term.monomial.0.iter().fold(0u64, |hash, &(factor, exponent)| {
             hash.wrapping_add(combine(0, factor.0.into()).wrapping_mul(exponent.into()))
@@ -160,6 +176,7 @@ impl Extraction {
             hash,
             residues: [residue, modular::inverse(residue)],
         });
+        let is_stopped = self.is_stopped();
         self.offer_factors(slot);
         if sum != NONE {
             let mut members = std::mem::take(&mut self.members[sum as usize]);
@@ -169,7 +186,7 @@ impl Extraction {
             let is_apart = term.coefficient.is_unit()
                 && term.monomial.degree() > 0
                 && term.monomial.0.iter().all(|power| self.is_lonely(power.0));
-            while !is_apart && at > 0 && members.len() - kept < self.weights.reach {
+            while !is_apart && !is_stopped && at > 0 && members.len() - kept < self.weights.reach {
                 at -= 1;
                 if self.slots[members[at] as usize].is_live {
                     self.offer_terms(members[at], slot);
@@ -189,7 +206,7 @@ impl Extraction {
     }
 
     fn offer_factors(&mut self, slot: u32) {
-        if self.weights.sharing == 0 || !self.slots[slot as usize].is_live {
+        if self.weights.sharing == 0 || self.is_stopped() || !self.slots[slot as usize].is_live {
             return;
         }
         let mut powers = self.slots[slot as usize].term.monomial.0.clone();
@@ -274,7 +291,7 @@ impl Extraction {
 
     fn run(&mut self) {
         let mut chosen = Vec::new();
-        loop {
+        while !self.is_stopped() {
             for place in self.risen.drain(..) {
                 let candidate = &mut self.candidates[place as usize];
                 candidate.queued = candidate.gain;
@@ -393,7 +410,8 @@ mod tests {
     fn cost_after_extraction(text: &str, arith: Arith) -> usize {
         let sample = Sample::new(text, arith);
         let network = flatten(&sample.part().written, true, &[]).unwrap();
-        sample.cost_of(assemble(&extract(&network, Weights { factoring: 8, sharing: UNIT, reach: 32, ties: 0 }).0))
+        let weights = Weights { factoring: 8, sharing: UNIT, reach: 32, ties: 0 };
+        sample.cost_of(assemble(&extract(&network, weights, &Default::default()).0))
     }
 
     #[test]

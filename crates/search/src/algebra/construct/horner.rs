@@ -7,18 +7,22 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::algebra::forms::network::{Factor, Network, Sum, Term};
+use crate::algebra::search::Meter;
 
 /// Past this degree in one factor, a sum is split by all its powers at once, so that the work stays near-linear.
 const STEEP: u32 = 16;
 
 /// Splits the sums of more than `longest` terms. A `seed` other than zero blurs the counts.
 /// The new sums are in no order. Also returns the work that it took.
-pub(crate) fn split_long_sums(old: &Network, longest: usize, seed: u64) -> (Network, usize) {
+pub(crate) fn split_long_sums(old: &Network, longest: usize, seed: u64, meter: &Meter) -> (Network, usize) {
     let (mut network, mut work) = (old.clone(), 0);
     let mut pending = old.order();
     while let Some(place) = pending.pop() {
         if network.sums[place].len() <= longest {
             continue;
+        }
+        if !meter.goes_on() {
+            break;
         }
         work += 4 * network.sums[place].len();
         let (groups, mut sum) = partition(std::mem::take(&mut network.sums[place]), seed);

@@ -11,6 +11,7 @@ use dagopt_core::Random;
 
 use super::Work;
 use super::parts::circuit::Circuit;
+use super::search::Meter;
 use flatten::{Depth, expand, flatten};
 use network::{Factor, Network};
 use products::recover_products;
@@ -37,11 +38,11 @@ const MOST_WORK: Work = 1 << 28;
 /// The most promising first; none if the circuit always divides by zero. Also returns the work that it took.
 ///
 /// The first keep the sums whole that `is_sealed` marks. Those that open them follow, since terms may cancel there.
-pub(crate) fn forms(written: &Circuit, is_sealed: &[bool], budget: Work) -> (Vec<Network>, usize) {
+pub(crate) fn forms(written: &Circuit, is_sealed: &[bool], budget: Work, meter: &Meter) -> (Vec<Network>, usize) {
     let budget = budget.min(MOST_WORK) as usize;
-    let (mut forms, mut work) = forms_with(written, is_sealed, budget);
-    if is_sealed.contains(&true) && work < budget {
-        let (open, more) = forms_with(written, &[], budget - work);
+    let (mut forms, mut work) = forms_with(written, is_sealed, budget, meter);
+    if is_sealed.contains(&true) && work < budget && meter.goes_on() {
+        let (open, more) = forms_with(written, &[], budget - work, meter);
         let fewest = forms.iter().map(Network::terms).min().unwrap_or(0);
         forms.extend(
             open.into_iter()
@@ -57,7 +58,7 @@ fn is_among(form: &Network, forms: &[Network]) -> bool {
     forms.iter().any(|known| known.sums == form.sums)
 }
 
-fn forms_with(written: &Circuit, is_sealed: &[bool], budget: usize) -> (Vec<Network>, usize) {
+fn forms_with(written: &Circuit, is_sealed: &[bool], budget: usize, meter: &Meter) -> (Vec<Network>, usize) {
     let Some(flat) = flatten(written, true, is_sealed) else { return (Vec::new(), 0) };
     let mut work = written.size() + TERM * flat.terms();
     let nests = flat.sums.iter().flatten().chain(flat.outputs.iter().filter(|output| output.monomial.degree() > 1));
@@ -90,7 +91,7 @@ fn forms_with(written: &Circuit, is_sealed: &[bool], budget: usize) -> (Vec<Netw
         let form = expand(&flat, depth, terms);
         work += TERM * form.as_ref().map_or(terms.min(2 * flat.terms()), Network::terms);
         form.map(|form| add(&mut forms, form));
-        if work > budget {
+        if work > budget || !meter.goes_on() {
             break;
         }
     }
@@ -102,10 +103,10 @@ fn forms_with(written: &Circuit, is_sealed: &[bool], budget: usize) -> (Vec<Netw
     for form in polynomial_forms {
         for peels in [true, false] {
             let steps = budget.saturating_sub(work) * RECOVERY_STEPS / 2;
-            if steps < FEWEST_RECOVERY_STEPS * form.terms() {
+            if steps < FEWEST_RECOVERY_STEPS * form.terms() || !meter.goes_on() {
                 break;
             }
-            let (products, steps) = recover_products(form, peels, steps);
+            let (products, steps) = recover_products(form, peels, steps, meter);
             work += TERM * form.terms() + steps / RECOVERY_STEPS;
             let products =
                 products.and_then(|products| expand(&products, Depth::Private, LINEAR_GROWTH * products.terms()));
@@ -120,7 +121,7 @@ fn forms_with(written: &Circuit, is_sealed: &[bool], budget: usize) -> (Vec<Netw
     let longest = polynomial_forms.iter().max_by_key(|form| form.terms());
     for (seed, form) in longest.into_iter().chain(recovered.first()).cloned().collect::<Vec<_>>().iter().enumerate() {
         let steps = budget.saturating_sub(work) * RECOVERY_STEPS / SUBSTITUTION_SHARE;
-        let (substituted, steps) = substitute_binomials(form, steps, &mut Random::new(seed as u64));
+        let (substituted, steps) = substitute_binomials(form, steps, &mut Random::new(seed as u64), meter);
         work += steps / RECOVERY_STEPS;
         substituted.map(|form| add(&mut recovered, form));
     }
@@ -130,7 +131,7 @@ fn forms_with(written: &Circuit, is_sealed: &[bool], budget: usize) -> (Vec<Netw
     let place = usize::from(recovered.iter().any(|form| 4 * form.terms() > 3 * forms[0].terms()));
     forms.splice(place..place, recovered);
     forms.extend(rest);
-    if work < budget {
+    if work < budget && meter.goes_on() {
         flatten(written, false, is_sealed).map(|form| add(&mut forms, form));
     }
     (forms, work)

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::flatten::renamed;
 use super::network::{Factor, Monomial, Network, Sum, Term, collect};
 use crate::algebra::parts::circuit::Law;
+use crate::algebra::search::Meter;
 
 /// So many terms are compared with the others of their sums, to find binomials.
 const SAMPLED_TERMS: usize = 24;
@@ -227,7 +228,12 @@ impl Substitution {
 }
 
 /// The network with new variables, if any pay, and the steps that it took.
-pub(super) fn substitute_binomials(old: &Network, budget: usize, random: &mut Random) -> (Option<Network>, usize) {
+pub(super) fn substitute_binomials(
+    old: &Network,
+    budget: usize,
+    random: &mut Random,
+    meter: &Meter,
+) -> (Option<Network>, usize) {
     // A monomial with a reciprocal could cancel against its neighbours, and would leave its chain.
     let is_open = |sum: &Sum| {
         !old.is_sealed(sum) && sum.iter().flat_map(|term| &term.monomial.0).all(|power| !power.0.is_reciprocal())
@@ -235,15 +241,20 @@ pub(super) fn substitute_binomials(old: &Network, budget: usize, random: &mut Ra
     let open = old.order().into_iter().filter(|&place| is_open(&old.sums[place]));
     let open = open.map(|place| (place, old.sums[place].iter().map(|term| hash(&term.monomial)).collect())).collect();
     let mut state = Substitution { network: old.clone(), open, work: 0 };
-    while state.work + (SAMPLED_TERMS * COMPARISON + TRIED_BINOMIALS * CHAINING) * state.terms() < budget {
+    while state.work + (SAMPLED_TERMS * COMPARISON + TRIED_BINOMIALS * CHAINING) * state.terms() < budget
+        && meter.goes_on()
+    {
         let candidates = state.candidates(random);
-        let mut gains: Vec<(usize, Binomial)> =
-            candidates.into_iter().map(|binomial| (state.gain(&binomial), binomial)).collect();
+        let mut gains: Vec<(usize, Binomial)> = candidates
+            .into_iter()
+            .take_while(|_| meter.goes_on())
+            .map(|binomial| (state.gain(&binomial), binomial))
+            .collect();
         gains.sort_by_key(|gain| std::cmp::Reverse(gain.0));
         let Some(best) = gains.first().map(|gain| gain.0).filter(|&best| best >= LEAST_GAIN) else { break };
         // The runners-up are taken too while they keep most of that gain, which spares a round for each.
         let least = LEAST_GAIN.max(best - best / RUNNER_UP_LOSS);
-        for (_, binomial) in gains.iter().take_while(|gain| gain.0 >= least) {
+        for (_, binomial) in gains.iter().take_while(|gain| gain.0 >= least && meter.goes_on()) {
             if state.gain(binomial) >= least {
                 state.substitute(binomial);
             }

@@ -14,7 +14,7 @@ use super::local::rewrite;
 use super::lower::Lowering;
 use super::parts::circuit::{Circuit, Kind, Law, Wire};
 use super::parts::{Part, Partition};
-use super::search::Search;
+use super::search::{Meter, Search};
 use super::stable::{Care, Probes, Survey};
 use crate::dag::{Block, Dag, NodeId};
 use crate::ranges::InputRanges;
@@ -198,7 +198,7 @@ pub(crate) fn reduced(block: &Block, ranges: InputRanges, search: &Search) -> Ve
 fn lowering(part: Part, circuit: &Circuit, survey: Option<&Survey>) -> Option<Lowering> {
     let circuit = circuit.compacted();
     let is_out = match survey.and_then(|survey| Care::new(&part, survey)) {
-        Some(care) => Probes::new(&part, &care, 0).outputs_out_of_range(&circuit),
+        Some(care) => Probes::new(&part, &care, 0, &Meter::default()).outputs_out_of_range(&circuit),
         None => vec![false; part.roots.len()],
     };
     let circuit = circuit.spliced(&part.written, &is_out);

@@ -100,7 +100,11 @@ impl Meter<'_> {
     }
 
     pub fn goes_on(&self) -> bool {
-        self.search.is_none_or(|search| !search.is_stopped.load(Relaxed))
-            && self.options.is_none_or(|options| options.unless_cancelled().is_ok())
+        self.search.is_none_or(|search| !search.is_stopped.load(Relaxed)) && !self.is_cancelled()
+    }
+
+    /// Whether no result is wanted at all. A search that is only stopped gives the best so far.
+    pub fn is_cancelled(&self) -> bool {
+        self.options.is_some_and(|options| options.unless_cancelled().is_err())
     }
 }

@@ -89,7 +89,7 @@ impl Method for Extraction<'_> {
                 // Half of the time, ties go to the oldest or the newest pair.
                 (recipe, random.bits() >> (random.below(2) * 63))
             });
-            let (network, steps) = split_long_sums(self.form, longest.min(reach), ties & !1);
+            let (network, steps) = split_long_sums(self.form, longest.min(reach), ties & !1, task.meter);
             let (candidate, spent) =
                 build(task, &network, Weights { factoring, sharing, reach, ties }, identity, budget, random);
             (self.tried, found.work) = (self.tried + 1, found.work + steps as Work + spent);
@@ -170,7 +170,7 @@ impl<'a> LayeredHorner<'a> {
                     (least, self.plan.order) = (estimate, plain.order);
                 }
                 (work, last) = (work + spent, RELATIONS_WORK * spent);
-                if work > budget / 2 {
+                if work > budget / 2 || !task.meter.goes_on() {
                     break;
                 }
             }
@@ -203,7 +203,7 @@ impl Method for LayeredHorner<'_> {
         let (before, mut found) = (self.estimate, Found::default());
         let reserve = TERM * before.min(self.packed.network.terms()) as Work / 2;
         found.work = self.search_order(task, budget.saturating_sub(reserve), random);
-        if self.estimate < before {
+        if self.estimate < before && !task.meter.is_cancelled() {
             let scheme = Scheme::new(self.packed, &self.plan);
             found.work += scheme.work as Work / LAYER_STEPS;
             if let Some(network) = scheme.network().and_then(|network| expand(&network, Depth::Private, usize::MAX)) {
@@ -266,12 +266,15 @@ fn build(
     budget: Work,
     random: &mut Random,
 ) -> (Option<Candidate>, Work) {
-    let (mut network, steps) = extract(network, weights);
+    let (mut network, steps) = extract(network, weights, task.meter);
+    if task.meter.is_cancelled() {
+        return (None, budget);
+    }
     place_scales(&mut network);
     let circuit = bind(assemble(&network));
     let sweeps = (budget / JUDGING_SHARE / circuit.size() as Work).min(JUDGING_SWEEPS);
     let work = BUILD + EXTRACTION_STEP * steps as Work + (GATE + sweeps) * circuit.size() as Work;
     let schedule = Schedule { sweeps: sweeps as usize, heat: (0.0, 0.0), seed: random.bits() };
-    let annealed = annealed(task, &circuit, schedule, |_| true);
+    let annealed = annealed(task, &circuit, schedule, |_| !task.meter.is_cancelled());
     (task.judge([circuit].into_iter().chain(annealed)), work)
 }

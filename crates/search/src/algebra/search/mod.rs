@@ -128,6 +128,9 @@ impl Task<'_> {
             }
             (best, size) = (task.search(Some(&start), Some(best))?, smaller);
         }
+        if self.meter.is_cancelled() {
+            return None;
+        }
         let best = self.restore(best);
         if self.part.is_computed_by(&best.circuit) {
             Some(best)
@@ -151,7 +154,7 @@ impl Task<'_> {
             let prepare = || self.probes.into_iter().for_each(Probes::prepare);
             let jobs = if self.probes.is_some() && start.size() >= PREPARED_SIZE { self.jobs } else { 1 };
             let (forms, work) = parallel::beside(jobs, prepare, || {
-                forms(start, is_sealed, if self.is_cautious { 0 } else { eighths(FORM_EIGHTHS) })
+                forms(start, is_sealed, if self.is_cautious { 0 } else { eighths(FORM_EIGHTHS) }, self.meter)
             });
             let work = work as Work + self.construct(&forms, eighths(CONSTRUCTION_EIGHTHS), &mut pool);
             pool.extend(self.share(start, is_sealed, eighths(SHARING_EIGHTHS)));
@@ -182,7 +185,7 @@ impl Task<'_> {
         let is_affordable =
             count as Work * (written.size() + best.circuit.size()) as Work <= self.budget / RESTORING_SHARE;
         if self.probes.is_some() && count > 1 && is_affordable {
-            for output in 0..count {
+            for output in (0..count).take_while(|_| self.meter.goes_on()) {
                 let is_chosen: Vec<bool> = (0..count).map(|other| other == output).collect();
                 let restored = self.price(best.circuit.spliced(written, &is_chosen));
                 best = restored.filter(|restored| restored.cost <= best.cost).unwrap_or(best);
@@ -193,6 +196,9 @@ impl Task<'_> {
 
     /// The cheapest of these that may stand for the part, once its spoilt outputs are mended.
     fn judge(&self, circuits: impl IntoIterator<Item = Circuit>) -> Option<Candidate> {
+        if self.meter.is_cancelled() {
+            return None;
+        }
         let mut candidates: Vec<Candidate> = circuits.into_iter().filter_map(|circuit| self.price(circuit)).collect();
         candidates.sort_by_key(|candidate| candidate.cost);
         let Some(probes) = self.probes else { return candidates.into_iter().next() };
@@ -220,6 +226,9 @@ impl Task<'_> {
         let jobs = if self.budget < THREADED_WORK { 1 } else { self.jobs };
         parallel::map(jobs, lanes.iter_mut().enumerate(), |(index, lane)| {
             let random = &mut Random::new(combine(combine(self.seed, round), index as u64));
+            if self.meter.is_cancelled() {
+                return Found::default();
+            }
             let mut found = lane.method.advance(self, share, random);
             lane.best = found.candidates.drain(..).chain(lane.best.take()).min_by_key(|candidate| candidate.cost);
             found
@@ -257,8 +266,12 @@ impl Task<'_> {
             let is_affordable = 2 * TERM * (form.terms() as Work) < self.budget + LAYER_CREDIT * size;
             !form.law.has_one_operator() && form.terms() > FEW_TERMS && is_affordable
         };
-        let packings: Vec<Packed> =
-            forms.iter().filter(is_worth_packing).filter_map(|form| Packed::new(form, false)).collect();
+        let packings: Vec<Packed> = forms
+            .iter()
+            .take_while(|_| self.meter.goes_on())
+            .filter(is_worth_packing)
+            .filter_map(|form| Packed::new(form, false))
+            .collect();
         let mut lanes = Task::lanes(forms, &packings, budget);
         let (mut work, mut limit, mut record) = (0, budget, usize::MAX);
         // Only the one lane of each method is afforded.
@@ -307,7 +320,7 @@ impl Task<'_> {
     /// Runs once beside the lanes, so that it takes none of their work.
     fn share(&self, written: &Circuit, is_sealed: &[bool], budget: Work) -> Option<Candidate> {
         let is_affordable = !written.law.has_one_operator() && SHARING_WORK * written.size() as Work <= self.budget;
-        let parameters = is_affordable.then(|| Parameters::of(written, is_sealed))??;
+        let parameters = (is_affordable && self.meter.goes_on()).then(|| Parameters::of(written, is_sealed))??;
         Sharing(&parameters).advance(self, budget, &mut Random::new(self.seed)).candidates.pop()
     }
 

@@ -10,6 +10,7 @@ use super::Care;
 use crate::algebra::Work;
 use crate::algebra::parts::Part;
 use crate::algebra::parts::circuit::{Circuit, Kind, Wire};
+use crate::algebra::search::Meter;
 
 /// An output is spoilt where its typical error is more than this many times the bound for the written code.
 const MOST_LOSS: f64 = 12.0;
@@ -27,6 +28,7 @@ pub(crate) struct Probes<'a> {
     part: &'a Part,
     pub care: &'a Care,
     budget: Work,
+    meter: &'a Meter<'a>,
     /// Both versions round these alike, so that their rounding does not count.
     written_constants: FxHashSet<&'a Rational>,
     /// The highest power of the atoms in the written circuit.
@@ -50,9 +52,9 @@ struct Reference {
 }
 
 impl<'a> Probes<'a> {
-    pub fn new(part: &'a Part, care: &'a Care, budget: Work) -> Probes<'a> {
+    pub fn new(part: &'a Part, care: &'a Care, budget: Work, meter: &'a Meter) -> Probes<'a> {
         let written_constants = part.written.constants().iter().collect();
-        Probes { part, care, budget, written_constants, degree: OnceLock::new(), reference: OnceLock::new() }
+        Probes { part, care, budget, meter, written_constants, degree: OnceLock::new(), reference: OnceLock::new() }
     }
 
     /// The circuit in floating point, with a step for each gate. A step may hold its gate's negation.
@@ -114,7 +116,10 @@ impl<'a> Probes<'a> {
             };
             cones.iter().map(asked).collect()
         };
-        Reference { bounds: points.0.iter().map(bounds_at).collect(), points }
+        Reference {
+            bounds: points.0.iter().take_while(|_| !self.meter.is_cancelled()).map(bounds_at).collect(),
+            points,
+        }
     }
 
     /// Whether each output comes nearer to overflow or underflow than it was written.
@@ -136,7 +141,7 @@ impl<'a> Probes<'a> {
         let (mut search, mut sweep) = (Cones::new(&tape), Sweep::new(&tape));
         let mut cones: Vec<Option<Cone>> = tape.outputs.iter().map(|_| None).collect();
         for (inputs, bounds) in reference.points.0.iter().zip(&reference.bounds) {
-            if !is_spoilt.contains(&false) {
+            if !is_spoilt.contains(&false) || self.meter.is_cancelled() {
                 break;
             }
             sweep.run(inputs);

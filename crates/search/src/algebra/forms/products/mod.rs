@@ -15,6 +15,7 @@ use arithmetic::{difference, leading};
 
 use crate::algebra::forms::network::{Network, Term};
 use crate::algebra::forms::packed::{Packed, Polynomial, Unpacker, Variable};
+use crate::algebra::search::Meter;
 
 /// The deepest that factors and remainders nest, which bounds the recursion.
 const MOST_DEPTH: usize = 24;
@@ -38,10 +39,16 @@ struct Recovery<'a> {
     has_found: bool,
     work: usize,
     budget: usize,
+    meter: &'a Meter<'a>,
 }
 
 /// The network with its products restored, if there are any, and the work that it took.
-pub(crate) fn recover_products(network: &Network, peels: bool, budget: usize) -> (Option<Network>, usize) {
+pub(crate) fn recover_products(
+    network: &Network,
+    peels: bool,
+    budget: usize,
+    meter: &Meter,
+) -> (Option<Network>, usize) {
     let Some(packed) = &Packed::new(network, true) else { return (None, 0) };
     let mut recovery = Recovery {
         packed,
@@ -51,6 +58,7 @@ pub(crate) fn recover_products(network: &Network, peels: bool, budget: usize) ->
         has_found: false,
         work: 0,
         budget: budget / 2,
+        meter,
     };
     let mut by_length: Vec<Polynomial> = packed.roots.iter().map(|root| root.polynomial.clone()).collect();
     by_length.sort_by_key(Vec::len);
@@ -65,6 +73,10 @@ pub(crate) fn recover_products(network: &Network, peels: bool, budget: usize) ->
 }
 
 impl Recovery<'_> {
+    fn goes_on(&self) -> bool {
+        self.work <= self.budget && self.meter.goes_on()
+    }
+
     fn is_linear(&self, polynomial: &Polynomial) -> bool {
         let units = self.packed.guards << 1 | 1;
         polynomial.iter().all(|term| term.0.count_ones() <= 1 && term.0 & !units == 0)
@@ -87,7 +99,7 @@ impl Recovery<'_> {
     fn factor(&mut self, polynomial: &Polynomial, depth: usize) -> Rc<[Polynomial]> {
         let factors = self.factors.get(polynomial).cloned().unwrap_or_else(|| {
             let is_hopeless =
-                polynomial.len() <= 2 || self.is_linear(polynomial) || depth > MOST_DEPTH || self.work > self.budget;
+                polynomial.len() <= 2 || self.is_linear(polynomial) || depth > MOST_DEPTH || !self.goes_on();
             let factors = (!is_hopeless)
                 .then(|| self.split(polynomial, depth))
                 .flatten()
@@ -112,7 +124,7 @@ impl Recovery<'_> {
         let leads = self.leads(polynomial);
         let steepest = leads.iter().max_by_key(|lead| lead.1)?.0;
         for (.., mut lead) in leads.into_iter().take(if depth == 0 { usize::MAX } else { 2 }) {
-            if lead.len() > 1 && self.work <= self.budget {
+            if lead.len() > 1 && self.goes_on() {
                 self.packed.take_content(&mut lead, true);
                 candidates.extend(self.factor(&lead, depth + 1).iter().cloned());
             }
@@ -156,7 +168,7 @@ impl Recovery<'_> {
 
     /// The factors of the product whose removal shortens the polynomial most, and what is left.
     fn peel(&mut self, polynomial: &Polynomial) -> Option<(Vec<Polynomial>, Polynomial)> {
-        if polynomial.len() < 4 || self.is_linear(polynomial) || self.work > self.budget {
+        if polynomial.len() < 4 || self.is_linear(polynomial) || !self.goes_on() {
             return None;
         }
         let (mut best, mut shortest) = (None, polynomial.len() - 1);
@@ -167,7 +179,7 @@ impl Recovery<'_> {
             let mut tried = 0;
             while let Some((product, lead, chosen, degree)) = pending.pop()
                 && tried < PEELED_PRODUCTS
-                && self.work <= self.budget
+                && self.goes_on()
             {
                 if degree == 0 {
                     (tried, self.work) = (tried + 1, self.work + product.len() * lead.len() + polynomial.len());
@@ -227,7 +239,8 @@ mod tests {
 
     fn cost_of_products(text: &str, peels: bool) -> Option<usize> {
         let sample = Sample::new(text, Arith::Real);
-        let (network, _) = recover_products(&flatten(&sample.part().written, true, &[]).unwrap(), peels, 1_000_000);
+        let flat = flatten(&sample.part().written, true, &[]).unwrap();
+        let (network, _) = recover_products(&flat, peels, 1_000_000, &Default::default());
         Some(sample.cost_of(assemble(&network?)))
     }
 

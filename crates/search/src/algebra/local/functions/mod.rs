@@ -6,31 +6,33 @@
 mod arguments;
 mod terms;
 
-use dagopt_core::{CostModel, Head, Math, Op, Ty, modular};
+use dagopt_core::{CostModel, Error, Head, Math, Op, Ty, modular};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{has_choices, verify};
+use crate::algebra::Search;
 use crate::dag::{Block, Dag, NodeId, Rebuilder};
 
 /// One identity can make way for another. How often the block is gone through.
 const MOST_PASSES: usize = 4;
 
 /// The block with the identities applied, or `None` if none applies.
-pub(super) fn simplify(block: &Block, model: CostModel) -> Option<Block> {
+pub(super) fn simplify(block: &Block, search: &Search) -> Result<Option<Block>, Error> {
     let mut simplest: Option<Block> = None;
     for _ in 0..MOST_PASSES {
+        search.options.unless_cancelled()?;
         let block = simplest.as_ref().unwrap_or(block);
         if block.dag.ids().all(|node| call(&block.dag, node).is_none()) {
             break;
         }
-        let mut calls = Calls::new(block, model);
+        let mut calls = Calls::new(block, search.model);
         let (simpler, has_changed) = verify::rewrite(block, |out, node| calls.simplify(out, node));
         if !has_changed {
             break;
         }
         simplest = Some(simpler);
     }
-    simplest
+    Ok(simplest)
 }
 
 fn is_real(dag: &Dag, node: NodeId) -> bool {

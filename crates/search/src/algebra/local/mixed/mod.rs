@@ -79,6 +79,20 @@ fn is_conjunction(row: usize) -> bool {
     row.count_ones() > 1
 }
 
+/// One function by itself is left to [`Logic`](super::logic::Logic). It must meet another, or a term for one of its
+/// variables, or a constant that its complement or its mask would give.
+fn is_promising(sum: &Sum, group: &[Cone]) -> bool {
+    let [cone] = group else { return true };
+    let coefficient = sum.coefficient(Leaf::Node(cone.nodes[0]));
+    let is_constant =
+        |factor: i64| sum.ty.wrap(coefficient.wrapping_mul(factor)).unsigned_abs() == sum.constant.unsigned_abs();
+    let is_met = |&leaf: &Leaf| match leaf {
+        Leaf::Mask(mask) => is_constant(mask) || is_constant(!mask),
+        Leaf::Node(_) => sum.coefficient(leaf) != 0,
+    };
+    is_constant(1) || cone.leaves.iter().any(is_met)
+}
+
 impl Mixed<'_> {
     fn functions(&self, variables: usize) -> &[Function] {
         self.functions[variables].get_or_init(|| functions::list(variables))
@@ -111,16 +125,20 @@ impl Mixed<'_> {
                     group.push(cones.remove(place));
                 }
             }
-            if self.rewrite_group(&mut plan, &group, &variables) {
+            if is_promising(&plan.sum, &group) && self.rewrite_group(&mut plan, &group, &variables) {
                 opened.extend(group.iter().flat_map(|cone| &cone.nodes));
             }
         }
+        // Without a new group or a complement, it is a plain sum, of which the search makes more.
+        if opened.len() == plan.sum.nodes.len() && opened.iter().all(|&node| self.dag.op(node) != Op::Xor) {
+            return None;
+        }
         let leaves = plan.made.iter().flat_map(|made| &made.variables);
         let leaves = leaves.filter_map(|&leaf| if let Leaf::Node(node) = leaf { Some(node) } else { None });
-        let has_changed = opened.len() > plan.sum.nodes.len();
+
         let freed = self.count_private(opened, &Vec::from_iter(leaves.chain(plan.sum.terms.keys().copied())));
         let cost = self.cost(&plan)?;
-        (has_changed && cost < freed).then(|| (freed - cost, plan))
+        (cost < freed).then(|| (freed - cost, plan))
     }
 
     /// How many of `nodes` are read only for the sake of the last of them. Those that are `kept` are read in any case.

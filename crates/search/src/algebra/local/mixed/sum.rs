@@ -12,7 +12,7 @@ use crate::dag::{Dag, NodeId};
 
 /// A sum is opened through at most so many operations, and a bitwise function through so many.
 const MOST_LINEAR: usize = 256;
-const MOST_BITWISE: usize = 24;
+const MOST_BITWISE: usize = 12;
 
 /// A variable of a bitwise function. A mask counts as one, and a negative mask as the complement of one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,7 +56,7 @@ pub(super) fn linear(dag: &Dag, node: NodeId) -> Option<Linear> {
 /// A bitwise function within a sum.
 pub(super) struct Cone {
     /// Its operations, the latest first.
-    pub nodes: Vec<NodeId>,
+    pub nodes: SmallVec<[NodeId; MOST_BITWISE]>,
     /// In order.
     pub leaves: Leaves,
 }
@@ -64,25 +64,27 @@ pub(super) struct Cone {
 impl Cone {
     /// It is opened as far as that leaves few enough variables.
     pub fn of(dag: &Dag, root: NodeId) -> Option<Cone> {
-        let (mut nodes, mut open, mut best) = (Vec::new(), vec![root], None);
+        let (mut nodes, mut best) = (SmallVec::new(), None);
+        let mut open = SmallVec::<[NodeId; 2 * MOST_BITWISE]>::from_slice(&[root]);
         while nodes.len() < MOST_BITWISE
             && let Some(place) = open.iter().rposition(|&node| is_bitwise(dag, node))
         {
             let node = open.remove(place);
             nodes.push(node);
-            open.extend(dag.operands(node));
+            open.extend_from_slice(dag.operands(node));
             open.sort_unstable();
             open.dedup();
-            let mut leaves: Vec<Leaf> = open.iter().filter_map(|&node| leaf(dag, node)).collect();
+            let mut leaves: SmallVec<[Leaf; 2 * MOST_BITWISE]> =
+                open.iter().filter_map(|&node| leaf(dag, node)).collect();
             leaves.sort_unstable();
             leaves.dedup();
             if leaves.len() <= MOST_VARIABLES {
-                best = Some((nodes.len(), leaves));
+                best = Some((nodes.len(), Leaves::from_slice(&leaves)));
             }
         }
         let (length, leaves) = best?;
         nodes.truncate(length);
-        Some(Cone { nodes, leaves: leaves.into() })
+        Some(Cone { nodes, leaves })
     }
 
     /// Its truth table, in variables among which are its own.
