@@ -47,7 +47,7 @@ pub fn optimize(program: &Program, options: &Options) -> Result<Program, Error> 
 /// `watch` sees a function with several blocks after each pass.
 pub fn optimize_watched(program: &Program, options: &Options, watch: Watcher) -> Result<Program, Error> {
     let options = &options.for_one_run();
-let size = program.functions.iter().map(|function| function.code.len()).sum();
+    let size = program.functions.iter().map(|function| function.code.len()).sum();
     let search = Search::new(options, CostModel::new(program.dialect).minimizing(options.cost), size);
 
     let mut optimizer = Optimizer { dialect: program.dialect_under(options), search };

@@ -164,7 +164,7 @@ impl Options {
     }
 
     /// Calls `is_cancelled` now and then, at every level and from any thread. Once it returns `true`, the run ends
-/// with [`ErrorKind::Cancelled`]: within a second, for a program of up to a million operations.
+    /// with [`ErrorKind::Cancelled`]: within a second, for a program of up to a million operations.
     #[must_use]
     pub fn cancel(self, is_cancelled: impl Fn() -> bool + Send + Sync + 'static) -> Self {
         Self { cancel: Some(Arc::new(is_cancelled)), ..self }

@@ -1,5 +1,6 @@
 //! The networks from which a part can be built anew. Each forgets more of how it was written.
 
+pub(crate) mod butterflies;
 pub(crate) mod flatten;
 pub(crate) mod network;
 pub(crate) mod packed;
@@ -80,7 +81,7 @@ fn forms_with(written: &Circuit, is_sealed: &[bool], budget: usize, meter: &Mete
         let sum = factor.symbol().checked_sub(flat.atoms).map(|place| &flat.sums[place]);
         exponent > 1 && !factor.is_reciprocal() && sum.is_some_and(|sum| !flat.is_sealed(sum))
     };
-    // Only stable algebra seals anything.
+    // Where nothing is sealed, the terms of a square do no harm.
     if !is_sealed.is_empty() && powers.any(is_open_square) {
         depths.insert(1, Depth::Unsquared);
     }

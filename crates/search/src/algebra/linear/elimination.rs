@@ -1,7 +1,8 @@
 //! Factors a matrix of xors into additions of one row to another, or of one column to another.
 //!
 //! Each addition is one xor, after the rest of the circuit for a row and before it for a column. The one that leaves
-//! the lightest matrix is taken again and again, as Xiang, Zeng, Lin, Bao and Zhang do (2020).
+//! the lightest matrix is taken again and again, as Xiang, Zeng, Lin, Bao and Zhang do (2020). A large matrix
+//! soon comes to where no addition makes it lighter. Its inverse, which changes with it, may still show the way.
 
 use dagopt_core::Random;
 
@@ -42,7 +43,42 @@ fn ones(line: Line) -> impl Iterator<Item = usize> {
         .map(|rest| rest.trailing_zeros() as usize)
 }
 
-pub(crate) struct Parities([Side; 2]);
+/// A matrix, as its rows and as its columns.
+type Sides = [Side; 2];
+
+fn sides(rows: Vec<Line>, columns: usize) -> Sides {
+    let column = |column: usize| rows.iter().enumerate().map(|(row, line)| (line >> column & 1) << row).sum();
+    let columns = (0..columns).map(column).collect();
+    [Side::new(rows), Side::new(columns)]
+}
+
+fn add_line(sides: &mut Sides, side: usize, from: usize, to: usize) {
+    let added = sides[side].lines[from];
+    sides[side].set(to, sides[side].lines[to] ^ added);
+    ones(added).for_each(|across| sides[1 - side].set(across, sides[1 - side].lines[across] ^ 1 << to));
+}
+
+/// The rows of the inverse of a square matrix, if it has one.
+fn inverse(mut rows: Vec<Line>) -> Option<Vec<Line>> {
+    let mut inverse: Vec<Line> = (0..rows.len()).map(|row| 1 << row).collect();
+    for column in 0..rows.len() {
+        let pivot = (column..rows.len()).find(|&row| rows[row] >> column & 1 == 1)?;
+        rows.swap(column, pivot);
+        inverse.swap(column, pivot);
+        for row in 0..rows.len() {
+            if row != column && rows[row] >> column & 1 == 1 {
+                (rows[row], inverse[row]) = (rows[row] ^ rows[column], inverse[row] ^ inverse[column]);
+            }
+        }
+    }
+    Some(inverse)
+}
+
+pub(crate) struct Parities {
+    sides: Sides,
+    /// An addition of a row to another is the opposite addition of the inverse's columns.
+    inverse: Option<Sides>,
+}
 
 impl Parities {
     /// `None` unless the map is one of xors, and its lines fit a word.
@@ -52,24 +88,27 @@ impl Parities {
         }
         let values = map.evaluate(|atom, _| 1 << atom, |line| line, |_, a: Line, b| a ^ b);
         let rows: Vec<Line> = map.outputs.iter().map(|output| values[output.index()]).collect();
-        let column = |atom: usize| rows.iter().enumerate().map(|(row, line)| (line >> atom & 1) << row).sum();
-        let columns = (0..map.atoms).map(column).collect();
-        (!rows.contains(&0)).then(|| Parities([Side::new(rows), Side::new(columns)]))
+        let inverse = if rows.len() == map.atoms { inverse(rows.clone()) } else { None };
+        let inverse = inverse.map(|inverse| sides(inverse, map.atoms));
+        (!rows.contains(&0)).then(|| Parities { sides: sides(rows, map.atoms), inverse })
     }
 
     /// One factoring, with ties broken at random. Also returns the work that it took.
-    pub fn factored(&self, random: &mut Random) -> (Circuit, Work) {
-        let (mut sides, mut steps) = (self.0.clone(), [Vec::new(), Vec::new()]);
+    pub fn factored(&self, weighs_inverse: bool, random: &mut Random) -> (Circuit, Work) {
+        let (mut sides, mut steps) = (self.sides.clone(), [Vec::new(), Vec::new()]);
+        let mut inverse = if weighs_inverse { self.inverse.clone() } else { None };
         let mut compared = 0;
         loop {
             let (mut best, mut ties) = (1, Vec::new());
             for (side, Side { overlaps, .. }) in sides.iter().enumerate() {
                 compared += overlaps.len() * overlaps.len();
+                let opposite = inverse.as_ref().map(|inverse| &inverse[1 - side].overlaps);
                 for (from, shared) in overlaps.iter().enumerate() {
                     for (to, &overlap) in shared.iter().enumerate() {
-                        let gain = 2 * overlap - shared[from];
+                        let own = 2 * overlap - shared[from];
+                        let gain = own + opposite.map_or(0, |opposite| 2 * opposite[from][to] - opposite[to][to]);
                         // A line may not become zero, as it would if an equal one were added.
-                        if gain >= best && to != from && (overlap < overlaps[to][to] || gain < overlap) {
+                        if gain >= best && to != from && (overlap < overlaps[to][to] || own < overlap) {
                             best = gain;
                             ties.push((gain, side, from, to));
                         }
@@ -81,9 +120,10 @@ impl Parities {
                 break;
             }
             let (_, side, from, to) = random.pick(&ties);
-            let added = sides[side].lines[from];
-            sides[side].set(to, sides[side].lines[to] ^ added);
-            ones(added).for_each(|across| sides[1 - side].set(across, sides[1 - side].lines[across] ^ 1 << to));
+            add_line(&mut sides, side, from, to);
+            if let Some(inverse) = &mut inverse {
+                add_line(inverse, 1 - side, to, from);
+            }
             steps[side].push((from, to));
         }
         let [rows, columns] = &sides;

@@ -248,6 +248,15 @@ impl Circuit {
         wiring.finish(outputs, self.may_cancel)
     }
 
+    /// Whether each output reads an operation that this one reads.
+    pub fn outputs_sharing_with(&self, output: usize) -> Vec<bool> {
+        let (uses, mut shares) = (self.count_uses_by([self.outputs[output]].into_iter()), Vec::<bool>::new());
+        for (gate, uses) in self.gates.iter().zip(uses) {
+            shares.push(gate.kind.is_operation() && (uses > 0 || shares[gate.a.index()] || shares[gate.b.index()]));
+        }
+        self.outputs.iter().map(|output| shares[output.index()]).collect()
+    }
+
     /// The same circuit without the gates that no output needs.
     pub fn compacted(&self) -> Circuit {
         self.spliced(self, &vec![false; self.outputs.len()])

@@ -22,6 +22,9 @@ const TRIAL_SHARE: Work = 4;
 /// Factoring a matrix of xors takes one in this many of the budget.
 const FACTORING_SHARE: Work = 4;
 
+/// From so many xors on, every other factoring also weighs the inverse. In smaller maps that only misleads.
+const LARGE_MAP: usize = 400;
+
 fn is_worth_walking(map: &Circuit) -> bool {
     map.atoms > 1 && map.outputs.len() > 1 && GATES.contains(&map.size())
 }
@@ -48,10 +51,12 @@ impl Task<'_> {
         let mut pool = vec![map.clone()];
         if let Some(matrix) = Parities::of(map) {
             let factored = parallel::map(jobs, 0..lanes as usize, |lane| {
-                let (random, mut work) = (&mut random(0, lane), 0);
+                let (random, mut work, mut turn) = (&mut random(0, lane), 0, 0);
                 let tries = std::iter::from_fn(|| {
                     let goes_on = work < budget / FACTORING_SHARE / lanes && self.meter.goes_on();
-                    let (circuit, spent) = goes_on.then(|| matrix.factored(random))?;
+                    let (circuit, spent) =
+                        goes_on.then(|| matrix.factored(map.size() > LARGE_MAP && turn % 2 == 0, random))?;
+                    turn += 1;
                     work += spent;
                     Some(circuit)
                 });

@@ -13,6 +13,7 @@ use dagopt_core::{Cost, Random, combine, parallel};
 use super::Work;
 use super::construct::layers::Relations;
 use super::construct::reciprocals::with_reciprocals;
+use super::forms::butterflies::rebased;
 use super::forms::forms;
 use super::forms::network::Network;
 use super::forms::packed::Packed;
@@ -114,7 +115,7 @@ impl<'a> Lane<'a> {
 impl Task<'_> {
     /// A circuit that costs less than the part as written, and no more than `known`.
     pub fn improve(&self, known: Option<Candidate>) -> Option<Candidate> {
-        let (mut best, mut size) = (self.search(None, known.clone())?, self.part.written.size());
+        let (mut best, mut size) = (self.search_as_written(known.clone())?, self.part.written.size());
         // A circuit that has shrunk much has other forms than the part had, and they may shrink again.
         for turn in 1..=MOST_REPEATS {
             let (task, start) = (
@@ -122,12 +123,12 @@ impl Task<'_> {
                 best.circuit.clone(),
             );
             let smaller = start.operations();
-            let is_affordable = smaller <= MOST_REPEATED && REPEAT_WORK * smaller as Work <= task.budget;
-            if !is_affordable || smaller + size.div_ceil(SHRINKING_SHARE) > size {
+            if !task.affords_repeating(&start) || smaller + size.div_ceil(SHRINKING_SHARE) > size {
                 break;
             }
-            (best, size) = (task.search(Some(&start), Some(best))?, smaller);
+            (best, size) = (task.search(&start, &[], Some(best))?, smaller);
         }
+        best = self.search_rebased(best);
         if self.meter.is_cancelled() {
             return None;
         }
@@ -135,22 +136,40 @@ impl Task<'_> {
         if self.part.is_computed_by(&best.circuit) {
             Some(best)
         } else {
-            Task { checks_each: true, ..*self }.search(None, known)
+            Task { checks_each: true, ..*self }.search_as_written(known)
         }
     }
 
-    /// Searches among the forms of a circuit that computes the part, which is by default the written one.
-    fn search(&self, start: Option<&Circuit>, known: Option<Candidate>) -> Option<Candidate> {
+    fn affords_repeating(&self, circuit: &Circuit) -> bool {
+        let operations = circuit.operations();
+        operations <= MOST_REPEATED && REPEAT_WORK * operations as Work <= self.budget
+    }
+
+    /// Searches again in another basis, if the circuit offers one and terms may cancel.
+    fn search_rebased(&self, old: Candidate) -> Candidate {
+        let start =
+            if self.probes.is_none() && self.affords_repeating(&old.circuit) { rebased(&old.circuit) } else { None };
+        let Some(mut new) = start.and_then(|start| self.search(&start.circuit, &start.is_sealed, None)) else {
+            return old;
+        };
+        // Outputs that had nothing to gain may have lost their best form on the way.
+        for output in 0..old.circuit.outputs.len() {
+            let mixed = self.judge([new.circuit.spliced(&old.circuit, &old.circuit.outputs_sharing_with(output))]);
+            new = mixed.filter(|mixed| mixed.cost < new.cost).unwrap_or(new);
+        }
+        std::cmp::min_by_key(old, new, |candidate| candidate.cost)
+    }
+
+    fn search_as_written(&self, known: Option<Candidate>) -> Option<Candidate> {
+        self.search(&self.part.written, self.probes.map_or(&[], |probes| &probes.care.is_sealed), known)
+    }
+
+    /// Searches among the forms of a circuit that computes the part. `is_sealed` marks its sums that stay whole.
+    fn search(&self, start: &Circuit, is_sealed: &[bool], known: Option<Candidate>) -> Option<Candidate> {
         let eighths = |count: Work| self.budget * count / 8;
         let mut pool = Vec::from_iter(known);
         pool.extend(self.price(self.part.written.clone()));
         if self.budget > 0 && self.meter.goes_on() {
-            // Only written gates are sealed.
-            let is_sealed = match (start, self.probes) {
-                (None, Some(probes)) => &probes.care.is_sealed[..],
-                _ => &[],
-            };
-            let start = start.unwrap_or(&self.part.written);
             let prepare = || self.probes.into_iter().for_each(Probes::prepare);
             let jobs = if self.probes.is_some() && start.size() >= PREPARED_SIZE { self.jobs } else { 1 };
             let (forms, work) = parallel::beside(jobs, prepare, || {
