@@ -1,12 +1,14 @@
 """The Python package: `optimize`, its guide, its types, and its manners towards the interpreter."""
 
 import doctest
+import os
 import random
 import re
 import signal
 import subprocess
 import sys
 import threading
+import time
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
@@ -121,19 +123,33 @@ def test_the_stubs_match_the_native_module(tmp_path):
     subprocess.run([sys.executable, "-m", "mypy.stubtest", "native"], cwd=tmp_path, check=True)
 
 
-def test_a_search_releases_the_gil_and_ends_on_ctrl_c():
-    rng = random.Random(0)
-    text = "y = " + " + ".join("*".join(f"x{rng.randrange(12)}" for _ in range(6)) for _ in range(400))
-    # The timer's thread needs the GIL to send the signal. Left alone, the search would run for days.
+RNG = random.Random(0)
+POLYNOMIAL = "y = " + " + ".join("*".join(f"x{RNG.randrange(12)}" for _ in range(6)) for _ in range(400))
+PRODUCT = "x = a*e + b*g; y = a*f + b*h; z = c*e + d*g; w = c*f + d*h"
+ENDLESS = {
+    "search": lambda: package.optimize(POLYNOMIAL, level=3, effort=10**8),
+    "proof": lambda: package.optimize(PRODUCT, level=1, effort=10**8, prove=True),
+    "loop": lambda: package.run("L: x = 1; goto L"),
+}
+
+
+@pytest.mark.parametrize("name", ENDLESS)
+def test_long_work_releases_the_gil_and_ends_on_ctrl_c(name):
+    threads = set(os.listdir("/proc/self/task"))
+    # The timer's thread needs the GIL to send the signal. Left alone, the work would run for days.
     timer = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
             timer.start()
-            package.optimize(text, level=3, effort=10**8)
+            ENDLESS[name]()
     finally:
         timer.cancel()
         signal.signal(signal.SIGINT, previous)
+    deadline = time.monotonic() + 60
+    while set(os.listdir("/proc/self/task")) - threads:
+        assert time.monotonic() < deadline, "the work goes on in the background"
+        time.sleep(0.05)
     assert package.optimize("y = 1 + 1").code == "y = 2\n"
 
 

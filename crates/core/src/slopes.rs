@@ -148,6 +148,8 @@ pub fn error_slopes(op: Op, [x, y]: [f64; 2], value: f64) -> [f64; 2] {
     match op {
         // An error passes through the kink too.
         Op::Math(Math::Abs) => [x.signum(), 0.0],
+        // The operand that is passed over may be NaN.
+        _ if op.extreme().is_some() => [f64::from(value == x), f64::from(value != x)],
         // A base that is not positive has a power only at whole exponents, which have no error.
         Op::Pow if x <= 0.0 => [in_doubles(op, 0, [x, y], value), 0.0],
         // The library has no digamma function, so this is a central difference.

@@ -61,8 +61,11 @@ fn weighted(op: Op, [a, b]: [&Lanes; 2], weight: &Lanes) -> [Lanes; 2] {
     let mut slopes = [*weight; 2];
     for lane in 0..LANES {
         let [first, second] = error_slopes(op, [a[lane], b[lane]], 0.0);
-        slopes[0][lane] *= first;
-        slopes[1][lane] *= second;
+        // What a choice passes by has no weight, and may be NaN.
+        if weight[lane] != 0.0 {
+            slopes[0][lane] *= first;
+            slopes[1][lane] *= second;
+        }
     }
     slopes
 }
@@ -152,9 +155,11 @@ impl<'a> Sweep<'a> {
                 std::array::from_fn(|lane| is_out[a][lane] | is_out[b][lane])
             };
             if step.op == Op::Select {
-                // What a choice passes by may be anything.
+                // What a choice, a minimum or a maximum passes by may be anything.
                 let condition = step.condition as usize;
                 own = std::array::from_fn(|lane| is_out[if self.values[condition][lane] == 0.0 { b } else { a }][lane]);
+            } else if step.op.extreme().is_some() {
+                own = std::array::from_fn(|lane| is_out[if value[lane] == self.values[a][lane] { a } else { b }][lane]);
             }
             let are_in = value.iter().fold(true, |all, x| all & (x.abs() >= sizes.start) & (x.abs() < sizes.end));
             if are_in {

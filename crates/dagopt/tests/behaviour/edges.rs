@@ -16,9 +16,9 @@ const SPOILT: f64 = 100.0;
 
 /// A value, and a bound on its rounding error in units of one rounding.
 #[derive(Clone, Copy)]
-struct Rounded {
-    value: f64,
-    bound: f64,
+pub struct Rounded {
+    pub value: f64,
+    pub bound: f64,
 }
 
 fn round(precision: Precision, x: f64) -> f64 {
@@ -49,7 +49,7 @@ fn apply(node: &Node, x: f64, y: f64) -> f64 {
     }
 }
 
-fn run(program: &Program, precision: Precision, point: &[f64]) -> HashMap<String, Rounded> {
+pub fn run(program: &Program, precision: Precision, point: &[f64]) -> HashMap<String, Rounded> {
     let (mut values, mut results) = (Vec::<Rounded>::new(), HashMap::new());
     let exact = |x: f64| Rounded { value: round(precision, x), bound: 0.0 };
     for node in program.nodes().unwrap() {
@@ -75,7 +75,7 @@ fn run(program: &Program, precision: Precision, point: &[f64]) -> HashMap<String
     results
 }
 
-fn parse(text: &str) -> Program {
+pub fn parse(text: &str) -> Program {
     dagopt::parse(text, &Default::default()).unwrap()
 }
 

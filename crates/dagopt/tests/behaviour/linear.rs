@@ -60,3 +60,12 @@ fn xors_cancel() {
     assert!(optimized.counts().operations() <= 18);
     assert_eq!(optimized.nodes().unwrap(), program.optimize(&options.jobs(3)).unwrap().nodes().unwrap());
 }
+
+#[test]
+fn a_sum_and_a_difference_at_hand_spare_two_products() {
+    let text = "u = (a + b)**2; v = (a - b)**2; y = 2*(a*c - b*d); z = 2*(a*d - b*c)";
+    let program = dagopt::parse(text, &Default::default()).unwrap();
+    let optimized = program.optimize(&Options::from(Level::O3).algebra(Algebra::Exact).effort(1)).unwrap();
+    assert!(program.check(&optimized).unwrap().is_equivalent());
+    assert!(optimized.counts().operations() <= 10);
+}

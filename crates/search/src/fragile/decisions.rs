@@ -32,6 +32,34 @@ pub(super) fn mark(marks: &mut Marks, frame: &Frame) {
     }
 }
 
+/// `fmax(k, x)` decides by whether `x` is NaN, so within `x` no NaN may vanish, as it does when `x - x` becomes 0. The
+/// gate finds the other ways, but what it mends goes through these identities again.
+pub(super) fn mark_vanishing_nans(marks: &mut Marks) {
+    let dag = marks.dag;
+    if !dag.dialect.is_floating_point {
+        return;
+    }
+    let mut is_passed_over = vec![false; dag.len()];
+    for node in marks.live().rev() {
+        let (op, operands) = (dag.op(node), dag.operands(node));
+        for (slot, operand) in operands.iter().enumerate() {
+            let passes_over = match op {
+                Op::Math(Math::Min | Math::Max) => slot == 1,
+                _ => matches!(op, Op::Math(Math::Fmin | Math::Fmax)),
+            };
+            is_passed_over[operand.index()] |= passes_over || is_passed_over[node.index()];
+        }
+        let vanishes = match (op, operands) {
+            (Op::Sub | Op::Div, &[a, b]) => a == b,
+            (Op::Mul, _) => operands.iter().any(|&factor| dag.integer(factor) == Some(0)),
+            _ => false,
+        };
+        if vanishes && is_passed_over[node.index()] {
+            marks.mark(node);
+        }
+    }
+}
+
 /// Whether each node is a whole number, given that the inputs, the elements and the calls are.
 fn whole_numbers(dag: &Dag) -> Vec<bool> {
     let mut is_whole: Vec<bool> = Vec::with_capacity(dag.len());

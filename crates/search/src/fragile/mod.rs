@@ -72,6 +72,7 @@ pub(crate) fn mark(block: &mut Block, frame: &Frame, range_of: InputRanges) {
     let (dag, uses) = (&block.dag, block.count_uses());
     let mut marks = Marks { dag, uses: &uses, is_fragile: dag.ids().map(|node| dag.head(node).is_grouped()).collect() };
     decisions::mark(&mut marks, frame);
+    decisions::mark_vanishing_nans(&mut marks);
     edges::mark(&mut marks, range_of);
     sums::mark(&mut marks);
     marks.spread();

@@ -137,3 +137,23 @@ impl Parities {
         (circuit, (1 + compared / COMPARED) as Work)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Parities;
+    use crate::algebra::testing::Sample;
+    use dagopt_core::{Arith, Random};
+
+    #[test]
+    fn both_kinds_of_factoring_compute_the_matrix() {
+        // Ones on five diagonals of a circulant matrix, which makes it invertible.
+        let row = |row: usize| [0, 1, 2, 4, 7].map(|step| format!("x{}", (row + step) % 16)).join(" xor ");
+        let text: String = (0..16).map(|place| format!("y{place} = {}\n", row(place))).collect();
+        let sample = Sample::new(&text, Arith::I32);
+        let matrix = Parities::of(&sample.part().written).unwrap();
+        assert!(matrix.inverse.is_some());
+        for weighs_inverse in [false, true] {
+            assert!(sample.is_computed_by(matrix.factored(weighs_inverse, &mut Random::new(1)).0));
+        }
+    }
+}

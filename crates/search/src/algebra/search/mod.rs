@@ -115,20 +115,8 @@ impl<'a> Lane<'a> {
 impl Task<'_> {
     /// A circuit that costs less than the part as written, and no more than `known`.
     pub fn improve(&self, known: Option<Candidate>) -> Option<Candidate> {
-        let (mut best, mut size) = (self.search_as_written(known.clone())?, self.part.written.size());
-        // A circuit that has shrunk much has other forms than the part had, and they may shrink again.
-        for turn in 1..=MOST_REPEATS {
-            let (task, start) = (
-                Task { budget: self.budget / REPEAT_SHARE, seed: combine(self.seed, turn), ..*self },
-                best.circuit.clone(),
-            );
-            let smaller = start.operations();
-            if !task.affords_repeating(&start) || smaller + size.div_ceil(SHRINKING_SHARE) > size {
-                break;
-            }
-            (best, size) = (task.search(&start, &[], Some(best))?, smaller);
-        }
-        best = self.search_rebased(best);
+        let best = self.search_as_written(known.clone()).and_then(|best| self.search_again(best));
+        let best = self.search_rebased(best)?;
         if self.meter.is_cancelled() {
             return None;
         }
@@ -140,24 +128,41 @@ impl Task<'_> {
         }
     }
 
+    /// A circuit that has shrunk much has other forms than the part had, and they may shrink again.
+    fn search_again(&self, mut best: Candidate) -> Option<Candidate> {
+        let mut size = self.part.written.size();
+        for turn in 1..=MOST_REPEATS {
+            let (task, start) = (
+                Task { budget: self.budget / REPEAT_SHARE, seed: combine(self.seed, turn), ..*self },
+                best.circuit.clone(),
+            );
+            let smaller = start.operations();
+            if !task.affords_repeating(&start) || smaller + size.div_ceil(SHRINKING_SHARE) > size {
+                break;
+            }
+            (best, size) = (task.search(&start, &[], Some(best))?, smaller);
+        }
+        Some(best)
+    }
+
     fn affords_repeating(&self, circuit: &Circuit) -> bool {
         let operations = circuit.operations();
         operations <= MOST_REPEATED && REPEAT_WORK * operations as Work <= self.budget
     }
 
     /// Searches again in another basis, if the circuit offers one and terms may cancel.
-    fn search_rebased(&self, old: Candidate) -> Candidate {
-        let start =
-            if self.probes.is_none() && self.affords_repeating(&old.circuit) { rebased(&old.circuit) } else { None };
+    fn search_rebased(&self, best: Option<Candidate>) -> Option<Candidate> {
+        let old = best.as_ref().map_or(&self.part.written, |best| &best.circuit);
+        let start = if self.probes.is_none() && self.affords_repeating(old) { rebased(old) } else { None };
         let Some(mut new) = start.and_then(|start| self.search(&start.circuit, &start.is_sealed, None)) else {
-            return old;
+            return best;
         };
         // Outputs that had nothing to gain may have lost their best form on the way.
-        for output in 0..old.circuit.outputs.len() {
-            let mixed = self.judge([new.circuit.spliced(&old.circuit, &old.circuit.outputs_sharing_with(output))]);
+        for output in 0..old.outputs.len() {
+            let mixed = self.price(new.circuit.spliced(old, &old.outputs_sharing_with(output)));
             new = mixed.filter(|mixed| mixed.cost < new.cost).unwrap_or(new);
         }
-        std::cmp::min_by_key(old, new, |candidate| candidate.cost)
+        best.into_iter().chain([new]).min_by_key(|candidate| candidate.cost)
     }
 
     fn search_as_written(&self, known: Option<Candidate>) -> Option<Candidate> {
