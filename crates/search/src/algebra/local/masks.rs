@@ -3,7 +3,7 @@
 //! One pass backwards finds the bits of each value that its readers demand. In `((a & 255) + b) & 255` those of the
 //! inner mask are the lowest eight, and it leaves them as they are.
 
-use dagopt_core::{Flags, Op};
+use dagopt_core::{Flags, Op, Var};
 
 use super::known_bits::{KnownBits, is_plain_integer};
 use crate::dag::{Block, Dag, NodeId, rebuild};
@@ -78,5 +78,15 @@ pub(super) fn simplify(block: &Block) -> Option<Block> {
         }
     }
     equals.iter().find(|equal| equal.is_some())?;
-    Some(rebuild(block, |out, node| equals[node.index()].map(|operand| out.copy(operand))).block)
+    // A value that may have changed loses its name, which a debugger or a reader would take for the old value.
+    let (mut block, mut has_changed) = (block.clone(), vec![false; dag.len()]);
+    for node in dag.ids().filter(|&node| is_plain_integer(dag.head(node))) {
+        let ty = dag.head(node).ty;
+        let is_partly_read = demands[node.index()].is_some_and(|bits| ty.wrap(bits as i64) != -1);
+        let reads_change = dag.operands(node).iter().any(|operand| has_changed[operand.index()]);
+        if is_partly_read && (reads_change || equals[node.index()].is_some()) {
+            (has_changed[node.index()], block.origins[node.index()].name) = (true, Var::NONE);
+        }
+    }
+    Some(rebuild(&block, |out, node| equals[node.index()].map(|operand| out.copy(operand))).block)
 }
