@@ -30,6 +30,13 @@ pub(crate) fn ranges(dag: &Dag, range_of: InputRanges) -> Vec<Interval> {
             (_, op @ Op::Select, &[_, a, b]) | (_, op, &[a, b]) => derive(op, of(a), of(b)),
             _ => Interval::ALL,
         };
+        // Where one operand is NaN, the result may be the other one, however they compare.
+        if dag.dialect.heeds_nan() && head.is_arithmetic() {
+            for slot in head.op.slots_passed_over().filter(|&slot| dag.value(operands[slot]).is_none()) {
+                let other = of(operands[1 - slot]);
+                range = Interval::around(&[range.low, range.high, other.low, other.high]);
+            }
+        }
         let sign = if head.clobbers() { None } else { sign_of_product(dag, node, &signs) };
         match sign {
             Some(Sign { unknown: 0, is_negative: true }) => range.high = range.high.min(0.0),

@@ -272,6 +272,15 @@ impl Op {
         if let Op::Math(function) = self { function.extreme() } else { None }
     }
 
+    /// The operands whose NaN it passes over, as `fmax` does.
+    pub fn slots_passed_over(self) -> std::ops::Range<usize> {
+        match self {
+            Op::Math(Math::Fmin | Math::Fmax) => 0..2,
+            Op::Math(Math::Min | Math::Max) => 1..2,
+            _ => 0..0,
+        }
+    }
+
     pub fn needs_integers(self) -> bool {
         self.definition().types == Types::Whole
     }

@@ -35,17 +35,18 @@ fn regrouping_keeps_each_meaning_at_nan() {
             let point =
                 Vec::from_iter((0..INPUTS).map(|input| VALUES[number / VALUES.len().pow(input) % VALUES.len()]));
             let [before, after] = [&written, &optimized].map(|program| run(program, Precision::Double, &point));
-            for (name, old) in before.iter().filter(|(_, old)| !old.value.is_nan()) {
+            for (name, old) in &before {
                 let (old, new) = (old.value, after[name].value);
-                assert!((new - old).abs() <= 1e-12 * old.abs(), "{name} is {new}, not {old}, at {point:?} in\n{text}");
+                let is_same = (new - old).abs() <= 1e-12 * old.abs() || old.is_nan() && new.is_nan();
+                assert!(is_same, "{name} is {new}, not {old}, at {point:?} in\n{text}");
             }
         }
     }
-    assert!(saved as u64 > 2 * PROGRAMS);
+    assert!(saved as u64 > PROGRAMS);
 }
 
 #[test]
-fn a_nan_that_is_passed_over_stays_one() {
+fn nans_infinities_and_zeros_are_chosen_as_written() {
     let options = Options::from(Level::O2).platform(Platform::ANY.floating_point(true));
     for (text, point) in [
         ("y = fmax(x1*sqrt(x0)*x2*sqrt(x0), -9)", [-1.0, 1.0, 1.0]),
@@ -53,6 +54,12 @@ fn a_nan_that_is_passed_over_stays_one() {
         ("y = min(x1, sin(x0)**2 + cos(x0)**2)", [f64::NAN, 3.0, 1.0]),
         ("y = max(x1, x0 - x0)", [f64::INFINITY, -3.0, 1.0]),
         ("y = fmin(x0/x0 + 0*x2, x1)", [0.0, 3.0, 1.0]),
+        ("y = min(x0*max(-1, x2*x2 + 1), x1*max(-1, x2*x2 + 1))", [1.0, 2.0, f64::NAN]),
+        ("y = fmin(minimum(x0, maximum(x0, x1)), x2)", [1.0, f64::NAN, 5.0]),
+        ("y = tanh(fmin(x0*cosh(x2), x1*cosh(x2)))", [0.0, 1.0, 800.0]),
+        ("y = exp(max(x0 - x2, x1 - x2))", [1.0, f64::INFINITY, f64::INFINITY]),
+        ("y = exp(-1/fmax(fmax(x0, x1), x2)); z = fmax(x0, x2)", [0.0, -0.0, -1.0]),
+        ("y = fmin(x0 + 2**52, x1 + 2**52) - 2**52", [0.3, 2.7, 0.0]),
     ] {
         let written = parse(text);
         let [old, new] =

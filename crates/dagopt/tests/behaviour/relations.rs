@@ -56,6 +56,7 @@ fn only_exact_algebra_lets_the_terms_of_a_relation_cancel() {
         ("y = (x1 + x2*cos(x0))**2 + (x2*sin(x0))**2", vec![PI - 1e-7, 1.1, 1.1]),
         ("y = (x1 - x2*sin(x0))**2 + (x2*cos(x0))**2", vec![FRAC_PI_2 - 1e-7, 1.1, 1.1]),
         ("y = (x1 + x2*sin(x0 + x3))**2 + (x2*cos(x0 + x3))**2", vec![-FRAC_PI_2 - 1e-7, 1.1, 1.1, 0.0]),
+        ("y = x2*x2 + (x1*cos(x0) + x1)**2 + (x1*sin(x0))**2", vec![PI - 1e-8, 1.0, 1e-9]),
         ("y = (x1 - sqrt(x0))*(x1 - sqrt(x0)) + 2*x2*x1*sqrt(x0)", vec![1.21 + 1e-9, 1.1, 0.0]),
     ];
     for (place, (text, point)) in cases.into_iter().enumerate() {

@@ -5,8 +5,9 @@
 
 use std::cmp::min_by_key;
 
-use dagopt_core::{Cost, Error, Level};
+use dagopt_core::{Cost, Error, Level, Op};
 
+use super::relations::Reach;
 use super::stable::LastGate;
 use super::{Search, improve_parts, local, relations, settle};
 use crate::dag::Block;
@@ -15,6 +16,12 @@ use crate::ranges::InputRanges;
 /// -O3 goes on with at most so many versions, and with none that is behind by more than one in this many after -O2.
 const MOST_DEEPENED: usize = 2;
 const CATCHING_UP: usize = 3;
+/// The search does not start from the written form if the first reduction saves one in so many of its operations, and at
+/// least so many.
+const OUTDONE_SHARE: usize = 5;
+const OUTDONE_OPERATIONS: usize = 32;
+/// A block of more nodes than this gets its relations and local rewrites only before the search.
+const MOST_POLISHED: usize = 20_000;
 
 pub(super) struct Contest<'a> {
     pub gate: &'a LastGate,
@@ -42,6 +49,7 @@ impl Contest<'_> {
             let sound = base.has_passed_gate.then(|| base.block.clone());
             for start in local::with_fewer_calls(&base.block, self.search)?.into_iter().chain([base.block]) {
                 let (start, result) = settle(start, self.ranges, self.search)?;
+                let result = self.polished(result, &start)?;
                 let result = self.mended_cautiously(result, sound.as_ref().unwrap_or(&self.gate.written))?;
                 trials.push(Trial { total: self.cost(&result).total, start, result });
             }
@@ -63,26 +71,43 @@ impl Contest<'_> {
 
     fn bases(&self) -> Result<Vec<Base>, Error> {
         let simple = local::simplify(&self.gate.written, self.search.options)?;
-        let reduced = relations::reduced(&simple, self.ranges, self.search);
+        let reaches: &[Reach] = if simple.dag.dialect.keeps_accuracy {
+            &[Reach::Brackets]
+        } else {
+            &[Reach::Brackets, Reach::Degree, Reach::Sines]
+        };
+        let reduced = relations::reduced(&simple, reaches, self.ranges, self.search);
         let mut bases = vec![Base { block: simple, has_passed_gate: false }];
-        for (turn, block) in reduced.into_iter().enumerate() {
-            let last = &bases[bases.len() - 1];
-            let block =
-                self.mended(block, if last.has_passed_gate { &last.block } else { &self.gate.written }, Level::O2)?;
-            // If the first reduction is shorter already, the written form has nothing more to offer.
-            if turn == 0 && self.cost(&block).total < self.cost(&last.block).total {
-                bases.clear();
-            }
-            bases.push(Base { block, has_passed_gate: true });
+        let written = self.cost(&bases[0].block).total;
+        for block in reduced {
+            bases.push(Base { block: self.mended(block, &self.gate.written, Level::O2)?, has_passed_gate: true });
+        }
+        let saving = bases.get(1).map_or(0, |first| written.saturating_sub(self.cost(&first.block).total));
+        if saving >= (written / OUTDONE_SHARE).max(OUTDONE_OPERATIONS * self.search.model.unit()) {
+            bases.remove(0);
         }
         Ok(bases)
+    }
+
+    /// The search can bring together what a relation or a local rewrite needs, as it does in `(x/r)*(y/r)` for a root `r`
+    /// and in `c*(a & b) + c*(a | b)`.
+    fn polished(&self, block: Block, start: &Block) -> Result<Block, Error> {
+        if block.dag.len() > MOST_POLISHED || self.cost(&block) >= self.cost(start) {
+            return Ok(block);
+        }
+        let mut versions = relations::reduced(&block, &[Reach::Brackets], self.ranges, self.search);
+        let has_laws = |op: Op| matches!(op, Op::And | Op::Or | Op::Xor) || op.extreme().is_some();
+        if block.dag.ids().any(|node| has_laws(block.dag.op(node))) {
+            versions.push(local::simplify(versions.last().unwrap_or(&block), self.search.options)?);
+        }
+        Ok(versions.into_iter().fold(block, |best, version| min_by_key(best, version, |block| self.cost(block).total)))
     }
 
     /// What -O3 makes of `start`, unless `best` is better.
     fn deepened(&self, start: &Block, best: Block) -> Result<Block, Error> {
         let search =
             |start| improve_parts(start, self.ranges, Level::O3, false, self.search).map(|result| result.block);
-        let mut deeper = search(start)?;
+        let mut deeper = self.polished(search(start)?, start)?;
         if self.cost(&deeper) >= self.cost(&best) {
             return Ok(best);
         }
@@ -114,12 +139,16 @@ impl Contest<'_> {
         if !is_spoilt.contains(&true) {
             return Ok(block);
         }
-        let cautious =
-            improve_parts(&local::simplify(sound, self.search.options)?, self.ranges, Level::O2, true, self.search)?
-                .block;
+        let simple = local::simplify(sound, self.search.options)?;
+        let cautious = improve_parts(&simple, self.ranges, Level::O2, true, self.search)?.block;
         let cautious = self.mended(cautious, sound, Level::O2)?;
         let [from_sound, from_cautious] = [sound, &cautious].map(|sound| self.gate.mend(&block, &is_spoilt, sound));
         let mended = min_by_key(from_sound, from_cautious, |block| self.cost(block));
-        Ok(min_by_key(mended, cautious, |block| self.cost(block)))
+        let best = min_by_key(mended, cautious, |block| self.cost(block));
+        // Results in two forms share little, so no search at all may do better.
+        if self.cost(&simple) < self.cost(&best) && !self.spoilt(&simple, Level::O2)?.contains(&true) {
+            return Ok(simple);
+        }
+        Ok(best)
     }
 }

@@ -158,17 +158,19 @@ fn same_operands(dag: &mut Dag, head: Head, x: NodeId, other: NodeId) -> Option<
 
 /// `a + -b` ==> `a - b`, and `-a * -b` ==> `a * b`
 fn cancelling_signs(dag: &mut Dag, head: Head, a: NodeId, b: NodeId) -> Option<NodeId> {
-    let (op, operands) = match (head.op, negated(dag, a), negated(dag, b)) {
-        (Op::Add, _, Some(b)) => (Op::Sub, [a, b]),
-        (Op::Add, Some(a), _) => (Op::Sub, [b, a]),
-        (Op::Sub, _, Some(b)) => (Op::Add, [a, b]),
-        (Op::Mul, Some(a), Some(b)) => (Op::Mul, [a, b]),
-        (Op::Div, Some(a), Some(b)) if !head.ty.is_int() => (Op::Div, [a, b]),
+    let (op, operands, negations): (_, _, &[NodeId]) = match (head.op, negated(dag, a), negated(dag, b)) {
+        (Op::Add, _, Some(y)) => (Op::Sub, [a, y], &[b]),
+        (Op::Add, Some(x), _) => (Op::Sub, [b, x], &[a]),
+        (Op::Sub, _, Some(y)) => (Op::Add, [a, y], &[b]),
+        (Op::Mul, Some(x), Some(y)) => (Op::Mul, [x, y], &[a, b]),
+        (Op::Div, Some(x), Some(y)) if !head.ty.is_int() => (Op::Div, [x, y], &[a, b]),
         _ => return None,
     };
     // If neither the negations nor the operation overflowed, the new operation does not.
-    let negations = [a, b].into_iter().filter(|&operand| !operands.contains(&operand) && head.ty.is_int());
-    let flags = negations.fold(head.flags, |flags, negation| flags.merge(dag.head(negation).flags));
+    let mut flags = head.flags;
+    if head.ty.is_int() {
+        flags = negations.iter().fold(flags, |flags, &negation| flags.merge(dag.head(negation).flags));
+    }
     Some(dag.insert(Head { op, flags, ..head }, &operands))
 }
 

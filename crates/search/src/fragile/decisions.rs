@@ -43,11 +43,7 @@ pub(super) fn mark_vanishing_nans(marks: &mut Marks) {
     for node in marks.live().rev() {
         let (op, operands) = (dag.op(node), dag.operands(node));
         for (slot, operand) in operands.iter().enumerate() {
-            let passes_over = match op {
-                Op::Math(Math::Min | Math::Max) => slot == 1,
-                _ => matches!(op, Op::Math(Math::Fmin | Math::Fmax)),
-            };
-            is_passed_over[operand.index()] |= passes_over || is_passed_over[node.index()];
+            is_passed_over[operand.index()] |= op.slots_passed_over().contains(&slot) || is_passed_over[node.index()];
         }
         let vanishes = match (op, operands) {
             (Op::Sub | Op::Div, &[a, b]) => a == b,

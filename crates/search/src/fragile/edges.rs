@@ -127,3 +127,24 @@ pub(super) fn mark_ratios(marks: &mut Marks) {
         }
     }
 }
+
+/// The minima and maxima within a divisor. Their order chooses between 0 and -0, and so the sign of an infinity.
+pub(super) fn mark_signed_zeros(marks: &mut Marks) {
+    let dag = marks.dag;
+    if !dag.dialect.is_floating_point {
+        return;
+    }
+    let mut is_divisor = vec![false; dag.len()];
+    for node in marks.live().rev() {
+        let (op, operands) = (dag.op(node), dag.operands(node));
+        if is_divisor[node.index()] {
+            zero_with(dag, node).unwrap_or_default().iter().for_each(|factor| is_divisor[factor.index()] = true);
+            if op.extreme().is_some() {
+                marks.mark(node);
+            }
+        }
+        if matches!(op, Op::Div | Op::Pow) && has_edge(dag, node) {
+            is_divisor[operands[usize::from(op == Op::Div)].index()] = true;
+        }
+    }
+}

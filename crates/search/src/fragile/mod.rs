@@ -77,6 +77,7 @@ pub(crate) fn mark(block: &mut Block, frame: &Frame, range_of: InputRanges) {
     sums::mark(&mut marks);
     marks.spread();
     edges::mark_ratios(&mut marks);
+    edges::mark_signed_zeros(&mut marks);
     for (node, is_fragile) in dag.ids().zip(marks.is_fragile) {
         block.dag.set_fragile(node, is_fragile);
     }

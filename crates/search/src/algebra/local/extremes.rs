@@ -80,6 +80,10 @@ fn chain(dag: &mut Dag, function: Math, ty: Ty, operands: impl IntoIterator<Item
 }
 
 impl Extremes<'_> {
+    fn heeds_nan(&self, ty: Ty) -> bool {
+        ty == Ty::REAL && self.dag.dialect.heeds_nan()
+    }
+
     /// The operands of a minimum or a maximum without its brackets, from left to right.
     fn members(&self, node: NodeId) -> Vec<NodeId> {
         let (mut members, mut pending) = (Vec::new(), vec![node]);
@@ -96,11 +100,11 @@ impl Extremes<'_> {
     /// Whether `member` is a maximum that distributes over the minimum `node`, or the other way round. At NaN,
     /// `fmin(fmax(a, y), fmax(b, y))` is `y`, and `fmax(fmin(a, b), y)` is not.
     fn is_opposite(&self, node: NodeId, function: Math, member: NodeId) -> bool {
-        let skips_nan = matches!(function, Math::Fmin | Math::Fmax) && self.dag.head(node).ty == Ty::REAL;
+        let skips_nan = matches!(function, Math::Fmin | Math::Fmax) && self.heeds_nan(self.dag.head(node).ty);
         self.dag.op(member) == Op::Math(opposite(function))
             && is_semilattice(self.dag, node)
             && is_semilattice(self.dag, member)
-            && !(skips_nan && self.dag.dialect.heeds_nan())
+            && !skips_nan
     }
 
     /// Each monotone step with which a real value ends.
@@ -118,6 +122,12 @@ impl Extremes<'_> {
             (Op::Sub, &[a, b]) => vec![step(Some(b), false, true), step(Some(a), true, false)],
             (Op::Mul, &[a, b]) => [b, a].into_iter().filter_map(by_sign).collect(),
             (Op::Div, &[_, b]) => Vec::from_iter(by_sign(b)),
+            // `sqrt(x*x)` does better as `abs(x)`.
+            (Op::Math(Math::Sqrt), &[x])
+                if self.dag.op(x) == Op::Mul && self.dag.operands(x)[0] == self.dag.operands(x)[1] =>
+            {
+                Vec::new()
+            }
             (Op::Math(function), &[x]) => {
                 // `min(sqrt(4), sqrt(-1))` is 2.
                 let range = self.ranges[x.index()];
@@ -135,6 +145,12 @@ impl Extremes<'_> {
         for (place, &member) in members.iter().enumerate().filter(|(_, member)| self.uses[member.index()] == 1) {
             let mut steps = self.steps(member);
             steps.retain(|step| step.rises || self.dag.dialect.platform.has(opposite(function)));
+            // With an infinite `k`, `a - k` may be a NaN that was passed over, and `max(a, b)` would pick just that `a`.
+            if self.dag.dialect.heeds_nan() && !self.dag.op(node).slots_passed_over().is_empty() {
+                steps.retain(|step| {
+                    step.other.is_none_or(|other| self.ranges[other.index()].largest_size().is_finite())
+                });
+            }
             if self.is_opposite(node, function, member) {
                 let step =
                     |other| Step { op: self.dag.op(member), other: Some(other), is_other_first: false, rises: true };
@@ -170,9 +186,15 @@ impl Extremes<'_> {
         }
         let mut members = self.members(node);
         let (count, all) = (members.len(), FxHashSet::from_iter(members.iter().copied()));
-        // min(a, max(a, b)) ==> a
+        // min(a, max(a, b)) ==> a, unless `b` may be NaN
         members.retain(|&member| {
-            !self.is_opposite(node, function, member) || !self.members(member).iter().any(|inner| all.contains(inner))
+            // One that others read too is not gone through for each of them.
+            let inner = || {
+                if self.uses[member.index()] == 1 { self.members(member) } else { self.dag.operands(member).to_vec() }
+            };
+            self.heeds_nan(head.ty)
+                || !self.is_opposite(node, function, member)
+                || !inner().iter().any(|inner| all.contains(inner))
         });
         let groups = self.groups(node, function, &members);
         if groups.is_empty() && members.len() == count {
@@ -203,7 +225,10 @@ impl Extremes<'_> {
         if step.is_other_first {
             operands.reverse();
         }
-        Some(dag.insert(Head::new(step.op, Ty::REAL), &operands))
+        // The marks did not see `(min(a, b) + k) - k` as a sum that is undone.
+        let mut head = Head::new(step.op, Ty::REAL);
+        head.set_fragile(dag.dialect.heeds_nan() && matches!(step.op, Op::Add | Op::Sub));
+        Some(dag.insert(head, &operands))
     }
 
     /// `min(max(a, y, z), max(b, y, z))` ==> `max(min(a, b), y, z)`
@@ -214,13 +239,19 @@ impl Extremes<'_> {
             let own = FxHashSet::from_iter(list);
             common.retain(|member| own.contains(member));
         }
+        let all = FxHashSet::from_iter(common.iter().copied());
+        // A member of which nothing is left would absorb the others, and their NaNs.
+        if self.heeds_nan(ty) && lists.iter().any(|list| list.iter().all(|member| all.contains(member))) {
+            let last = common[common.len() - 1];
+            common.retain(|&member| member != last);
+        }
         let taken = FxHashSet::from_iter(&common);
         lists.iter_mut().for_each(|list| list.retain(|member| !taken.contains(member)));
         let mut rest = |list: &Vec<NodeId>| {
             let members: Vec<NodeId> = list.iter().map(|&member| out.copy(member)).collect();
             chain(&mut out.new.dag, opposite(function), ty, members)
         };
-        // A member of which nothing is left absorbs all the others.
+
         let rests: Option<Vec<NodeId>> = lists.iter().map(&mut rest).collect();
         let (common, dag) = (rest(&common), &mut out.new.dag);
         let inner = rests.and_then(|rests| chain(dag, function, ty, rests));

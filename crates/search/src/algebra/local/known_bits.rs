@@ -12,7 +12,22 @@ pub(super) struct Bits {
 }
 
 impl Bits {
-    const UNKNOWN: Bits = Bits { must: 0, may: -1 };
+    pub const UNKNOWN: Bits = Bits { must: 0, may: -1 };
+
+    /// How many are known.
+    pub fn count(self) -> u32 {
+        (self.must ^ self.may).count_zeros()
+    }
+
+    /// Those of a value that is one of the two.
+    fn either(self, other: Bits) -> Bits {
+        Bits { must: self.must & other.must, may: self.may | other.may }
+    }
+
+    /// Those of a value from zero up to this one, which is not negative.
+    fn at_most(self) -> Bits {
+        Bits { must: 0, may: i64::MAX >> (self.may.leading_zeros() - 1) }
+    }
 
     fn value(self) -> Option<i64> {
         (self.must == self.may).then_some(self.must)
@@ -48,9 +63,7 @@ impl KnownBits {
             (Op::Const, _) => dag.integer(node).map(|value| Bits { must: value, may: value })?,
             (Op::Compare(_), _) => Bits { must: 0, may: 1 },
             (Op::Truncate | Op::ZeroExtend | Op::SignExtend, &[x]) => monotone(head, [self.of(x)])?,
-            (Op::Select, &[_, a, b]) => {
-                Bits { must: self.of(a).must & self.of(b).must, may: self.of(a).may | self.of(b).may }
-            }
+            (Op::Select, &[_, a, b]) => self.of(a).either(self.of(b)),
             (op, &[a, b]) => match (op, self.of(a), self.of(b)) {
                 (_, Bits::UNKNOWN, Bits::UNKNOWN) => return None,
                 (Op::And | Op::Or, a, b) => monotone(head, [a, b])?,
@@ -59,6 +72,13 @@ impl KnownBits {
                     Bits { must: a.must & !b.may | b.must & !a.may, may: (a.may | b.may) & !(a.must & b.must) }
                 }
                 (Op::Add | Op::Sub | Op::Mul, a, b) => arithmetic(op, head.ty, a, b),
+                // A division by zero stays to fail.
+                (_, _, b) if b.may == 0 => return None,
+                (Op::UnsignedRem, _, b) if b.may >= 0 => b.at_most(),
+                (Op::Rem, a, b) if a.may >= 0 && b.may >= 0 => Bits { may: a.may.min(b.may), ..a }.at_most(),
+                (Op::Shr | Op::UnsignedShr | Op::UnsignedDiv | Op::UnsignedRem, a, _) if a.may >= 0 => a.at_most(),
+                (Op::Div, a, b) if a.may >= 0 && b.may >= 0 => a.at_most(),
+                (op, a, b) if op.extreme().is_some() => a.either(b),
                 _ => return None,
             },
             _ => return None,
@@ -97,7 +117,7 @@ fn arithmetic(op: Op, ty: Ty, a: Bits, b: Bits) -> Bits {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use dagopt_core::Dialect;
+    use dagopt_core::{Dialect, Math};
 
     /// Every pair of patterns of three bits, and every pair of values that fits them.
     #[test]
@@ -107,14 +127,18 @@ mod tests {
         let patterns = (-4..4).flat_map(|must| (-4..4).map(move |may| Bits { must, may }));
         let cases: Vec<(Bits, i64)> =
             patterns.flat_map(|bits| (-4..4).filter(move |&x| fits(bits, x)).map(move |x| (bits, x))).collect();
-        for op in [Op::Add, Op::Sub, Op::Mul, Op::And, Op::Or, Op::Xor, Op::Shl, Op::Shr, Op::UnsignedShr] {
+        let quotients = [Op::Div, Op::Rem, Op::UnsignedDiv, Op::UnsignedRem, Op::Math(Math::Min), Op::Math(Math::Max)];
+        for op in [Op::Add, Op::Sub, Op::Mul, Op::And, Op::Or, Op::Xor, Op::Shl, Op::Shr, Op::UnsignedShr]
+            .into_iter()
+            .chain(quotients)
+        {
             let (mut dag, head) = (Dag::new(Dialect::plain(ty), false, 3), Head::new(op, ty));
             let inputs = [0, 1].map(|_| dag.append(Head::new(Op::Input, ty), &[]));
             let node = dag.append(head, &inputs);
             for (&(a, x), &(b, y)) in cases.iter().flat_map(|a| cases.iter().map(move |b| (a, b))) {
                 let bits = KnownBits(vec![a, b]).infer(&dag, node).unwrap_or(Bits::UNKNOWN);
-                let value = eval::apply(head, &[&Value::Int(x), &Value::Int(y)], 0).unwrap().to_i64().unwrap();
-                assert!(fits(bits, value), "{x} {op:?} {y}");
+                let value = eval::apply(head, &[&Value::Int(x), &Value::Int(y)], 0).ok();
+                assert!(value.is_none_or(|value| fits(bits, value.to_i64().unwrap())), "{x} {op:?} {y}");
             }
         }
     }

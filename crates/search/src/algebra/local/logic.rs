@@ -2,8 +2,9 @@
 //!
 //! A node is seen as a function of up to four earlier ones, its cut. Its truth table holds its value for each way to
 //! make those all zeros or all ones. If fewer operations give that table than the node has to itself, they replace it.
+//! The table also decides plain sums of such functions, so a sum can give way to a bitwise operation within other ones.
 
-use dagopt_core::{Head, Op};
+use dagopt_core::{Head, Op, Ty};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -16,27 +17,50 @@ const MOST_NEW: usize = 3;
 /// How many searches for that many operations one block may have. Each takes about 0.1 ms.
 const MOST_DEEP_SEARCHES: usize = 20_000;
 
+type Rows = [i64; 1 << MOST_LEAVES];
+
 /// Equal tables are equal functions.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Table {
-    rows: [i64; 1 << MOST_LEAVES],
+    rows: Rows,
+    /// Whether it is a sum that no bitwise function equals.
+    is_sum: bool,
 }
 
 impl Table {
-    fn of(row: impl FnMut(usize) -> i64) -> Table {
-        Table { rows: std::array::from_fn(row) }
+    fn bitwise(rows: Rows) -> Table {
+        Table { rows, is_sum: false }
     }
 
     fn is_constant(&self) -> bool {
         self.rows.iter().all(|&row| row == self.rows[0])
     }
+
+    /// Whether it is a constant, or treats all bits alike.
+    fn is_uniform(&self) -> bool {
+        self.rows.iter().all(|&row| row == 0 || row == -1) || self.is_constant()
+    }
+
+    /// `None` where a table no longer decides the function: for a mask under a sum, or a sum under a mask.
+    fn apply(op: Op, ty: Ty, a: &Table, b: &Table) -> Option<Table> {
+        // A sum in which nothing is carried is an `or`, whatever masks its terms have.
+        let are_apart = !a.is_sum && !b.is_sum && a.rows.iter().zip(b.rows).all(|(a, b)| a & b == 0);
+        let is_sum = op == Op::Sub || op == Op::Add && !are_apart;
+        if ![a, b].iter().all(|x| if is_sum { x.is_sum || x.is_uniform() } else { !x.is_sum }) {
+            return None;
+        }
+        let table = Table::bitwise(std::array::from_fn(|row| word(op, ty, a.rows[row], b.rows[row])));
+        Some(Table { is_sum: is_sum && !table.is_uniform(), ..table })
+    }
 }
 
-fn word(op: Op, a: i64, b: i64) -> i64 {
+fn word(op: Op, ty: Ty, a: i64, b: i64) -> i64 {
     match op {
         Op::And => a & b,
         Op::Or => a | b,
-        _ => a ^ b,
+        Op::Xor => a ^ b,
+        Op::Add => ty.wrap(a.wrapping_add(b)),
+        _ => ty.wrap(a.wrapping_sub(b)),
     }
 }
 
@@ -60,6 +84,7 @@ struct Term {
 /// The terms that exist already or could be made, in the search for one table.
 struct Terms<'a> {
     dag: &'a Dag,
+    ty: Ty,
     ops: &'a [Op],
     all: Vec<Term>,
 }
@@ -71,18 +96,23 @@ impl Terms<'_> {
     }
 
     fn constant(&mut self, value: i64) -> usize {
-        self.push(Term { table: Table::of(|_| value), source: Source::Constant, leaves: 0, repeats: false })
+        self.push(Term {
+            table: Table::bitwise(std::array::from_fn(|_| value)),
+            source: Source::Constant,
+            leaves: 0,
+            repeats: false,
+        })
     }
 
-    fn gate(&self, op: Op, first: usize, second: usize) -> Term {
+    fn gate(&self, op: Op, first: usize, second: usize) -> Option<Term> {
         let (a, b) = (&self.all[first], &self.all[second]);
         let (leaves, repeats) = (a.leaves | b.leaves, a.repeats || b.repeats || a.leaves & b.leaves != 0);
-        Term {
-            table: Table::of(|row| word(op, a.table.rows[row], b.table.rows[row])),
+        Some(Term {
+            table: Table::apply(op, self.ty, &a.table, &b.table)?,
             source: Source::Gate(op, first, second),
             leaves,
             repeats,
-        }
+        })
     }
 
     /// Each read of an undefined value may see another one, so a new term must read it only once.
@@ -90,17 +120,21 @@ impl Terms<'_> {
         !(term.repeats && self.dag.dialect.undefined_values)
     }
 
-    /// Each operation on one term of `left` and one of `right`.
+    /// Each operation on one term of `left` and one of `right`, in either order.
     fn pairs<'b>(&'b self, left: &'b [usize], right: &'b [usize]) -> impl Iterator<Item = (Op, usize, usize)> + 'b {
         let is_symmetric = std::ptr::eq(left, right);
         let pairs = left
             .iter()
             .flat_map(move |&a| right.iter().filter(move |&&b| !is_symmetric || a < b).map(move |&b| (a, b)));
-        pairs.flat_map(|(a, b)| self.ops.iter().map(move |&op| (op, a, b)))
+        pairs.flat_map(|(a, b)| {
+            self.ops
+                .iter()
+                .flat_map(move |&op| [(op, a, b), (op, b, a)].into_iter().take(1 + usize::from(op == Op::Sub)))
+        })
     }
 
     fn combine(&mut self, left: &[usize], right: &[usize]) -> Vec<usize> {
-        let gates = self.pairs(left, right).map(|(op, a, b)| self.gate(op, a, b));
+        let gates = self.pairs(left, right).filter_map(|(op, a, b)| self.gate(op, a, b));
         let gates: Vec<Term> = gates.filter(|gate| self.is_allowed(gate)).collect();
         gates.into_iter().map(|gate| self.push(gate)).collect()
     }
@@ -109,10 +143,10 @@ impl Terms<'_> {
     fn find(&mut self, target: &Table, left: &[usize], right: &[usize]) -> Option<usize> {
         let fits = |&(op, a, b): &(Op, usize, usize)| {
             let (a, b) = (&self.all[a].table.rows, &self.all[b].table.rows);
-            (0..a.len()).all(|row| word(op, a[row], b[row]) == target.rows[row])
+            (0..a.len()).all(|row| word(op, self.ty, a[row], b[row]) == target.rows[row])
         };
-        let mut gates = self.pairs(left, right).filter(fits).map(|(op, a, b)| self.gate(op, a, b));
-        let gate = gates.find(|gate| self.is_allowed(gate));
+        let mut gates = self.pairs(left, right).filter(fits).filter_map(|(op, a, b)| self.gate(op, a, b));
+        let gate = gates.find(|gate| gate.table == *target && self.is_allowed(gate));
         drop(gates);
         Some(self.push(gate?))
     }
@@ -125,10 +159,12 @@ impl Terms<'_> {
             let constant = self.constant(match op {
                 Op::And => any,
                 Op::Or => all,
-                _ => wanted ^ own,
+                Op::Xor => wanted ^ own,
+                Op::Add => word(Op::Sub, self.ty, wanted, own),
+                _ => word(Op::Add, self.ty, wanted, own),
             });
-            let gate = self.gate(op, term, constant);
-            if gate.table == *target && self.dag.dialect.immediates {
+            let gate = if op == Op::Sub { self.gate(op, constant, term) } else { self.gate(op, term, constant) };
+            if let Some(gate) = gate.filter(|gate| gate.table == *target && self.dag.dialect.immediates) {
                 return Some(self.push(gate));
             }
             self.all.pop();
@@ -167,9 +203,14 @@ impl Terms<'_> {
     }
 }
 
+pub(super) fn is_bitwise(op: Op) -> bool {
+    matches!(op, Op::And | Op::Or | Op::Xor)
+}
+
 /// Whether a table can be made for a node from those of its operands.
-pub(super) fn is_bitwise(dag: &Dag, node: NodeId) -> bool {
-    dag.head(node).is_plain() && matches!(dag.op(node), Op::And | Op::Or | Op::Xor)
+fn is_inner(dag: &Dag, node: NodeId) -> bool {
+    let head = dag.head(node);
+    head.is_plain() && (is_bitwise(head.op) || matches!(head.op, Op::Add | Op::Sub) && head.ty.is_int())
 }
 
 /// The operations between a node and a cut, in order, and the leaves of that cut.
@@ -195,7 +236,7 @@ impl Cone {
 
     /// Opens the leaf that adds the fewest others, so that paths which part come together again.
     fn grow(&mut self, dag: &Dag) -> bool {
-        let choices = self.leaves.iter().filter(|&&leaf| is_bitwise(dag, leaf));
+        let choices = self.leaves.iter().filter(|&&leaf| is_inner(dag, leaf));
         let best = choices.map(|&leaf| (self.new_leaves(dag, leaf).count(), std::cmp::Reverse(leaf))).min();
         let best = best.filter(|best| self.leaves.len() + best.0 <= MOST_LEAVES + 1 && self.inner.len() < MOST_INNER);
         best.map(|best| self.open(dag, best.1.0)).is_some()
@@ -203,7 +244,8 @@ impl Cone {
 
     /// Only mixed operators, on a value that is read twice or on two constants, can be simpler than the parts make them.
     fn is_promising(&self, dag: &Dag) -> bool {
-        let is_mixed = self.inner.iter().any(|&node| dag.op(node) != dag.op(self.inner[0]));
+        let ops = || self.inner.iter().map(|&node| dag.op(node));
+        let is_mixed = ops().any(is_bitwise) && ops().any(|op| op != dag.op(self.inner[0]));
         let has_constant =
             self.inner.iter().flat_map(|&node| dag.operands(node)).any(|&read| dag.value(read).is_some());
         is_mixed && self.inner.len() >= self.leaves.len() + usize::from(has_constant)
@@ -228,10 +270,16 @@ pub(super) struct Logic {
 }
 
 impl Logic {
+    /// All passes over a block share one allowance of deep searches.
+    pub fn begin_pass(&mut self) {
+        self.savings.clear();
+    }
+
     /// The new node for an old one, if there is a cheaper one. `uses` are those of the old nodes.
     pub fn simplify(&mut self, out: &mut Rebuilder, node: NodeId, uses: &[u32]) -> Option<NodeId> {
         let (dag, head) = (&out.old.dag, out.old.dag.head(node));
-        if !is_bitwise(dag, node) {
+        let reads_bits = || dag.operands(node).iter().any(|&operand| is_bitwise(dag.op(operand)));
+        if !is_inner(dag, node) || !(is_bitwise(head.op) || reads_bits()) {
             return None;
         }
         let (mut cone, mut best) = (Cone::default(), None::<(usize, Terms, usize)>);
@@ -257,12 +305,14 @@ impl Logic {
 
 /// The terms of a cone, those of them that stay in any case, and the table of its last node.
 fn tables<'a>(dag: &'a Dag, cone: &Cone, private: &[NodeId]) -> Option<(Terms<'a>, Vec<usize>, Table)> {
+    let has_sums = cone.inner.iter().any(|&node| !is_bitwise(dag.op(node)));
     // Bril has neither constant operands nor xor.
-    let ops: &[Op] = if dag.dialect.immediates { &[Op::And, Op::Or, Op::Xor] } else { &[Op::And, Op::Or] };
-    let mut terms = Terms { dag, ops, all: Vec::new() };
+    let count = if !dag.dialect.immediates { 2 } else { 3 + 2 * usize::from(has_sums) };
+    let ops = &[Op::And, Op::Or, Op::Xor, Op::Add, Op::Sub][..count];
+    let mut terms = Terms { dag, ty: dag.head(cone.inner[0]).ty, ops, all: Vec::new() };
     let mut places = SmallVec::<[(NodeId, usize); 2 * MOST_INNER]>::new();
     for (bit, &leaf) in cone.leaves.iter().enumerate() {
-        let table = Table::of(|row| -((row >> bit & 1) as i64));
+        let table = Table::bitwise(std::array::from_fn(|row| -((row >> bit & 1) as i64)));
         places.push((leaf, terms.push(Term { table, source: Source::Node(leaf), leaves: 1 << bit, repeats: false })));
     }
     for &node in &cone.inner {
@@ -274,7 +324,7 @@ fn tables<'a>(dag: &'a Dag, cone: &Cone, private: &[NodeId]) -> Option<(Terms<'a
                 .map(|place| place.1)
                 .or_else(|| Some(terms.constant(dag.integer(operand)?)))
         });
-        let gate = terms.gate(dag.op(node), a?, b?);
+        let gate = terms.gate(dag.op(node), a?, b?)?;
         places.push((node, terms.push(Term { source: Source::Node(node), ..gate })));
     }
     let stays = places.iter().filter(|place| !private.contains(&place.0) && terms.is_allowed(&terms.all[place.1]));

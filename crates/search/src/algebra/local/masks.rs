@@ -3,10 +3,10 @@
 //! One pass backwards finds the bits of each value that its readers demand. In `((a & 255) + b) & 255` those of the
 //! inner mask are the lowest eight, and it leaves them as they are.
 
-use dagopt_core::{Flags, Op, Var};
+use dagopt_core::{Flags, Head, Op, Var};
 
-use super::known_bits::{KnownBits, is_plain_integer};
-use crate::dag::{Block, Dag, NodeId, rebuild};
+use super::known_bits::{Bits, KnownBits, is_plain_integer};
+use crate::dag::{Block, Dag, NodeId, Operands, Rebuilder, rebuild};
 
 const ALL: u64 = u64::MAX;
 
@@ -32,22 +32,28 @@ fn equal_operand(dag: &Dag, known: &KnownBits, node: NodeId, demanded: u64) -> O
 }
 
 /// The bits of the operand in `slot` on which the `demanded` bits of a node depend.
-fn demand(dag: &Dag, node: NodeId, slot: usize, demanded: u64) -> Option<u64> {
+fn demand(dag: &Dag, known: &KnownBits, node: NodeId, slot: usize, demanded: u64) -> Option<u64> {
     let (head, operands) = (dag.head(node), dag.operands(node));
-    // A flag such as `nsw` is a promise about all bits.
-    if !is_plain_integer(head) || head.flags != Flags::NONE {
+    if !is_plain_integer(head) {
         return None;
     }
-    let other = operands.get(1 - slot.min(1)).and_then(|&other| dag.integer(other)).map(|other| other as u64);
-    let count = other.filter(|&count| slot == 0 && Some(count) < head.ty.width().map(u64::from));
+    let other = operands.get(1 - slot.min(1)).copied();
+    let count = other.and_then(|other| dag.integer(other)).map(|count| count as u64);
+    let count = count.filter(|&count| Some(count) < head.ty.width().map(u64::from));
+    // Only one operand may rely on the known bits of the other, which must then stay as they are.
+    let certainty = |operand: NodeId| (known.of(operand).count(), operand);
+    let relied_on = other.filter(|&other| certainty(other) > certainty(operands[slot]));
+    let other = relied_on.map_or(Bits::UNKNOWN, |other| known.of(other));
     let sign = 1 << (dag.head(operands[slot]).ty.width()? - 1);
     Some(match head.op {
-        Op::And => demanded & other.unwrap_or(ALL),
-        Op::Or => demanded & !other.unwrap_or(0),
+        Op::And => demanded & other.may as u64,
+        Op::Or => demanded & !other.must as u64,
         Op::Xor | Op::Truncate | Op::ZeroExtend => demanded,
         Op::Select if slot > 0 => demanded,
-        Op::Add | Op::Sub | Op::Mul | Op::Neg => with_lower(demanded),
-        Op::Shl => demanded >> count?,
+        Op::Add | Op::Sub | Op::Neg => with_lower(demanded),
+        Op::Mul => with_lower(demanded).checked_shr(other.may.trailing_zeros()).unwrap_or(0),
+        _ if slot > 0 => return None,
+        Op::Shl => count.map_or(with_lower(demanded), |count| demanded >> count),
         Op::UnsignedShr => demanded << count?,
         Op::Shr if demanded > with_lower(sign) >> count? => demanded << count? | sign,
         Op::Shr => demanded << count?,
@@ -74,7 +80,7 @@ pub(super) fn simplify(block: &Block) -> Option<Block> {
         match equals[node.index()] {
             Some(operand) => ask(operand, demanded),
             None => (dag.operands(node).iter().enumerate())
-                .for_each(|(slot, &operand)| ask(operand, demand(dag, node, slot, demanded).unwrap_or(ALL))),
+                .for_each(|(slot, &operand)| ask(operand, demand(dag, &known, node, slot, demanded).unwrap_or(ALL))),
         }
     }
     equals.iter().find(|equal| equal.is_some())?;
@@ -88,5 +94,17 @@ pub(super) fn simplify(block: &Block) -> Option<Block> {
             (has_changed[node.index()], block.origins[node.index()].name) = (true, Var::NONE);
         }
     }
-    Some(rebuild(&block, |out, node| equals[node.index()].map(|operand| out.copy(operand))).block)
+    let replace = |out: &mut Rebuilder, node: NodeId| {
+        if let Some(operand) = equals[node.index()] {
+            return Some(out.copy(operand));
+        }
+        // A flag such as `nsw` is a promise about all bits of the operands.
+        if dag.head(node).flags == Flags::NONE || !dag.operands(node).iter().any(|operand| has_changed[operand.index()])
+        {
+            return None;
+        }
+        let operands: Operands = dag.operands(node).iter().map(|&operand| out.copy(operand)).collect();
+        Some(out.new.dag.insert(Head { flags: Flags::NONE, ..dag.head(node) }, &operands))
+    };
+    Some(rebuild(&block, replace).block)
 }

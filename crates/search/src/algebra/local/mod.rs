@@ -28,7 +28,8 @@ const NODES_PER_SAVING: usize = 1_000;
 /// The block after all the rewrites that never add to its cost.
 pub(crate) fn simplify(block: &Block, options: &Options) -> Result<Block, Error> {
     options.unless_cancelled()?;
-    let mut block = node_by_node(block);
+    let mut logic = Logic::default();
+    let mut block = node_by_node(block, &mut logic);
     for _ in 0..MOST_ROUNDS {
         let has_integers = block.dag.ids().any(|node| block.dag.head(node).ty.is_int());
         let passes: &[fn(&Block) -> Option<Block>] =
@@ -44,7 +45,7 @@ pub(crate) fn simplify(block: &Block, options: &Options) -> Result<Block, Error>
         if before.is_none_or(|before| before.saturating_sub(live_nodes(&block)) * NODES_PER_SAVING < before) {
             break;
         }
-        block = node_by_node(&block);
+        block = node_by_node(&block, &mut logic);
     }
     Ok(block)
 }
@@ -54,8 +55,9 @@ fn live_nodes(block: &Block) -> usize {
 }
 
 /// Rebuilds the block through the identities, and the laws of bits, of remainders and of choices.
-fn node_by_node(block: &Block) -> Block {
-    let (uses, known, mut logic) = (block.count_uses(), KnownBits::new(&block.dag), Logic::default());
+fn node_by_node(block: &Block, logic: &mut Logic) -> Block {
+    let (uses, known) = (block.count_uses(), KnownBits::new(&block.dag));
+    logic.begin_pass();
     let mut choices = has_choices(block).then(Choices::default);
     let simpler = |out: &mut Rebuilder, node| {
         let by_bits = known.simplify(out, node).or_else(|| integers::simplify(out, node, &uses));

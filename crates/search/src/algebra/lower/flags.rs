@@ -113,9 +113,11 @@ impl<'a> Proof<'a> {
             let atom = numbers.field.point(node.index()).0;
             old_values.insert(node, if has_flag(node) { old.exact(node, &old_values, numbers) } else { atom });
         }
+        let by_value: FxHashMap<u64, NodeId> = old.nodes.iter().rev().map(|&node| (old_values[&node], node)).collect();
         let (mut values, mut facts) = (Residues::default(), FxHashMap::<NodeId, Fact>::default());
         for &node in &new.nodes {
-            let (twin, own) = (twins.get(&new_bits[&node]).copied(), new.exact(node, &values, numbers));
+            let own = new.exact(node, &values, numbers);
+            let twin = by_value.get(&own).or(twins.get(&new_bits[&node])).copied();
             let value = twin.map_or(own, |twin| old_values[&twin]);
             let is_monotone = |operand: &NodeId| {
                 facts.get(operand).is_none_or(|fact| fact.is_monotone || fact.twin.is_some_and(|twin| !has_flag(twin)))
@@ -141,9 +143,15 @@ impl<'a> Proof<'a> {
                 Some(_) => Outputs::MAX,
                 None => 0,
             };
-            // A factor of a product that is in range may be anything, if the other one is zero.
-            let is_scaled = operands.iter().any(|&operand| dag.integer(operand).is_some_and(|factor| factor != 0));
-            if fact.is_monotone && (dag.op(*node) != Op::Mul || is_scaled) {
+            // A value is in range if a multiple of it is. But the factor 0 shows nothing, and -1 has one exception.
+            let passes_down = match dag.op(*node) {
+                Op::Shl => fact.is_own,
+                Op::Mul => {
+                    fact.is_own && operands.iter().any(|&factor| !matches!(dag.integer(factor), None | Some(0 | -1)))
+                }
+                _ => fact.is_monotone,
+            };
+            if passes_down {
                 let own = *own;
                 operands.iter().for_each(|&operand| *in_range.entry(operand).or_default() |= own);
             }

@@ -1,13 +1,15 @@
 //! Relations among the atoms of a part: `sin**2 + cos**2 = 1`, `cosh**2 - sinh**2 = 1`, and `r*r = s` for a root.
 //!
-//! The search takes atoms to be independent. So the relations are applied before it, and give it more blocks to start
-//! from.
+//! The search takes atoms to be independent. So the relations are applied before it, which gives it more blocks to
+//! start from, and once more to its result.
 
 mod pass;
 mod polynomial;
 mod values;
 
-use dagopt_core::{Math, Op, Rational, Ty, modular};
+use std::collections::BTreeSet;
+
+use dagopt_core::{Math, Op, Options, Rational, Ty, Value, modular};
 use rustc_hash::FxHashMap;
 
 use super::local::rewrite;
@@ -21,17 +23,17 @@ use crate::ranges::InputRanges;
 
 /// A part is gone through for at least so many relations, and for more until that has taken this many gates.
 const FEWEST_PASSES: usize = 12;
-const PASSED_GATES: usize = 500_000;
+const PASSED_GATES: usize = 100_000;
 
-/// How far a reduction may go. Each does all that the one before it does.
+/// How far a reduction may go. Each does all that the one before it does, and only the first keeps accuracy.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reach {
     /// Only so far that every bracket which can cancel stays a bracket.
     Brackets,
-    /// Brackets are multiplied out where that lowers the degree.
+    /// Brackets are multiplied out where that lowers the degree, as in the law of cosines.
     Degree,
-    /// No square of a cosine is left. That is for exact algebra.
-    Exact,
+    /// No square of a cosine is left.
+    Sines,
 }
 
 /// `weight * sine**2 + cosine**2 = square`. A root stands for both atoms, and has no weight.
@@ -54,24 +56,36 @@ enum Square {
 /// The function and the argument of a call that can have a relation.
 fn related_call(dag: &Dag, node: NodeId) -> Option<(Math, NodeId)> {
     use Math::*;
-    let head = dag.head(node);
+    let (head, operands) = (dag.head(node), dag.operands(node));
+    let is_half = |exponent| dag.value(exponent).and_then(Value::to_rational) == Some(Rational::from(2).reciprocal());
     match head.op {
-        Op::Math(function @ (Sin | Cos | Sinh | Cosh | Sqrt)) if head.ty == Ty::REAL && head.is_open() => {
-            Some((function, dag.operands(node)[0]))
-        }
+        _ if head.ty != Ty::REAL || !head.is_open() => None,
+        Op::Math(function @ (Sin | Cos | Sinh | Cosh | Sqrt)) => Some((function, operands[0])),
+        Op::Pow if is_half(operands[1]) => Some((Sqrt, operands[0])),
         _ => None,
+    }
+}
+
+/// What an angle has in common with its opposite, since the relations hold whatever its sign.
+fn size_of(dag: &Dag, angle: NodeId) -> [NodeId; 2] {
+    match (dag.op(angle), dag.operands(angle)) {
+        _ if !dag.head(angle).is_open() => [angle, NodeId::NONE],
+        (Op::Sub, &[a, b]) => [a.min(b), a.max(b)],
+        (Op::Neg, &[a]) => [a, NodeId::NONE],
+        _ => [angle, NodeId::NONE],
     }
 }
 
 /// The relations of a part, in the order of its atoms.
 fn relations(dag: &Dag, part: &Part) -> Vec<Relation> {
     let calls = || part.atoms.iter().enumerate().filter_map(|(place, &atom)| Some((related_call(dag, atom)?, place)));
-    let places: FxHashMap<(Math, NodeId), usize> = calls().collect();
+    let mut places: FxHashMap<_, usize> =
+        calls().map(|((function, angle), place)| ((function, size_of(dag, angle)), place)).collect();
     let relation = |((function, argument), own): ((Math, NodeId), usize)| {
         let one = Square::Constant(Rational::ONE);
         let (sine, weight, square) = match function {
-            Math::Cos => (*places.get(&(Math::Sin, argument))?, 1, one),
-            Math::Cosh => (*places.get(&(Math::Sinh, argument))?, -1, one),
+            Math::Cos => (places.remove(&(Math::Sin, size_of(dag, argument)))?, 1, one),
+            Math::Cosh => (places.remove(&(Math::Sinh, size_of(dag, argument)))?, -1, one),
             Math::Sqrt => (own, 0, radicand(dag, part, argument)?),
             _ => return None,
         };
@@ -150,19 +164,20 @@ impl Reduction {
         (!relations.is_empty()).then_some(Reduction { index, relations, residues, circuit: part.written })
     }
 
-    fn advance(&mut self, reach: Reach, search: &Search) -> pass::Outcome {
-        let mut all = pass::Outcome::default();
-        for relation in self.relations.iter().take_while(|_| search.options.unless_cancelled().is_ok()) {
-            let outcome = pass::reduce(&mut self.circuit, relation, reach, &self.residues);
-            all.has_applied |= outcome.has_applied;
-            all.has_changed |= outcome.has_changed;
+    /// Returns whether the circuit has changed.
+    fn advance(&mut self, reach: Reach, options: &Options) -> bool {
+        let mut has_changed = false;
+        for relation in &self.relations {
+            if let Some(simpler) = pass::reduce(&self.circuit, relation, reach, &self.residues, options) {
+                (self.circuit, has_changed) = (simpler, true);
+            }
         }
-        all
+        has_changed
     }
 }
 
 /// The block as each reach leaves it, where that differs from the one before.
-pub(crate) fn reduced(block: &Block, ranges: InputRanges, search: &Search) -> Vec<Block> {
+pub(crate) fn reduced(block: &Block, reaches: &[Reach], ranges: InputRanges, search: &Search) -> Vec<Block> {
     let dag = &block.dag;
     if dag.ids().all(|node| related_call(dag, node).is_none()) {
         return Vec::new();
@@ -176,19 +191,17 @@ pub(crate) fn reduced(block: &Block, ranges: InputRanges, search: &Search) -> Ve
     let parts = (0..partition.members.len()).map(|index| (index, part(index)));
     let parts = parts.filter(|(_, part)| part.written.law == Law::Field);
     let mut reductions: Vec<Reduction> = parts.filter_map(|(index, part)| Reduction::new(dag, index, part)).collect();
-    let (mut blocks, mut is_changed) = (Vec::new(), vec![false; reductions.len()]);
-    for reach in [Reach::Brackets, Reach::Degree, Reach::Exact] {
-        let outcomes: Vec<_> = reductions.iter_mut().map(|reduction| reduction.advance(reach, search)).collect();
-        if outcomes.iter().any(|outcome| outcome.has_changed) {
-            is_changed.iter_mut().zip(&outcomes).for_each(|(is_changed, outcome)| *is_changed |= outcome.has_changed);
+
+    let (mut blocks, mut changed) = (Vec::new(), BTreeSet::new());
+    for &reach in reaches {
+        let newly: Vec<usize> =
+            (0..reductions.len()).filter(|&own| reductions[own].advance(reach, search.options)).collect();
+        if !newly.is_empty() {
+            changed.extend(newly);
             let survey = dag.dialect.keeps_accuracy.then(|| Survey::new(dag, ranges));
-            let changed = reductions.iter().zip(&is_changed).filter(|(_, is_changed)| **is_changed);
-            let lowering = |(own, _): (&Reduction, _)| lowering(part(own.index), &own.circuit, survey.as_ref());
-            blocks.extend(replaced(block, &changed.filter_map(lowering).collect::<Vec<_>>()));
-        }
-        if dag.dialect.keeps_accuracy && (reach == Reach::Degree || !outcomes.iter().any(|outcome| outcome.has_applied))
-        {
-            break;
+            let lowering =
+                |&own: &usize| lowering(part(reductions[own].index), &reductions[own].circuit, survey.as_ref());
+            blocks.extend(replaced(block, &changed.iter().filter_map(lowering).collect::<Vec<_>>()));
         }
     }
     blocks

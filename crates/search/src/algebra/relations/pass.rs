@@ -1,5 +1,7 @@
 //! Goes through a circuit once with one relation, and makes anew each gate that the relation simplifies.
 
+use dagopt_core::Options;
+
 use super::polynomial::{Polynomial, Powers};
 use super::values::Values;
 use super::{Reach, Relation, Square};
@@ -85,18 +87,17 @@ struct Pass<'a> {
     /// For each old gate so far, its new wire, and its polynomial for as long as that is needed.
     wires: Vec<Wire>,
     expansions: Vec<Option<Expansion>>,
-    outcome: Outcome,
+    has_changed: bool,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Outcome {
-    /// Whether the relation applied anywhere, and whether a gate was made anew for that.
-    pub has_applied: bool,
-    pub has_changed: bool,
-}
-
-/// `residues` are those of the atoms.
-pub(super) fn reduce(circuit: &mut Circuit, relation: &Relation, reach: Reach, residues: &[u64]) -> Outcome {
+/// `None` if no gate is made anew, or if the work is cancelled. `residues` are those of the atoms.
+pub(super) fn reduce(
+    circuit: &Circuit,
+    relation: &Relation,
+    reach: Reach,
+    residues: &[u64],
+    options: &Options,
+) -> Option<Circuit> {
     let (uses, values) = (circuit.count_uses(), Values::new(residues));
     let (wires, mut expansions) = ((0..circuit.atoms).map(Wire::to).collect(), vec![None; circuit.atoms]);
     // A root is its own `sine`, and counts as the cosine.
@@ -105,8 +106,9 @@ pub(super) fn reduce(circuit: &mut Circuit, relation: &Relation, reach: Reach, r
     }
     let mut ends_sum = circuit.find_factors(&uses);
     circuit.outputs.iter().for_each(|output| ends_sum[output.index()] = true);
-    let mut pass = Pass { relation, reach, uses, values, wires, expansions, outcome: Outcome::default() };
+    let mut pass = Pass { relation, reach, uses, values, wires, expansions, has_changed: false };
     for (index, &gate) in circuit.gates.iter().enumerate().skip(circuit.atoms) {
+        options.unless_cancelled().ok()?;
         let (wire, expansion) = match circuit.magnitude(Wire::to(index)) {
             _ if pass.uses[index] == 0 => (pass.values.one, None),
             Some(constant) => {
@@ -119,10 +121,8 @@ pub(super) fn reduce(circuit: &mut Circuit, relation: &Relation, reach: Reach, r
         pass.wires.push(wire);
         pass.expansions.push(expansion);
     }
-    if pass.outcome.has_changed {
-        *circuit = pass.values.finish(circuit.outputs.iter().map(|output| output.through(&pass.wires)).collect());
-    }
-    pass.outcome
+    let outputs = circuit.outputs.iter().map(|output| output.through(&pass.wires)).collect();
+    pass.has_changed.then(|| pass.values.finish(outputs))
 }
 
 impl Pass<'_> {
@@ -162,7 +162,7 @@ impl Pass<'_> {
                 expansion = None;
             }
         }
-        self.outcome.has_changed |= simpler.is_some();
+        self.has_changed |= simpler.is_some();
         (simpler.unwrap_or_else(|| self.values.as_written(gate.kind, a, b)), expansion)
     }
 
@@ -176,7 +176,7 @@ impl Pass<'_> {
             Square::Output(_) => return None,
         };
         let has_applied = own.polynomial.reduce(self.relation, square, self.reach, &mut self.values);
-        self.outcome.has_applied |= has_applied;
+
         let residue = own.polynomial.residue_without_atoms(&self.values);
         let mut wire = residue.and_then(|residue| self.values.free(residue));
         if wire.is_none() && has_applied && (self.reach != Reach::Brackets || is_cheap && own.keeps_brackets()) {

@@ -197,7 +197,7 @@ impl Polynomial {
                     self.0.remove(&powers).is_some()
                 } else if relation.weight == 0 {
                     self.replace_square_of_root(powers, square, values)
-                } else if reach == Reach::Exact {
+                } else if reach == Reach::Sines {
                     self.replace_square_of_cosine(powers, relation)
                 } else {
                     self.divide(powers, relation, values) || self.merge_terms(powers, relation)

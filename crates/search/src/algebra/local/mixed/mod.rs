@@ -5,19 +5,20 @@
 //! one function, or else as the conjunctions themselves.
 
 mod functions;
+mod groups;
 mod sum;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use dagopt_core::{Head, Op, Ty};
-use rustc_hash::FxHashMap;
+use dagopt_core::{Flags, Head, Op, Ty};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::logic::is_bitwise;
 use super::verify::rewrite;
 use crate::dag::{Block, Dag, NodeId, Rebuilder};
 use functions::{Formula, Function, MOST_VARIABLES, NormalForm, normal_form, variable};
-use sum::{Cone, Leaf, Leaves, Sum, linear};
+use groups::Groups;
+use sum::{Cone, Leaf, Leaves, Sum, is_bitwise, linear};
 
 /// A second try opens so many operations that others read too.
 const MOST_SHARED: usize = 4;
@@ -45,6 +46,8 @@ struct Split {
 struct Mixed<'a> {
     dag: &'a Dag,
     uses: Vec<u32>,
+    /// Whether each node is a sum with a bitwise term.
+    holds_bits: Vec<bool>,
     /// By the number of variables.
     functions: [OnceCell<Vec<Function>>; MOST_VARIABLES + 1],
 }
@@ -60,8 +63,8 @@ pub(super) fn simplify(block: &Block) -> Option<Block> {
             is_inner[operand.index()] = uses[operand.index()] == 1;
         }
     }
-    let mixed = Mixed { dag, uses, functions: Default::default() };
-    let ends = dag.ids().filter(|node| holds_bits[node.index()] && !is_inner[node.index()]);
+    let mixed = Mixed { dag, uses, holds_bits, functions: Default::default() };
+    let ends = dag.ids().filter(|node| mixed.holds_bits[node.index()] && !is_inner[node.index()]);
     let plans: FxHashMap<NodeId, Plan> = ends.filter_map(|node| Some((node, mixed.best_plan(node)?))).collect();
     if plans.is_empty() {
         return None;
@@ -103,30 +106,38 @@ impl Mixed<'_> {
     }
 
     fn best_plan(&self, root: NodeId) -> Option<Plan> {
-        let (own, wide) = (Sum::of(self.dag, &self.uses, root, 0), Sum::of(self.dag, &self.uses, root, MOST_SHARED));
-        let wide = (wide.nodes.len() > own.nodes.len()).then_some(wide);
-        let plans = [own].into_iter().chain(wide).filter_map(|sum| self.plan(sum));
+        // What is opened loses its flags, so a term that has some is left whole unless that saves less.
+        let has_flags = |node: NodeId| !self.holds_bits[node.index()] && self.dag.head(node).flags != Flags::NONE;
+        let mut sums = vec![
+            Sum::of(self.dag, &self.uses, root, MOST_SHARED, |_| false),
+            Sum::of(self.dag, &self.uses, root, 0, |_| false),
+        ];
+        if sums[1].nodes.iter().copied().any(has_flags) {
+            sums.push(Sum::of(self.dag, &self.uses, root, 0, has_flags));
+        }
+        sums.dedup_by_key(|sum| sum.nodes.len());
+        let plans = sums.into_iter().filter_map(|sum| self.plan(sum));
         plans.max_by_key(|&(saving, _)| saving).map(|(_, plan)| plan)
     }
 
     /// Also returns how many operations it saves, which is at least one.
     fn plan(&self, sum: Sum) -> Option<(usize, Plan)> {
-        let mut cones: Vec<Cone> = sum.terms.keys().filter_map(|&term| Cone::of(self.dag, term)).collect();
-        cones.sort_by_key(|cone| cone.leaves.len());
+        let mut groups = Groups::default();
+        sum.terms.keys().filter_map(|&term| Cone::of(self.dag, term)).for_each(|cone| groups.add(cone));
         let (mut opened, mut plan) = (sum.nodes.clone(), Plan { sum, made: Vec::new() });
-        while let Some(widest) = cones.pop() {
-            // A group takes in each term that shares a variable with it, as long as there is room for the others.
-            let (mut variables, mut group) = (widest.leaves.clone(), vec![widest]);
-            for place in (0..cones.len()).rev() {
-                let new: Leaves =
-                    cones[place].leaves.iter().copied().filter(|leaf| !variables.contains(leaf)).collect();
-                if new.len() < cones[place].leaves.len() && variables.len() + new.len() <= MOST_VARIABLES {
-                    variables.extend(new);
-                    group.push(cones.remove(place));
+        for takes_neighbour in [false, true] {
+            let mut waiting = std::mem::take(&mut groups);
+            while let Some(mut variables) = waiting.widest() {
+                if takes_neighbour {
+                    variables = waiting.with_neighbour(&variables).unwrap_or(variables);
                 }
-            }
-            if is_promising(&plan.sum, &group) && self.rewrite_group(&mut plan, &group, &variables) {
-                opened.extend(group.iter().flat_map(|cone| &cone.nodes));
+                let group = waiting.take_within(&variables);
+                let is_new = !takes_neighbour || group.iter().all(|cone| cone.leaves != variables);
+                if is_new && is_promising(&plan.sum, &group) && self.rewrite_group(&mut plan, &group, &variables) {
+                    opened.extend(group.iter().flat_map(|cone| &cone.nodes));
+                } else {
+                    group.into_iter().for_each(|cone| groups.add(cone));
+                }
             }
         }
         // Without a new group or a complement, it is a plain sum, of which the search makes more.
@@ -136,13 +147,13 @@ impl Mixed<'_> {
         let leaves = plan.made.iter().flat_map(|made| &made.variables);
         let leaves = leaves.filter_map(|&leaf| if let Leaf::Node(node) = leaf { Some(node) } else { None });
 
-        let freed = self.count_private(opened, &Vec::from_iter(leaves.chain(plan.sum.terms.keys().copied())));
+        let freed = self.count_private(opened, &leaves.chain(plan.sum.terms.keys().copied()).collect());
         let cost = self.cost(&plan)?;
         (cost < freed).then(|| (freed - cost, plan))
     }
 
     /// How many of `nodes` are read only for the sake of the last of them. Those that are `kept` are read in any case.
-    fn count_private(&self, mut nodes: Vec<NodeId>, kept: &[NodeId]) -> usize {
+    fn count_private(&self, mut nodes: Vec<NodeId>, kept: &FxHashSet<NodeId>) -> usize {
         nodes.sort_unstable();
         nodes.dedup();
         let (mut reads, mut count) = (FxHashMap::<NodeId, u32>::default(), 0);

@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 
 use super::functions::{MOST_VARIABLES, Table, apply, variable};
 use crate::algebra::local::known_bits::is_plain_integer;
-use crate::algebra::local::logic::is_bitwise;
+use crate::algebra::local::logic;
 use crate::dag::{Dag, NodeId};
 
-/// A sum is opened through at most so many operations, and a bitwise function through so many.
+/// A sum is opened through at most so many operations that other sums may open too, and a bitwise function through so many.
 const MOST_LINEAR: usize = 256;
 const MOST_BITWISE: usize = 12;
 
@@ -23,6 +23,10 @@ pub(super) enum Leaf {
 
 pub(super) type Leaves = SmallVec<[Leaf; MOST_VARIABLES]>;
 
+pub(super) fn is_bitwise(dag: &Dag, node: NodeId) -> bool {
+    dag.head(node).is_plain() && logic::is_bitwise(dag.op(node))
+}
+
 /// An operation as multiples of its operands, plus a constant.
 pub(super) struct Linear {
     pub operands: SmallVec<[(NodeId, i64); 2]>,
@@ -31,7 +35,8 @@ pub(super) struct Linear {
 
 pub(super) fn linear(dag: &Dag, node: NodeId) -> Option<Linear> {
     let (head, operands) = (dag.head(node), dag.operands(node));
-    if !is_plain_integer(head) {
+    // Among single bits, a sum is a xor.
+    if !is_plain_integer(head) || head.ty == Ty::BOOL {
         return None;
     }
     let with_constant = || match *operands {
@@ -124,29 +129,35 @@ pub(super) struct Sum {
 }
 
 impl Sum {
-    /// It opens the operations that nothing else reads, and at most `shared` others.
-    pub fn of(dag: &Dag, uses: &[u32], root: NodeId, mut shared: usize) -> Sum {
+    /// It opens the operations that nothing else reads, and at most `shared` others, but none that `stays`.
+    pub fn of(dag: &Dag, uses: &[u32], root: NodeId, mut shared: usize, stays: impl Fn(NodeId) -> bool) -> Sum {
         #[derive(Default)]
         struct Pending {
             coefficient: i64,
             reads: u32,
+            /// Whether another sum may open it too.
+            is_common: bool,
         }
         let ty = dag.head(root).ty;
         let mut sum = Sum { ty, terms: BTreeMap::new(), constant: 0, nodes: Vec::new() };
-        let mut pending = BTreeMap::from([(root, Pending { coefficient: 1, reads: uses[root.index()] })]);
-        while let Some((node, Pending { coefficient, reads })) = pending.pop_last() {
+        let mut pending =
+            BTreeMap::from([(root, Pending { coefficient: 1, reads: uses[root.index()], is_common: false })]);
+        let mut common = 0;
+        while let Some((node, Pending { coefficient, reads, is_common })) = pending.pop_last() {
             let is_private = reads == uses[node.index()];
-            let may_open = sum.nodes.len() < MOST_LINEAR && (is_private || shared > 0);
+            let may_open = !stays(node) && (!is_common || common < MOST_LINEAR) && (is_private || shared > 0);
             match (dag.integer(node), linear(dag, node)) {
                 (Some(constant), _) => sum.add_constant(coefficient.wrapping_mul(constant)),
                 (_, Some(Linear { operands, constant })) if may_open => {
                     shared -= usize::from(!is_private);
+                    common += usize::from(is_common);
                     sum.nodes.push(node);
                     sum.add_constant(coefficient.wrapping_mul(constant));
                     for (operand, factor) in operands {
                         let own = pending.entry(operand).or_default();
                         own.coefficient = own.coefficient.wrapping_add(coefficient.wrapping_mul(factor));
                         own.reads += u32::from(is_private);
+                        own.is_common = is_common || uses[operand.index()] > 1;
                     }
                 }
                 _ => sum.add(Leaf::Node(node), coefficient),
