@@ -274,10 +274,12 @@ impl Op {
 
     /// The operands whose NaN it passes over, as `fmax` does.
     pub fn slots_passed_over(self) -> std::ops::Range<usize> {
-        match self {
-            Op::Math(Math::Fmin | Math::Fmax) => 0..2,
-            Op::Math(Math::Min | Math::Max) => 1..2,
-            _ => 0..0,
+        if matches!(self, Op::Math(Math::Fmin | Math::Fmax)) {
+            0..2
+        } else if matches!(self, Op::Math(Math::Min | Math::Max)) {
+            1..2
+        } else {
+            0..0
         }
     }
 

@@ -121,7 +121,8 @@ impl Points {
                 let extreme = if lane % 2 == 0 { Family::Extreme } else { Family::Mixed };
                 drawing.draw(if spread == Spread::Extreme && block % 4 == 2 { extreme } else { family });
                 let (mut is_settled, mut left) = (vec![false; tape.inputs.len()], work);
-                if block.div_ceil(2) % 2 == 0 && lane % 4 != 0 {
+                // Of each four blocks, one has right angles alone, and one has them with sums that cancel.
+                if matches!(block % 4, 0 | 3) && lane % 4 != 0 {
                     drawing.aim_at_right_angles(&cosines, &mut is_settled);
                 }
                 // One sum alone shows a fault best, and several at once show those of their product.

@@ -288,7 +288,11 @@ mod tests {
     fn cost(text: &str, arith: Arith) -> Option<usize> {
         let sample = Sample::new(text, arith);
         let flat = flatten(&sample.part().written, true, &[]).unwrap();
-        Some(sample.cost_of(assemble(&substitute_binomials(&flat, 1_000_000, &mut Random::new(0)).0?)))
+        Some(
+            sample.cost_of(assemble(
+                &substitute_binomials(&flat, 1_000_000, &mut Random::new(0), &Default::default()).0?,
+            )),
+        )
     }
 
     #[test]

@@ -12,7 +12,7 @@ const MOST_DEGREE: i8 = 8;
 const MOST_MONOMIALS: usize = 16;
 const MOST_BITS: usize = 512;
 /// Coefficients with more terms than this in all are closed, once the sum that holds them has ended.
-const MOST_TERMS: usize = 32;
+const MOST_TERMS: usize = 12;
 
 /// A gate as a polynomial.
 #[derive(Clone)]

@@ -9,6 +9,8 @@ use crate::dag::{NodeId, Rebuilder};
 /// `exp(k*a)` becomes a power of `exp(a)` up to this `k`. The power has about `2k` roundings.
 const STABLE_MULTIPLE: i64 = 4;
 const EXACT_MULTIPLE: i64 = 16;
+/// The base may be a power in its turn. Under stable algebra, the exponents together go up to this.
+const STABLE_CHAIN: i64 = 16;
 
 /// The first function undoes the second.
 #[rustfmt::skip]
@@ -71,12 +73,26 @@ impl Calls<'_> {
         Some(new)
     }
 
+    /// An argument as the largest multiple of another at which the block calls the function.
+    fn as_multiple(&self, function: Math, residue: u64) -> Option<(i64, u64)> {
+        let most = if self.is_exact { EXACT_MULTIPLE } else { STABLE_MULTIPLE };
+        let mut divided = (2..=most).rev().map(|k| (k, modular::mul(residue, modular::inverse(k as u64))));
+        divided.find(|&(_, base)| self.written.contains(&(function, base)))
+    }
+
     /// `exp(3*a)` ==> `exp(a)**3`
     fn as_power(&mut self, out: &mut Rebuilder, function: Math, argument: NodeId) -> Option<NodeId> {
-        let most = if self.is_exact { EXACT_MULTIPLE } else { STABLE_MULTIPLE };
         let residue = Some(self.residue(argument)).filter(|&residue| residue != 0 && matches!(function, Exp | Exp2))?;
-        let divided = (2..=most).rev().map(|k| (k, modular::mul(residue, modular::inverse(k as u64))));
-        let (k, base) = divided.into_iter().find(|&(_, base)| self.written.contains(&(function, base)))?;
+        let (k, base) = self.as_multiple(function, residue)?;
+        let (mut exponent, mut below) = (k, base);
+        while !self.is_exact
+            && let Some((factor, next)) = self.as_multiple(function, below)
+        {
+            (exponent, below) = (exponent * factor, next);
+            if exponent > STABLE_CHAIN {
+                return None;
+            }
+        }
         let (multiple, k) = (out.copy(argument), out.new.dag.number(Ty::REAL, k));
         let argument = make(&mut out.new.dag, Op::Div, &[multiple, k]);
         let base = self.share(out, function, base, argument);
