@@ -101,13 +101,19 @@ fn errors(recording: &Recording, sweep: &Sweep, lane: usize) -> Vec<f64> {
 }
 
 /// Compares the rounding errors that this program and an equivalent one make on a platform. Unless that is sure to be
-/// floating point, a plain `a + b` among other terms is taken for a sum of like signs.
+/// floating point, a plain `a + b` among other terms is taken for a sum of like signs, and no minimum passes
+/// over a NaN.
 pub fn rounding(program: &Program, other: &Program, platform: Platform) -> Result<Rounding, Error> {
     let format = Format::of(platform.precision.ty());
-    let Pair { recordings: [first, second], inputs: input_names, outputs } = record([program, other], format)?;
+    let Pair { recordings: [mut first, mut second], inputs: input_names, outputs } = record([program, other], format)?;
+    let is_floating_point = platform.is_floating_point.unwrap_or(program.dialect.is_floating_point);
+    if !is_floating_point {
+        first.tape.spread_nans();
+        second.tape.spread_nans();
+    }
     let (tape, mut found) = (&first.tape, Rounding { first: 0.0, second: 0.0, loss: None });
     let blocks = (STEPS / LANES / tape.steps.len().max(1)).clamp(FEWEST_BLOCKS, MOST_BLOCKS);
-    let targets = Targets::of(tape, platform.is_floating_point.unwrap_or(program.dialect.is_floating_point));
+    let targets = Targets::of(tape, is_floating_point);
     let near = Points::new(tape, &targets.sums, blocks, STEPS / blocks, Spread::Extreme);
     let edges = Points::edges(tape, &targets, blocks);
     let least_unit = format.sizes().start * format.unit();

@@ -96,6 +96,17 @@ impl Tape {
         step.op == Op::Const && !step.is_rounded && has_one_digit(self.constants[step.operands[0] as usize])
     }
 
+    /// Lets no minimum or maximum pass over a NaN. Among real numbers, what reads an undefined value is undefined too.
+    pub fn spread_nans(&mut self) {
+        for step in &mut self.steps {
+            match step.op {
+                Op::Math(Math::Min | Math::Fmin) => step.op = Op::Math(Math::Minimum),
+                Op::Math(Math::Max | Math::Fmax) => step.op = Op::Math(Math::Maximum),
+                _ => {}
+            }
+        }
+    }
+
     /// Computes every step from the inputs, which are the first values.
     pub fn run(&self, values: &mut Vec<Lanes>) {
         values.truncate(self.inputs.len());

@@ -67,3 +67,10 @@ fn nans_infinities_and_zeros_are_chosen_as_written() {
         assert_eq!(new["y"].value, old["y"].value, "{text}");
     }
 }
+
+#[test]
+fn among_real_numbers_no_nan_counts_as_a_loss() {
+    let [written, regrouped] = ["y = max(x0, max(x1, x2))", "y = max(max(x1, x2), x0)"].map(parse);
+    assert!(written.rounding_on(&regrouped, Platform::ANY).unwrap().loss.is_none());
+    assert!(written.rounding(&regrouped).unwrap().loss.is_some());
+}

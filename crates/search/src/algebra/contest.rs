@@ -7,7 +7,7 @@ use std::cmp::min_by_key;
 
 use dagopt_core::{Cost, Error, Level, Op};
 
-use super::relations::Reach;
+use super::relations::Extent;
 use super::stable::LastGate;
 use super::{Search, improve_parts, local, relations, settle};
 use crate::dag::Block;
@@ -71,12 +71,12 @@ impl Contest<'_> {
 
     fn bases(&self) -> Result<Vec<Base>, Error> {
         let simple = local::simplify(&self.gate.written, self.search.options)?;
-        let reaches: &[Reach] = if simple.dag.dialect.keeps_accuracy {
-            &[Reach::Brackets]
+        let extents: &[Extent] = if simple.dag.dialect.keeps_accuracy {
+            &[Extent::Brackets]
         } else {
-            &[Reach::Brackets, Reach::Degree, Reach::Sines]
+            &[Extent::Brackets, Extent::Degree, Extent::Sines]
         };
-        let reduced = relations::reduced(&simple, reaches, self.ranges, self.search);
+        let reduced = relations::reduced(&simple, extents, self.ranges, self.search);
         let mut bases = vec![Base { block: simple, has_passed_gate: false }];
         let written = self.cost(&bases[0].block).total;
         for block in reduced {
@@ -95,7 +95,7 @@ impl Contest<'_> {
         if block.dag.len() > MOST_POLISHED || self.cost(&block) >= self.cost(start) {
             return Ok(block);
         }
-        let mut versions = relations::reduced(&block, &[Reach::Brackets], self.ranges, self.search);
+        let mut versions = relations::reduced(&block, &[Extent::Brackets], self.ranges, self.search);
         let has_laws = |op: Op| matches!(op, Op::And | Op::Or | Op::Xor) || op.extreme().is_some();
         if block.dag.ids().any(|node| has_laws(block.dag.op(node))) {
             versions.push(local::simplify(versions.last().unwrap_or(&block), self.search.options)?);

@@ -7,7 +7,7 @@ use dagopt_core::{Flags, Head, Op, Ty, Value, modular};
 use rustc_hash::FxHashMap;
 
 use crate::algebra::parts::Part;
-use crate::algebra::parts::circuit::{Circuit, Kind, Wire};
+use crate::algebra::parts::circuit::{Circuit, Kind, Law, Wire};
 use crate::algebra::parts::signs::Signs;
 use crate::dag::{Block, Dag, NodeId, Rebuilder, Rebuilt, rebuild};
 
@@ -51,6 +51,8 @@ pub(crate) struct Lowering {
     signs: Signs,
     /// For a gate whose code has the value of an old node: that node, whose name it takes.
     namesakes: FxHashMap<usize, NodeId>,
+    /// In a minimum or a maximum, the first atom that each gate reads. That operand stays first, since it decides at NaN.
+    first_atoms: Vec<usize>,
     /// The flags of each gate, and of the negation of each output. They are empty if all have those of the part.
     flags: Vec<Flags>,
     negation_flags: Vec<Flags>,
@@ -66,7 +68,10 @@ impl Lowering {
             let namesake = |index: usize| Some((index, *named.get(&value(index))?));
             namesakes.extend((circuit.atoms..circuit.gates.len()).filter_map(namesake));
         }
-        Lowering { part, circuit, signs, namesakes, flags: Vec::new(), negation_flags: Vec::new() }
+        let is_extreme = matches!(circuit.law, Law::Semilattice(op) if op.extreme().is_some());
+        let first_atoms =
+            if is_extreme { circuit.evaluate(|atom, _| atom, |atom| atom, |_, a, b| a.min(b)) } else { Vec::new() };
+        Lowering { part, circuit, signs, namesakes, first_atoms, flags: Vec::new(), negation_flags: Vec::new() }
     }
 
     pub fn start(&self) -> Made {
@@ -131,6 +136,7 @@ impl Lowering {
         let mut wires = [gate.a, gate.b];
         if op != Op::Div {
             wires.sort_by_key(|&wire| (is_constant(wire) != constant_first, made.nodes[wire.index()]));
+            wires.sort_by_key(|wire| self.first_atoms.get(wire.index()));
         }
         if gate.kind == Kind::Add {
             let [a, b] = wires.map(|wire| wire.negated_if(is_flipped));

@@ -27,7 +27,7 @@ const PASSED_GATES: usize = 100_000;
 
 /// How far a reduction may go. Each does all that the one before it does, and only the first keeps accuracy.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reach {
+pub(crate) enum Extent {
     /// Only so far that every bracket which can cancel stays a bracket.
     Brackets,
     /// Brackets are multiplied out where that lowers the degree, as in the law of cosines.
@@ -67,7 +67,7 @@ fn related_call(dag: &Dag, node: NodeId) -> Option<(Math, NodeId)> {
 }
 
 /// What an angle has in common with its opposite, since the relations hold whatever its sign.
-fn size_of(dag: &Dag, angle: NodeId) -> [NodeId; 2] {
+fn without_sign(dag: &Dag, angle: NodeId) -> [NodeId; 2] {
     match (dag.op(angle), dag.operands(angle)) {
         _ if !dag.head(angle).is_open() => [angle, NodeId::NONE],
         (Op::Sub, &[a, b]) => [a.min(b), a.max(b)],
@@ -80,12 +80,12 @@ fn size_of(dag: &Dag, angle: NodeId) -> [NodeId; 2] {
 fn relations(dag: &Dag, part: &Part) -> Vec<Relation> {
     let calls = || part.atoms.iter().enumerate().filter_map(|(place, &atom)| Some((related_call(dag, atom)?, place)));
     let mut places: FxHashMap<_, usize> =
-        calls().map(|((function, angle), place)| ((function, size_of(dag, angle)), place)).collect();
+        calls().map(|((function, angle), place)| ((function, without_sign(dag, angle)), place)).collect();
     let relation = |((function, argument), own): ((Math, NodeId), usize)| {
         let one = Square::Constant(Rational::ONE);
         let (sine, weight, square) = match function {
-            Math::Cos => (places.remove(&(Math::Sin, size_of(dag, argument)))?, 1, one),
-            Math::Cosh => (places.remove(&(Math::Sinh, size_of(dag, argument)))?, -1, one),
+            Math::Cos => (places.remove(&(Math::Sin, without_sign(dag, argument)))?, 1, one),
+            Math::Cosh => (places.remove(&(Math::Sinh, without_sign(dag, argument)))?, -1, one),
             Math::Sqrt => (own, 0, radicand(dag, part, argument)?),
             _ => return None,
         };
@@ -142,7 +142,7 @@ fn count_squares(circuit: &Circuit, relations: &[Relation]) -> Vec<usize> {
     counts
 }
 
-/// A part on its way through the reaches.
+/// A part on its way through the extents.
 struct Reduction {
     index: usize,
     relations: Vec<Relation>,
@@ -165,10 +165,10 @@ impl Reduction {
     }
 
     /// Returns whether the circuit has changed.
-    fn advance(&mut self, reach: Reach, options: &Options) -> bool {
+    fn advance(&mut self, extent: Extent, options: &Options) -> bool {
         let mut has_changed = false;
         for relation in &self.relations {
-            if let Some(simpler) = pass::reduce(&self.circuit, relation, reach, &self.residues, options) {
+            if let Some(simpler) = pass::reduce(&self.circuit, relation, extent, &self.residues, options) {
                 (self.circuit, has_changed) = (simpler, true);
             }
         }
@@ -176,8 +176,8 @@ impl Reduction {
     }
 }
 
-/// The block as each reach leaves it, where that differs from the one before.
-pub(crate) fn reduced(block: &Block, reaches: &[Reach], ranges: InputRanges, search: &Search) -> Vec<Block> {
+/// The block as each extent leaves it, where that differs from the one before.
+pub(crate) fn reduced(block: &Block, extents: &[Extent], ranges: InputRanges, search: &Search) -> Vec<Block> {
     let dag = &block.dag;
     if dag.ids().all(|node| related_call(dag, node).is_none()) {
         return Vec::new();
@@ -193,9 +193,9 @@ pub(crate) fn reduced(block: &Block, reaches: &[Reach], ranges: InputRanges, sea
     let mut reductions: Vec<Reduction> = parts.filter_map(|(index, part)| Reduction::new(dag, index, part)).collect();
 
     let (mut blocks, mut changed) = (Vec::new(), BTreeSet::new());
-    for &reach in reaches {
+    for &extent in extents {
         let newly: Vec<usize> =
-            (0..reductions.len()).filter(|&own| reductions[own].advance(reach, search.options)).collect();
+            (0..reductions.len()).filter(|&own| reductions[own].advance(extent, search.options)).collect();
         if !newly.is_empty() {
             changed.extend(newly);
             let survey = dag.dialect.keeps_accuracy.then(|| Survey::new(dag, ranges));

@@ -4,7 +4,7 @@ use dagopt_core::Options;
 
 use super::polynomial::{Polynomial, Powers};
 use super::values::Values;
-use super::{Reach, Relation, Square};
+use super::{Extent, Relation, Square};
 use crate::algebra::parts::circuit::{Circuit, Gate, Kind, Wire};
 
 /// A value whose polynomial grows past one of these counts as a coefficient from there on, so that nothing swells.
@@ -81,7 +81,7 @@ impl Expansion {
 
 struct Pass<'a> {
     relation: &'a Relation,
-    reach: Reach,
+    extent: Extent,
     uses: Vec<u32>,
     values: Values,
     /// For each old gate so far, its new wire, and its polynomial for as long as that is needed.
@@ -94,7 +94,7 @@ struct Pass<'a> {
 pub(super) fn reduce(
     circuit: &Circuit,
     relation: &Relation,
-    reach: Reach,
+    extent: Extent,
     residues: &[u64],
     options: &Options,
 ) -> Option<Circuit> {
@@ -106,7 +106,7 @@ pub(super) fn reduce(
     }
     let mut ends_sum = circuit.find_factors(&uses);
     circuit.outputs.iter().for_each(|output| ends_sum[output.index()] = true);
-    let mut pass = Pass { relation, reach, uses, values, wires, expansions, has_changed: false };
+    let mut pass = Pass { relation, extent, uses, values, wires, expansions, has_changed: false };
     for (index, &gate) in circuit.gates.iter().enumerate().skip(circuit.atoms) {
         options.unless_cancelled().ok()?;
         let (wire, expansion) = match circuit.magnitude(Wire::to(index)) {
@@ -175,11 +175,11 @@ impl Pass<'_> {
             Square::Output(place) if outputs[*place].index() < self.wires.len() => outputs[*place].through(&self.wires),
             Square::Output(_) => return None,
         };
-        let has_applied = own.polynomial.reduce(self.relation, square, self.reach, &mut self.values);
+        let has_applied = own.polynomial.reduce(self.relation, square, self.extent, &mut self.values);
 
         let residue = own.polynomial.residue_without_atoms(&self.values);
         let mut wire = residue.and_then(|residue| self.values.free(residue));
-        if wire.is_none() && has_applied && (self.reach != Reach::Brackets || is_cheap && own.keeps_brackets()) {
+        if wire.is_none() && has_applied && (self.extent != Extent::Brackets || is_cheap && own.keeps_brackets()) {
             wire = Some(own.polynomial.build(self.relation, &mut self.values));
         }
         if let (Some(wire), Some(_)) = (wire, residue) {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use dagopt_core::{Rational, modular};
 
 use super::values::Values;
-use super::{Reach, Relation};
+use super::{Extent, Relation};
 use crate::algebra::parts::circuit::{Kind, Wire};
 
 /// The exponents of a relation's two atoms, which are negative in a quotient.
@@ -188,7 +188,7 @@ impl Polynomial {
     }
 
     /// Applies the relation until no rule does, and returns whether any did. `square` is its right side.
-    pub fn reduce(&mut self, relation: &Relation, square: Wire, reach: Reach, values: &mut Values) -> bool {
+    pub fn reduce(&mut self, relation: &Relation, square: Wire, extent: Extent, values: &mut Values) -> bool {
         let mut has_changed = false;
         loop {
             let monomials: Vec<Powers> = self.monomials().collect();
@@ -197,7 +197,7 @@ impl Polynomial {
                     self.0.remove(&powers).is_some()
                 } else if relation.weight == 0 {
                     self.replace_square_of_root(powers, square, values)
-                } else if reach == Reach::Sines {
+                } else if extent == Extent::Sines {
                     self.replace_square_of_cosine(powers, relation)
                 } else {
                     self.divide(powers, relation, values) || self.merge_terms(powers, relation)

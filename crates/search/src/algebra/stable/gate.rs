@@ -4,7 +4,7 @@
 //! takes in. Both are followed through every form of the block, so the two forms run on the same leaves.
 
 use dagopt_core::rounding::{Format, Tape};
-use dagopt_core::{Error, Math, Op, Options, Ty, Value};
+use dagopt_core::{Error, Op, Options, Ty, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -133,13 +133,7 @@ fn record(dag: &Dag, mut tape: Tape, mut steps: Vec<Option<u32>>, outputs: &[Nod
                 // This one counts, since `cbrt(x)` does not round the exponent of `x**(1/3)`.
                 operands[1] = tape.constant(exponent.to_f64(), !exponent.fits(tape.format.ty));
             }
-            // Among real numbers, what is computed from a value that there is not has none either.
-            let op = match dag.op(node) {
-                Op::Math(Math::Min | Math::Fmin) if !dag.dialect.heeds_nan() => Op::Math(Math::Minimum),
-                Op::Math(Math::Max | Math::Fmax) if !dag.dialect.heeds_nan() => Op::Math(Math::Maximum),
-                op => op,
-            };
-            let step = tape.push(op, &operands);
+            let step = tape.push(dag.op(node), &operands);
             // Both forms round a fragile value alike, as they do a written constant, so neither rounding counts.
             tape.steps[step as usize].is_rounded &= !dag.head(node).is_fragile();
             steps[node.index()] = Some(step);
@@ -148,6 +142,9 @@ fn record(dag: &Dag, mut tape: Tape, mut steps: Vec<Option<u32>>, outputs: &[Nod
         }
     }
     tape.outputs = outputs.iter().map(|output| steps[output.index()].expect("it is needed")).collect();
+    if !dag.dialect.heeds_nan() {
+        tape.spread_nans();
+    }
     tape
 }
 
