@@ -1,4 +1,4 @@
-"""The operations in the mass matrices of robot arms: by default, with ranges for the parameters, and with exact algebra."""
+"""The operations in the mass matrices of robot arms: by default, with ranges, and with exact algebra."""
 
 import re
 import subprocess
