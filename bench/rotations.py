@@ -39,7 +39,8 @@ def text(axes: str) -> str:
 def operations(source: str, flags: list[str]) -> tuple[str, str]:
     command = [str(DAGOPT), "opt", "-q", "--stats", "-O3", *flags]
     report = subprocess.run(command, input=source, capture_output=True, text=True, check=True).stderr
-    return re.findall(r"operations +(\S+) +(\S+)", report)[0]
+    before, after = re.findall(r"operations +(\S+) +(\S+)", report)[0]
+    return before, after
 
 
 def rows() -> Iterator[list[object]]:
