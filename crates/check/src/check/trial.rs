@@ -78,7 +78,7 @@ impl<'a> Tester<'a> {
     pub fn spend(&mut self, effort: u64) {
         let calls = self.world.balls.calls() - std::mem::replace(&mut self.calls, self.world.balls.calls());
         self.fuel = self.fuel.saturating_sub(effort + FUNCTION_INSTRUCTIONS * calls as u64);
-        if self.watch.unless_cancelled().is_err() {
+        if self.watch.is_cancelled() {
             self.fuel = 0;
         }
     }
@@ -89,7 +89,7 @@ impl<'a> Tester<'a> {
             if let Some(found) = self.trial() {
                 return Some(found);
             }
-            if self.fuel == 0 && (seed + 1 >= FEWEST_TRIALS || self.watch.unless_cancelled().is_err()) {
+            if self.fuel == 0 && (seed + 1 >= FEWEST_TRIALS || self.watch.is_cancelled()) {
                 break;
             }
         }

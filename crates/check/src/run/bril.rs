@@ -166,7 +166,7 @@ impl Machine<'_> {
     }
 
     fn run(&mut self, output: &mut dyn fmt::Write, watch: &Options) -> Outcome<()> {
-        while watch.unless_cancelled().is_ok() {
+        while !watch.is_cancelled() {
             let function = &self.functions[self.active.function];
             let Some(instr) = function.code.get(self.active.next) else {
                 if self.leave(Slot::Unset) { continue } else { break }

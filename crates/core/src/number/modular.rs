@@ -24,6 +24,12 @@ pub fn negated_if(a: u64, condition: bool) -> u64 {
     if condition { neg(a) } else { a }
 }
 
+/// What a residue has in common with its negation.
+#[inline]
+pub fn size(a: u64) -> u64 {
+    a.min(neg(a))
+}
+
 #[inline]
 pub fn sub(a: u64, b: u64) -> u64 {
     add(a, neg(b))

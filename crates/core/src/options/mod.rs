@@ -189,8 +189,14 @@ impl Options {
     }
 
     #[doc(hidden)]
+    #[inline]
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.as_ref().is_some_and(|is_cancelled| is_cancelled())
+    }
+
+    #[doc(hidden)]
     pub fn unless_cancelled(&self) -> Result<(), Error> {
-        if self.cancel.as_ref().is_some_and(|is_cancelled| is_cancelled()) {
+        if self.is_cancelled() {
             return Err(Error::new(say::cancelled()).of_kind(ErrorKind::Cancelled));
         }
         Ok(())
@@ -198,7 +204,7 @@ impl Options {
 
     #[doc(hidden)]
     pub fn report(&self, share: f64) -> bool {
-        self.progress.as_ref().is_none_or(|report| report(share)) && self.unless_cancelled().is_ok()
+        self.progress.as_ref().is_none_or(|report| report(share)) && !self.is_cancelled()
     }
 }
 

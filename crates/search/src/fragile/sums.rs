@@ -47,7 +47,7 @@ fn terms(dag: &Dag) -> Vec<Term> {
             }
             let is_even = matches!(op, Op::Math(Math::Abs | Math::Cos | Math::Cosh));
             let residues = operands.iter().map(|operand| terms[operand.index()].residue);
-            let residues = residues.map(|residue| if is_even { residue.min(modular::neg(residue)) } else { residue });
+            let residues = residues.map(|residue| if is_even { modular::size(residue) } else { residue });
             let name = op.symbol().bytes().map(u64::from);
             modular::point(name.chain(residues).fold(dag.head(node).aux.into(), combine), 0)
         };

@@ -7,7 +7,7 @@ use dagopt_core::{Error, Head, Op, Options, Program, Rational, Ty, Value, modula
 use crate::dag::NodeId;
 use crate::equations::Equations;
 use crate::say;
-use search::{Outcome, Search, Step, size};
+use search::{Outcome, Search, Step};
 
 /// The whole numbers up to this one are always among the constants.
 const SMALL_CONSTANTS: i64 = 2;
@@ -102,7 +102,7 @@ fn rebuilt(mut equations: Equations, sample: &Sample, steps: &[Step], values: &[
     steps.iter().for_each(|&(op, a, b)| nodes.push(dag.insert(Head::new(op, Ty::REAL), &[nodes[a], nodes[b]])));
     for result in &mut equations.results {
         let residue = sample.residues[result.value.index()];
-        result.value = match values.iter().position(|&value| size(value) == size(residue)) {
+        result.value = match values.iter().position(|&value| modular::size(value) == modular::size(residue)) {
             Some(at) if values[at] == residue => nodes[at],
             Some(at) => dag.insert(Head::new(Op::Neg, Ty::REAL), &[nodes[at]]),
             None if residue == 0 => dag.number(Ty::REAL, 0),

@@ -3,7 +3,8 @@
 //! A value is known by its residue at one random point, up to its sign, since negations are free. Programs that are
 //! equal have equal residues, so if none of them gives the residues of the results, none computes the results.
 
-use dagopt_core::{Op, Options, modular};
+use dagopt_core::modular::{self, size};
+use dagopt_core::{Op, Options};
 
 /// An operator, and the places of its operands among the values.
 pub(super) type Step = (Op, usize, usize);
@@ -26,10 +27,6 @@ pub(super) struct Search<'a> {
     /// How many more values may be tried.
     work: u64,
     options: &'a Options,
-}
-
-pub(super) fn size(value: u64) -> u64 {
-    value.min(modular::neg(value))
 }
 
 /// How many values are tried for each step of effort. The default effort takes a few seconds.

@@ -60,7 +60,7 @@ pub(super) struct Graph<'a> {
 }
 
 fn key(value: u64) -> u64 {
-    value.min(modular::neg(value)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32)
+    modular::size(value).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32)
 }
 
 impl<'a> Graph<'a> {

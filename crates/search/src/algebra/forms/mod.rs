@@ -1,6 +1,6 @@
 //! The networks from which a part can be built anew. Each forgets more of how it was written.
 
-pub(crate) mod butterflies;
+pub(crate) mod basis;
 pub(crate) mod flatten;
 pub(crate) mod network;
 pub(crate) mod packed;

@@ -334,17 +334,22 @@ impl Wiring {
         self.share(Kind::Div, a.plain(), b.plain()).negated_if(a.is_negated() != b.is_negated())
     }
 
+    pub fn operation(&mut self, kind: Kind, a: Wire, b: Wire) -> Wire {
+        match kind {
+            Kind::Add => self.add(a, b),
+            Kind::Mul => self.mul(a, b),
+            _ => self.div(a, b),
+        }
+    }
+
     /// Copies the gates that are in use, given the `wires` of the atoms. Returns the wire of every gate.
     pub fn copy(&mut self, circuit: &Circuit, uses: &[u32], mut wires: Vec<Wire>) -> Vec<Wire> {
         for (index, gate) in circuit.gates.iter().enumerate().skip(circuit.atoms) {
-            let operands = || (gate.a.through(&wires), gate.b.through(&wires));
             wires.push(match gate.kind {
                 _ if uses[index] == 0 => Wire::default(),
                 Kind::Atom => Wire::to(index),
                 Kind::Const => self.constant(&circuit.constants[gate.a.index()]),
-                Kind::Add => self.add(operands().0, operands().1),
-                Kind::Mul => self.mul(operands().0, operands().1),
-                Kind::Div => self.div(operands().0, operands().1),
+                kind => self.operation(kind, gate.a.through(&wires), gate.b.through(&wires)),
             });
         }
         wires

@@ -183,12 +183,16 @@ pub(crate) fn reduced(block: &Block, extents: &[Extent], ranges: InputRanges, se
         return Vec::new();
     }
     let partition = Partition::new(block);
-    let part = |index: usize| {
+    let calls = |index: usize| {
         let read = partition.members[index].iter().flat_map(|&node| dag.operands(node));
-        let roots = read.filter_map(|&atom| related_call(dag, atom)).filter(|call| call.0 == Math::Sqrt);
+        read.filter_map(|&atom| related_call(dag, atom))
+    };
+    let part = |index: usize| {
+        let roots = calls(index).filter(|call| call.0 == Math::Sqrt);
         partition.part_with(block, index, search.model, roots.map(|(_, radicand)| radicand))
     };
-    let parts = (0..partition.members.len()).map(|index| (index, part(index)));
+    let parts =
+        (0..partition.members.len()).filter(|&index| calls(index).next().is_some()).map(|index| (index, part(index)));
     let parts = parts.filter(|(_, part)| part.written.law == Law::Field);
     let mut reductions: Vec<Reduction> = parts.filter_map(|(index, part)| Reduction::new(dag, index, part)).collect();
 

@@ -1,6 +1,7 @@
 //! A circuit under construction, in which a value is also known by its residue.
 
-use dagopt_core::{Rational, modular};
+use dagopt_core::Rational;
+use dagopt_core::modular::{self, size};
 use rustc_hash::FxHashMap;
 
 use crate::algebra::parts::circuit::{Circuit, Kind, Law, Wire, Wiring};
@@ -22,10 +23,6 @@ struct Known {
     wire: Wire,
     /// Whether the circuit computes it in any case. Otherwise it was made in case it should be needed.
     is_paid: bool,
-}
-
-fn size(residue: u64) -> u64 {
-    residue.min(modular::neg(residue))
 }
 
 impl Values {
@@ -69,11 +66,7 @@ impl Values {
 
     /// Just this operation, since another form of its value may round differently.
     pub fn as_written(&mut self, kind: Kind, a: Wire, b: Wire) -> Wire {
-        let wire = match kind {
-            Kind::Add => self.wiring.add(a, b),
-            Kind::Mul => self.wiring.mul(a, b),
-            _ => self.wiring.div(a, b),
-        };
+        let wire = self.wiring.operation(kind, a, b);
         self.catch_up();
         wire
     }

@@ -105,6 +105,6 @@ impl Meter<'_> {
 
     /// Whether no result is wanted at all. A search that is only stopped gives the best so far.
     pub fn is_cancelled(&self) -> bool {
-        self.options.is_some_and(|options| options.unless_cancelled().is_err())
+        self.options.is_some_and(Options::is_cancelled)
     }
 }

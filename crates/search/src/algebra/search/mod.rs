@@ -13,7 +13,7 @@ use dagopt_core::{Cost, Random, combine, parallel};
 use super::Work;
 use super::construct::layers::Relations;
 use super::construct::reciprocals::with_reciprocals;
-use super::forms::butterflies::rebased;
+use super::forms::basis::rebased;
 use super::forms::forms;
 use super::forms::network::Network;
 use super::forms::packed::Packed;

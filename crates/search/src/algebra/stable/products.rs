@@ -99,7 +99,7 @@ impl Care {
 
 /// A number for the value of each gate, which its negation has too.
 fn sizes(circuit: &Circuit) -> Vec<u64> {
-    circuit.residues().into_iter().map(|residue| residue.min(modular::neg(residue))).collect()
+    circuit.residues().into_iter().map(modular::size).collect()
 }
 
 /// By how many binary orders later factors can raise each gate on its way to an output.

@@ -141,11 +141,7 @@ pub(super) fn spoilt_results(
             Points::new(written, &targets.sums, blocks as usize, aiming, Spread::Extreme)
         };
         let mut runner = Runner::new(tapes, longest_cone);
-        points
-            .0
-            .iter()
-            .take_while(|_| options.unless_cancelled().is_ok())
-            .for_each(|inputs| runner.run(inputs, is_edge));
+        points.0.iter().take_while(|_| !options.is_cancelled()).for_each(|inputs| runner.run(inputs, is_edge));
         runner.is_spoilt
     });
     options.unless_cancelled()?;

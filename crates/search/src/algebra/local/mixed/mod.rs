@@ -108,11 +108,11 @@ impl Mixed<'_> {
     fn best_plan(&self, root: NodeId) -> Option<Plan> {
         // What is opened loses its flags, so a term that has some is left whole unless that saves less.
         let has_flags = |node: NodeId| !self.holds_bits[node.index()] && self.dag.head(node).flags != Flags::NONE;
-        let mut sums = vec![
-            Sum::of(self.dag, &self.uses, root, MOST_SHARED, |_| false),
-            Sum::of(self.dag, &self.uses, root, 0, |_| false),
-        ];
-        if sums[1].nodes.iter().copied().any(has_flags) {
+        let mut sums = vec![Sum::of(self.dag, &self.uses, root, MOST_SHARED, |_| false)];
+        if sums[0].has_shared {
+            sums.push(Sum::of(self.dag, &self.uses, root, 0, |_| false));
+        }
+        if sums[sums.len() - 1].nodes.iter().copied().any(has_flags) {
             sums.push(Sum::of(self.dag, &self.uses, root, 0, has_flags));
         }
         sums.dedup_by_key(|sum| sum.nodes.len());
@@ -169,9 +169,8 @@ impl Mixed<'_> {
     /// Puts the cheapest split of a group's normal form in the place of its terms, unless they are cheaper.
     fn rewrite_group(&self, plan: &mut Plan, group: &[Cone], variables: &Leaves) -> bool {
         let (sum, mut form, mut written) = (&mut plan.sum, NormalForm::default(), 0);
-        let term = |cone: &Cone| Leaf::Node(cone.nodes[0]);
         for cone in group {
-            let coefficient = sum.coefficient(term(cone));
+            let coefficient = sum.coefficient(Leaf::Node(cone.nodes[0]));
             written += price(coefficient) + cone.nodes.len();
             for (total, own) in form.iter_mut().zip(normal_form(cone.table(self.dag, variables))) {
                 *total = sum.ty.wrap(total.wrapping_add(coefficient.wrapping_mul(own)));
@@ -183,7 +182,7 @@ impl Mixed<'_> {
             for (number, &leaf) in variables.iter().enumerate() {
                 match leaf {
                     Leaf::Mask(mask) => constant = constant.wrapping_add(mask.wrapping_mul(rest[1 << number])),
-                    Leaf::Node(_) => total += price(sum.ty.wrap(sum.coefficient(leaf).wrapping_add(rest[1 << number]))),
+                    Leaf::Node(_) => total += price(sum.coefficient_plus(leaf, rest[1 << number])),
                 }
             }
             total + usize::from(sum.ty.wrap(constant) != 0)
@@ -197,9 +196,8 @@ impl Mixed<'_> {
         let Some(best) = best.filter(|best| split_price(best) < written + linear_price(&NormalForm::default())) else {
             return false;
         };
-        let coefficients: Vec<i64> = group.iter().map(|cone| sum.coefficient(term(cone))).collect();
-        for (cone, coefficient) in group.iter().zip(coefficients) {
-            sum.add(term(cone), coefficient.wrapping_neg());
+        for cone in group {
+            sum.terms.remove(&cone.nodes[0]);
         }
         sum.add_constant(best.rest[0].wrapping_neg());
         variables.iter().enumerate().for_each(|(number, &leaf)| sum.add(leaf, best.rest[1 << number]));
@@ -235,8 +233,7 @@ impl Mixed<'_> {
     fn is_allowed(&self, split: &Split, variables: &Leaves, sum: &Sum) -> bool {
         let is_term = |&number: &usize| {
             let leaf = variables[number];
-            matches!(leaf, Leaf::Node(_))
-                && sum.ty.wrap(sum.coefficient(leaf).wrapping_add(split.rest[1 << number])) != 0
+            matches!(leaf, Leaf::Node(_)) && sum.coefficient_plus(leaf, split.rest[1 << number]) != 0
         };
         let mut reads = (0..variables.len()).filter(is_term).fold(0, |reads, number| reads | 1 << number);
         !self.dag.dialect.undefined_values

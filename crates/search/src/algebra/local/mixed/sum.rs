@@ -126,6 +126,8 @@ pub(super) struct Sum {
     pub constant: i64,
     /// The operations that have been opened, the latest first.
     pub nodes: Vec<NodeId>,
+    /// Whether others read one of those too.
+    pub has_shared: bool,
 }
 
 impl Sum {
@@ -139,7 +141,7 @@ impl Sum {
             is_common: bool,
         }
         let ty = dag.head(root).ty;
-        let mut sum = Sum { ty, terms: BTreeMap::new(), constant: 0, nodes: Vec::new() };
+        let mut sum = Sum { ty, terms: BTreeMap::new(), constant: 0, nodes: Vec::new(), has_shared: false };
         let mut pending =
             BTreeMap::from([(root, Pending { coefficient: 1, reads: uses[root.index()], is_common: false })]);
         let mut common = 0;
@@ -150,6 +152,7 @@ impl Sum {
                 (Some(constant), _) => sum.add_constant(coefficient.wrapping_mul(constant)),
                 (_, Some(Linear { operands, constant })) if may_open => {
                     shared -= usize::from(!is_private);
+                    sum.has_shared |= !is_private;
                     common += usize::from(is_common);
                     sum.nodes.push(node);
                     sum.add_constant(coefficient.wrapping_mul(constant));
@@ -173,11 +176,15 @@ impl Sum {
     pub fn add(&mut self, leaf: Leaf, coefficient: i64) {
         match leaf {
             Leaf::Mask(mask) => self.add_constant(coefficient.wrapping_mul(mask)),
-            Leaf::Node(node) => match self.ty.wrap(self.coefficient(leaf).wrapping_add(coefficient)) {
+            Leaf::Node(node) => match self.coefficient_plus(leaf, coefficient) {
                 0 => _ = self.terms.remove(&node),
                 total => _ = self.terms.insert(node, total),
             },
         }
+    }
+
+    pub fn coefficient_plus(&self, leaf: Leaf, more: i64) -> i64 {
+        self.ty.wrap(self.coefficient(leaf).wrapping_add(more))
     }
 
     pub fn coefficient(&self, leaf: Leaf) -> i64 {
