@@ -62,7 +62,7 @@ class Flat:
 class Meaning:
     def __new__(
         cls,
-        notation: str,
+        notation: str | None,
         arith: str,
         live: list[str] | None,
         dead: list[str],

@@ -130,7 +130,7 @@ def optimize(
     *,
     level: int = 2,
     arith: Arith = "real",
-    notation: Notation = "tac",
+    notation: Notation | None = None,
     live: Names | None = None,
     dead: Names = (),
     pure: Names = (),

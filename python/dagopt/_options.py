@@ -61,7 +61,7 @@ def read(
     text: str | Mapping[Any, Any],
     *,
     arith: Arith = "real",
-    notation: Notation = "tac",
+    notation: Notation | None = None,
     live: Names | None = None,
     dead: Names = (),
     pure: Names = (),
@@ -75,17 +75,17 @@ def read(
     """The program, and what was assumed about it."""
     if not isinstance(text, str | Mapping):
         raise TypeError(f"expected a string, or a mapping from names to expressions, not {type(text).__name__}")
-    is_source = notation in get_args(Language)
+    language = notation if notation in get_args(Language) else None
     ends = [(name, float(low), float(high)) for key, (low, high) in (ranges or {}).items() for name in names(key)]
     declared = names(pure) or ([] if isinstance(text, str) else ["*"])
     wanted = None if live is None else names(live)
-    meaning = Meaning("tac" if is_source else notation, arith, wanted, names(dead), declared, names(impure), ends)
+    meaning = Meaning("tac" if language else notation, arith, wanted, names(dead), declared, names(impure), ends)
     if not isinstance(text, str):
         from ._model import build_model
 
         program, notes = build_model(text, meaning, inputs)
-    elif is_source:
-        source = Source(notation, "", names(function), declared, names(real), definitions(define), False)
+    elif language:
+        source = Source(language, "", names(function), declared, names(real), definitions(define), False)
         program, notes = source.read(text, meaning)
     else:
         program, notes = Program(text, meaning), []

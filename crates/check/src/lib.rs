@@ -6,6 +6,8 @@
 
 mod accuracy;
 mod check;
+mod circuit;
+mod refine;
 pub mod run;
 mod say;
 

@@ -22,11 +22,31 @@ dagopt_core::messages! {
     flags_may_excuse() "the two differ in a way that the flags of their floats may or may not allow"
         "无法判断浮点标志是否允许两者的差别";
     the_run() "the run" "运行过程";
-    poison_is_failure() "a result that is poison counts as a division by zero" "结果为 poison 时按除以零处理";
+
     differs_by_rounding() "the two differ only as much as rounding their constants would explain"
         "两者的差别很小，可能只是常数的舍入造成的";
     proved_equivalent() "equivalent: proved for every input" "等价：已对所有输入证明";
-    tested_equivalent(inputs: count) "equivalent: tested on {inputs} inputs, not proved" "等价：已用 {inputs} 组输入测试，未经证明";
+    no_difference_found(inputs: message) "no difference found on {inputs}: tested, not proved" "未发现差异：测试了 {inputs}，未经证明";
+    long_runs_left_out(inputs: message) "left out: {inputs} on which a program ran too long, or its numbers grew too large"
+        "另有 {inputs}未能比较：程序运行太久，或者数值变得太大";
+    one_input() "1 input" "1 组输入";
+    many_inputs(count: count) "{count} inputs" "{count} 组输入";
+    empty_exercise() "the first program has no code, so there is nothing to compare" "前一个程序没有代码，无从比较";
+    not_modelled(what: text) "`check` does not model `{what}`" "`check` 不能处理 `{what}`";
+    instruction_not_modelled() "`check` does not model this instruction" "`check` 不能处理这条指令";
+    function_has_jumps() "only a function without jumps can be checked" "只有不含转移的函数才能核对";
+    unusual_function(name: text) "`{name}` has vectors, a phi or its own rules for floats" "`{name}` 含有向量、phi 或特殊的浮点规则";
+    arrays_may_overlap(name: text) "the arrays of `{name}` may overlap; declare them `noalias`" "`{name}` 的数组可能重叠；请加上 `noalias`";
+    attribute_on_one_side(text: text) "only one of the two has `{text}`, which `check` does not model"
+        "只有一个程序带有 `{text}`，而 `check` 不能处理它";
+    attribute_may_excuse(text: text) "the two differ in a way that `{text}` may or may not allow" "无法判断 `{text}` 是否允许两者的差别";
+    new_access() "the second may access memory where the first does not, or promise more about an access"
+        "后者可能访问前者不访问的内存，或对某次访问作了更强的假定";
+    may_be_poison() "the second may be poison or undefined where the first is not, and floats hide whether it is"
+        "后者可能在前者正常时得到 poison 或行为未定义，但因含有浮点运算而无法判断";
+    array_of_two_types(name: text) "an array of `{name}` is accessed with two types" "`{name}` 的某个数组以两种类型访问";
+    undefined_or_long() "the first has undefined behaviour, or is too long" "前者的行为未定义，或者代码太长";
+    undefined_behaviour() "has undefined behaviour" "行为未定义";
     any_input() "(any)" "（任意）";
     not_equivalent(subject: message, input: message, first: message, second: message)
         "not equivalent: {subject} differs\n  input:   {input}\n  first:   {first}\n  second:  {second}"
@@ -79,4 +99,8 @@ dagopt_core::messages! {
     nothing() "nothing" "无";
     unchanged() "unchanged" "未改变";
     with_note(message: message, note: message) "{message}\n  note: {note}" "{message}\n  说明：{note}";
+}
+
+pub fn inputs(count: usize) -> dagopt_core::Message {
+    if count == 1 { one_input() } else { many_inputs(count) }
 }

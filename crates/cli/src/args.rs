@@ -310,8 +310,7 @@ pub struct Source {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Reading")]
 pub struct Meaning {
-    /// tac, bril, bril-json, llvm, c, c++, fortran, python, matlab or mathematica [default: by extension for the first
-    /// four, else tac]
+    /// tac, bril, bril-json, llvm, c, c++, fortran, python, matlab or mathematica [default: by extension, else tac]
     #[arg(long, value_name = "FORMAT", value_parser = origin)]
     pub from: Option<Origin>,
     /// What the operators mean: real, i32, i64, f32 or f64
@@ -417,6 +416,7 @@ impl Meaning {
 
     pub fn options(&self, notation: Notation) -> ParseOptions {
         let options = ParseOptions::default().notation(notation).arith(self.arith).stores_array_first(self.array_first);
+        let options = options.is_surely_tac(matches!(self.from, Some(Origin::Notation(Notation::Tac))));
         let options =
             options.dead(names(&self.dead)).pure(names(&self.pure)).impure(names(&self.impure)).jobs(self.readers);
         let ranges = self

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use clap::ArgMatches;
-use dagopt::{Comparison, Counts, Error, Level, Platform, Report, Request, Rounding};
+use dagopt::{Comparison, Counts, Error, Level, Message, Platform, Report, Request, Rounding};
 
 use crate::args::{Check, Marks, Source, in_floating_point};
 use crate::failure::{Failure, Outcome};
@@ -36,6 +36,7 @@ pub struct Exercise<'a> {
 pub struct Mark {
     pub comparison: Comparison,
     pub counts: Counts,
+    pub cost: u64,
     pub is_as_short: bool,
     /// Whether it is proved that no program has fewer operations.
     pub is_minimal: bool,
@@ -49,17 +50,22 @@ impl Exercise<'_> {
         Failure::of(error, &self.name)
     }
 
+    pub fn too_long(&self, mark: &Mark) -> Message {
+        say::too_long(mark.cost, self.report.cost_to_match())
+    }
+
     pub fn mark(&self, source: &Source) -> Outcome<Mark> {
         let (program, answer) = (&self.report.written, Input::read(source, &self.args.meaning.of_answer())?.program);
         let comparison = program.check(&answer).map_err(|error| self.failure(&error))?;
         let rounding =
             (self.args.rounding && comparison.is_equivalent()).then(|| program.rounding_on(&answer, self.platform));
         let (rounding, counts) = (rounding.transpose().map_err(|error| self.failure(&error))?, answer.counts());
-        let is_as_short = counts.operations() <= self.report.optimized.counts().operations();
+        let cost = answer.cost_as_written();
+        let is_as_short = cost <= self.report.cost_to_match();
         let is_accurate = rounding.as_ref().is_none_or(|rounding| rounding.loss.is_none());
         let passes = comparison.is_equivalent() && is_accurate && (is_as_short || !self.args.shortest);
         let is_minimal = self.report.is_minimal(&answer, &comparison);
-        Ok(Mark { comparison, counts, is_as_short, is_minimal, rounding, passes })
+        Ok(Mark { comparison, counts, cost, is_as_short, is_minimal, rounding, passes })
     }
 
     /// The verdict on one answer, and the counts beside those of the exercise.
@@ -71,6 +77,10 @@ impl Exercise<'_> {
             row(say::operations(), LABEL_WIDTH, counts.map(|counts| verbatim(counts.operations()))),
             row(say::instructions(), LABEL_WIDTH, counts.map(|counts| verbatim(counts.instructions))),
         ];
+        if self.args.shortest || self.args.prove {
+            let costs = [self.report.written.cost_as_written(), mark.cost, self.report.cost_to_match()];
+            table.push(row(say::cost(), LABEL_WIDTH, costs.map(verbatim)));
+        }
         if let Some(rounding) = &mark.rounding {
             let ours = self.report.rounding().map_err(|error| self.failure(error))?.second;
             table.push(row(
@@ -81,7 +91,7 @@ impl Exercise<'_> {
             verdict.push(rounding.finding());
         }
         if self.args.shortest && mark.comparison.is_equivalent() && !mark.is_as_short {
-            verdict.push(say::too_long());
+            verdict.extend([self.too_long(mark), say::with_indent(say::note(say::what_costs()))]);
         }
         if let Some(finding) = self.report.finding()
             && mark.comparison.is_equivalent()

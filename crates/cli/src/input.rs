@@ -37,17 +37,16 @@ impl Input {
             Some(text) => text.clone(),
             None => decode(bytes(file, &name)?, &meaning.encoding, &name)?,
         };
-        let origin = meaning.from.unwrap_or(Origin::Notation(match extension(file).as_str() {
-            "bril" => Notation::Bril,
-            "json" => Notation::BrilJson,
-            "ll" => Notation::Llvm,
-            _ => Notation::Tac,
-        }));
+        let origin = match (meaning.from, file) {
+            (Some(origin), _) => origin,
+            (None, Some(file)) => origin_of(file)?,
+            (None, None) => Origin::Notation(Notation::Tac),
+        };
         let parsed = match origin {
             Origin::Notation(notation) => dagopt::parse(text, &meaning.options(notation)),
             Origin::Source(language) => {
                 if matches!(meaning.arith, Arith::I32 | Arith::I64)
-                    && !matches!(language, Language::C | Language::Cpp | Language::Fortran)
+                    && !matches!(language, Language::C | Language::Cpp | Language::Fortran | Language::FixedFortran)
                 {
                     return Err(Failure::usage(say::integer_division_differs()));
                 }
@@ -69,6 +68,20 @@ impl Input {
     pub fn checked<T>(&self, result: Result<T, dagopt::Error>) -> Outcome<T> {
         result.map_err(|error| Failure::of(&error, &self.name))
     }
+}
+
+/// The language that a file's extension stands for.
+fn origin_of(file: &Path) -> Outcome<Origin> {
+    Ok(match extension(Some(file)).as_str() {
+        "bril" => Origin::Notation(Notation::Bril),
+        "json" => Origin::Notation(Notation::BrilJson),
+        "ll" => Origin::Notation(Notation::Llvm),
+        "wl" | "wls" => Origin::Source(Language::Mathematica),
+        "rs" | "java" | "js" | "ts" | "go" | "jl" | "cs" | "pas" | "r" => {
+            return Err(Failure::usage(say::no_reader(file.display())));
+        }
+        _ => Language::of_file(file).map_or(Origin::Notation(Notation::Tac), Origin::Source),
+    })
 }
 
 fn tell_notes(notes: &[Message], is_quiet: bool) {

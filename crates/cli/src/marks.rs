@@ -31,9 +31,14 @@ fn cells(exercise: &Exercise, mark: &Mark) -> [String; 7] {
         (Comparison::Different(_), _) => (say::different(), one_line(&mark.comparison.finding().text(language), 4)),
         (_, Some(rounding)) => (say::inaccurate(), rounding.finding().text(language)),
         (Comparison::Proved, _) => (say::proved(), String::new()),
-        _ => (say::tested(), String::new()),
+        _ => (say::tested(), one_line(&mark.comparison.finding().text(language), 2)),
     };
-    let detail = if mark.is_minimal && detail.is_empty() { say::minimal().text(language) } else { detail };
+    let remark = match (mark.is_minimal, is_equivalent && !mark.is_as_short) {
+        (true, _) => say::minimal().text(language),
+        (_, true) => exercise.too_long(mark).text(language),
+        _ => String::new(),
+    };
+    let detail = [detail, remark].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ");
     let [operations, instructions, ours] =
         [mark.counts.operations(), mark.counts.instructions, exercise.report.optimized.counts().operations()]
             .map(|count| count.to_string());

@@ -8,8 +8,13 @@ dagopt_core::messages! {
     operations() "operations" "运算";
     instructions() "instructions" "语句";
     rounding() "rounding" "舍入误差";
-    too_long() "too long: the second has more operations than dagopt needs" "不够简短：后者的运算次数多于 dagopt 的结果";
-    second_minimal() "the second is minimal" "第二个程序的运算最少";
+    cost() "cost" "代价";
+    too_long(cost: count, least: count) "too long: the second costs {cost}, and dagopt needs {least}"
+        "不够简短：后者的代价是 {cost}，而 dagopt 只需 {least}";
+    what_costs() "each operator, load, store and call costs 1 as it is written; in a loop it costs 10, and a product or a quotient 20"
+        "按所写的代码计：每个运算、取数、存数和调用的代价是 1；在循环中是 10，循环中的乘除是 20";
+    with_indent(message: message) "  {message}" "  {message}";
+    second_minimal() "the second is minimal among the programs searched" "在所搜索的程序中，第二个程序的运算最少";
     second_not_proved_minimal() "the second is not proved minimal" "未能证明第二个程序的运算最少";
     second_not_minimal() "the second is not minimal" "第二个程序的运算不是最少的";
     which_is_which(first: text, second: text)
@@ -38,7 +43,7 @@ dagopt_core::messages! {
     different() "different" "不等价";
     inaccurate() "inaccurate" "精度不足";
     proved() "proved" "已证明等价";
-    tested() "tested" "测试等价";
+    tested() "tested" "未发现差异";
     minimal() "minimal" "运算最少";
     unreadable() "unreadable" "无法读取";
     batch_needs_language() "`--batch` needs `--to c`, `--to fortran` or `--to rust`"
@@ -55,6 +60,8 @@ dagopt_core::messages! {
     cannot_list(cause: text) "cannot list the files: {cause}" "无法列出文件：{cause}";
     unknown_extension(name: text) "the extension of {name} names no language; give one with `--from`"
         "从 {name} 的扩展名看不出语言；请用 `--from` 指定";
+    no_reader(name: text) "dagopt does not read the language of {name}; `--from tac` reads it as three-address code"
+        "dagopt 不能读入 {name} 所用的语言；`--from tac` 可以把它按三地址代码读入";
     additions() "additions" "加减";
     multiplications() "multiplications" "乘法";
     divisions() "divisions" "除法";

@@ -48,7 +48,11 @@ impl Program {
     ///
     /// Unless it is one block of real arithmetic with no operators but `+ - * /` and whole powers.
     pub fn prove(&self, options: &Options) -> Result<Minimality, Error> {
-        let bound = dagopt_search::lower_bound(&self.code, options)?;
+        // The algebra makes constants that the text lacks, such as the 3 of `a + a + a`.
+        let with_algebra = |algebra| self.optimize(&options.clone().level(Level::O2).algebra(algebra));
+        let (permitted, exact) = (with_algebra(options.algebra)?, with_algebra(Algebra::Exact)?);
+        let best = if permitted.counts().operations() < self.counts().operations() { &permitted } else { self };
+        let bound = dagopt_search::lower_bound(&best.code, &[&self.code, &exact.code], options)?;
         // The search knows nothing of marks, so it cannot stand for a block that has any.
         let is_fragile =
             self.code.functions.iter().flat_map(|function| &function.code).any(|instr| instr.head.is_fragile());
@@ -63,7 +67,7 @@ impl Program {
             {
                 shorter.optimize(&options.clone().level(Level::O1))?
             }
-            _ => self.clone(),
+            _ => best.clone(),
         };
         let program = self.successor(program.code, Request::default().options(options.clone()).prove(true));
         let spelled = |constant| literal::format(Ty::REAL, &Value::Real(constant));

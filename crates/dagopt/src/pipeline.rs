@@ -121,10 +121,19 @@ impl Report {
         self.minimality.as_ref().map(|found| found.as_ref().map_or_else(why_not, Minimality::finding))
     }
 
+    /// The [cost](Program::cost_as_written) that an answer must not exceed to be as short as dagopt's.
+    pub fn cost_to_match(&self) -> u64 {
+        self.optimized.cost_as_written().min(self.written.cost_as_written())
+    }
+
     /// Whether it is proved that no program has fewer operations than an answer, given how that compares.
     pub fn is_minimal(&self, answer: &Program, comparison: &Comparison) -> bool {
-        let is_as_short = |found: &Minimality| answer.counts().operations() <= found.lower_bound;
-        comparison.is_equivalent() && matches!(&self.minimality, Some(Ok(found)) if is_as_short(found))
+        let Some(Ok(found)) = &self.minimality else { return false };
+        // The proof takes negations and loads for free, so it cannot tell whether the answer has too many of those.
+        // An answer below the bound has other constants, of which the proof says nothing.
+        *comparison == Comparison::Proved
+            && answer.counts().operations() == found.lower_bound
+            && answer.cost_as_written() <= self.cost_to_match()
     }
 
     /// [`Program::dag`] at the level of the request, with no new search.

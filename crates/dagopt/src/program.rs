@@ -367,6 +367,17 @@ impl Program {
         self.code.counts()
     }
 
+    /// The cost by which an answer is marked. Each operator, load, store and call counts 1 as it is written; copies and
+    /// jumps are free. In a loop everything counts ten times, and a product or a quotient twenty.
+    ///
+    /// ```
+    /// assert_eq!(dagopt::parse("x = 2 * 3.14 * a[i]; y = x", &Default::default())?.cost_as_written(), 3);
+    /// # Ok::<(), dagopt::Error>(())
+    /// ```
+    pub fn cost_as_written(&self) -> u64 {
+        self.code.cost_as_written()
+    }
+
     /// The inputs and outputs of three-address code. Optimizing does not change them. Other notations have none.
     ///
     /// ```
@@ -385,12 +396,12 @@ impl Program {
         &self.code.notes
     }
 
-    /// Where the text was read in one way, but means something else in another language.
+    /// Where the text may not mean what its writer meant, such as a jump to a name that is no label.
     ///
     /// ```
-    /// let program = dagopt::parse("q = (n + 1) // 2", &Default::default())?;
-    /// assert_eq!(program.warnings()[0].span(), Some(12..16));
-    /// assert!(program.render_warnings("half.tac", dagopt::Language::English)[0].contains("half.tac:1:13"));
+    /// let program = dagopt::parse("if x > 0 goto L1", &Default::default())?;
+    /// assert_eq!(program.warnings()[0].span(), Some(14..16));
+    /// assert!(program.render_warnings("jump.tac", dagopt::Language::English)[0].contains("jump.tac:1:15"));
     /// # Ok::<(), dagopt::Error>(())
     /// ```
     pub fn warnings(&self) -> &[Diagnostic] {

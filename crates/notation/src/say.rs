@@ -137,48 +137,66 @@ dagopt_core::messages! {
     stray_comma() "a comma cannot stand here" "此处不能有逗号";
     write_point() "write a decimal point as `.`" "小数点请写成 `.`";
     an_operator() "an operator" "运算符";
-    floor_division() "this is read as a comment, but in Python `//` divides and rounds down"
-        "这里按注释处理，但在 Python 中 `//` 是向下取整的除法";
+    floor_division() "`//` begins a comment here, but in Python it divides and rounds down"
+        "`//` 在这里表示注释，但在 Python 中是向下取整的除法";
     write_floor() "write `floor(a / b)`, or begin a comment with `#`" "请写成 `floor(a / b)`，或用 `#` 开始注释";
-    ignored_type() "this type is ignored, so a quotient keeps its fraction" "这个类型被忽略，因此商会保留小数部分";
+    ignored_type() "this type would be ignored, so a quotient would keep its fraction" "这个类型被忽略，因此商会保留小数部分";
     make_all_integers() [arith_i32: Arith("i32"), arith_i64: Arith("i64")]
         "`{arith_i32}` or `{arith_i64}` makes all values integers" "`{arith_i32}` 或 `{arith_i64}` 使所有值都是整数";
-    integer_fraction() "this is read as an exact fraction, but C divides integers and drops the remainder"
-        "这里按精确的分数处理，但 C 的整数除法会舍去余数";
+    integer_fraction() "this would be read as an exact fraction, but C divides integers and drops the remainder"
+        "这里会按精确的分数处理，但 C 的整数除法会舍去余数";
     write_the_value() "write the value that you mean, as in `1.0/2` or `0`" "请写出本来要的值，例如 `1.0/2` 或 `0`";
-    two_signs() "this is read as two signs, and changes no variable" "这里按两个正负号处理，不会改变任何变量";
-    preprocessor() "this is read as a comment, so every branch runs and no macro is defined"
-        "这里按注释处理，因此每个分支都会执行，宏也不会定义";
+    two_signs() "this would be read as two signs, and change no variable" "这里会按两个正负号处理，不会改变任何变量";
+    preprocessor() "this would be read as a comment, so every branch would run and no macro be defined"
+        "这里会按注释处理，因此每个分支都会执行，宏也不会定义";
     run_preprocessor() "run the preprocessor first, as in `cc -E -P`" "请先运行预处理器，例如 `cc -E -P`";
-    continuation_mark() "this is read as part of the formula, but in Fortran a mark in column 6 only continues the line"
-        "这里按算式的一部分处理，但在 Fortran 中第 6 列的字符只是续行标志";
+    continuation_mark() "this would be read as part of the formula, but in Fortran a mark in column 6 only continues the line"
+        "这里会按算式的一部分处理，但在 Fortran 中第 6 列的字符只是续行标志";
     join_lines() "join the lines, and remove the marks" "请把这几行连起来，并删去续行标志";
-    split_power() "this is read as a pointer, but Fortran would join the two lines into `**`"
-        "这里按指针处理，但 Fortran 会把两行连成 `**`";
+    split_power() "this would be read as a pointer, but Fortran would join the two lines into `**`"
+        "这里会按指针处理，但 Fortran 会把两行连成 `**`";
     keep_power_together() "keep `**` on one line" "请把 `**` 写在同一行";
-    fortran_comment() "this is read as a formula with `not`, but in Fortran `!` begins a comment"
-        "这里按逻辑非处理，但在 Fortran 中 `!` 表示注释";
+    fortran_comment() "this would be read as a formula with `not`, but in Fortran `!` begins a comment"
+        "这里会按逻辑非处理，但在 Fortran 中 `!` 表示注释";
     begin_comment() "begin a comment with `#`" "注释请以 `#` 开头";
-    matlab_block_comment() "only this line is read as a comment, but in MATLAB `%{{` begins a block of them"
+    matlab_block_comment() "only this line would be read as a comment, but in MATLAB `%{{` begins a block of them"
         "只有这一行按注释处理，但在 MATLAB 中 `%{{` 开始一整段注释";
     use_block_comment() "put the block between `/*` and `*/`" "请把这一段放在 `/*` 和 `*/` 之间";
-    power_tower() "this is read as `a^(b^c)`, but MATLAB means `(a^b)^c`" "这里按 `a^(b^c)` 处理，但在 MATLAB 中是 `(a^b)^c`";
+    power_tower() "this would be read as `a^(b^c)`, but MATLAB means `(a^b)^c`" "这里会按 `a^(b^c)` 处理，但在 MATLAB 中是 `(a^b)^c`";
     add_brackets() "add brackets" "请加上括号";
     chained_comparison()
         "this compares the 1 or 0 of another comparison, as C does, but Python and mathematics mean that both hold"
         "这里像 C 那样拿前一个比较的结果 1 或 0 再比较，但在 Python 和数学中表示两者都成立";
     write_and() "write `a < b and b < c`, or add brackets" "请写成 `a < b and b < c`，或加上括号";
-    square_call() "this is read as an array, but in Mathematica it is a function" "这里按数组处理，但在 Mathematica 中它是函数";
+    square_call() "this would be read as an array, but in Mathematica it is a function" "这里会按数组处理，但在 Mathematica 中它是函数";
     write_round_call() "write a call with round brackets, as in `sqrt(x)`" "函数调用请用圆括号，例如 `sqrt(x)`";
-    label_and_formula() "this is read as a label and a formula, and assigns nothing" "这里按标号加算式处理，没有赋值";
+    label_and_formula() "this would be read as a label and a formula, and assign nothing" "这里会按标号加算式处理，没有赋值";
     write_assignment() "write an assignment with `:=` or `=`" "赋值请用 `:=` 或 `=`";
-    transpose() "this is read as an input of its own, but in MATLAB `'` transposes" "这里按另一个输入处理，但在 MATLAB 中 `'` 表示转置";
+    transpose() "this would be read as an input of its own, but in MATLAB `'` transposes" "这里会按另一个输入处理，但在 MATLAB 中 `'` 表示转置";
     remove_prime() "remove the `'` from a number, or rename the input" "如果它是数，请删去 `'`；否则请改名";
-    shadowed_constant() "this is read as the variable with the same last name, which the program assigns"
-        "这里按同名变量处理，而程序给该变量赋了值";
+    shadowed_constant() "this would be read as the variable with the same last name, which the program assigns"
+        "这里会按同名变量处理，而程序给该变量赋了值";
     rename_constant() "rename the variable, or write the constant as a number" "请给变量改名，或把常数写成数值";
     or_read_as(help: message, name: text) [from: From(name)]
         "{help}«; or read the text in its own language, with `{from}`»" "{help}«；也可以用 `{from}` 按原语言读入»";
+    or_keep_tac(help: message) [from: From("tac")] "{help}«. `{from}` reads it as it stands»" "{help}«。`{from}` 则照现在的写法读入»";
+    other_language(language: text) "this looks like {language}, and not like three-address code" "这看起来是 {language}，而不是三地址代码";
+    read_as(name: text) [from: From(name)] "paste only its assignments«, or read all of it with `{from}`»"
+        "请只粘贴其中的赋值语句«，或用 `{from}` 整个读入»";
+    caret_in_c() "this would be read as a power, but in C `^` is an exclusive or" "这里会按乘方处理，但在 C 中 `^` 是异或";
+    llvm_instruction() "this would be read as a comment, but it is an instruction of LLVM IR" "这里会按注释处理，但它是 LLVM IR 的指令";
+    put_in_function() "put the instructions in a `define`" "请把这些指令放进 `define`";
+    lone_word() "this word stands alone, and is neither a statement nor a variable of the program" "这个词单独成句，既不是语句，也不是程序中的变量";
+    label_or_comment() "end a label with `:`, and begin a title or a remark with `#`" "标号请以 `:` 结尾，标题或说明请以 `#` 开头";
+    jump_leaves(name: quote) "there is no label `{name}`, so this jump leaves the program" "没有标号 `{name}`，所以这条转移语句会离开程序";
+    define_or_exit(name: quote) "if that is meant, write `{name}:` on the last line" "如果本意如此，请在最后一行写上 `{name}:`";
+    numbers_out_of_order() "the statements run in the order in which they are written, and not in that of their numbers"
+        "语句按书写的次序执行，而不是按编号的次序";
+    whole_quotient() [arith_i32: Arith("i32")] "`a div b` is read as `(a - a % b) / b`« ({arith_i32} makes it one division)»"
+        "`a div b` 按 `(a - a % b) / b` 处理«（选择 {arith_i32} 则只是一次除法）»";
+    unknown_iloc(opcode: quote) "`{opcode}` is not an operation of ILOC that dagopt knows" "dagopt 不认识 ILOC 的 `{opcode}` 操作";
+    iloc_memory() "ILOC's memory is read as the array `memory`, with one value at each address, and `@a` as the input `offset_a`"
+        "ILOC 的内存按数组 `memory` 处理，每个地址存一个值；`@a` 按输入 `offset_a` 处理";
     number_twice(number: count) "two statements have the number {number}" "有两条语句的编号都是 {number}";
     number_each_statement() "give each statement a number of its own" "请给每条语句不同的编号";
     no_such_statement(number: count) "no statement has the number {number}, so a jump to it leaves the program"

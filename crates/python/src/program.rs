@@ -18,7 +18,7 @@ pub struct Meaning(pub ParseOptions);
 impl Meaning {
     #[new]
     fn new(
-        notation: &str,
+        notation: Option<&str>,
         arith: &str,
         live: Option<Vec<String>>,
         dead: Vec<String>,
@@ -26,8 +26,8 @@ impl Meaning {
         impure: Vec<String>,
         ranges: Vec<(String, f64, f64)>,
     ) -> PyResult<Meaning> {
-        let options = ParseOptions::default().notation(named(notation)?).arith(named(arith)?);
-        let options = options.dead(dead).pure(pure).impure(impure);
+        let options = ParseOptions::default().notation(named(notation.unwrap_or("tac"))?).arith(named(arith)?);
+        let options = options.is_surely_tac(notation.is_some()).dead(dead).pure(pure).impure(impure);
         let options = ranges.into_iter().fold(options, |options, (names, low, high)| options.range(names, low..=high));
         Ok(Meaning(live.into_iter().fold(options, ParseOptions::live)))
     }

@@ -7,6 +7,7 @@
 use dagopt_core::{Function, Guarded, Head, Math, Op, Operand, Program, Random, Rational, Ty, Value, Var};
 
 use super::Difference;
+use super::special::around;
 use super::trial::{Tester, effort, execute};
 use crate::run::Code;
 
@@ -18,13 +19,15 @@ const SECANT_STEPS: usize = 24;
 const BREADTH: usize = 12;
 /// How many earlier accesses to memory each one is paired with.
 const NEIGHBOURS: usize = 4;
-/// A guess with more bits than this has been rounded, or will never be exact.
-const GUESS_BITS: usize = 66;
+/// A guess that needs more bits than this, beside those of the constants, will never be exact.
+const GUESS_BITS: usize = 33;
 
 /// A copy of a program that keeps the two sides of each gap in variables of their own.
 struct Probe<'a> {
     code: Code<'a>,
     gaps: &'a [[Var; 2]],
+    /// The longest guess that is not rounded.
+    guess_bits: usize,
 }
 
 /// The program of a probe, and its gaps.
@@ -76,13 +79,15 @@ impl Probe<'_> {
         widths
     }
 
-    /// A value of the unknown `key` that closes a gap, or comes near to, from two points (value, width).
+    /// A value of the unknown `key` that closes a gap, or comes near to, from two points (value, width). A guess that
+    /// would be too long is rounded to a whole number, or else to a double.
     fn solve(
         &self,
         tester: &mut Tester,
         key: u64,
         gap: usize,
         mut points: [(Rational, Rational); 2],
+        is_whole: bool,
     ) -> Option<Rational> {
         let ty = self.code.program.arith.ty();
         for _ in 0..SECANT_STEPS {
@@ -91,16 +96,29 @@ impl Probe<'_> {
                 break;
             }
             let exact = x1 - &(&(y1 * &(x1 - x0)) / &(y1 - y0));
-            // Where the gap is not linear, whole numbers keep the guesses short and are the likeliest roots.
-            let is_whole = ty.is_int() || ty == Ty::REAL && exact.bits() > GUESS_BITS / 2 && !exact.is_integer();
-            let guess = if is_whole { (&exact + &Rational::from(2).reciprocal()).floor() } else { exact };
-            let guess = choose(tester, key, &guess).filter(|guess| ty.is_float() || guess.bits() <= GUESS_BITS)?;
+            let guess = match ty {
+                Ty::REAL if exact.bits() <= self.guess_bits => exact,
+                _ if is_whole => exact.round(),
+                _ => Rational::from_f64(exact.to_f64())?,
+            };
+            let guess =
+                choose(tester, key, &guess).filter(|guess| ty.is_float() || guess.bits() <= 4 * self.guess_bits)?;
             let Some(width) = self.measure(tester).swap_remove(gap) else { return Some(guess) };
             points = [points[1].clone(), (guess, width)];
         }
         let [_, (value, _)] = points;
         Some(value)
     }
+}
+
+/// A root that has been rounded to a double may lie on either side of the true one.
+fn near_root(ty: Ty, root: &Rational) -> Vec<Value> {
+    let mut values = around(ty, root);
+    if ty == Ty::REAL && !root.is_integer() {
+        let beside = [root.to_f64().next_up(), root.to_f64().next_down()];
+        values.extend(beside.into_iter().filter_map(Rational::from_f64).map(Value::Real));
+    }
+    values
 }
 
 /// Sets an unknown to the nearest value that it can have, and returns that.
@@ -112,7 +130,8 @@ fn choose(tester: &mut Tester, key: u64, value: &Rational) -> Option<Rational> {
 
 pub(super) fn search(tester: &mut Tester) -> Option<Difference> {
     let programs = tester.programs.map(|code| with_gaps(code.program));
-    let probes = programs.each_ref().map(|(program, gaps)| Probe { code: Code::new(program), gaps });
+    let guess_bits = GUESS_BITS + 2 * tester.world.longest_constant;
+    let probes = programs.each_ref().map(|(program, gaps)| Probe { code: Code::new(program), gaps, guess_bits });
     let mut random = Random::new(0);
     for round in 0..ROUNDS {
         if round % DEPTH == 0 {
@@ -140,7 +159,7 @@ fn aim(tester: &mut Tester, probe: &Probe, random: &mut Random, hits: &mut Vec<(
         return None;
     }
     tester.world.drawn.replace(Some(Default::default()));
-    let widths = probe.measure(tester);
+    let (widths, ty) = (probe.measure(tester), probe.code.program.arith.ty());
     let mut unknowns: Vec<(u64, Value)> = tester.world.drawn.take()?.into_iter().collect();
     random.shuffle(&mut unknowns);
     for (key, start) in unknowns.into_iter().take(BREADTH) {
@@ -154,11 +173,16 @@ fn aim(tester: &mut Tester, probe: &Probe, random: &mut Random, hits: &mut Vec<(
         let mut moved: Vec<_> = moved.filter(|(_, before, after)| before != after).collect();
         random.shuffle(&mut moved);
         for (gap, before, after) in moved.into_iter().take(BREADTH) {
-            let Some(root) = probe.solve(tester, key, gap, [(from.clone(), before), (to.clone(), after)]) else {
-                continue;
-            };
-            for offset in [0, 1, -1] {
-                let Some(value) = choose(tester, key, &(&root + &offset.into())) else { continue };
+            let points = [(from.clone(), before), (to.clone(), after)];
+            let mut roots = Vec::new();
+            for is_whole in
+                [true, false].into_iter().filter(|&is_whole| if is_whole { !ty.is_float() } else { !ty.is_int() })
+            {
+                roots.extend(probe.solve(tester, key, gap, points.clone(), is_whole));
+            }
+            roots.dedup();
+            for value in roots.iter().flat_map(|root| near_root(ty, root)) {
+                let Some(value) = value.to_rational().and_then(|value| choose(tester, key, &value)) else { continue };
                 if tester.fuel == 0 {
                     continue;
                 }

@@ -1,9 +1,10 @@
-//! Checks LLVM IR and Bril, one function at a time, as three-address code.
+//! Checks LLVM IR and Bril, one function at a time. Floats and Bril are compared as three-address code.
 
 use dagopt_core::{Arith, Error, Options, Program};
 use dagopt_notation::{Manner, Straight};
 
 use super::{Comparison, Difference};
+use crate::refine::Refinement;
 use crate::say;
 
 /// Fast floats are compared as real numbers. A smaller relative difference may come from a rounded constant.
@@ -22,7 +23,8 @@ pub(super) fn compare(
         let is_twin = |other: &&Straight| other.name() == name || old.len() == 1 && new.len() == 1;
         let other = new.iter().find(is_twin).filter(|other| other.types() == function.types());
         let other = other.ok_or_else(|| Error::new(say::no_twin_function(name)))?;
-        match compare_functions([function, other], first.dialect.poison, is_thorough, watch)? {
+        let compare = if first.dialect.poison { compare_with_poison } else { compare_values };
+        match compare([function, other], is_thorough, watch)? {
             Comparison::Proved => {}
             Comparison::Different(mut difference) => {
                 difference.notes.extend((old.len() > 1).then(|| say::in_function(name)));
@@ -38,24 +40,38 @@ fn is_slight(difference: &Difference) -> bool {
     difference.values.as_ref().is_some_and(|[a, b]| (a.to_f64() - b.to_f64()).abs() <= ROUNDING * a.to_f64().abs())
 }
 
-/// The second may be anything where the first is poison, and may be poison only there.
-fn compare_functions(
+/// Both as three-address code, with the names of the first.
+fn translated(functions: [&Straight; 2], arith: Arith, hides_loose_floats: bool) -> Result<[Program; 2], Error> {
+    let manner = Manner { arith, names: functions[0].names(), hides_loose_floats };
+    Ok([functions[0].translate(&manner)?, functions[1].translate(&manner)?])
+}
+
+fn compare_with_poison(functions: [&Straight; 2], is_thorough: bool, watch: &Options) -> Result<Comparison, Error> {
+    let refinement = Refinement::new(functions, watch)?;
+    if !functions.iter().any(|function| function.has_floats()) {
+        // The solver cannot multiply out, and normal forms know no poison.
+        return refinement.of_integers(is_thorough, || {
+            let programs = Straight::arith(&functions).and_then(|arith| translated(functions, arith, false));
+            programs.is_ok_and(|[first, second]| super::is_proved(&first, &second))
+        });
+    }
+    match compare_values(functions, is_thorough, watch)? {
+        Comparison::Different(difference) => refinement.different(difference),
+        verdict => refinement.adds_no_poison().map(|()| verdict),
+    }
+}
+
+fn compare_values(
     functions @ [first, second]: [&Straight; 2],
-    has_poison: bool,
     is_thorough: bool,
     watch: &Options,
 ) -> Result<Comparison, Error> {
     let arith = Straight::arith(&functions)?;
-    let compare = |arith, models_poison: [bool; 2], hides_loose_floats| {
-        let manner = |side: usize| Manner {
-            arith,
-            names: first.names(),
-            models_poison: models_poison[side],
-            hides_loose_floats,
-        };
-        super::compare(&first.translate(&manner(0))?, &second.translate(&manner(1))?, is_thorough, watch)
+    let compare = |arith, hides_loose_floats| {
+        let [first, second] = translated(functions, arith, hides_loose_floats)?;
+        super::compare(&first, &second, is_thorough, watch)
     };
-    let as_real_numbers = || match compare(Arith::Real, [false; 2], false)? {
+    let as_real_numbers = || match compare(Arith::Real, false)? {
         Comparison::Different(difference) if is_slight(&difference) => Err(Error::new(say::differs_by_rounding())),
         verdict => Ok(verdict),
     };
@@ -64,25 +80,16 @@ fn compare_functions(
     }
     if first.is_loose() || second.is_loose() {
         // The second may drop all flags, or else must have the same ones on the same operations.
-        let verdict = compare(arith, [false; 2], second.is_loose())?;
+        let verdict = compare(arith, second.is_loose())?;
         if verdict.is_equivalent() {
             return Ok(verdict);
         }
         // No flag excuses a difference that real numbers show too.
-        return match (compare(arith, [false; 2], false)?, as_real_numbers()) {
+        return match (compare(arith, false)?, as_real_numbers()) {
             (verdict @ Comparison::Different(_), Ok(Comparison::Different(_))) => Ok(verdict),
             _ if !first.is_loose() => Err(Error::new(say::looser_floats())),
             _ => Err(Error::new(say::flags_may_excuse())),
         };
     }
-    // Most proofs do not need to know where the first is poison, and are easier without it.
-    Ok(match compare(arith, [false, has_poison], false)? {
-        Comparison::Different(_) if has_poison && arith.ty().is_int() => match compare(arith, [true; 2], false)? {
-            Comparison::Different(difference) if difference.subject == say::the_run() => {
-                Comparison::Different(Difference { notes: vec![say::poison_is_failure()], ..difference })
-            }
-            verdict => verdict,
-        },
-        verdict => verdict,
-    })
+    compare(arith, false)
 }

@@ -1,26 +1,27 @@
 //! Whether two programs are equivalent.
 //!
-//! Both run on random inputs. If that shows no difference, straight-line code is brought to a normal form, which
-//! proves the equivalence. Failing that, inputs are aimed at the comparisons, divisors and indices of the code.
+//! Both run on random inputs. If that shows no difference, a proof is sought: by normal forms, and among integers by a
+//! SAT solver. Failing that, inputs are aimed at the constants, comparisons, divisors and indices of the code.
 
 mod aim;
+mod blast;
 mod fraction;
 mod functions;
 mod numbering;
 mod progress;
 mod prove;
+pub(crate) mod special;
 mod symbolic;
 mod terms;
 mod trial;
 
 use std::sync::Arc;
 
-use dagopt_core::{
-    Error, Function, Head, Instr, Message, Notation, Op, Options, Program, Role, Value, Var, is_temporary,
-};
+use dagopt_core::{Error, Function, Head, Instr, Message, Notation, Op, Options, Program, Role, Value, Var};
 
 use crate::run::Code;
 use crate::say;
+use prove::Decision;
 use trial::Tester;
 
 pub use numbering::{Numbered, number_values};
@@ -37,6 +38,8 @@ pub enum Comparison {
     Tested {
         /// On how many inputs the two agreed.
         inputs: usize,
+        /// How many more were left out, since a program ran too long on them.
+        long_runs: usize,
     },
     /// Not equivalent.
     Different(Difference),
@@ -57,11 +60,11 @@ pub struct Difference {
     /// What was asked or assumed that may explain it.
     pub notes: Vec<Message>,
     /// The two as numbers, if they are.
-    values: Option<[Value; 2]>,
+    pub(crate) values: Option<[Value; 2]>,
 }
 
 impl Comparison {
-    /// Whether no difference was found.
+    /// Whether no difference was found. Only [`Comparison::Proved`] shows that there is none.
     pub fn is_equivalent(&self) -> bool {
         !matches!(self, Comparison::Different(_))
     }
@@ -70,7 +73,14 @@ impl Comparison {
     pub fn finding(&self) -> Message {
         match self {
             Comparison::Proved => say::proved_equivalent(),
-            Comparison::Tested { inputs } => say::tested_equivalent(*inputs),
+            Comparison::Tested { inputs, long_runs } => {
+                let tested = say::no_difference_found(say::inputs(*inputs));
+                if *long_runs == 0 {
+                    tested
+                } else {
+                    say::with_note(tested, say::long_runs_left_out(say::inputs(*long_runs)))
+                }
+            }
             Comparison::Different(difference) => {
                 let Difference { input, subject, first, second, notes, .. } = difference.clone();
                 let input = if input.is_empty() { say::any_input() } else { say::verbatim(input.join(" ")) };
@@ -83,6 +93,9 @@ impl Comparison {
 /// Whether `other` can stand for this program: wherever this one runs without error, `other` gives the same
 /// results and side effects. The live names are those of this program.
 pub fn check(program: &Program, other: &Program, watch: &Options) -> Result<Comparison, Error> {
+    if program.notation == Notation::Tac && program.functions[0].code.is_empty() {
+        return Err(Error::new(say::empty_exercise()));
+    }
     let comparison = compare(program, other, true, watch);
     watch.unless_cancelled()?;
     comparison
@@ -111,17 +124,30 @@ fn compare(program: &Program, other: &Program, is_thorough: bool, watch: &Option
     let other = &with_results_of(program, &with_answer_to(program, other));
     let programs = [program, other].map(Code::new);
     let mut tester = Tester::new(programs.each_ref(), &results, watch);
-    let found = tester.at_random();
+    let mut found = tester.at_random();
     watch.unless_cancelled()?;
-    if found.is_none() && is_thorough && is_proved(program, other) {
-        return Ok(Comparison::Proved);
+    if found.is_none() && is_thorough {
+        match prove::decide(program, other, watch) {
+            // Any answer would do for an exercise that always fails, which is a fault of the exercise.
+            Decision::Proved
+                if tester.agreements.is_empty()
+                    && tester.obstacle.id() == "first_fails"
+                    && program.arith.ty().is_int() => {}
+            Decision::Proved => return Ok(Comparison::Proved),
+            Decision::Suspect(input) => {
+                (tester.world.seed, tester.world.chosen) = (Some(0), input);
+                found = tester.trial();
+            }
+            Decision::Open => {}
+        }
+        found = found.or_else(|| special::search(tester.refuelled())).or_else(|| aim::search(tester.refuelled()));
     }
-    match found.or_else(|| is_thorough.then(|| aim::search(&mut tester)).flatten()) {
+    match found {
         Some(difference) => {
             Ok(Comparison::Different(Difference { notes: notes([program, other], &difference.subject), ..difference }))
         }
-        None if tester.agreements > 0 => Ok(Comparison::Tested { inputs: tester.agreements }),
-        None => Err(Error::new(say::nothing_compared(tester.obstacle))),
+        None if tester.agreements.is_empty() => Err(Error::new(say::nothing_compared(tester.obstacle))),
+        None => Ok(Comparison::Tested { inputs: tester.agreements.len(), long_runs: tester.long_runs.len() }),
     }
 }
 
@@ -172,11 +198,7 @@ pub fn with_results_of(original: &Program, program: &Program) -> Program {
 
 /// The names whose final values count. Without a list of live names, the inputs must keep theirs too.
 fn results(function: &Function) -> Vec<&str> {
-    let is_kept_input = |var: Var| {
-        let (role, name) = (function.role(var), function.name(var));
-        let is_input = !name.is_empty() && !role.is(Role::ASSIGNED) && !is_temporary(name);
-        is_input && !function.frame.has_live_list && !role.is(Role::SCRATCH)
-    };
-    let results = function.variables().filter(|&var| function.role(var).is(Role::RESULT) || is_kept_input(var));
+    let results =
+        function.variables().filter(|&var| function.role(var).is(Role::RESULT) || function.is_kept_input(var));
     results.map(|var| function.name(var)).collect()
 }

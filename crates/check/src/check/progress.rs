@@ -49,7 +49,11 @@ pub(super) fn is_stuck(machine: &mut Machine) -> bool {
             return false;
         }
     }
+    // Integers wrap, so a gap that widens comes round again.
+    let wraps = machine.ty.is_int();
+    let is_no_nearer =
+        |first: &Rational, last: &Rational| if wraps { last == first } else { last.abs() >= first.abs() };
     watches
         .values()
-        .all(|watch| watch.has_turned || watch.last.as_ref().is_some_and(|last| last.abs() >= watch.first.abs()))
+        .all(|watch| watch.has_turned || watch.last.as_ref().is_some_and(|last| is_no_nearer(&watch.first, last)))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use dagopt_core::{Effect, Function, Instr, Op, Operand, Var};
 use rustc_hash::FxHashMap;
 
-use super::terms::{Shape, Term, Terms};
+use super::terms::{Name, Shape, Term, Terms};
 use crate::run::World;
 
 /// The contents of an array: a term, and then stores at constant indices, whose order does not matter.
@@ -28,16 +28,32 @@ pub(super) struct State<'a> {
     visible: BTreeMap<&'a str, Term>,
     private: FxHashMap<Var, Term>,
     arrays: BTreeMap<String, Array>,
+    calls: u64,
+    reads: u64,
 }
 
 impl<'a> State<'a> {
     pub fn new(function: &'a Function, world: &'a World, terms: &'a mut Terms) -> State<'a> {
-        let (start, (visible, private, arrays)) = (terms.named("the start", Vec::new()), Default::default());
-        State { function, world, terms, effects: start, epoch: start, memory_epoch: start, visible, private, arrays }
+        let (start, (visible, private, arrays)) = (terms.named(Name::Start, Vec::new()), Default::default());
+        State {
+            function,
+            world,
+            terms,
+            effects: start,
+            epoch: start,
+            memory_epoch: start,
+            visible,
+            private,
+            arrays,
+            calls: 0,
+            reads: 0,
+        }
     }
 
     fn initial(&mut self, name: &str) -> Term {
-        self.terms.named(name, Vec::from_iter(self.world.is_visible(name).then_some(self.epoch)))
+        let (calls, operands) =
+            if self.world.is_visible(name) { (self.calls, vec![self.epoch]) } else { (0, Vec::new()) };
+        self.terms.named(Name::Variable { name: name.to_owned(), calls }, operands)
     }
 
     pub fn variable(&mut self, name: &str) -> Term {
@@ -59,9 +75,19 @@ impl<'a> State<'a> {
         let (head, function) = (instr.head, self.function);
         let read = chosen.map_or(function.operands(instr), |slot| &function.operands(instr)[slot..=slot]);
         let mut operands: Vec<Term> = read.iter().map(|&operand| self.operand(operand)).collect::<Option<_>>()?;
-        let name = || format!("{:?} {}", head.op, if head.op.has_symbol() { function.symbol(head.aux) } else { "" });
+        let count = match head.op {
+            Op::Read => self.reads,
+            Op::Call | Op::CallParams | Op::Property => self.calls,
+            _ => 0,
+        };
+        let symbol = if head.op.has_symbol() { function.symbol(head.aux) } else { "" };
+        let name = || Name::Operation { op: head.op, symbol: symbol.to_owned(), count };
         let array = match operands.first().map(|&base| self.terms.shape(base)) {
-            Some(Shape::Named(base, _)) if self.world.is_array(base) && !head.clobbers() => Some(base.clone()),
+            Some(Shape::Named(Name::Variable { name: base, .. }, _))
+                if self.world.is_array(base) && !head.clobbers() =>
+            {
+                Some(base.clone())
+            }
             _ => None,
         };
         let value = match (head.op, array) {
@@ -70,25 +96,27 @@ impl<'a> State<'a> {
             (Op::Copy | Op::Select, _) if operands.len() == 1 => operands[0],
             (Op::Address, _) => {
                 let variable = Some(function.name(Var(head.aux))).filter(|name| self.world.is_visible(name))?;
-                self.terms.named(&format!("&{variable}"), Vec::new())
+                self.terms.named(Name::Address(variable.to_owned()), Vec::new())
             }
             (Op::Load, Some(array)) => self.load(array, &operands[1..])?,
             (Op::Store, Some(array)) => return self.store(array, &operands[1..]),
-            (Op::PureCall | Op::PureProperty, _) => self.terms.named(&name(), operands),
+            (Op::PureCall | Op::PureProperty, _) => self.terms.named(name(), operands),
             (op, _) if head.effect() == Effect::Pure => self.terms.apply(op, &operands),
             (op, _) => {
                 if head.observes() {
                     operands.extend(self.changed_variables()?);
                 }
                 if head.observes() || matches!(op, Op::Load | Op::Store) {
-                    operands.extend(self.memory(|_| true)?);
+                    operands.extend(self.memory()?);
                 }
                 let is_effect = head.effect() == Effect::Ordered;
                 operands.push(if is_effect { self.effects } else { self.memory_epoch });
-                let term = self.terms.named(&name(), operands);
+                let term = self.terms.named(name(), operands);
                 if is_effect {
                     self.effects = term;
                 }
+                self.reads += u64::from(op == Op::Read);
+                self.calls += u64::from(matches!(op, Op::Call | Op::CallParams | Op::Property));
                 if head.clobbers() {
                     self.visible.clear();
                     self.epoch = term;
@@ -115,23 +143,32 @@ impl<'a> State<'a> {
         Some(pairs.filter(|[initial, value]| initial != value).flatten().collect())
     }
 
-    /// The contents of each wanted array that has been stored to.
-    pub fn memory(&mut self, is_wanted: impl Fn(&str) -> bool) -> Option<Vec<Term>> {
-        let names: Vec<String> = self.arrays.keys().filter(|name| is_wanted(name)).cloned().collect();
+    /// The contents of each array that has been stored to.
+    fn memory(&mut self) -> Option<Vec<Term>> {
+        let names: Vec<String> = self.arrays.keys().cloned().collect();
         names.iter().map(|name| self.contents(name)).collect()
     }
 
-    fn base(&mut self, array: &str) -> Term {
-        self.arrays
-            .get(array)
-            .map_or_else(|| self.terms.named(&format!("{array}[]"), vec![self.memory_epoch]), |known| known.base)
+    /// Jumps to a label that is not in the program.
+    pub fn leave(&mut self, label: &str) {
+        let jump = Name::Operation { op: Op::Goto, symbol: label.to_owned(), count: 0 };
+        self.effects = self.terms.named(jump, vec![self.effects]);
     }
 
-    fn contents(&mut self, array: &str) -> Option<Term> {
+    fn base(&mut self, array: &str) -> Term {
+        match self.arrays.get(array) {
+            Some(known) => known.base,
+            None => {
+                self.terms.named(Name::Array { name: array.to_owned(), calls: self.calls }, vec![self.memory_epoch])
+            }
+        }
+    }
+
+    pub fn contents(&mut self, array: &str) -> Option<Term> {
         let mut contents = self.base(array);
         for (indices, &value) in self.arrays.get(array).iter().flat_map(|array| &array.elements) {
             self.terms.ring.spend(1)?;
-            contents = self.terms.named("[]=", [&[contents][..], indices, &[value]].concat());
+            contents = self.terms.named(Name::Stored, [&[contents][..], indices, &[value]].concat());
         }
         Some(contents)
     }
@@ -146,8 +183,8 @@ impl<'a> State<'a> {
         }
         let contents = if self.are_constant(indices) { self.base(&array) } else { self.contents(&array)? };
         Some(match self.terms.shape(contents) {
-            Shape::Named(name, store) if name == "[]=" && store[1..store.len() - 1] == *indices => *store.last()?,
-            _ => self.terms.named("=[]", [&[contents], indices].concat()),
+            Shape::Named(Name::Stored, store) if store[1..store.len() - 1] == *indices => *store.last()?,
+            _ => self.terms.named(Name::Loaded, [&[contents], indices].concat()),
         })
     }
 
@@ -159,7 +196,7 @@ impl<'a> State<'a> {
             array.elements.insert(indices.to_vec(), value);
         } else {
             let contents = self.contents(&array)?;
-            let base = self.terms.named("[]=", [&[contents], operands].concat());
+            let base = self.terms.named(Name::Stored, [&[contents], operands].concat());
             self.arrays.insert(array, Array { base, elements: BTreeMap::new() });
         }
         Some(())

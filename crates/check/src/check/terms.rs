@@ -12,12 +12,48 @@ use super::fraction::{Fraction, Polynomial, Ring, is_constant};
 
 pub(super) type Term = u32;
 
+/// What a term is of which nothing more is known. A count says how many calls, or reads, came before.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Name {
+    /// The moment before all side effects.
+    Start,
+    Variable {
+        name: String,
+        calls: u64,
+    },
+    Address(String),
+    /// The contents of an array that the program has not stored to.
+    Array {
+        name: String,
+        calls: u64,
+    },
+    /// Contents with one more store. Operands: the contents before, the indices, and the value.
+    Stored,
+    /// Operands: the contents, and the indices.
+    Loaded,
+    Operation {
+        op: Op,
+        symbol: String,
+        count: u64,
+    },
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Shape {
     Constant(Value),
     /// Something known only by its name and by what it depends on.
-    Named(String, Vec<Term>),
+    Named(Name, Vec<Term>),
     Apply(Op, SmallVec<[Term; 2]>),
+}
+
+impl Shape {
+    pub fn operands(&self) -> &[Term] {
+        match self {
+            Shape::Constant(_) => &[],
+            Shape::Named(_, operands) => operands,
+            Shape::Apply(_, operands) => operands,
+        }
+    }
 }
 
 pub(super) struct Terms {
@@ -49,15 +85,15 @@ impl Terms {
         if let Shape::Constant(value) = self.shape(term) { Some(value) } else { None }
     }
 
-    pub fn named(&mut self, name: &str, operands: Vec<Term>) -> Term {
-        self.intern(Shape::Named(name.to_owned(), operands))
+    pub fn named(&mut self, name: Name, operands: Vec<Term>) -> Term {
+        self.intern(Shape::Named(name, operands))
     }
 
     pub fn constant(&mut self, value: Value) -> Term {
         self.intern(Shape::Constant(value))
     }
 
-    fn number(&mut self, n: i64) -> Term {
+    pub fn number(&mut self, n: i64) -> Term {
         self.constant(Value::of(self.ty, n))
     }
 

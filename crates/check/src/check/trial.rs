@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use dagopt_core::{Message, Options, Role, Value, Var};
+use dagopt_core::{Message, Options, Role, Value, Var, combine};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Difference;
@@ -30,7 +30,9 @@ pub(super) struct Tester<'a> {
     pub programs: [&'a Code<'a>; 2],
     results: &'a [&'a str],
     pub world: World,
-    pub agreements: usize,
+    /// The hash of each input on which the two agreed, and of each on which one ran too long.
+    pub agreements: FxHashSet<u64>,
+    pub long_runs: FxHashSet<u64>,
     /// Why the last trial that gave no answer gave none.
     pub obstacle: Message,
     /// How many more instructions may run.
@@ -38,6 +40,14 @@ pub(super) struct Tester<'a> {
     /// How many functions have been paid for.
     calls: usize,
     watch: &'a Options,
+}
+
+struct Trial {
+    effort: u64,
+    /// A hash of what the programs read.
+    input: u64,
+    /// The difference if there is one, or else why nothing can be said.
+    verdict: Result<Option<Difference>, Message>,
 }
 
 pub(super) struct Silence;
@@ -67,7 +77,8 @@ impl<'a> Tester<'a> {
             programs,
             results,
             world,
-            agreements: 0,
+            agreements: FxHashSet::default(),
+            long_runs: FxHashSet::default(),
             obstacle: say::runs_too_long(),
             fuel: INSTRUCTIONS,
             calls: 0,
@@ -93,27 +104,36 @@ impl<'a> Tester<'a> {
                 break;
             }
         }
-        self.fuel = INSTRUCTIONS;
         None
+    }
+
+    /// Lets another phase of testing begin.
+    pub fn refuelled(&mut self) -> &mut Self {
+        self.fuel = if self.watch.is_cancelled() { 0 } else { INSTRUCTIONS };
+        self
     }
 
     /// Runs both programs in the world as it is set now.
     pub fn trial(&mut self) -> Option<Difference> {
-        let (effort, verdict) = self.compare();
+        let Trial { effort, input, verdict } = self.compare();
         self.spend(effort);
         match verdict {
-            Ok(None) => self.agreements += 1,
+            Ok(None) => _ = self.agreements.insert(input),
             Ok(difference) => return difference,
-            Err(obstacle) => self.obstacle = obstacle,
+            Err(obstacle) => {
+                if obstacle == say::runs_too_long() {
+                    self.long_runs.insert(input);
+                }
+                self.obstacle = obstacle;
+            }
         }
         None
     }
 
-    /// The fuel that it took; and the difference if there is one, or else why nothing can be said.
-    fn compare(&self) -> (u64, Result<Option<Difference>, Message>) {
+    fn compare(&self) -> Trial {
         let (first, first_end) = execute(self.programs[0], &self.world, 1);
         if let Err(Stop::Fault(fault)) = &first_end {
-            return (effort(&first), Err(say::first_fails(fault.message().clone())));
+            return Trial { effort: effort(&first), input: 0, verdict: Err(say::first_fails(fault.message().clone())) };
         }
         let (mut second, second_end) =
             execute(self.programs[1], &self.world, if first_end.is_ok() { SECOND_SLACK } else { 1 });
@@ -142,7 +162,12 @@ impl<'a> Tester<'a> {
             None if !is_complete => Err(say::runs_too_long()),
             difference => Ok(difference),
         };
-        (effort(&first) + effort(&second), verdict)
+
+        let inputs = first.inputs_read.iter().chain(&second.inputs_read);
+        let input = inputs.fold(0, |hash, (_, value)| {
+            combine(hash, value.to_f64().to_bits() ^ value.to_rational().map_or(0, |x| x.digest()))
+        });
+        Trial { effort: effort(&first) + effort(&second), input, verdict }
     }
 }
 

@@ -6,13 +6,13 @@ use std::fmt;
 use dagopt_core::limits::RUNNING_BITS;
 use dagopt_core::{
     Diagnostic, Fault, Function, Guarded, Head, Instr, Math, Message, Op, Operand, Program, Rational, Relation, Ty,
-    Value, Var, combine, eval, hash_text, literal,
+    Value, Var, eval, literal,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::memory::Cell;
-use super::{Ball, Certainty, World};
+use super::{Ball, Certainty, Unknown, World};
 use crate::say;
 
 /// Once a value has been rounded to a double, keeping more bits than this only costs time.
@@ -35,7 +35,7 @@ pub enum Stop {
 pub struct Code<'a> {
     pub program: &'a Program,
     labels: FxHashMap<u32, usize>,
-    guarded: Guarded,
+    pub guarded: Guarded,
 }
 
 impl<'a> Code<'a> {
@@ -44,6 +44,15 @@ impl<'a> Code<'a> {
         let labels = function.code.iter().enumerate().filter(|(_, instr)| instr.head.op == Op::Label);
         let labels = labels.map(|(index, label)| (label.head.aux, index)).collect();
         Code { program, labels, guarded: Guarded::new(function, program.dialect) }
+    }
+
+    pub fn function(&self) -> &'a Function {
+        &self.program.functions[0]
+    }
+
+    /// Where a label stands, if it is in the program.
+    pub fn labelled(&self, label: u32) -> Option<usize> {
+        self.labels.get(&label).copied()
     }
 }
 
@@ -66,6 +75,7 @@ pub struct Machine<'a> {
     pub input: VecDeque<Value>,
     params: Vec<Ball>,
     pub(super) calls: u64,
+    reads: u64,
     /// In a test: each side effect, and the values that it saw.
     pub trace: Vec<(Message, Vec<Ball>)>,
     /// In a test: the unknown inputs that were read, with their values.
@@ -101,6 +111,7 @@ impl<'a> Machine<'a> {
             next: 0,
             variables: vec![None; function.variable_count()],
             calls: 0,
+            reads: 0,
             returned: None,
             is_inexact: false,
             certainty: Certainty::Certain,
@@ -139,11 +150,11 @@ impl<'a> Machine<'a> {
     }
 
     fn jump(&mut self, head: Head) {
-        let target = if head.op.has_target() { self.code.labels.get(&head.aux) } else { None };
-        if target.is_none() && head.op.has_target() {
+        let target = if head.op.has_target() { self.code.labelled(head.aux) } else { None };
+        if head.op.has_target() && self.world.is_destination(self.code, head.aux) {
             self.record(say::verbatim(format_args!("goto {}", self.function.symbol(head.aux))), Vec::new());
         }
-        self.next = target.copied().unwrap_or(usize::MAX);
+        self.next = target.unwrap_or(usize::MAX);
     }
 
     fn record(&mut self, event: Message, values: Vec<Ball>) {
@@ -271,14 +282,17 @@ impl<'a> Machine<'a> {
     }
 
     fn unknown_function(&mut self, name: &str, arguments: &[Ball]) -> Result<Ball, Stop> {
-        let texts = arguments.iter().map(|value| literal::format(self.ty, &value.key(&mut self.certainty)));
-        let key = texts.fold(hash_text(name), |key, text| combine(key, hash_text(&text)));
-        self.world.draw(key).map(Ball::from).ok_or_else(|| fault(say::undefined_function(name)))
+        let arguments: Vec<Value> = arguments.iter().map(|value| value.key(&mut self.certainty)).collect();
+        self.value_of_call(name, Unknown::Function(name, &arguments))
+    }
+
+    fn value_of_call(&self, name: &str, unknown: Unknown) -> Result<Ball, Stop> {
+        self.world.draw(unknown).map(Ball::from).ok_or_else(|| fault(say::undefined_function(name)))
     }
 
     /// In a test, a call sees and then overwrites every array and every visible variable.
     fn call(&mut self, name: &str, arguments: Vec<Ball>) -> Result<Ball, Stop> {
-        let result = self.unknown_function(name, &[Value::of(self.ty, self.calls as i64).into()])?;
+        let result = self.value_of_call(name, Unknown::Returned(self.calls))?;
         self.record(say::the_call(name), arguments);
         for (changed, value) in self.take_changed_variables().into_iter().chain(self.changed_cells(|_| true)) {
             self.record(say::changed_at_call(changed, name), vec![value]);
@@ -289,7 +303,8 @@ impl<'a> Machine<'a> {
     }
 
     fn read(&mut self, dest: Var) -> Result<Ball, Stop> {
-        let drawn = self.world.draw(combine(hash_text("read"), self.trace.len() as u64));
+        let drawn = self.world.draw(Unknown::Read(self.reads));
+        self.reads += 1;
         self.record(say::verbatim("read"), Vec::new());
         self.inputs_read.extend(drawn.clone().map(|value| (String::new(), value)));
         let given = drawn.or_else(|| self.input.pop_front()).map(Ball::from);

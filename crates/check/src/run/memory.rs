@@ -1,8 +1,8 @@
 //! The variables and elements of a running program, and what its pointers point to.
 
-use dagopt_core::{Diagnostic, Head, Op, Role, Value, Var, combine, eval, hash_text, literal};
+use dagopt_core::{Diagnostic, Head, Op, Role, Value, Var, eval, literal};
 
-use super::{Ball, Machine, Stop};
+use super::{Ball, Machine, Stop, Unknown};
 use crate::say;
 
 /// How many of the inputs that it read a test remembers.
@@ -76,7 +76,7 @@ impl Machine<'_> {
 
     fn initial_cell(&self, cell: &Cell) -> Option<Value> {
         self.world.seed?;
-        self.world.draw(combine(hash_text(&self.spell(cell)), self.calls))
+        self.world.draw(Unknown::Element { array: &cell.array, indices: &cell.indices, calls: self.calls })
     }
 
     pub(super) fn load(&mut self, place: &[Ball]) -> Result<Ball, Stop> {

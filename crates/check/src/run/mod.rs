@@ -6,6 +6,7 @@ mod ball;
 mod bril;
 mod machine;
 mod memory;
+mod unknown;
 mod world;
 
 use std::fmt;
@@ -16,6 +17,7 @@ use crate::say;
 
 pub use ball::{Ball, Certainty};
 pub use machine::{Code, Machine, Stop};
+pub use unknown::{Unknown, random_value};
 pub use world::World;
 
 /// So many instructions run between two looks at whether the run is cancelled.

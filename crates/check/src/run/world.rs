@@ -6,9 +6,11 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use dagopt_core::limits::RUNNING_BITS;
-use dagopt_core::{Names, Op, Program, Random, Rational, Role, Ty, Value, Var, combine, hash_text};
+use dagopt_core::{Function, Names, Op, Program, Random, Role, Ty, Value, Var, combine, is_exit};
+use rustc_hash::FxHashSet;
 
 use super::ball::Balls;
+use super::{Code, Unknown, random_value};
 
 /// The bits to which a test rounds irrational values, and how many more long constants may add.
 const PRECISION: usize = 256;
@@ -34,10 +36,21 @@ pub struct World {
     pub drawn: RefCell<Option<BTreeMap<u64, Value>>>,
     /// In a test under `real`: the arithmetic of irrational values.
     pub balls: Balls,
+    /// The bits of the longest constant.
+    pub longest_constant: usize,
     /// Arrays first, then the variables that pointers can reach.
     objects: Names,
     arrays: usize,
     pointers: Names,
+    /// Whether each program leaves by no other jump than one to `exit` or the like.
+    has_one_exit: bool,
+}
+
+fn has_one_exit(function: &Function) -> bool {
+    let heads = || function.code.iter().map(|instr| instr.head);
+    let mut outside: FxHashSet<u32> = heads().filter(|head| head.op.has_target()).map(|jump| jump.aux).collect();
+    heads().filter(|head| head.op == Op::Label).for_each(|label| _ = outside.remove(&label.aux));
+    outside.len() <= 1 && outside.iter().all(|&label| is_exit(function.symbol(label)))
 }
 
 impl World {
@@ -70,7 +83,19 @@ impl World {
         let range = constants.filter_map(|value| value.to_rational()).map(|value| value.bits()).max().unwrap_or(0);
         let balls = Balls::new(PRECISION + (2 * range).min(MOST_ADDED_PRECISION), TESTING_BITS);
         let (chosen, drawn) = Default::default();
-        World { ty: first.arith.ty(), seed: None, chosen, drawn, balls, objects, arrays, pointers }
+        let has_one_exit = [first, second].iter().all(|program| has_one_exit(&program.functions[0]));
+        World {
+            ty: first.arith.ty(),
+            seed: None,
+            chosen,
+            drawn,
+            balls,
+            longest_constant: range,
+            objects,
+            arrays,
+            pointers,
+            has_one_exit,
+        }
     }
 
     /// Each object has a stretch of addresses of this length around its own.
@@ -80,6 +105,15 @@ impl World {
             Ty::I32 => 1 << 18,
             _ => 1 << 32,
         }
+    }
+
+    /// Whether a jump to this label goes on to other code, so that it matters whether it is taken.
+    pub fn is_destination(&self, code: &Code, label: u32) -> bool {
+        !self.has_one_exit && code.labelled(label).is_none()
+    }
+
+    pub fn arrays(&self) -> impl Iterator<Item = &str> {
+        (0..self.arrays as u32).map(|array| self.objects.text(array))
     }
 
     pub fn is_array(&self, name: &str) -> bool {
@@ -118,12 +152,12 @@ impl World {
         if self.is_array(name) {
             return Some(self.address_of(name));
         }
-        let key = combine(hash_text(name), if self.is_visible(name) { calls } else { 0 });
+        let unknown = Unknown::Variable { name, calls: if self.is_visible(name) { calls } else { 0 } };
         if self.pointers.find(name).is_some() && !self.objects.is_empty() {
-            let object = Random::new(combine(self.seed?, key)).below(self.objects.len());
+            let object = Random::new(combine(self.seed?, unknown.key(self.ty))).below(self.objects.len());
             return Some(self.pointer_to(self.objects.text(object as u32)));
         }
-        self.draw(key)
+        self.draw(unknown)
     }
 
     /// Whether the unknowns are small numbers that a person might try.
@@ -131,36 +165,12 @@ impl World {
         self.seed.is_some_and(|seed| seed % 4 < 2) && self.chosen.is_empty()
     }
 
-    /// The value of the unknown `key`.
-    pub fn draw(&self, key: u64) -> Option<Value> {
-        let value = self.chosen.get(&key).cloned().or_else(|| self.random(key))?;
+    pub fn draw(&self, unknown: Unknown) -> Option<Value> {
+        let (seed, key) = (self.seed?, unknown.key(self.ty));
+        let value = self.chosen.get(&key).cloned().unwrap_or_else(|| random_value(self.ty, seed, key));
         if let Some(drawn) = self.drawn.borrow_mut().as_mut() {
             drawn.insert(key, value.clone());
         }
         Some(value)
-    }
-
-    /// The seeds take turns: simple numbers, tiny ones that often coincide, wide ones, edges.
-    fn random(&self, key: u64) -> Option<Value> {
-        let (seed, ty) = (self.seed?, self.ty);
-        let mut random = Random::new(combine(seed, key));
-        let wide = random.bits() as i64;
-        Some(match seed % 4 {
-            0 => Value::of(ty, 1 + random.below(9) as i64),
-            1 => Value::of(ty, random.below(4) as i64 - 1),
-            3 if ty.is_float() && random.percent(60) => Value::float(
-                ty,
-                random.pick(&[0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 1e16, 1e38, 1e308, 0.1]),
-            ),
-            3 if ty.is_int() && random.percent(60) => {
-                let least = i64::MIN >> (64 - ty.width().unwrap_or(64));
-                Value::Int(random.pick(&[0, 1, -1, least, !least]))
-            }
-            3 if ty == Ty::REAL => {
-                Value::Real(&Rational::from(wide >> 52) / &Rational::from(1 + random.below(16) as i64))
-            }
-            _ if ty.is_float() => Value::float(ty, (wide >> 11) as f64 / (1u64 << 46) as f64),
-            _ => Value::of(ty, wide >> random.pick(&[0, 40, 54]).max(if ty.is_int() { 0 } else { 40 })),
-        })
     }
 }

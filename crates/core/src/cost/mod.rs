@@ -1,6 +1,7 @@
 //! What code costs. Whatever compares two programs, or two ways of building one, asks a [`CostModel`].
 
 mod counts;
+mod written;
 
 use std::iter::Sum;
 use std::ops::{Add, AddAssign};

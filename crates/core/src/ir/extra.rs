@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::panic::RefUnwindSafe;
 
-use super::{Flags, Function, Instr, Op, Program, Relation, Var};
+use super::{Attributes, Bearer, Flags, Function, Instr, Op, Program, Relation, Var};
 use crate::EmitOptions;
 use crate::number::{Ty, Value};
 
@@ -57,6 +57,10 @@ pub trait Extra: Debug + Send + Sync + RefUnwindSafe {
 
     fn access(&self, _program: &Program, _function: usize, _opaque: &Instr) -> Option<Access> {
         None
+    }
+
+    fn attributes(&self, _program: &Program, _function: usize, _bearer: Bearer) -> Attributes {
+        Attributes::default()
     }
 
     /// What a pure call computes: a function, or for the extremes of integers the relation that prefers the first.

@@ -245,6 +245,13 @@ impl Function {
         self.frame.roles.get(var.index()).copied().unwrap_or_default()
     }
 
+    /// Whether it is an input that must still have its value at the end, as the books assume of all but temporaries.
+    pub fn is_kept_input(&self, var: Var) -> bool {
+        let (role, name) = (self.role(var), self.name(var));
+        let is_input = !name.is_empty() && !role.is(Role::ASSIGNED) && !super::is_temporary(name);
+        is_input && !self.frame.has_live_list && !role.is(Role::SCRATCH)
+    }
+
     /// Where a variable lies whenever it is read, or the elements of an array. With `is_first`, no assignment has
     /// run yet.
     pub fn range(&self, var: Var, is_first: bool) -> super::Interval {

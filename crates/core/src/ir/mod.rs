@@ -1,5 +1,6 @@
 //! The one form of program that every notation is read into and written from.
 
+mod attributes;
 mod draft;
 pub mod eval;
 mod extra;
@@ -18,6 +19,7 @@ mod spelling;
 mod statement;
 mod translate;
 
+pub use attributes::{Attribute, Attributes, Bearer, Weight};
 pub use draft::Draft;
 pub use extra::{Access, Extra, Term};
 pub use function::{Constants, Frame, Function, Instr, Operand, Role, Slots, Var};
@@ -31,6 +33,6 @@ pub use op::{Class, Failure, Op};
 pub use program::{Dialect, Program};
 pub use relation::Relation;
 pub use speller::Speller;
-pub use spelling::{is_name, is_temporary, matches, starts_name};
+pub use spelling::{is_exit, is_name, is_temporary, matches, starts_name};
 pub use statement::Style;
 pub use translate::translate;

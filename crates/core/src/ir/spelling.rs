@@ -13,6 +13,14 @@ pub fn is_temporary(name: &str) -> bool {
     matches!(name.trim_end_matches('\'').as_bytes(), [b't' | b'T', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
 }
 
+/// Whether a jump to this name, if it is no label, plainly means the end of the program: `exit`, or `Lnext`.
+pub fn is_exit(name: &str) -> bool {
+    const EXITS: [&str; 12] =
+        ["exit", "end", "done", "out", "next", "stop", "halt", "return", "ret", "finish", "出口", "结束"];
+    let word = name.trim_start_matches(['L', 'l', '_']);
+    EXITS.iter().any(|exit| exit.eq_ignore_ascii_case(word))
+}
+
 /// Matches a pattern in which `*` is any text and `?` any character.
 pub fn matches(pattern: &str, name: &str) -> bool {
     let (mut pattern, mut name) = (pattern.chars(), name.chars());

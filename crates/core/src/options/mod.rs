@@ -80,6 +80,9 @@ options! {
     ParseOptions {
         /// The notation of the text.
         notation: Notation = Notation::Tac,
+        /// Whether text is read as three-address code even if it means something else in another language, as
+        /// `n // 2` does in Python. It then gets a warning; by default it is refused.
+        is_surely_tac: bool = false,
         /// What the operators mean.
         arith: Arith = Arith::Real,
         /// The names needed afterwards. By default: all but the temporaries that the program reads.

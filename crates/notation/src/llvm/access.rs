@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use dagopt_core::{Access, EmitOptions, Extra, Function, Instr, Math, Op, Program, Relation, Target, Term, Var};
+use dagopt_core::{
+    Access, Attributes, Bearer, EmitOptions, Extra, Function, Instr, Math, Op, Program, Relation, Target, Term, Var,
+};
 
 use super::arithmetic::read_flags;
 use super::intrinsics::{skip_promises, stem};
@@ -10,7 +12,7 @@ use super::lex::{COMMA, LOCAL, Lexer, Token};
 use super::phis::with_phis;
 use super::types::{Argument, Type, read_argument, read_type};
 use super::write::listing;
-use super::{Body, FUSED, Kind, Module, lanes};
+use super::{Body, FUSED, Kind, Module, attributes, lanes};
 
 /// The predicates of `fcmp` that treat NaN as the operators of C do.
 const PREDICATES: [(&str, Relation); 6] = {
@@ -104,6 +106,26 @@ impl Extra for Module {
             }
             _ => return None,
         })
+    }
+
+    fn attributes(&self, program: &Program, function: usize, bearer: Bearer) -> Attributes {
+        let (body, function, source) = (&self.bodies[function], &program.functions[function], program.source.as_str());
+        let text = match bearer {
+            Bearer::Function => body.attributes.range(),
+            Bearer::Result => body.result.range(),
+            Bearer::Parameter(place) => body.parameters[place].range(),
+            Bearer::Instruction(instr) if instr.head.op == Op::Opaque => body.text(function, instr.head.aux),
+            // New code is written without the attributes of calls.
+            Bearer::Instruction(instr) => {
+                let call = function
+                    .span(instr)
+                    .filter(|span| source[span.range()].contains("@llvm.") && !body.is_improved_by(function));
+                return call.map_or_else(Attributes::default, |span| {
+                    attributes::of_call(&source[span.range()], source, &self.groups)
+                });
+            }
+        };
+        attributes::read(&source[text], source, &self.groups)
     }
 
     fn intrinsic(&self, name: &str) -> Option<Op> {

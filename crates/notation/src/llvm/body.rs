@@ -44,8 +44,6 @@ pub(super) struct Definition {
     pub undefined: Vec<(Var, Span)>,
     /// Whether a block uses a value before it defines it, as unreachable code may.
     pub is_cyclic: bool,
-    /// Its own attributes, between its parameters and its body.
-    pub attributes: Span,
 }
 
 /// What is known of a name while its function is read.
@@ -81,7 +79,7 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     /// Reads from `define` to the closing brace.
     pub fn definition(mut self) -> Parsed<Definition> {
-        let attributes = self.header()?;
+        self.header()?;
         let start = self.lexer.previous_end;
         loop {
             self.lexer.skip_newlines();
@@ -103,7 +101,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         }
         self.body.text = Span::new(start, self.lexer.start);
         self.lexer.advance();
-        self.finish(attributes)
+        self.finish()
     }
 
     fn skip_to(&mut self, token: Token, what: Message) -> Parsed<()> {
@@ -136,9 +134,10 @@ impl<'a, 'b> Reader<'a, 'b> {
         }
     }
 
-    /// Returns where the attributes stand.
-    fn header(&mut self) -> Parsed<Span> {
+    fn header(&mut self) -> Parsed<()> {
+        let start = self.lexer.start;
         self.skip_to(Token::Sigil(b'@'), say::function_name())?;
+        self.body.result = Span::new(start, self.lexer.start);
         self.frame.name = self.lexer.name().to_owned();
         self.lexer.advance();
         let open = *self.lexer;
@@ -162,6 +161,7 @@ impl<'a, 'b> Reader<'a, 'b> {
                 let name = (last.token == LOCAL && last.start > first.start).then(|| last.name());
                 let parameter = self.define(name, last.span())?;
                 self.frame.parameters.push(parameter);
+                self.body.parameters.push(Span { start: first.span().start, ..last.span() });
                 self.body.unaliased.extend(std::mem::take(&mut is_unaliased).then_some(parameter));
                 let is_scalar = !matches!(first.ahead().token, Token::Mark(_));
                 let ty = if is_scalar { types::scalar_type(first.word()) } else { None };
@@ -172,7 +172,8 @@ impl<'a, 'b> Reader<'a, 'b> {
         let start = self.lexer.start;
         self.skip_to(Token::Mark(b'{'), say::function_body())?;
         self.lexer.advance();
-        Ok(Span::new(start, self.lexer.previous_end))
+        self.body.attributes = Span::new(start, self.lexer.previous_end);
+        Ok(())
     }
 
     #[inline]
@@ -384,7 +385,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         self.body.statements.push(Statement::new(kind, text.start, self.body.references.len()));
     }
 
-    fn finish(mut self, attributes: Span) -> Parsed<Definition> {
+    fn finish(mut self) -> Parsed<Definition> {
         let is_missing = |target: &&(u32, Span)| self.body.blocks[target.0 as usize].statements.is_empty();
         if let Some(&(_, span)) = self.targets.iter().find(is_missing) {
             return Err(Diagnostic::at(span, say::no_block_has_label()).into());
@@ -398,6 +399,6 @@ impl<'a, 'b> Reader<'a, 'b> {
         let undefined = locals.map(|(index, local)| (Var(index as u32), local.first_seen)).collect();
         self.function.frame = Arc::new(self.frame);
         self.body.cost = cost(&self.function);
-        Ok(Definition { function: self.function, body: self.body, undefined, is_cyclic: self.is_cyclic, attributes })
+        Ok(Definition { function: self.function, body: self.body, undefined, is_cyclic: self.is_cyclic })
     }
 }

@@ -6,6 +6,7 @@
 
 mod access;
 mod arithmetic;
+mod attributes;
 mod body;
 mod expand;
 mod intrinsics;
@@ -32,6 +33,8 @@ pub(crate) struct Module {
     use_orders: Vec<Span>,
     /// How many functions are only copied.
     skipped: usize,
+    /// The attributes of each group, such as `#0`.
+    groups: FxHashMap<String, Span>,
 }
 
 /// What it takes to write a function back.
@@ -39,6 +42,10 @@ pub(crate) struct Module {
 struct Body {
     /// Between the braces.
     text: Span,
+    /// What stands before its name, each parameter, and what stands between those and its body.
+    result: Span,
+    parameters: Vec<Span>,
+    attributes: Span,
     /// The number of the first unnamed value after the parameters.
     first_number: u32,
     /// By the symbol of their label.

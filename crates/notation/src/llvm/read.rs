@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dagopt_core::{Diagnostic, Effect, Error, Flags, Function, Notation, Program, Span, parallel, shorten};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Module;
 use super::body::{Definition, Reader};
@@ -23,8 +23,7 @@ pub(super) struct Context<'a> {
     addressed: FxHashSet<&'a str>,
     pub use_orders: Vec<Span>,
     pub lines: Lines<'a>,
-    /// The groups of attributes, such as `#0`, under which floats have rules of their own.
-    strict_groups: FxHashSet<&'a str>,
+    groups: FxHashMap<String, Span>,
 }
 
 /// Whether attributes let subnormal numbers be flushed to zero, or let the rounding change.
@@ -109,8 +108,9 @@ fn module<'a>(text: &'a str, mut context: Context<'a>) -> Parsed<(Vec<Function>,
                     context.block_address(at);
                     Ok(())
                 })?;
-                if word == "attributes" && alter_floats(&text[first.start..end]) {
-                    context.strict_groups.insert(first.ahead().word());
+                if word == "attributes" {
+                    let start = first.ahead().ahead().start.min(end);
+                    context.groups.insert(first.ahead().word().to_owned(), Span::new(start, end));
                 }
             }
             _ => return Err(lexer.expected(say::a_declaration())),
@@ -118,10 +118,9 @@ fn module<'a>(text: &'a str, mut context: Context<'a>) -> Parsed<(Vec<Function>,
     }
     let (mut functions, mut bodies, count) = (Vec::new(), Vec::new(), definitions.len());
     for mut definition in definitions {
-        let attributes = &text[definition.attributes.range()];
-        if alter_floats(attributes)
-            || attributes.split([' ', '{', '\t', '\r', '\n']).any(|word| context.strict_groups.contains(word))
-        {
+        let attributes = &text[definition.body.attributes.range()];
+        let is_strict = |word: &str| context.groups.get(word).is_some_and(|group| alter_floats(&text[group.range()]));
+        if alter_floats(attributes) || attributes.split([' ', '{', '\t', '\r', '\n']).any(is_strict) {
             keep_floats(&mut definition.function);
         }
         if context.admits(&definition)? {
@@ -129,7 +128,10 @@ fn module<'a>(text: &'a str, mut context: Context<'a>) -> Parsed<(Vec<Function>,
             bodies.push(definition.body);
         }
     }
-    Ok((functions, Module { skipped: count - bodies.len(), bodies, use_orders: context.use_orders }))
+    Ok((
+        functions,
+        Module { skipped: count - bodies.len(), bodies, use_orders: context.use_orders, groups: context.groups },
+    ))
 }
 
 pub(crate) fn parse(source: &Arc<String>, jobs: usize) -> Result<Program, Error> {

@@ -1,4 +1,4 @@
-//! LLVM's operations on numbers of any width, and its poison, in the operators of one arithmetic.
+//! LLVM's operations on numbers of any width, in the operators of one arithmetic.
 
 use dagopt_core::{Draft, Math, Op, Operand, Relation, Ty, Value};
 
@@ -6,20 +6,13 @@ use dagopt_core::{Draft, Math, Op, Operand, Relation, Ty, Value};
 pub(super) struct Number {
     pub value: Operand,
     ty: Ty,
-    /// A value that is 1 where this one is poison, and else 0.
-    poison: Option<Operand>,
 }
 
 pub(super) struct Integers<'a> {
     pub draft: Draft<'a>,
-    models_poison: bool,
 }
 
-impl<'a> Integers<'a> {
-    pub fn new(draft: Draft<'a>, models_poison: bool) -> Integers<'a> {
-        Integers { models_poison: models_poison && draft.ty.is_int(), draft }
-    }
-
+impl Integers<'_> {
     pub fn apply(&mut self, op: Op, operands: &[Operand]) -> Operand {
         self.draft.compute(self.draft.head(op), operands)
     }
@@ -39,12 +32,12 @@ impl<'a> Integers<'a> {
             _ if ty == self.draft.ty => value.clone(),
             _ => Value::from_rational(self.draft.ty, &value.to_rational()?)?,
         };
-        Some(Number { value: self.draft.constant(value), ty, poison: None })
+        Some(Number { value: self.draft.constant(value), ty })
     }
 
     pub fn input(&mut self, value: Operand, ty: Ty) -> Number {
         let value = if ty == Ty::BOOL { self.with(Op::Compare(Relation::Ne), value, 0) } else { self.wrap(value, ty) };
-        Number { value, ty, poison: None }
+        Number { value, ty }
     }
 
     /// The bits of the arithmetic that a type lacks.
@@ -151,104 +144,11 @@ impl<'a> Integers<'a> {
         })
     }
 
-    fn exact(&mut self, op: Op, ty: Ty, operands: &[Number]) -> Option<Number> {
+    /// `None` if three-address code has no such operation.
+    pub fn operation(&mut self, op: Op, ty: Ty, operands: &[Number]) -> Option<Number> {
         let value = self.value(op, ty, operands)?;
         use Op::*;
         let is_wrapped = matches!(op, Compare(_) | Select | Copy | Not | And | Or | Xor | SignExtend | ZeroExtend);
-        Some(Number { value: if is_wrapped { value } else { self.wrap(value, ty) }, ty, poison: None })
-    }
-
-    fn holds(&mut self, relation: Relation, a: Number, b: Number) -> Option<Operand> {
-        self.value(Op::Compare(relation), Ty::BOOL, &[a, b])
-    }
-
-    /// Whether undoing an operation on its result `r` fails to give `a` back.
-    fn loses(&mut self, undo: Op, [r, a, b]: [Number; 3]) -> Option<Operand> {
-        let back = self.exact(undo, a.ty, &[r, b][..2 - usize::from(undo.takes(1))])?;
-        self.holds(Relation::Ne, back, a)
-    }
-
-    /// Where the promise `flag` is broken by an operation on `a` and `b` whose result is `r`.
-    fn breaks(&mut self, op: Op, flag: &str, all @ [r, a, b]: [Number; 3]) -> Option<Operand> {
-        use Relation::*;
-        let [zero, minus_one] = [0, -1].map(|n| self.constant(a.ty, &Value::Int(n)));
-        let (zero, is_signed) = (zero?, flag == "nsw");
-        match (op, flag) {
-            (Op::Add | Op::Sub, "nsw") => {
-                let signs = [self.holds(Lt, r, a)?, self.holds(if op == Op::Add { Lt } else { Gt }, b, zero)?];
-                Some(self.apply(Op::Xor, &signs))
-            }
-            (Op::Add | Op::Sub, "nuw") => self.holds(if op == Op::Add { UnsignedLt } else { UnsignedGt }, r, a),
-            (Op::Mul, "nsw" | "nuw") => {
-                let (is_zero, one) = (self.holds(Eq, b, zero)?, self.number(1));
-                let divisor = Number { value: self.apply(Op::Select, &[is_zero, one, b.value]), ..b };
-                let loses = self.loses(if is_signed { Op::Div } else { Op::UnsignedDiv }, [r, a, divisor])?;
-                let wraps = if is_signed { self.negates_least(a, b, minus_one?)? } else { zero.value };
-                let breaks = self.apply(Op::Or, &[loses, wraps]);
-                Some(self.apply(Op::Select, &[is_zero, zero.value, breaks]))
-            }
-            (Op::Shl, "nsw" | "nuw") => self.loses(if is_signed { Op::Shr } else { Op::UnsignedShr }, all),
-            (Op::Truncate, "nsw" | "nuw") => self.loses(if is_signed { Op::SignExtend } else { Op::ZeroExtend }, all),
-            (Op::Math(Math::Abs), "nsw") => self.holds(Lt, r, zero),
-            (Op::Shr | Op::UnsignedShr, "exact") => self.loses(Op::Shl, all),
-            (Op::Div | Op::UnsignedDiv, "exact") => self.loses(Op::Mul, all),
-            (_, "disjoint") => self.exact(Op::And, a.ty, &[a, b]).and_then(|both| self.holds(Ne, both, zero)),
-            (_, "nneg") => self.holds(Lt, a, zero),
-            (_, "samesign") => self.exact(Op::Xor, a.ty, &[a, b]).and_then(|bits| self.holds(Lt, bits, zero)),
-            _ => None,
-        }
-    }
-
-    /// Whether `a` is the least number of its type and `b` is -1.
-    fn negates_least(&mut self, a: Number, b: Number, minus_one: Number) -> Option<Operand> {
-        let least = self.constant(a.ty, &Value::Int(Self::least(a.ty)))?;
-        let both = [self.holds(Relation::Eq, a, least)?, self.holds(Relation::Eq, b, minus_one)?];
-        Some(self.apply(Op::And, &both))
-    }
-
-    /// `promises` tells which flags the operation has. `None` if three-address code has no such operation.
-    pub fn operation(
-        &mut self,
-        op: Op,
-        ty: Ty,
-        operands: &[Number],
-        promises: &dyn Fn(&str) -> bool,
-    ) -> Option<Number> {
-        let (result, &a, &b) = (self.exact(op, ty, operands)?, operands.first()?, operands.last()?);
-        if !self.models_poison {
-            return Some(result);
-        }
-        let mut causes: Vec<Operand> = operands.iter().filter_map(|x| x.poison).collect();
-        if let (Op::Select, true) = (op, !causes.is_empty()) {
-            let arms = [operands[1], b].map(|arm| arm.poison.unwrap_or_else(|| self.number(0)));
-            causes = a.poison.into_iter().chain([self.apply(Op::Select, &[a.value, arms[0], arms[1]])]).collect();
-        }
-        for flag in ["nuw", "nsw", "exact", "disjoint", "nneg", "samesign"].into_iter().filter(|flag| promises(flag)) {
-            causes.push(self.breaks(op, flag, [result, a, b])?);
-        }
-        if matches!(op, Op::Shl | Op::Shr | Op::UnsignedShr) && b.value.var().is_some() {
-            let width = self.constant(b.ty, &Value::Int(ty.width()?.into()))?;
-            causes.push(self.holds(Relation::UnsignedGe, b, width)?);
-        }
-        if op.is_division() {
-            // A division happens even if a choice then passes it by.
-            let divisor = self.defined(b);
-            self.apply(Op::Div, &[a.value, divisor]);
-        }
-        if matches!(op, Op::Div | Op::Rem) {
-            let minus_one = self.constant(a.ty, &Value::Int(-1))?;
-            let poison = self.negates_least(a, b, minus_one);
-            self.defined(Number { poison, ..a });
-        }
-        Some(Number { poison: causes.into_iter().reduce(|a, b| self.apply(Op::Or, &[a, b])), ..result })
-    }
-
-    /// The value, with a division by zero where it is poison.
-    pub fn defined(&mut self, x: Number) -> Operand {
-        if let Some(poison) = x.poison {
-            let (one, is_defined) = (self.number(1), self.with(Op::Xor, poison, 1));
-            self.apply(Op::Div, &[one, is_defined]);
-        }
-        x.value
+        Some(Number { value: if is_wrapped { value } else { self.wrap(value, ty) }, ty })
     }
 }

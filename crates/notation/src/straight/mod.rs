@@ -19,11 +19,11 @@ type Step<T> = Result<T, Message>;
 
 /// One function of a program as it was read.
 pub struct Straight<'a> {
-    program: &'a Program,
-    index: usize,
-    function: &'a Function,
+    pub program: &'a Program,
+    pub index: usize,
+    pub function: &'a Function,
     /// What the opaque instructions do, by their index.
-    accesses: FxHashMap<usize, Access>,
+    pub accesses: FxHashMap<usize, Access>,
 }
 
 /// How a function is translated.
@@ -31,8 +31,7 @@ pub struct Manner {
     pub arith: Arith,
     /// The names of the parameters.
     pub names: Vec<String>,
-    /// Whether the run fails if a result is poison.
-    pub models_poison: bool,
+
     /// Whether a float operation with flags is an unknown function, which only the same operation and flags equal.
     pub hides_loose_floats: bool,
 }
@@ -52,12 +51,8 @@ impl<'a> Straight<'a> {
         let function = all.iter().find(|function| all.len() == 1 || Some(function.name()) == name);
         let function =
             function.ok_or_else(|| Error::new(say::several_functions()).with_help(say::choose_function()))?;
-        let manner = Manner {
-            arith: Straight::arith(&[function])?,
-            names: function.names(),
-            models_poison: false,
-            hides_loose_floats: false,
-        };
+        let manner =
+            Manner { arith: Straight::arith(&[function])?, names: function.names(), hides_loose_floats: false };
         let own = function.name();
         let is_usable = own != "main" && own.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         Ok((name.unwrap_or(if is_usable { own } else { "compute" }).to_owned(), function.translate(&manner)?))
@@ -101,7 +96,7 @@ impl<'a> Straight<'a> {
     }
 
     /// The operator and the flags of an instruction that computes with floats, or compares them.
-    fn float_operation(&self, index: usize) -> Option<(Op, Flags)> {
+    pub fn float_operation(&self, index: usize) -> Option<(Op, Flags)> {
         let head = self.function.code[index].head;
         match (self.accesses.get(&index), head.op) {
             (Some(Access::Compare(relation, flags, _)), _) => Some((Op::Compare(*relation), *flags)),
@@ -120,6 +115,10 @@ impl<'a> Straight<'a> {
     pub fn is_fast(&self) -> bool {
         self.float_operations().any(|(op, _)| !matches!(op, Op::Compare(_) | Op::Select))
             && self.float_operations().all(|(_, flags)| flags.contains(Flags::FIELD))
+    }
+
+    pub fn has_floats(&self) -> bool {
+        self.float_operations().next().is_some() || self.computed_types().iter().any(|ty| ty.is_float())
     }
 
     /// Whether some float operation may give more than one result, or poison.
@@ -163,7 +162,7 @@ impl<'a> Straight<'a> {
         let options = ParseOptions::default().arith(manner.arith).live([format!("{PRINTED}*")]);
         let mut out = Translation {
             from: self,
-            to: Integers::new(Draft::new(&options), manner.models_poison),
+            to: Integers { draft: Draft::new(&options) },
             values: FxHashMap::default(),
             pointers: FxHashMap::default(),
             arrays: FxHashMap::default(),
@@ -255,8 +254,8 @@ impl Translation<'_> {
         })
     }
 
-    fn operation(&mut self, op: Op, ty: Ty, operands: &[Number], promises: &dyn Fn(&str) -> bool) -> Step<Number> {
-        self.to.operation(op, ty, operands, promises).ok_or_else(say::no_tac_equivalent)
+    fn operation(&mut self, op: Op, ty: Ty, operands: &[Number]) -> Step<Number> {
+        self.to.operation(op, ty, operands).ok_or_else(say::no_tac_equivalent)
     }
 
     /// The array and the index of an access.
@@ -271,16 +270,17 @@ impl Translation<'_> {
             return Err(say::no_tac_equivalent());
         }
         let offset = self.to.number(bytes / size);
-        let index = computed.map(|(index, _)| self.to.defined(index));
+        let index = computed.map(|(index, _)| index.value);
         Ok([array.into(), index.map_or(offset, |index| self.to.apply(Op::Add, &[index, offset]))])
     }
 
     fn access(&mut self, access: &Access, dest: Var) -> Step<Option<Number>> {
         match access {
             Access::Return(value) => {
-                let value =
-                    value.as_ref().map(|value| self.term(value)).transpose()?.map(|value| self.to.defined(value));
-                value.into_iter().for_each(|value| self.to.draft.effect(Op::Return, 0, &[value]));
+                if let Some(value) = value {
+                    let value = self.term(value)?.value;
+                    self.to.draft.effect(Op::Return, 0, &[value]);
+                }
             }
             Access::Offset(base, index, step) => {
                 let mut pointer = *self.pointers.get(base).ok_or_else(say::no_tac_equivalent)?;
@@ -303,12 +303,11 @@ impl Translation<'_> {
             }
             Access::Store(pointer, value) => {
                 let ([array, index], value) = (self.element(*pointer, value.0, true)?, self.term(value)?);
-                let value = self.to.defined(value);
-                self.to.draft.effect(Op::Store, 0, &[array, index, value]);
+                self.to.draft.effect(Op::Store, 0, &[array, index, value.value]);
             }
             Access::Compare(relation, _, [a, b]) => {
                 let operands = [self.term(a)?, self.term(b)?];
-                return Ok(self.to.operation(Op::Compare(*relation), Ty::BOOL, &operands, &|_| false));
+                return Ok(self.to.operation(Op::Compare(*relation), Ty::BOOL, &operands));
             }
         }
         Ok(None)
@@ -347,7 +346,7 @@ impl Translation<'_> {
             function.operands(instr).iter().map(|&operand| this.operand(operand)).collect::<Step<Vec<Number>>>()
         };
         let extra = self.from.program.extra.as_deref().ok_or_else(say::no_tac_equivalent)?;
-        let promises = |flag: &str| extra.promises(instr, flag);
+
         let value = match (head.op, self.from.accesses.get(&index)) {
             (_, Some(access)) => self.access(access, instr.dest)?,
             (Op::Label | Op::Nop, _) => None,
@@ -373,18 +372,17 @@ impl Translation<'_> {
                 if op.extreme().is_some() && !head.flags.contains(Flags::FIELD) {
                     return Err(say::no_tac_equivalent());
                 }
-                let flag = function.operands(instr).get(1).and_then(|&flag| function.value(flag));
-                let is_poison_at_least = op == Op::Math(Math::Abs) && flag.is_some_and(|flag| !flag.is_zero());
+
                 if let Op::Compare(_) = op {
-                    operands.insert(0, self.operation(op, Ty::BOOL, &operands, &|_| false)?);
+                    operands.insert(0, self.operation(op, Ty::BOOL, &operands)?);
                 }
                 operands.truncate(if op == Op::Math(Math::Abs) { 1 } else { 3 });
                 let op = if let Op::Compare(_) = op { Op::Select } else { op };
-                Some(self.operation(op, head.ty, &operands, &|flag| flag == "nsw" && is_poison_at_least)?)
+                Some(self.operation(op, head.ty, &operands)?)
             }
             (op, _) => {
                 let operands = operands(self)?;
-                Some(self.operation(op, head.ty, &operands, &promises)?)
+                Some(self.operation(op, head.ty, &operands)?)
             }
         };
         self.values.extend(value.map(|value| (instr.dest, value)));

@@ -3,7 +3,7 @@
 //! The code of each of the three operands ends with an instruction that gives a temporary its value. That shows
 //! where each arm begins and ends, should it turn out to have a side effect.
 
-use dagopt_core::{Diagnostic, Op, Relation, Span, Value};
+use dagopt_core::{Diagnostic, Op, Operand, Relation, Span, Value};
 
 use super::expression::Pending;
 use super::lex::{Kind, Lexer, Token};
@@ -48,8 +48,8 @@ impl Parser<'_> {
     pub(super) fn at_operand_of_not(&self, not: Token) -> bool {
         let (next, options) = (self.lexer, &self.draft.options);
         let is_operand = match next.kind() {
-            Kind::Name => !["xor", "mod", "and", "or", "goto", "then"].iter().any(|word| next.is_word(word)),
-            Kind::Path | Kind::Number | Kind::Bang | Kind::Tilde => true,
+            Kind::Name => !next.is_infix_word(),
+            Kind::Path | Kind::Number | Kind::Bang | Kind::Tilde | Kind::Not => true,
             Kind::Open => {
                 let has = |is_wanted: fn(Kind) -> bool| outer_tokens(next.ahead()).any(|at| is_wanted(at.kind()));
                 let is_condition =
@@ -88,15 +88,31 @@ impl Parser<'_> {
         let token = self.lexer.advance();
         let choice = if is_or || token.kind == Kind::Question { Choice::Or } else { Choice::And };
         self.reduce(choice as u8);
+        self.hold_condition(is_or);
+        self.draft.has_lazy_arms = true;
+        let pending =
+            if token.kind == Kind::Question { Pending::Question(token.span.start) } else { Pending::Choice(choice) };
+        self.nest(pending, token.span)
+    }
+
+    /// The value of a logical operator whose operands have been computed.
+    pub(super) fn logical(&mut self, choice: Choice, operands: &[Operand]) -> Operand {
+        self.stacks.clear();
+        self.stacks.values.push(operands[0]);
+        if let Some(&second) = operands.get(1) {
+            self.hold_condition(choice == Choice::Or);
+            self.stacks.values.push(second);
+        }
+        self.finish_choice(choice);
+        self.stacks.values[0]
+    }
+
+    fn hold_condition(&mut self, is_or: bool) {
         self.hold();
         if is_or {
             self.push_number(1);
             self.hold();
         }
-        self.draft.has_lazy_arms = true;
-        let pending =
-            if token.kind == Kind::Question { Pending::Question(token.span.start) } else { Pending::Choice(choice) };
-        self.nest(pending, token.span)
     }
 
     /// Reads a `:`, if a `?` waits for it.

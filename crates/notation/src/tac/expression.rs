@@ -23,6 +23,8 @@ pub(super) enum Context {
 #[derive(Clone, Copy)]
 pub(super) enum Pending {
     Binary(Op),
+    /// `a div b`.
+    WholeQuotient,
     Negate,
     Dereference,
     /// `~x` and `!x`: a binary operator with this constant on its right.
@@ -56,6 +58,15 @@ pub(super) struct Stacks {
     line_break: Option<u32>,
 }
 
+impl Stacks {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.values.clear();
+        self.pending.clear();
+        (self.settled, self.depth, self.kept, self.line_break, self.truth) = (0, 0, 0, None, None);
+    }
+}
+
 /// The operators bind more tightly than every [`Choice`], whose precedences lie below this.
 const OPERATORS: u8 = 4;
 const UNARY: u8 = OPERATORS + 9;
@@ -78,11 +89,7 @@ fn precedence(op: Op) -> u8 {
 impl Parser<'_> {
     /// Emits the code of one expression, and returns its value.
     pub(super) fn expression(&mut self, context: Context) -> Parsed<Operand> {
-        let stacks = &mut self.stacks;
-        stacks.values.clear();
-        stacks.pending.clear();
-        (stacks.settled, stacks.depth, stacks.kept, stacks.line_break) = (0, 0, 0, None);
-        stacks.truth = None;
+        self.stacks.clear();
         loop {
             while !self.operand()? {}
             if !self.operator(context)? {
@@ -126,7 +133,13 @@ impl Parser<'_> {
                 Pending::Bracket(_) | Pending::Question(_) => return,
                 Pending::Choice(choice) if choice as u8 >= down_to => self.finish_choice(choice),
                 Pending::Binary(op) if precedence(op) >= down_to => self.apply(self.draft.head(op), top - 1),
-                Pending::Binary(_) | Pending::Choice(_) => return,
+                Pending::WholeQuotient if precedence(Op::Div) >= down_to => {
+                    self.settle(top - 1);
+                    let quotient = self.whole_quotient(self.stacks.values[top - 1], self.stacks.values[top]);
+                    self.stacks.values.splice(top - 1.., [quotient]);
+                    self.stacks.settled = top;
+                }
+                Pending::Binary(_) | Pending::WholeQuotient | Pending::Choice(_) => return,
                 _ if UNARY < down_to => return,
                 Pending::Negate => match self.draft.function.value(self.stacks.values[top]) {
                     Some(value) => self.stacks.values[top] = self.draft.constant(value.negated(self.draft.ty)),
@@ -174,6 +187,7 @@ impl Parser<'_> {
                 return Ok(true);
             }
             Kind::At => Pending::Negate,
+            Kind::Not => Pending::Choice(Choice::Not),
             Kind::Operator(Op::Mul) => {
                 let is_apart = self.lexer.token.span.start > token.span.end;
                 if is_apart && matches!(self.stacks.pending.last(), Some(Pending::Binary(_))) {
@@ -252,12 +266,15 @@ impl Parser<'_> {
         let follows = self.lexer.kind();
         if matches!(follows, Kind::Name | Kind::Number | Kind::Open)
             && ["minus", "uminus", "neg"].iter().any(|word| name.eq_ignore_ascii_case(word))
-            && !["xor", "mod", "goto", "then"].iter().any(|word| self.lexer.is_word(word))
+            && !self.lexer.is_infix_word()
         {
             return self.nest(Pending::Negate, token.span).map(|()| false);
         }
         if name.eq_ignore_ascii_case("not") && self.at_operand_of_not(token) {
             return self.nest(Pending::Choice(Choice::Not), token.span).map(|()| false);
+        }
+        if self.is_conversion(token)? {
+            return Ok(false);
         }
         match (token.kind, follows) {
             (Kind::Path, Kind::OpenSquare) => {
@@ -273,7 +290,10 @@ impl Parser<'_> {
                 let is_empty = follows == Kind::Open && self.lexer.kind() == Kind::Close;
                 return Ok(is_empty);
             }
-            (_, Kind::Name | Kind::Path) if name.eq_ignore_ascii_case("call") && !self.at_infix_word() => {
+            (_, Kind::Name | Kind::Path)
+                if name.eq_ignore_ascii_case("call")
+                    && !["xor", "mod", "goto"].iter().any(|word| self.lexer.is_word(word)) =>
+            {
                 return self.call_statement();
             }
             (Kind::Path, _) => match in_library(name).filter(|constant| dagopt_core::is_name(constant)) {
@@ -287,13 +307,12 @@ impl Parser<'_> {
                     self.apply(head, self.stacks.values.len());
                 }
             },
-            _ => self.stacks.values.push(self.draft.variable(name).into()),
+            _ => {
+                let value = self.truth_value(name).unwrap_or_else(|| self.draft.variable(name).into());
+                self.stacks.values.push(value);
+            }
         }
         Ok(true)
-    }
-
-    fn at_infix_word(&self) -> bool {
-        self.lexer.is_word("xor") || self.lexer.is_word("mod") || self.lexer.is_word("goto")
     }
 
     /// After `call`: either `f, 2` or `f(a, b)`.
@@ -360,7 +379,12 @@ impl Parser<'_> {
                     continue;
                 }
                 Kind::Operator(op) => self.allowed(op, token.span)?,
-                Kind::Caret => self.caret(token.span)?,
+                Kind::Caret => {
+                    if self.doubts.has_declarations {
+                        self.doubts.add(Doubt::ExclusiveOr, token.span);
+                    }
+                    self.caret(token.span)?
+                }
                 Kind::Newline if nested || self.line_continues() => {
                     if nested {
                         self.stacks.line_break.get_or_insert(token.span.start);
@@ -371,6 +395,12 @@ impl Parser<'_> {
                 Kind::Newline => return Ok(false),
                 Kind::Name if self.lexer.is_word("xor") => self.allowed(Op::Xor, token.span)?,
                 Kind::Name if self.lexer.is_word("mod") => Op::Rem,
+                Kind::Name if self.lexer.is_word("div") => {
+                    self.lexer.advance();
+                    self.reduce(precedence(Op::Div));
+                    self.stacks.pending.push(Pending::WholeQuotient);
+                    return Ok(true);
+                }
                 Kind::Name
                     if self.lexer.is_word("x")
                         && matches!(self.lexer.ahead().kind(), Kind::Name | Kind::Number | Kind::Open)

@@ -1,13 +1,13 @@
-//! Warns of text that reads well as `tac`, but means something else in the language that it probably comes from.
+//! Finds text that reads well as `tac`, but means something else in the language that it probably comes from.
 //!
-//! None of it is refused, since stored inputs must keep their meaning.
+//! It is refused, unless the caller is sure that it is `tac`. Then it gets a warning.
 
-use dagopt_core::{Diagnostic, Math, Op, Span, Var, is_name};
+use dagopt_core::{Diagnostic, Math, Message, Op, Operand, Span, Var, is_exit, is_name};
 use memchr::memmem::find_iter;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lex::{Kind, Lexer, Token};
-use super::parse::Parser;
+use super::parse::{MOST_ERRORS, Parser};
 use crate::say;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,15 +27,19 @@ pub(super) enum Doubt {
     LabelledExpression,
     LibraryConstant,
     Transpose,
+    ExclusiveOr,
+    LlvmInstruction,
+    LoneWord,
 }
 
 /// A remark is taken for a word, and not for a name, from this many letters on.
 const WORD_LETTERS: usize = 3;
+
 /// Fortran's fixed form marks a continuation in the column after these.
 const FIXED_FORM_MARGIN: &str = "\n     ";
 
 impl Doubt {
-    fn warning(self, span: Span) -> Diagnostic {
+    fn diagnostic(self, span: Span, more_help: fn(Message) -> Message) -> Diagnostic {
         use Doubt::*;
         let (message, help) = match self {
             FloorDivision => (say::floor_division(), say::write_floor()),
@@ -53,12 +57,15 @@ impl Doubt {
             LabelledExpression => (say::label_and_formula(), say::write_assignment()),
             Transpose => (say::transpose(), say::remove_prime()),
             LibraryConstant => (say::shadowed_constant(), say::rename_constant()),
+            ExclusiveOr => (say::caret_in_c(), say::power_or_xor()),
+            LlvmInstruction => (say::llvm_instruction(), say::put_in_function()),
+            LoneWord => (say::lone_word(), say::label_or_comment()),
         };
         let help = match self.reader() {
             Some(name) => say::or_read_as(help, name),
             None => help.to_owned(),
         };
-        Diagnostic::at(span, message).with_help(help)
+        Diagnostic::at(span, message).with_help(more_help(help))
     }
 
     /// The value of `--from` that gives the text its other meaning.
@@ -66,11 +73,12 @@ impl Doubt {
         use Doubt::*;
         match self {
             FloorDivision | ChainOfComparisons | LibraryConstant => Some("python"),
-            IntegerVariable | IntegerQuotient | Increment | Directive => Some("c"),
+            IntegerVariable | IntegerQuotient | Increment | Directive | ExclusiveOr => Some("c"),
+            LlvmInstruction => Some("llvm"),
             ContinuationMark | SplitPower | FortranComment => Some("fortran"),
             BlockComment | ChainOfPowers | Transpose => Some("matlab"),
             MathematicaCall => Some("mathematica"),
-            LabelledExpression => None,
+            LabelledExpression | LoneWord => None,
         }
     }
 }
@@ -83,6 +91,10 @@ pub(super) struct Doubts {
     pub has_declarations: bool,
     /// Each name that was read for one such as `np.e`, and its first place.
     pub constants: FxHashMap<Var, Span>,
+    /// Each name that is a whole statement, and its place.
+    lone_names: Vec<(Var, Span)>,
+    /// Each name that is jumped to.
+    pub targets: Vec<Span>,
 }
 
 impl Doubts {
@@ -113,6 +125,15 @@ fn lines_with<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = (&'a s
     })
 }
 
+/// Whether a line is like `%x = add i32 %a, 1`.
+fn is_llvm(line: &str) -> bool {
+    let mut words = line.split_whitespace();
+    let is_type = |word: &str| {
+        ["double", "float"].contains(&word) || word.strip_prefix('i').is_some_and(|bits| bits.parse::<u8>().is_ok())
+    };
+    words.nth(1) == Some("=") && words.skip(1).any(is_type)
+}
+
 impl Parser<'_> {
     /// Looks at a `+` or `-` that stands where a value should begin, once it has been read. `a--b` is no C.
     pub(super) fn doubt_sign(&mut self, sign: Token) {
@@ -133,7 +154,10 @@ impl Parser<'_> {
     }
 
     /// Looks at a statement that assigns nothing.
-    pub(super) fn doubt_bare_expression(&mut self, span: Span) {
+    pub(super) fn doubt_bare_expression(&mut self, span: Span, value: Operand) {
+        if let Some(var) = value.var().filter(|_| is_name(&self.text[span.range()])) {
+            self.doubts.lone_names.push((var, span));
+        }
         let before = self.text[..span.start as usize].trim_end_matches([' ', '\t']);
         let is_named = |label: &str| {
             label.rsplit(|c: char| !c.is_alphanumeric()).next().is_some_and(|name| name.parse::<u64>().is_err())
@@ -150,9 +174,12 @@ impl Parser<'_> {
 
     /// Whether what follows `//` is a formula, and no remark. One word is a name only if something else suggests so.
     fn is_divisor(&self, code: &str, rest: &str) -> bool {
+        if rest.starts_with('=') && is_name(code.trim()) {
+            return true;
+        }
         let (mut lexer, mut wants_value, mut tokens) = (Lexer::new(rest, 0), true, 0);
         let first = lexer;
-        while lexer.kind() != Kind::End {
+        while !lexer.token.ends_statement() {
             wants_value = match (lexer.advance().kind, wants_value) {
                 (Kind::Name | Kind::Path | Kind::Number, true) | (Kind::Close | Kind::CloseSquare, false) => false,
                 (Kind::Open | Kind::Operator(Op::Sub), _)
@@ -163,9 +190,12 @@ impl Parser<'_> {
         }
         let dividend = code.rsplit('=').next().unwrap_or(code).trim();
         let is_word = tokens == 1 && first.kind() == Kind::Name && first.word().len() >= WORD_LETTERS;
-        let is_variable =
-            || self.draft.frame.names.find(first.word()).is_some() || is_name(dividend) || dividend.starts_with('(');
-        !wants_value && rest.is_ascii() && (!is_word || is_variable())
+        let is_variable = || {
+            let is_textbook = self.style.colon_equals || self.numbering.has_begun() || !self.doubts.targets.is_empty();
+            let is_dividend = !is_textbook && (is_name(dividend) || dividend.starts_with('('));
+            is_dividend || self.draft.frame.names.find(first.word()).is_some()
+        };
+        !wants_value && rest[..lexer.previous_end as usize].is_ascii() && (!is_word || is_variable())
     }
 
     /// Looks at the comments and the margin, which the grammar never sees.
@@ -187,6 +217,10 @@ impl Parser<'_> {
             lines_with(text, "%{").filter(|(before, _, line)| before.trim().is_empty() && line.trim() == "%{")
         {
             self.doubts.add(Doubt::BlockComment, Span::new(at, at + 2));
+        }
+        for (_, at, line) in lines_with(text, "%").filter(|(before, _, line)| before.trim().is_empty() && is_llvm(line))
+        {
+            self.doubts.add(Doubt::LlvmInstruction, Span::new(at, at + line.len()));
         }
         for end in find_iter(text.as_bytes(), FIXED_FORM_MARGIN) {
             let at = end + FIXED_FORM_MARGIN.len();
@@ -223,9 +257,37 @@ impl Parser<'_> {
         }
     }
 
+    /// Among statements, a word that stands alone and is no variable is a title, a label, or another language's keyword.
+    fn doubt_lone_names(&mut self) {
+        let mut mentions = vec![0; self.draft.frame.names.len()];
+        for instr in &self.draft.function.code {
+            self.draft.function.reads(instr).chain(instr.dest.some()).for_each(|var| mentions[var.index()] += 1);
+        }
+        self.doubts.lone_names.iter().for_each(|(var, _)| mentions[var.index()] -= 1);
+        if let Some(&(_, span)) = self.doubts.lone_names.iter().find(|(var, _)| mentions[var.index()] == 0) {
+            self.doubts.add(Doubt::LoneWord, span);
+        }
+    }
+
+    /// A warning at the first jump to each name that is no label, and does not plainly mean the exit.
+    pub(super) fn unknown_targets(&self) -> Vec<Diagnostic> {
+        let (mut met, mut warnings) = (FxHashSet::default(), Vec::new());
+        for &span in &self.doubts.targets {
+            let name = &self.text[span.range()];
+
+            if !self.draft.has_label(name) && !is_exit(name) && met.len() < MOST_ERRORS && met.insert(name) {
+                warnings.push(Diagnostic::at(span, say::jump_leaves(name)).with_help(say::define_or_exit(name)));
+            }
+        }
+        warnings
+    }
+
     /// One for each kind of doubt, in the order of the text.
-    pub(super) fn warnings(&mut self) -> Vec<Diagnostic> {
+    pub(super) fn doubts(&mut self, more_help: fn(Message) -> Message) -> Vec<Diagnostic> {
         self.doubt_layout();
+        if !self.doubts.lone_names.is_empty() && self.has_statements() {
+            self.doubt_lone_names();
+        }
         if self.doubts.has_declarations && !self.draft.ty.is_int() {
             self.doubt_integers();
         }
@@ -245,6 +307,6 @@ impl Parser<'_> {
             primed.into_iter().for_each(|span| self.doubts.add(Doubt::Transpose, span));
         }
         self.doubts.found.sort_by_key(|found| found.1.start);
-        self.doubts.found.iter().map(|&(doubt, span)| doubt.warning(span)).collect()
+        self.doubts.found.iter().map(|&(doubt, span)| doubt.diagnostic(span, more_help)).collect()
     }
 }

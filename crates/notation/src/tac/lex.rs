@@ -13,7 +13,11 @@ pub(super) enum Kind {
     Assign,
     /// `<-`: an assignment after a place, and otherwise `<` and `-`.
     Arrow,
+    /// ILOC's `=>`.
+    Yields,
     Question,
+    /// `¬`.
+    Not,
     /// `&&`.
     Both,
     /// `||`.
@@ -81,6 +85,14 @@ impl<'a> Lexer<'a> {
         self.kind() == Kind::Name && self.word().eq_ignore_ascii_case(word)
     }
 
+    /// Whether it is a word that stands between two operands, or ends a condition.
+    pub fn is_infix_word(&self) -> bool {
+        let is_one_of = |words: &[&str]| words.iter().any(|word| self.is_word(word));
+        let has_operand =
+            |next: Lexer| matches!(next.kind(), Kind::Name | Kind::Number | Kind::Open) && !next.is_word("goto");
+        is_one_of(&["xor", "mod", "goto", "then"]) || is_one_of(&["div", "and", "or"]) && has_operand(self.ahead())
+    }
+
     /// The lexer one token further on.
     pub fn ahead(mut self) -> Lexer<'a> {
         self.advance();
@@ -146,6 +158,26 @@ impl<'a> Lexer<'a> {
         continues
     }
 
+    /// Whether this `#` marks a constant, as in `x := #5`. It does only where an operand must come.
+    fn is_immediate(&self) -> bool {
+        let wants_operand = match self.token.kind {
+            Kind::Name => {
+                ["if", "iffalse", "return", "write", "print", "param", "minus", "mod", "div", "xor", "and", "or"]
+                    .iter()
+                    .any(|word| self.is_word(word))
+            }
+            Kind::Operator(_)
+            | Kind::Assign
+            | Kind::Arrow
+            | Kind::Caret
+            | Kind::Comma
+            | Kind::Open
+            | Kind::OpenSquare => true,
+            _ => false,
+        };
+        wants_operand && is_immediate(self.rest())
+    }
+
     /// Reads a token, or passes over something that is none.
     fn scan(&mut self) -> Option<Kind> {
         let compare = |relation| Kind::Operator(Op::Compare(relation));
@@ -154,11 +186,16 @@ impl<'a> Lexer<'a> {
             (b'\n' | b'\r', _) => (Kind::Newline, 1),
             (b'0'..=b'9', _) | (b'.', b'0'..=b'9') => return Some(self.number()),
             (b'=', b'=') => (compare(Relation::Eq), 2),
+            (b'=', b'>') => (Kind::Yields, 2),
             (b'=', _) => (Kind::Assign, 1),
             (b'+', _) => (Kind::Operator(Op::Add), 1),
             (b'-', _) => (Kind::Operator(Op::Sub), 1),
             (b'*', b'*') if !first_in_line => (Kind::Operator(Op::Pow), 2),
             (b'*', _) => (Kind::Operator(Op::Mul), 1),
+            (b'#', _) if self.is_immediate() => {
+                self.at += 1;
+                return None;
+            }
             (b'/', b'/') | (b'#', _) => return self.skip_line(),
             (b'%', _) if first_in_line || self.token.kind == Kind::Semicolon => return self.skip_line(),
             (b'`', b'`') | (b'~', b'~') if self.byte(2) == self.byte(0) => return self.skip_line(),
@@ -211,6 +248,9 @@ impl<'a> Lexer<'a> {
             _ => match self.rest().chars().next() {
                 None => (Kind::End, 0),
                 Some(c) if starts_name(c) => return Some(self.name()),
+                Some(c @ '∧') => (Kind::Both, c.len_utf8()),
+                Some(c @ '∨') => (Kind::Either, c.len_utf8()),
+                Some(c @ ('¬' | '￢' | '┐')) => (Kind::Not, c.len_utf8()),
                 Some(c) => (Kind::Unknown, c.len_utf8()),
             },
         };
@@ -280,4 +320,9 @@ impl<'a> Lexer<'a> {
         }
         Kind::Number
     }
+}
+
+/// Whether a text begins as `#5` or `#-5` does.
+pub(super) fn is_immediate(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'#', b'0'..=b'9', ..] | [b'#', b'-', b'0'..=b'9', ..])
 }

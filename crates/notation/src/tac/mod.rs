@@ -6,12 +6,16 @@ mod clean;
 mod expression;
 mod faults;
 mod foreign;
+mod iloc;
+mod languages;
+mod layout;
 mod lex;
 mod numbering;
 mod parse;
 mod quad;
 mod triples;
 mod tuples;
+mod words;
 mod write;
 
 pub use calls::is_built_in;

@@ -20,13 +20,20 @@ pub(super) struct Numbering {
     targets: FxHashMap<u32, u32>,
     line_is_numbered: bool,
     in_columns: bool,
+    /// Where the label of a heading stands, which belongs to the statement after it.
+    heading: Option<usize>,
 }
 
 impl Numbering {
     pub fn begin(&mut self, number: u32, span: Span, start: usize) {
         self.in_columns |= self.line_is_numbered;
         self.line_is_numbered = true;
+        let start = self.heading.take().filter(|&heading| heading + 1 == start).unwrap_or(start);
         self.statements.push(Numbered { number, span, start });
+    }
+
+    pub fn head(&mut self, label: usize) {
+        self.heading = Some(label);
     }
 
     pub fn end_line(&mut self) {
@@ -46,21 +53,27 @@ impl Numbering {
     }
 
     /// The statements in the order in which they run.
-    fn order(&self) -> Parsed<Vec<usize>> {
+    fn order(&self, draft: &mut Draft) -> Parsed<Vec<usize>> {
         let written: Vec<usize> = (0..self.statements.len()).collect();
         let mut sorted = written.clone();
         sorted.sort_by_key(|&index| self.statements[index].number);
-        let mut consecutive = true;
+
         for pair in sorted.windows(2) {
             let (first, second) = (&self.statements[pair[0]], &self.statements[pair[1]]);
-            consecutive &= second.number - first.number == 1;
+
             if first.number == second.number && (self.in_columns || self.targets.contains_key(&first.number)) {
                 let fault = Diagnostic::at(second.span, say::number_twice(first.number));
                 return Err(fault.with_help(say::number_each_statement()).into());
             }
         }
-        // Scattered numbers down one column are labels, which say nothing about order.
-        Ok(if self.in_columns || consecutive { sorted } else { written })
+        if self.in_columns {
+            return Ok(sorted);
+        }
+        let number = |place: usize| self.statements[sorted[place]].number as usize;
+        if sorted != written && (1..sorted.len()).all(|place| number(place) == number(0) + place) {
+            draft.notes.push(say::numbers_out_of_order());
+        }
+        Ok(written)
     }
 
     /// Puts the code in order, and turns the numbers that are jumped to into labels.
@@ -68,7 +81,7 @@ impl Numbering {
         if self.statements.is_empty() && self.targets.is_empty() {
             return Ok(());
         }
-        let order = self.order()?;
+        let order = self.order(draft)?;
         let mut targets: Vec<(u32, u32)> = self.targets.iter().map(|(&number, &symbol)| (number, symbol)).collect();
         targets.sort_unstable();
         let (mut labels, mut renamed) = (FxHashMap::default(), FxHashMap::default());
@@ -88,7 +101,8 @@ impl Numbering {
         let start = |index: usize| self.statements.get(index).map_or(written.len(), |numbered| numbered.start);
         let function = &mut draft.function;
         function.code.extend_from_slice(&written[..start(0)]);
-        let after_last = order.last().and_then(|&index| self.statements[index].number.checked_add(1));
+        let after_last =
+            self.statements.iter().map(|numbered| numbered.number).max().and_then(|last| last.checked_add(1));
         let numbered = order.iter().map(|&index| (self.statements[index].number, start(index)..start(index + 1)));
         for (number, code) in numbered.chain(after_last.map(|number| (number, 0..0))) {
             if let Some(symbol) = labels.remove(&number) {

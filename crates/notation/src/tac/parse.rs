@@ -10,6 +10,7 @@ use super::choices::has_logic;
 use super::clean::Clean;
 use super::expression::{Context, Stacks};
 use super::foreign::Doubts;
+use super::languages::other_language;
 use super::lex::{Kind, Lexer};
 use super::numbering::Numbering;
 use super::triples::triples;
@@ -17,7 +18,7 @@ use crate::say;
 
 pub(super) type Parsed<T> = Result<T, Box<Diagnostic>>;
 
-const MOST_ERRORS: usize = 20;
+pub(super) const MOST_ERRORS: usize = 20;
 const TYPE_WORDS: &str = "const static constexpr register double float long int unsigned signed auto int32_t int64_t uint32_t uint64_t let mut var";
 
 fn is_type_word(at: Lexer) -> bool {
@@ -40,6 +41,8 @@ pub(super) struct Parser<'a> {
     bare: Vec<Var>,
     /// How many `param`s no call has taken yet.
     params: usize,
+    /// The spellings of `true` and `false` that are variables here, once one has been met.
+    pub assigned_truths: Option<Vec<&'a str>>,
     saw_assignment: bool,
     saw_operator: bool,
 }
@@ -58,6 +61,7 @@ pub(crate) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Prog
         calls: Vec::new(),
         bare: Vec::new(),
         params: 0,
+        assigned_truths: None,
         saw_assignment: false,
         saw_operator: false,
     };
@@ -69,7 +73,15 @@ pub(crate) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Prog
     }
     faults.extend(parser.names_in_two_roles().take(MOST_ERRORS));
     parser.name_bare_expressions();
-    let mut warnings = parser.warnings();
+    if !faults.is_empty() {
+        faults = other_language(&clean.text).map_or(faults, |fault| vec![fault]);
+    }
+    let mut warnings = parser.unknown_targets();
+    if options.is_surely_tac {
+        warnings.extend(parser.doubts(|help| help));
+    } else if faults.is_empty() {
+        faults = parser.doubts(say::or_keep_tac);
+    }
     warnings.iter_mut().for_each(|warning| warning.span = warning.span.map(|span| clean.original(source, span)));
     let Parser { mut draft, numbering, style, .. } = parser;
     if faults.is_empty() {
@@ -140,7 +152,9 @@ impl<'a> Parser<'a> {
             self.numbering.begin(number, span, self.draft.function.code.len());
             self.lexer = after;
             return Ok(());
-        } else if let Some(after) = self.margin_mark() {
+        } else if self.heading()? {
+            return Ok(());
+        } else if let Some(after) = self.item_mark() {
             self.lexer = after;
             return Ok(());
         } else if let Some(after) = live_heading(self.lexer) {
@@ -152,10 +166,22 @@ impl<'a> Parser<'a> {
             let (name, span) = (self.lexer.word(), self.lexer.token.span);
             self.lexer = after_first.ahead();
             return self.draft.define_label(name, span);
+        } else if second == Kind::Name
+            && self.lexer.is_word("label")
+            && !after_first.is_infix_word()
+            && !self.is_quadruple(self.lexer)
+        {
+            self.lexer = after_first.ahead();
+            self.lexer.eat(Kind::Colon);
+            return self.draft.define_label(after_first.word(), after_first.token.span);
         } else if first == Kind::Name && second == Kind::Name && is_type_word(self.lexer) {
             self.declaration(after_first);
             return Ok(());
-        } else if !self.quadruple()? && !self.keyword_statement(after_first)? {
+        } else if !self.lone_statement()
+            && !self.iloc()?
+            && !self.quadruple()?
+            && !self.keyword_statement(after_first)?
+        {
             self.expression_statement()?;
         }
         if !self.lexer.token.ends_statement() && !self.at_next_column() && !self.at_next_quadruple() {
@@ -174,6 +200,11 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// Whether the text so far has more than bare formulas.
+    pub(super) fn has_statements(&self) -> bool {
+        self.draft.frame.statements.len() > self.bare.len() || self.numbering.has_begun()
+    }
+
     /// Reads an assignment sign and what follows it.
     #[inline]
     fn assigned_value(&mut self) -> Parsed<Operand> {
@@ -188,60 +219,6 @@ impl<'a> Parser<'a> {
             self.style.tight = !spaced && self.lexer.ahead().token.span.start == self.lexer.token.span.end;
         }
         self.expression(Context::Value)
-    }
-
-    /// The number that `at` begins with, as in `(1)`, `1)`, `1.`, `1:` or `100 (j, ...)`, and what follows it.
-    fn statement_number(&self, at: Lexer<'a>) -> Option<(u32, Lexer<'a>)> {
-        let bracketed = matches!(at.kind(), Kind::Open | Kind::OpenSquare);
-        let digits = if bracketed { at.ahead() } else { at };
-        if digits.kind() != Kind::Number {
-            return None;
-        }
-        let number = digits.word().trim_end_matches('.').parse().ok()?;
-        let mut after = digits.ahead();
-        let closed = after.eat(Kind::Close) || bracketed && after.eat(Kind::CloseSquare);
-        let colon = after.eat(Kind::Colon) || !bracketed && after.eat(Kind::Comma);
-        if after.kind() == Kind::Unknown && after.word() == "." {
-            after.advance();
-        }
-        let marked = closed || colon || digits.word().ends_with('.');
-        let is_number = match after.kind() {
-            _ if bracketed && !closed => false,
-            _ if self.is_quadruple(after) => true,
-            Kind::Name if after.is_word("xor") || after.is_word("mod") => false,
-            Kind::Name | Kind::Path if marked => true,
-            Kind::Name => after.token.span.start > digits.token.span.end && (line_assigns(after) || is_keyword(after)),
-            Kind::Operator(Op::Mul) => line_assigns(after),
-            Kind::Open | Kind::Number => closed,
-            _ => after.token.ends_statement() && (closed && (!bracketed || self.numbering.has_begun()) || colon),
-        };
-        is_number.then_some((number, after))
-    }
-
-    /// What follows the name of a block before a statement's number, as in `B1 1)`, or the letter of an item, `a)`.
-    fn margin_mark(&self) -> Option<Lexer<'a>> {
-        let mut at = self.lexer;
-        let is_bracketed = at.eat(Kind::Open);
-        let (word, mut after) = (at.word().as_bytes(), at.ahead());
-        let begins_statement = |at: Lexer| at.kind() == Kind::Name && (line_assigns(at) || is_keyword(at));
-        let is_mark = match word {
-            [b'B', digits @ ..] if !is_bracketed && !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
-                self.statement_number(after).is_some_and(|(_, rest)| begins_statement(rest) || self.is_quadruple(rest))
-            }
-            [letter] => {
-                letter.is_ascii_alphabetic() && after.eat(Kind::Close) && (!is_bracketed || begins_statement(after))
-            }
-            _ => false,
-        };
-        is_mark.then_some(after)
-    }
-
-    /// Whether a numbered statement ends here because the next column begins.
-    pub(super) fn at_next_column(&self) -> bool {
-        self.numbering.line_is_numbered()
-            && self.statement_number(self.lexer).is_some_and(|(_, after)| {
-                !after.token.ends_statement() && (line_assigns(after) || is_keyword(after) || self.is_quadruple(after))
-            })
     }
 
     /// At a line break: whether the next line goes on with this formula.
@@ -355,7 +332,7 @@ impl<'a> Parser<'a> {
     }
 
     fn conditional(&mut self, mut negated: bool) -> Parsed<()> {
-        if self.lexer.ahead().kind() == Kind::Name && !self.lexer.ahead().is_word("goto") {
+        if self.lexer.ahead().kind() == Kind::Name && !self.lexer.ahead().is_infix_word() {
             negated ^= self.lexer.eat_word("false") || !has_logic(self.lexer.ahead()) && self.lexer.eat_word("not");
         }
         let value = self.expression(Context::Condition)?;
@@ -379,7 +356,10 @@ impl<'a> Parser<'a> {
     pub(super) fn jump(&mut self, op: Op, operands: &[Operand]) -> Parsed<()> {
         let bracketed = self.lexer.eat(Kind::Open);
         let symbol = match (self.lexer.kind(), self.lexer.word().parse()) {
-            (Kind::Name, _) => self.draft.frame.symbols.intern(self.lexer.word()),
+            (Kind::Name, _) => {
+                self.doubts.targets.push(self.lexer.token.span);
+                self.draft.frame.symbols.intern(self.lexer.word())
+            }
             (Kind::Number, Ok(number)) => self.numbering.target(number, &mut self.draft),
             _ => return Err(self.expected(say::label_or_number())),
         };
@@ -423,7 +403,7 @@ impl<'a> Parser<'a> {
                     return Err(fault.with_help(say::write_assignment()).into());
                 }
                 _ => {
-                    self.doubt_bare_expression(span);
+                    self.doubt_bare_expression(span, value);
                     let holder = Var(self.draft.frame.names.add_nameless());
                     self.assign(holder, value);
                     self.bare.push(holder);
@@ -533,7 +513,7 @@ fn live_heading(mut at: Lexer) -> Option<Lexer> {
     (at.eat(Kind::Colon) && !line_assigns(at) && !is_keyword(at)).then_some(at)
 }
 
-fn is_keyword(at: Lexer) -> bool {
+pub(super) fn is_keyword(at: Lexer) -> bool {
     const KEYWORDS: [&str; 15] = [
         "goto", "if", "iftrue", "ifnz", "iffalse", "if_false", "ifnot", "ifz", "halt", "return", "call", "read",
         "write", "print", "param",
@@ -542,7 +522,7 @@ fn is_keyword(at: Lexer) -> bool {
 }
 
 /// Whether the text at `at` begins with a place and an assignment sign.
-fn line_assigns(mut at: Lexer) -> bool {
+pub(super) fn line_assigns(mut at: Lexer) -> bool {
     let mut depth = 0;
     for _ in 0..200 {
         match at.advance().kind {

@@ -2,9 +2,11 @@
 
 use dagopt_core::{Diagnostic, Math, Message, Op, Operand, Relation, Span, Var};
 
+use super::choices::Choice;
 use super::expression::Context;
-use super::lex::{Kind, Lexer};
+use super::lex::{Kind, Lexer, is_immediate};
 use super::parse::{Parsed, Parser};
+use super::words::CONVERSIONS;
 use crate::say;
 
 /// A line longer than this is a formula.
@@ -106,6 +108,7 @@ fn split(text: &str, start: usize) -> Option<Quadruple> {
     loop {
         match bytes.get(end) {
             Some(b')' | b'}' | b']') if depth == 0 && bracketed => break,
+            Some(b'#') if is_immediate(&text[end..]) && text[..end].trim_end().ends_with(',') => {}
             None | Some(b'\n' | b'\r' | b';' | b'#') if bracketed => return None,
             None | Some(b'\n' | b'\r' | b';' | b'#') => break,
             Some(b'/') if !bracketed && matches!(bytes.get(end + 1), Some(b'/' | b'*')) => break,
@@ -131,7 +134,7 @@ fn split(text: &str, start: usize) -> Option<Quadruple> {
     let pieces: Vec<&str> = pieces.iter().map(|piece| unquoted(piece)).collect();
     let span = |piece: &str| {
         let inner = piece.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-        let piece = inner.filter(|name| is_empty(name)).unwrap_or(piece);
+        let piece = inner.filter(|name| is_empty(name)).unwrap_or(piece.trim_start_matches('#'));
         let from = piece.as_ptr() as usize - text.as_ptr() as usize;
         Span::new(from, from + piece.len())
     };
@@ -259,6 +262,23 @@ impl<'a> Parser<'a> {
         result.map(|()| true)
     }
 
+    /// The value of a quadruple whose operator has no [`Op`] of its own.
+    fn unlisted_operator(&mut self, sign: Span, sources: &[Span]) -> Parsed<Option<Operand>> {
+        let word = self.text[sign.range()].to_ascii_lowercase();
+        let choice = match (word.as_str(), sources.len()) {
+            ("∧" | "and" | "&&", 2) => Choice::And,
+            ("∨" | "or" | "||", 2) => Choice::Or,
+            ("¬" | "￢" | "┐" | "not" | "!", 1) => Choice::Not,
+            (word, 1) if CONVERSIONS.contains(&word) => {
+                self.require_reals(sign)?;
+                return Ok(Some(self.values(sources)?[0]));
+            }
+            _ => return Ok(None),
+        };
+        let operands = self.values(sources)?;
+        Ok(Some(self.logical(choice, &operands)))
+    }
+
     fn emit_quadruple(&mut self, found: &Quadruple) -> Parsed<()> {
         let sign = &self.text[found.sign.range()];
         let fault = |message: Message| Box::new(Diagnostic::at(found.sign, message).with_help(say::write_quadruple()));
@@ -267,6 +287,14 @@ impl<'a> Parser<'a> {
         };
         let sources: Vec<Span> = [first, second].into_iter().flatten().collect();
         let filled: Vec<Span> = sources.iter().copied().chain(result).collect();
+        if found.op.is_none()
+            && let Some(result) = result
+            && let Some(value) = self.unlisted_operator(found.sign, &sources)?
+        {
+            let place = self.within(result, Self::place)?;
+            self.store(place, value);
+            return Ok(());
+        }
         let op = found.op.ok_or_else(|| fault(say::not_a_quadruple_operator(sign)))?;
         let op = if sign == "^" { self.caret(found.sign)? } else { self.allowed(op, found.sign)? };
         self.style.colon_equals |= sign == ":=";

@@ -63,18 +63,25 @@ fn sample(equations: &Equations, seed: u64) -> Result<Sample, Error> {
         residues[node.index()] = residue.ok_or_else(|| Error::new(say::minimal_operators(op.symbol())))?;
         divides |= op == Op::Div || exponent.is_some_and(|n| n < 0);
     }
-    if inputs.len() + constants.len() >= MOST_LEAVES {
-        return Err(Error::new(say::minimal_leaves(MOST_LEAVES)));
-    }
-    constants.sort();
-    constants.dedup();
     Ok(Sample { residues, inputs, constants, divides })
 }
 
-/// Searches all programs with fewer operations than this one, for as long as the effort allows.
-pub fn lower_bound(program: &Program, options: &Options) -> Result<Bound, Error> {
+/// Searches all programs with fewer operations than this one, for as long as the effort allows. They may also use
+/// the constants of its `relatives`, which compute the same.
+pub fn lower_bound(program: &Program, relatives: &[&Program], options: &Options) -> Result<Bound, Error> {
     let equations = Equations::of(program, program.dialect)?;
-    let sample = sample(&equations, options.seed)?;
+    let mut sample = sample(&equations, options.seed)?;
+    for relative in relatives {
+        let Ok(own) = Equations::of(relative, relative.dialect).and_then(|own| self::sample(&own, options.seed)) else {
+            continue;
+        };
+        sample.constants.extend(own.constants);
+    }
+    sample.constants.sort();
+    sample.constants.dedup();
+    if sample.inputs.len() + sample.constants.len() >= MOST_LEAVES {
+        return Err(Error::new(say::minimal_leaves(MOST_LEAVES)));
+    }
     let residue = |node: NodeId| sample.residues[node.index()];
     let results = equations.results.iter().map(|result| result.value);
     let targets: Vec<u64> = results.filter(|&result| equations.dag.value(result).is_none()).map(residue).collect();

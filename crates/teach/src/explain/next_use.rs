@@ -1,6 +1,6 @@
 //! The names that each block of the rebuilt code reads and defines, and its next-use table.
 
-use dagopt_core::{Error, Instr, Language, Op, Role, Speller, Var};
+use dagopt_core::{Error, Instr, Language, Notation, Op, Role, Speller, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Part;
@@ -17,11 +17,18 @@ pub(super) fn parts(outlines: &[Outline], language: Language) -> Result<Vec<Part
             outline.blocks.iter().map(|block| BlockNames::of(function, outline.code(block))).collect();
         // The live sets leave out fresh temporaries. One that a block gets from another is taken as live.
         let carried = || names.iter().flat_map(|names| &names.reads).filter(|&&var| function.name(var).is_empty());
+        let is_kept = |var: &Var| outline.program.notation == Notation::Tac && function.is_kept_input(*var);
         let mut first = 1;
         for ((block, names), sets) in outline.blocks.iter().zip(&names).zip(&sets) {
             let code: Vec<&Instr> =
                 outline.code(block).iter().filter(|instr| !matches!(instr.head.op, Op::Label | Op::Nop)).collect();
-            let live = sets.live_out.iter().chain(carried()).copied().collect();
+            let live = sets
+                .live_out
+                .iter()
+                .chain(carried())
+                .chain(names.reads.iter().filter(|var| is_kept(var)))
+                .copied()
+                .collect();
             let table = table(outline, &code, first, &live, &mut speller, language);
             let mut spell = |vars: &[Var]| {
                 list(&vars.iter().map(|&var| name(outline, &mut speller, var)).collect::<Vec<_>>(), language)

@@ -101,6 +101,10 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
+    pub fn has_label(&self, name: &str) -> bool {
+        self.frame.symbols.find(name).is_some_and(|symbol| self.labels.contains(&symbol))
+    }
+
     /// A label that nothing jumps to makes no leader.
     fn drop_unused_labels(&mut self) {
         if !self.labels.is_empty() {

@@ -1,0 +1,131 @@
+//! What stands around the statements of an exercise: their numbers, the headings of blocks, and marks in the margin.
+
+use dagopt_core::{Op, Span};
+
+use super::lex::{Kind, Lexer};
+use super::parse::{Parsed, Parser, is_keyword, line_assigns};
+
+/// The words before the number of a block, as in `Block 1:` and `B1`.
+const HEADINGS: [&str; 5] = ["block", "bb", "b", "基本块", "块"];
+
+fn begins_statement(at: Lexer) -> bool {
+    at.kind() == Kind::Name && (line_assigns(at) || is_keyword(at))
+}
+
+/// The digits of a word such as `B1` or `Block1`.
+fn block_number(word: &str) -> Option<&str> {
+    let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_heading = stem.len() < word.len() && HEADINGS.iter().any(|heading| heading.eq_ignore_ascii_case(stem));
+    is_heading.then(|| &word[stem.len()..])
+}
+
+impl<'a> Parser<'a> {
+    /// The number that `at` begins with, as in `(1)`, `1)`, `1.`, `1:` or `100 (j, ...)`, and what follows it.
+    pub(super) fn statement_number(&self, at: Lexer<'a>) -> Option<(u32, Lexer<'a>)> {
+        let bracketed = matches!(at.kind(), Kind::Open | Kind::OpenSquare);
+        let digits = if bracketed { at.ahead() } else { at };
+        if digits.kind() != Kind::Number {
+            return None;
+        }
+        let number = digits.word().trim_end_matches('.').parse().ok()?;
+        let mut after = digits.ahead();
+        let closed = after.eat(Kind::Close) || bracketed && after.eat(Kind::CloseSquare);
+        let colon = after.eat(Kind::Colon) || !bracketed && after.eat(Kind::Comma);
+        if after.kind() == Kind::Unknown && after.word() == "." {
+            after.advance();
+        }
+        let marked = closed || colon || digits.word().ends_with('.');
+        let is_number = match after.kind() {
+            _ if bracketed && !closed => false,
+            _ if self.is_quadruple(after) => true,
+            Kind::Name if after.is_infix_word() && !self.is_iloc(after) => false,
+            Kind::Name | Kind::Path if marked => true,
+            Kind::Name => {
+                after.token.span.start > digits.token.span.end
+                    && (begins_statement(after) || self.is_lone_keyword(after) || self.is_iloc(after))
+            }
+            Kind::Operator(Op::Mul) => line_assigns(after),
+            Kind::Open | Kind::Number => closed,
+            _ if !after.token.ends_statement() => false,
+            _ => colon || closed && !bracketed || self.numbering.has_begun() || marked && is_next_line(after, number),
+        };
+        is_number.then_some((number, after))
+    }
+
+    /// Reads the heading of a block, which is its label too: `B1`, `Block 1:` or `Basic block B1`.
+    pub(super) fn heading(&mut self) -> Parsed<bool> {
+        let mut at = self.lexer;
+        at.eat_word("basic");
+        let is_spelled_out = ["block", "基本块", "块"].iter().any(|word| at.eat_word(word));
+        let word = at.word();
+        let label = match (at.kind(), block_number(word)) {
+            (Kind::Number, _) if is_spelled_out && word.parse::<u32>().is_ok() => format!("B{word}"),
+            (Kind::Name, Some(_)) if word.starts_with(['B', 'b']) => word.to_owned(),
+            (Kind::Name, Some(number)) => format!("B{number}"),
+            _ => return Ok(false),
+        };
+        let span = Span { start: self.lexer.token.span.start, end: at.advance().span.end };
+        let has_colon = at.eat(Kind::Colon);
+        let numbered = self.statement_number(at).map(|(_, rest)| rest);
+        let is_heading = if has_colon {
+            is_spelled_out || label != word || numbered.is_some() || at.token.ends_statement()
+        } else if at.token.ends_statement() {
+            // Among bare formulas, `b1` is one of them.
+            is_spelled_out
+                || self.draft.frame.names.find(word).is_none() && (self.has_statements() || is_next_statement(self, at))
+        } else {
+            begins_statement(at) && !at.is_infix_word()
+                || numbered.is_some_and(|rest| begins_statement(rest) || self.is_quadruple(rest))
+        };
+        if !is_heading {
+            return Ok(false);
+        }
+        self.lexer = at;
+        // A margin may repeat the name beside each statement of the block.
+        if has_colon || !self.draft.has_label(&label) {
+            self.numbering.head(self.draft.function.code.len());
+            self.draft.define_label(&label, span)?;
+        }
+        Ok(true)
+    }
+
+    /// What follows the letter of an item, as in `a)`.
+    pub(super) fn item_mark(&self) -> Option<Lexer<'a>> {
+        let mut at = self.lexer;
+        let is_bracketed = at.eat(Kind::Open);
+        let is_letter = matches!(at.word().as_bytes(), [letter] if letter.is_ascii_alphabetic());
+        let mut after = at.ahead();
+        (is_letter && after.eat(Kind::Close) && (!is_bracketed || begins_statement(after))).then_some(after)
+    }
+
+    /// Whether a numbered statement ends here because the next column begins.
+    pub(super) fn at_next_column(&self) -> bool {
+        self.is_next_column(self.lexer)
+    }
+
+    pub(super) fn is_next_column(&self, at: Lexer<'a>) -> bool {
+        self.numbering.line_is_numbered()
+            && self.statement_number(at).is_some_and(|(_, after)| {
+                let is_statement = line_assigns(after) || is_keyword(after) || self.is_lone_keyword(after);
+                !after.token.ends_statement() && (is_statement || self.is_quadruple(after))
+            })
+    }
+}
+
+/// Whether the line after the one that ends `at` has the number after this one.
+fn is_next_line(mut at: Lexer, number: u32) -> bool {
+    while at.eat(Kind::Newline) {}
+    let _ = at.eat(Kind::Open) || at.eat(Kind::OpenSquare);
+    let is_next = at.word().trim_end_matches('.').parse::<u32>().ok() == number.checked_add(1);
+    is_next && (at.ahead().eat(Kind::Close) || at.ahead().kind() == Kind::Name)
+}
+
+/// Whether a statement, and no bare formula, follows the line that ends `at`.
+fn is_next_statement<'a>(parser: &Parser<'a>, mut at: Lexer<'a>) -> bool {
+    while at.eat(Kind::Newline) {}
+    line_assigns(at)
+        || is_keyword(at)
+        || parser.statement_number(at).is_some()
+        || parser.is_quadruple(at)
+        || parser.is_iloc(at)
+}
