@@ -10,6 +10,7 @@ from ._native import DEFAULT_EFFORT, Effort
 from ._options import read
 
 Lang = Literal["en", "zh"]
+Analysis = Literal["live", "reaching", "available", "interference", "loops"]
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,14 @@ def run(
 
 
 def explain(
-    program: str, *, level: int = 1, to: Literal["text", "html"] = "text", lang: Lang = "en", **meaning: Any
+    program: str,
+    *,
+    level: int = 1,
+    to: Literal["text", "html"] = "text",
+    lang: Lang = "en",
+    analysis: Analysis | None = None,
+    **meaning: Any,
 ) -> str:
-    """Tells how the DAG is built, step by step, as text or as a page."""
+    """Tells how the DAG is built, step by step, as text or as a page. With `analysis` it tells only that."""
     options = Effort(level, "stable", "operations", "double", DEFAULT_EFFORT, 0, None)
-    return read(program, **meaning)[0].explain(to, lang, options)
+    return read(program, **meaning)[0].explain(to, lang, analysis, options)

@@ -12,8 +12,8 @@ from page import answer
 FRAGILE = "y = (x - 1)**6 + z*(x - 1)**2\nw = (1 - x)*(1 + x)*z + z*x*x"
 MODEL = "r = sqrt(x*x + y*y + z*z)\nf = exp(-r)*x*y/r + sin(x*y)*z\ng = f*r - log(1 + z*z)*x\nh = f*g + r"
 LOSSY = "y = (1 - x)*(1 + x)*a + a*x*x*b - (1 - x)*(1 + x)*c\nv = (a + b)*(a - b) + b*b + 1e-3*(c - x)*(c + x) + x*x"
-# `//` begins a remark, and so gets a warning.
-DOUBTFUL = "y = a*b + a*c // 2"
+# There is no such label, so the jump gets a warning.
+DOUBTFUL = "y = a*b + a*c; if y goto L1"
 
 
 def from_command(path, text, to, level, algebra, wrt):
@@ -38,16 +38,18 @@ def from_page(text, to, level, algebra, wrt):
 @pytest.mark.parametrize("algebra", ["stable", "exact"])
 @pytest.mark.parametrize(
     ("text", "level", "wrt"),
-    [(FRAGILE, 2, ""), (FRAGILE, 3, "x"), (MODEL, 1, "x,y"), (MODEL, 2, "x,y,z"), (LOSSY, 2, ""), (DOUBTFUL, 2, "a")],
+    [(FRAGILE, 2, ""), (FRAGILE, 3, "x"), (MODEL, 1, "x,y"), (MODEL, 2, "x,y,z"), (LOSSY, 2, "")],
 )
 def test_the_same_request_gets_the_same_answer(dagopt, text, to, level, algebra, wrt):
     request = text, to, level, algebra, wrt
     assert from_command(dagopt.path, *request) == from_python(*request) == from_page(*request)
 
 
-def test_those_answers_have_warnings_of_both_kinds():
+def test_those_answers_have_warnings_of_both_kinds(dagopt):
     assert "much less accurate" in from_page(LOSSY, "c", 2, "exact", "")[1][0]
-    assert "//" in from_page(DOUBTFUL, "c", 2, "stable", "")[1][0]
+    request = DOUBTFUL, "same", 2, "stable", ""
+    assert from_command(dagopt.path, *request) == from_python(*request) == from_page(*request)
+    assert "no label" in from_page(*request)[1][0]
     assert from_page(LOSSY, "c", 2, "stable", "")[1] == []
 
 

@@ -77,7 +77,7 @@ def test_flow_graphs_have_every_block(dagopt, path):
         assert {block["name"] for block in blocks} | {"ENTRY", "EXIT"} <= texts
 
 
-@pytest.mark.parametrize("flags", [[], ["--flow"]])
+@pytest.mark.parametrize("flags", [[], ["--flow"], ["--analysis", "live"], ["--analysis", "interference"]])
 def test_markup_in_a_name_stays_text(dagopt, flags):
     name = r"</text><b>&amp;\5CN]"
     module = f'define i32 @f(i32 %a) {{\n  %"{name}" = add i32 %a, 1\n  ret i32 %"{name}"\n}}\n'

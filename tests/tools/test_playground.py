@@ -316,13 +316,38 @@ def test_a_link_has_defaults_and_names_what_is_wrong_with_it(page):
 
 def test_notes_warnings_and_errors_are_shown_in_either_language(page):
     type_source(page, "t1 = (n + 1) // 2\ny = t1")
-    expect(page.locator("#warnings")).to_contain_text("Line 1: this is read as a comment")
+    expect(page.locator("#source-faults")).to_contain_text("Line 1: `//` begins a comment here")
+    type_source(page, "t1 = n + 1\nif t1 goto L1")
+    expect(page.locator("#warnings")).to_contain_text("Line 2: there is no label")
     expect(page.locator("#notes")).to_contain_text("taken as dead")
     page.select_option("[name=language]", "zh")
     page.select_option("#examples", "ring.tac")
     assert text_of(settled(page)).startswith("# 合并已知量")
     type_source(page, "y = (a")
     expect(page.locator("#source-faults")).to_contain_text("括号")
+
+
+def test_each_analysis_is_shown_in_either_language(page):
+    page.select_option("#examples", "loop.tac")
+    choose_view(page, "analysis")
+    for analysis, english, chinese in [
+        ("reaching", "Use-definition chains", "ud 链"),
+        ("available", "e_kill", "可用表达式分析"),
+        ("live", "fixed point", "不动点"),
+        ("loops", "if t1 <= 80", "强度削弱"),
+        ("interference", "least number of registers is 4", "最少需要 4 个寄存器"),
+    ]:
+        page.select_option("#analyses", analysis)
+        for language, words in ("en", english), ("zh", chinese):
+            page.select_option("[name=language]", language)
+            expect(page.locator("#page")).to_contain_text(words)
+    expect(page.locator("#page svg .variable")).to_have_count(9)
+
+
+def test_what_is_only_tested_gets_no_tick(page):
+    for answer, kind in ("y = cos(x)**2 + sin(x)**2", "right"), ("y = 1", "tested"), ("y = 2", "wrong"):
+        open_link(page, v=1, view="check", source="y = sin(x)**2 + cos(x)**2", answer=answer)
+        expect(page.locator("#verdict")).to_have_class(kind)
 
 
 def test_a_block_has_one_name_in_the_flow_graph_and_the_steps(page):

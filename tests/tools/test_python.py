@@ -153,6 +153,8 @@ def test_long_work_releases_the_gil_and_ends_on_ctrl_c(name):
     assert package.optimize("y = 1 + 1").code == "y = 2\n"
 
 
-def test_text_that_means_something_else_in_python_is_warned_of():
+def test_text_that_means_something_else_in_python_is_refused():
+    with pytest.raises(package.Error, match='notation="python"'):
+        package.optimize("q = (n + 1) // 2")
     with pytest.warns(SyntaxWarning, match="rounds down"):
-        assert package.optimize("q = (n + 1) // 2").code == "q = n + 1\n"
+        assert package.optimize("q = (n + 1) // 2", notation="tac").code == "q = n + 1\n"

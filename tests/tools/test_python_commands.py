@@ -42,3 +42,8 @@ def test_text_needs_no_sympy_and_the_command_is_there():
         [sys.executable, "-m", "dagopt", "opt", "-e", "y = a*b + a*c"], capture_output=True, check=True
     )
     assert done.stdout == b"t1 = b + c\ny = a * t1\n"
+
+
+def test_explain_tells_one_analysis(dagopt):
+    text = "L: i = i + 1; if i < n goto L"
+    assert package.explain(text, analysis="reaching") == dagopt("explain", "--analysis", "reaching", "-e", text)

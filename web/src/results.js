@@ -13,6 +13,9 @@ import { word } from "./words.js";
 /** @param {string} name @param {string} figure */
 const count = (name, figure) => element("li", {}, `${name} `, element("b", {}, figure));
 
+/** Whether the view is a page of `explain`. @param {State} state */
+const isTold = ({ view }) => view === "steps" || view === "analysis";
+
 export class Display {
   /** The last answer without a fault, which stays after one. @type {{state: State, answer: Results} | undefined} */
   #good;
@@ -38,7 +41,8 @@ export class Display {
   showState(state) {
     const isCurrent = this.#last !== undefined && isSame(this.#last.state, state);
     byId("pictures").hidden = !(state.view in PICTURES);
-    byId("steps").hidden = state.view !== "steps";
+    byId("steps").hidden = !isTold(state);
+    byId("analyses").hidden = state.view !== "analysis";
     byId("check").hidden = state.view !== "check";
     byId("copy").toggleAttribute("disabled", this.code(state) === undefined);
     document.body.classList.toggle("stale", !isCurrent || this.#last?.answer !== this.#good?.answer);
@@ -68,7 +72,7 @@ export class Display {
     if (asked.view !== state.view) return;
     document.body.classList.toggle("pictureless", asked.view in PICTURES && parts.every((part) => part.faults));
     this.pictures.show(asked, parts);
-    if (asked.view === "steps") {
+    if (isTold(asked)) {
       this.#steps.show(parts[0].text ?? "", asked.source);
       showFaults(byId("steps-faults"), parts[0].faults ?? []);
     } else if (asked.view === "check" && isSame(asked, state)) {
@@ -99,9 +103,9 @@ export class Display {
   }
 
   /** @param {Part} verdict @param {number} before @param {number} after */
-  #showVerdict({ text = "", isEquivalent, isMinimal, operations }, before, after) {
+  #showVerdict({ text = "", isEquivalent, isProved, isMinimal, operations }, before, after) {
     byId("verdict").textContent = isMinimal ? `${text}\n${word("isMinimal")}` : text;
-    byId("verdict").className = isEquivalent ? "right" : "wrong";
+    byId("verdict").className = isProved ? "right" : isEquivalent ? "tested" : "wrong";
     const figures = Object.entries({ original: before, yours: operations, dagopt: after });
     byId("scores").replaceChildren(...(text ? figures.map(([who, figure]) => count(word(who), `${figure} ${word("operations")}`)) : []));
   }

@@ -13,6 +13,7 @@ export const DEFAULTS = {
   style: isChinese ? "chinese" : "dragon",
   language: isChinese ? "zh" : "en",
   view: "dag",
+  analysis: "reaching",
   prove: "no",
   wrt: "",
   live: [],
@@ -22,7 +23,7 @@ export const DEFAULTS = {
 };
 
 /** @type {Choice[]} */
-export const CHOICES = ["from", "level", "arith", "algebra", "to", "registers", "style", "language", "view", "prove"];
+export const CHOICES = ["from", "level", "arith", "algebra", "to", "registers", "style", "language", "view", "analysis", "prove"];
 /** @type {(keyof State)[]} The fields that the search depends on. crates/web/src/search.rs has the same list. */
 const SEARCHED = ["source", "from", "arith", "live", "dead", "level", "algebra", "wrt", "prove"];
 

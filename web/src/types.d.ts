@@ -4,7 +4,7 @@ declare const WORKER_SOURCE: string;
 declare const EXAMPLES: Record<string, string>;
 declare const STEPS_STYLE: string;
 
-type Choice = "from" | "level" | "arith" | "algebra" | "to" | "registers" | "style" | "language" | "view" | "prove";
+type Choice = "from" | "level" | "arith" | "algebra" | "to" | "registers" | "style" | "language" | "view" | "analysis" | "prove";
 type Typed = "source" | "answer" | "wrt";
 
 /** All that a link holds, and all that an answer depends on. It is never changed, only replaced. */
@@ -28,6 +28,7 @@ interface Part {
   text?: string;
   faults?: Fault[];
   isEquivalent?: boolean;
+  isProved?: boolean;
   isMinimal?: boolean;
   operations?: number;
 }

@@ -42,8 +42,8 @@ dagopt_core::messages! {
     attribute_may_excuse(text: text) "the two differ in a way that `{text}` may or may not allow" "无法判断 `{text}` 是否允许两者的差别";
     new_access() "the second may access memory where the first does not, or promise more about an access"
         "后者可能访问前者不访问的内存，或对某次访问作了更强的假定";
-    may_be_poison() "the second may be poison or undefined where the first is not, and floats hide whether it is"
-        "后者可能在前者正常时得到 poison 或行为未定义，但因含有浮点运算而无法判断";
+    may_be_poison() "the second may be poison where the first is not, or round what the first only copies; with floats `check` cannot tell"
+        "后者可能在前者正常时得到 poison，或对前者只是复制的值作了舍入；含有浮点运算时 `check` 无法判断";
     array_of_two_types(name: text) "an array of `{name}` is accessed with two types" "`{name}` 的某个数组以两种类型访问";
     undefined_or_long() "the first has undefined behaviour, or is too long" "前者的行为未定义，或者代码太长";
     undefined_behaviour() "has undefined behaviour" "行为未定义";

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use dagopt::{
-    Algebra, Arith, ExplainFormat, GraphFormat, Language, Level, Notation, Objective, Options, ParseOptions,
+    Algebra, Analysis, Arith, ExplainFormat, GraphFormat, Language, Level, Notation, Objective, Options, ParseOptions,
     PictureStyle, Precision, RegisterMachine, Target, ViewOptions,
 };
 use dagopt_source::SourceOptions;
@@ -188,11 +188,14 @@ pub struct Dag {
     #[arg(long, value_name = "FORMAT", value_parser = named::<GraphFormat>)]
     pub to: Option<GraphFormat>,
     /// Show the syntax trees, with nothing shared; the same as -O0
-    #[arg(long, conflicts_with = "level")]
+    #[arg(long, conflicts_with_all = ["level", "analysis"])]
     pub ast: bool,
     /// Show the flow graph of basic blocks
     #[arg(long, conflicts_with = "ast")]
     pub flow: bool,
+    /// Colour the interference graph with N registers [default: the least that will do]
+    #[arg(long, value_name = "N", requires = "analysis")]
+    pub registers: Option<usize>,
     #[command(flatten)]
     pub view: View,
     #[command(flatten)]
@@ -223,6 +226,9 @@ pub struct View {
     /// The look of pictures: dragon or chinese [default: follows --lang]
     #[arg(long, value_parser = named::<PictureStyle>)]
     style: Option<PictureStyle>,
+    /// Show one analysis of the flow graph: live, reaching, available, interference or loops
+    #[arg(long, value_name = "NAME", value_parser = named::<Analysis>)]
+    analysis: Option<Analysis>,
     #[command(flatten)]
     effort: Effort,
 }
@@ -435,10 +441,8 @@ impl View {
     pub fn options(&self, default: Level, quiet: bool) -> ViewOptions {
         let options =
             ViewOptions::default().optimize(self.effort.options(default, quiet)).language(crate::output::language());
-        match self.style {
-            Some(style) => options.style(style),
-            None => options,
-        }
+        let options = self.style.into_iter().fold(options, ViewOptions::style);
+        self.analysis.into_iter().fold(options, ViewOptions::analysis)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dagopt::{ExplainFormat, GraphFormat, Level, ViewOptions};
+use dagopt::{ExplainFormat, GraphFormat, Level, RegisterMachine, ViewOptions};
 
 use crate::args::{Dag, Explain};
 use crate::failure::Outcome;
@@ -20,8 +20,13 @@ pub fn dag(args: &Dag) -> Outcome {
         _ => GraphFormat::Table,
     });
     let options = args.view.options(if args.ast { Level::O0 } else { Level::O1 }, args.meaning.quiet);
-    let shown =
-        if args.flow { input.program.flow_graph(format, &options) } else { input.program.dag(format, &options) };
+    let machine = args.registers.map(|count| RegisterMachine::default().registers(count));
+    let options = machine.into_iter().fold(options, ViewOptions::machine);
+    let shown = if args.flow || options.analysis.is_some() {
+        input.program.flow_graph(format, &options)
+    } else {
+        input.program.dag(format, &options)
+    };
     output::write(path, &input.checked(shown)?)
 }
 

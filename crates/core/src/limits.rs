@@ -18,8 +18,10 @@ pub const PICTURE_EDGES: usize = 1_000;
 pub const LIVE_SET_SIZE: usize = 50_000_000;
 /// The most bytes of names in the live sets of one function, as they are listed.
 pub const LIVE_SET_BYTES: usize = 16 << 20;
-/// The most statements that are explained step by step.
+/// The most statements that are explained step by step, or analysed.
 pub const EXPLAINED_STATEMENTS: usize = 2_000;
+/// The most variables in an interference graph.
+pub const INTERFERING_VARIABLES: usize = 500;
 /// The deepest that calls may nest while a program runs.
 pub const CALL_DEPTH: usize = 1_000_000;
 

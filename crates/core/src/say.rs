@@ -50,6 +50,7 @@ crate::messages! {
     a_picture_style() "a picture style" "图的样式";
     a_language() "a language" "语言";
     an_explanation_format() "a format for an explanation" "讲解的格式";
+    an_analysis() "an analysis" "分析的名称";
     cancelled() "the work was cancelled" "已取消";
     input_too_large(limit: count) "the input is larger than {limit} MiB, which is the limit" "输入超过了 {limit} MiB 的上限";
     increment_as_statement() "write `i = i + 1` as a statement of its own" "请把 `i = i + 1` 单独写成一条语句";

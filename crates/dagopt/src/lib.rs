@@ -39,9 +39,10 @@ pub use builder::{Builder, Value};
 pub use dagopt_check::run::Run;
 pub use dagopt_check::{Comparison, Difference, Loss, Rounding};
 pub use dagopt_core::{
-    Algebra, Arith, ArrayShape, Binary, Counts, Diagnostic, EmitOptions, Error, ErrorKind, ExplainFormat, Field,
-    Formulas, GraphFormat, Language, Level, Math, Message, Node, Notation, Number, Objective, Options, ParseOptions,
-    PictureStyle, Platform, Precision, RegisterMachine, Setting, Signature, Target, ViewOptions, Voice, limits,
+    Algebra, Analysis, Arith, ArrayShape, Binary, Counts, Diagnostic, EmitOptions, Error, ErrorKind, ExplainFormat,
+    Field, Formulas, GraphFormat, Language, Level, Math, Message, Node, Notation, Number, Objective, Options,
+    ParseOptions, PictureStyle, Platform, Precision, RegisterMachine, Setting, Signature, Target, ViewOptions, Voice,
+    limits,
 };
 #[cfg(feature = "jit")]
 pub use dagopt_jit::{Backend, Compiled, Float};

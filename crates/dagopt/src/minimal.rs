@@ -51,7 +51,8 @@ impl Program {
         // The algebra makes constants that the text lacks, such as the 3 of `a + a + a`.
         let with_algebra = |algebra| self.optimize(&options.clone().level(Level::O2).algebra(algebra));
         let (permitted, exact) = (with_algebra(options.algebra)?, with_algebra(Algebra::Exact)?);
-        let best = if permitted.counts().operations() < self.counts().operations() { &permitted } else { self };
+        let size = |program: &Program| (program.counts().operations(), program.cost_as_written());
+        let best = if size(&permitted) < size(self) { &permitted } else { self };
         let bound = dagopt_search::lower_bound(&best.code, &[&self.code, &exact.code], options)?;
         // The search knows nothing of marks, so it cannot stand for a block that has any.
         let is_fragile =

@@ -310,6 +310,7 @@ impl Program {
     }
 
     /// Shows the basic blocks of each function, the jumps between them, and the names that are live around them.
+    /// With an [analysis](ViewOptions::analysis) it shows that instead.
     ///
     /// ```
     /// use dagopt::{GraphFormat, ViewOptions};
@@ -368,7 +369,8 @@ impl Program {
     }
 
     /// The cost by which an answer is marked. Each operator, load, store and call counts 1 as it is written; copies and
-    /// jumps are free. In a loop everything counts ten times, and a product or a quotient twenty.
+    /// jumps are free. In a loop everything counts ten times, and a product or a quotient twenty. A product that sets up
+    /// a counter of a loop, or its bound, is free.
     ///
     /// ```
     /// assert_eq!(dagopt::parse("x = 2 * 3.14 * a[i]; y = x", &Default::default())?.cost_as_written(), 3);

@@ -188,6 +188,12 @@ dagopt_core::messages! {
     put_in_function() "put the instructions in a `define`" "请把这些指令放进 `define`";
     lone_word() "this word stands alone, and is neither a statement nor a variable of the program" "这个词单独成句，既不是语句，也不是程序中的变量";
     label_or_comment() "end a label with `:`, and begin a title or a remark with `#`" "标号请以 `:` 结尾，标题或说明请以 `#` 开头";
+    early_end() "this would end the program, and the code after it would never run" "程序会在这里结束，后面的代码永远不会执行";
+    label_or_halt() "end a label with `:`, or write `halt` if the program is to end here" "标号请以 `:` 结尾；如果确实要在这里结束，请写 `halt`";
+    mistyped_label() "no label has this name, but one has nearly the same" "没有这个标号，但有一个标号与它几乎相同";
+    spell_alike() "spell the two alike; case matters" "请把两处写得完全一样，注意大小写";
+    numbered_temporary() "this would be read as a comment, and `#` before a number elsewhere as a constant" "这里会按注释处理，而别处数字前的 `#` 表示常数";
+    name_temporary() "call temporaries `t1`, `t2` and so on" "临时变量请写成 `t1`、`t2` 等";
     jump_leaves(name: quote) "there is no label `{name}`, so this jump leaves the program" "没有标号 `{name}`，所以这条转移语句会离开程序";
     define_or_exit(name: quote) "if that is meant, write `{name}:` on the last line" "如果本意如此，请在最后一行写上 `{name}:`";
     numbers_out_of_order() "the statements run in the order in which they are written, and not in that of their numbers"

@@ -138,9 +138,17 @@ impl Program {
         })
     }
 
-    fn explain(&self, py: Python, format: &str, language: &str, effort: &Effort) -> PyResult<String> {
+    fn explain(
+        &self,
+        py: Python,
+        format: &str,
+        language: &str,
+        analysis: Option<&str>,
+        effort: &Effort,
+    ) -> PyResult<String> {
         let (program, format) = (self.0.clone(), named(format)?);
         let (view, options) = (ViewOptions::default().language(named(language)?), effort.0.clone());
+        let view = analysis.map(named).transpose()?.into_iter().fold(view, ViewOptions::analysis);
         worker::run(py, move |is_wanted| program.explain(format, &view.optimize(while_wanted(options, is_wanted))))
     }
 

@@ -3,9 +3,11 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(not(feature = "pictures"), allow(dead_code, unused_imports))]
 
+mod analysis;
 #[cfg(feature = "pictures")]
 mod draw;
 mod explain;
+mod loops;
 mod say;
 mod show;
 mod view;

@@ -129,4 +129,113 @@ dagopt_core::messages! {
     nodes() "nodes" "个结点";
     edges() "edges" "条边";
     blocks() "blocks" "个基本块";
+
+    two_sentences(first: message, second: message) "{first} {second}" "{first}{second}";
+    irreducible(from: text, to: text)
+        "The flow graph is irreducible: {from} -> {to} closes a cycle, but {to} does not dominate {from}, so that cycle has several entries and is no natural loop."
+        "这个流图是不可归约的：{from} -> {to} 构成环路，但 {to} 不是 {from} 的必经结点，所以该环路有多个入口，不是自然循环。";
+    analyses_left_out(limit: count) "The analyses of data flow are left out past {limit} statements. Ask for one by its name."
+        "程序超过 {limit} 条语句，这里略去数据流分析。可以单独选择某一种分析。";
+    sets_too_long(limit: count) "the sets of this analysis take more than {limit} MiB, which is the limit" "这项分析的集合超过了 {limit} MiB 的上限";
+    reaching_definitions() "Reaching definitions" "到达-定值分析";
+    available_expressions() "Available expressions" "可用表达式分析";
+    live_variables() "Live variables" "活跃变量分析";
+    reaching_guide()
+        "gen holds the last definition of each variable in a block, and kill all other definitions of the variables that it assigns. in is the union of out over the predecessors, and out = gen ∪ (in - kill). Every out starts as ∅."
+        "gen 是块中各变量的最后一次定值，kill 是块中被赋值变量的所有其他定值。in 是各前驱的 out 的并集，out = gen ∪ (in - kill)。每个 out 的初值都是 ∅。";
+    available_guide(all: text)
+        "e_gen holds what a block computes and does not change afterwards, and e_kill what it changes and does not compute again. in is the intersection of out over the predecessors, and ∅ for the first block; out = e_gen ∪ (in - e_kill). Every out starts as all expressions: {all}."
+        "e_gen 是块中算出且此后运算对象未改变的表达式，e_kill 是运算对象被改变且此后未重算的表达式。in 是各前驱的 out 的交集，第一个块的 in 是 ∅；out = e_gen ∪ (in - e_kill)。每个 out 的初值都是全部表达式：{all}。";
+    live_guide()
+        "use holds the variables that a block reads before it assigns them, and def those that it assigns. out is the union of in over the successors, and in = use ∪ (out - def). Every in starts as ∅, and the blocks are visited from last to first."
+        "use 是块中定值之前被引用的变量，def 是块中被定值的变量。out 是各后继的 in 的并集，in = use ∪ (out - def)。每个 in 的初值都是 ∅，各块按从后往前的次序计算。";
+    live_at_exit(names: text) "Live at EXIT: {names}." "出口处活跃：{names}。";
+    possible_definitions()
+        "c1, c2, ... are calls and stores through pointers. Each may define any variable but a temporary, and kills nothing. The chains leave out what a call reads."
+        "c1、c2 等是过程调用或通过指针的赋值：它们可能给临时变量以外的任何变量定值，但不注销任何定值。各条链不含被调过程中的引用。";
+    calls_reach_variables() "A call or a pointer may reach any array, and any variable but a temporary."
+        "过程调用和指针可能访问任何数组，以及临时变量以外的任何变量。";
+    code_header() "block||statement|successors" "基本块||语句|后继";
+    pass(number: count) "Pass {number}:" "第 {number} 遍：";
+    last_pass(number: count, side: text) "Pass {number} changes no {side} set, so this is the fixed point:" "第 {number} 遍中 {side} 不再改变，已到达不动点：";
+    pass_header() "block|in|out" "基本块|in|out";
+    the_solution() "All the sets:" "全部集合：";
+    solution_header(sets: text) "block|{sets}|in|out" "基本块|{sets}|in|out";
+    use_definition_chains() "Use-definition chains. ENTRY is the value that the variable has at the start."
+        "引用-定值链（ud 链）。ENTRY 表示变量在入口处的值。";
+    uses_header() "statement|variable|definitions" "语句|变量|定值";
+    definition_use_chains() "Definition-use chains. EXIT means that the value is live at the end." "定值-引用链（du 链）。EXIT 表示该值在出口处活跃。";
+    definitions_header() "definition|variable|uses" "定值|变量|引用";
+
+    interference_graph() "The interference graph" "冲突图";
+    interference_title(count: count) "An interference graph of {count} variables" "有 {count} 个变量的冲突图";
+    too_many_variables(count: count, limit: count) "the interference graph would have {count} variables, and the limit is {limit}"
+        "冲突图将有 {count} 个变量，而上限是 {limit}";
+    interference_guide()
+        "Two variables interfere if one is live just after the other is assigned, or if both are live at the start. A copy does not make its two sides interfere. Arrays stay in memory."
+        "一个变量被定值之后另一个变量活跃，或者两者在入口处都活跃，则两者冲突。复写语句不使它的两边冲突。数组留在内存中。";
+    interference_header() "variable|register|interferes with" "变量|寄存器|与之冲突的变量";
+    in_memory() "memory" "内存";
+    simplify_guide(count: count)
+        "To colour it with {count} registers, remove a variable that has fewer than {count} neighbours left, again and again. If there is none, remove the one with the most."
+        "用 {count} 个寄存器着色：反复删去剩余邻居少于 {count} 个的变量；如果没有，就删去邻居最多的一个。";
+    removals_header() "removed|neighbours left|" "删去|剩余的邻居|";
+    may_spill() "may be spilled" "可能溢出";
+    select_guide() "Put them back in the reverse order. Each takes the first register that no neighbour has."
+        "按相反的次序放回各变量，每个变量取邻居都未占用的第一个寄存器。";
+    choices_header() "variable|its neighbours have|register" "变量|邻居已占用|寄存器";
+    spilled() "spilled" "溢出";
+    search_does_better() "This order spills without need. The first table has a colouring that a search found." "按这个次序会有不必要的溢出。第一张表给出的是搜索得到的着色。";
+    least_registers(count: count) "The least number of registers is {count}." "最少需要 {count} 个寄存器。";
+    all_interfere(names: text) "No fewer will do, since {names} all interfere with one another." "{names} 两两冲突，所以不能更少。";
+    fewer_were_tried() "Every colouring with fewer was tried, and fails." "已试遍用更少寄存器的着色，都不成立。";
+    registers_between(needed: count, enough: count) "The least number of registers lies from {needed} to {enough}; the search ended before it was settled."
+        "最少需要的寄存器个数在 {needed} 到 {enough} 之间；搜索在确定之前已经结束。";
+
+    optimizing_loops() "Optimizing the loops" "循环优化";
+    loops_need_tac() "These steps are told only for three-address code." "只有三地址代码才有这些步骤。";
+    no_loop() "The code has no natural loop." "这段代码没有自然循环。";
+    loops_guide() "Inner loops come first, and each step starts from the code that the last one left." "先处理内层循环，每一步都从上一步得到的代码开始。";
+    more_loops(told: count, count: count) "Only {told} of the {count} loops are told." "共有 {count} 个循环，这里只讲解其中 {told} 个。";
+    step_of_loop(blocks: text, title: message) "The loop {{{blocks}}}: {title}" "循环 {{{blocks}}}：{title}";
+    code_motion() "code motion" "代码外提";
+    no_invariant() "No statement is invariant." "没有循环不变运算。";
+    invariant(statement: text) "{statement} is invariant, since the loop changes none of its operands." "{statement} 是不变运算，因为循环不改变它的运算对象。";
+    invariant_by(statement: text, name: text) "{statement} is invariant, since only an invariant statement gives {name} its value."
+        "{statement} 是不变运算，因为 {name} 的值只来自一个不变运算。";
+    moves(name: text, reason: message) "It moves before the loop: nothing else there assigns {name}, no use there sees an older {name}, and {reason}."
+        "把它外提到循环的前置结点：循环中没有 {name} 的其他定值，{name} 的引用都只有这个定值能到达，而且{reason}。";
+    dominates_exits() "its block dominates every exit" "它所在的块是所有出口的必经结点";
+    not_needed_where_skipped(name: text) "{name} is dead wherever the loop can be left without running it" "不经过它就离开循环时 {name} 不活跃";
+    stays_because(reason: message) "It stays, since {reason}." "但不能外提，因为{reason}。";
+    assigned_elsewhere(name: text) "something else in the loop may assign {name} too" "循环中还有 {name} 的其他定值";
+    may_be_skipped(name: text) "its block does not dominate every exit, and {name} is live after the loop" "它所在的块不是所有出口的必经结点，而 {name} 在循环之后活跃";
+    older_value_used(name: text) "a use in the loop may see the value that {name} had before" "循环中对 {name} 的某个引用还有其他定值能到达";
+    may_fail() "it can fail, and the loop does not always run it" "它可能出错，而循环不一定执行它";
+    operand_stays(name: text) "the statement that gives {name} stays" "给 {name} 定值的语句没有外提";
+    induction_variables() "induction variables" "归纳变量";
+    copy_joined(first: text, second: text, joined: text) "{first} and {second} are together {joined}." "{first} 和 {second} 合起来就是 {joined}。";
+    basic_variable(name: text, increments: text) "{name} is a basic induction variable: the loop changes it only by {increments}."
+        "{name} 是基本归纳变量：循环中只有 {increments} 改变它。";
+    derived_variable(name: text, basic: text, formula: text) "{name} is an induction variable in the family of {basic}: it is {formula}."
+        "{name} 是与 {basic} 同族的归纳变量，等于 {formula}。";
+    no_induction_variable() "The loop has no induction variable." "这个循环没有归纳变量。";
+    no_float_induction() "Floats are not taken for induction variables, since repeated sums round differently from a product."
+        "浮点数不作为归纳变量，因为反复相加与相乘的舍入不同。";
+    strength_reduction() "strength reduction" "强度削弱";
+    kept_up(name: text, formula: text, additions: text, basic: text) "{name} is set to {formula} before the loop, and {additions} keeps it so after each change of {basic}."
+        "在循环之前把 {name} 置为 {formula}，每次 {basic} 改变之后用 {additions} 保持这个关系。";
+    goes(statement: text) "So {statement} goes." "于是删去 {statement}。";
+    becomes(statement: text, copy: text) "So {statement} becomes {copy}." "于是 {statement} 改为 {copy}。";
+    counter_shared(statement: text, copy: text, name: text) "{name} holds that product already, so {statement} becomes {copy}."
+        "{name} 中已有这个乘积，所以 {statement} 改为 {copy}。";
+    elimination() "eliminating induction variables" "删除归纳变量";
+    dead_in_loop(statement: text) "Nothing needs the value of {statement}, so it goes." "{statement} 的值不再被引用，删去。";
+    live_after_loop(name: text) "{name} stays, since it is live after the loop." "{name} 在循环之后活跃，不能删除。";
+    still_used(name: text, statement: text) "{name} stays, since {statement} needs it." "{statement} 还要引用 {name}，所以不能删除它。";
+    order_not_kept(name: text) "{name} stays for the tests, since a product may wrap or change sign, and then compare differently."
+        "乘积可能溢出或变号，比较的结果会不同，所以循环条件仍用 {name}。";
+    test_replaced(old: text, new: text, name: text, formula: text) "Since {name} is {formula}, the test {old} becomes {new}."
+        "因为 {name} 等于 {formula}，把循环条件 {old} 变换为 {new}。";
+    eliminated(name: text, increments: text) "Nothing needs {name} any more, so {increments} goes." "{name} 不再被引用，删去 {increments}。";
 }

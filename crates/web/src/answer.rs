@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use dagopt::{
-    Diagnostic, EmitOptions, Error, ExplainFormat, GraphFormat, Level, Notation, Program, RegisterMachine, Report,
-    Target, ViewOptions, Voice,
+    Comparison, Diagnostic, EmitOptions, Error, ExplainFormat, GraphFormat, Level, Notation, Program, RegisterMachine,
+    Report, Target, ViewOptions, Voice,
 };
 use serde_json::{Value, json};
 
@@ -46,6 +46,10 @@ fn results(request: &Value, voice: Voice) -> Result<Value, Error> {
         "tree" => vec![part(program.dag(GraphFormat::Svg, &view.clone().optimize(Level::O0.into()))), dag()],
         // The blocks are those that were written, as in the steps, so that a name means one block everywhere.
         "flow" => vec![part(program.flow_graph(GraphFormat::Svg, &view))],
+        "analysis" => {
+            let view = if target == Target::Asm { view.machine(machine) } else { view };
+            vec![part(program.explain(ExplainFormat::Html, &view.analysis(choice(request, "analysis")?)))]
+        }
         "steps" if target == Target::Asm => vec![part(report.explain(ExplainFormat::Html, view.machine(machine)))],
         "steps" => vec![part(report.explain(ExplainFormat::Html, view))],
         "check" => vec![verdict(request, report, voice).unwrap_or_else(|error| failed(&error))],
@@ -86,6 +90,7 @@ fn verdict(request: &Value, report: &Report, voice: Voice) -> Result<Value, Erro
     Ok(json!({
         "text": comparison.finding().text(voice),
         "isEquivalent": comparison.is_equivalent(),
+        "isProved": comparison == Comparison::Proved,
         "isMinimal": report.is_minimal(&answer, &comparison),
         "operations": answer.counts().operations(),
     }))

@@ -52,6 +52,11 @@ impl Ring {
         Ring { ty, budget: BUDGET, factors: Vec::new() }
     }
 
+    /// The share of its budget that it has used.
+    pub fn spent_share(&self) -> f64 {
+        (BUDGET - self.budget) as f64 / BUDGET as f64
+    }
+
     pub fn spend(&mut self, work: usize) -> Option<()> {
         self.budget = self.budget.saturating_sub(work);
         (self.budget > 0).then_some(())

@@ -21,8 +21,15 @@ pub(super) fn compare(
     for function in &old {
         let name = function.name();
         let is_twin = |other: &&Straight| other.name() == name || old.len() == 1 && new.len() == 1;
-        let other = new.iter().find(is_twin).filter(|other| other.types() == function.types());
-        let other = other.ok_or_else(|| Error::new(say::no_twin_function(name)))?;
+        let no_twin = || Error::new(say::no_twin_function(name));
+        let other = new.iter().find(is_twin).ok_or_else(no_twin)?;
+        if other.types() != function.types() {
+            // A `ret` that is not modelled has no type, and is the truer cause.
+            if first.dialect.poison {
+                Refinement::new([function, other], watch)?;
+            }
+            return Err(no_twin());
+        }
         let compare = if first.dialect.poison { compare_with_poison } else { compare_values };
         match compare([function, other], is_thorough, watch)? {
             Comparison::Proved => {}

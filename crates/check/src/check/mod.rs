@@ -93,7 +93,7 @@ impl Comparison {
 /// Whether `other` can stand for this program: wherever this one runs without error, `other` gives the same
 /// results and side effects. The live names are those of this program.
 pub fn check(program: &Program, other: &Program, watch: &Options) -> Result<Comparison, Error> {
-    if program.notation == Notation::Tac && program.functions[0].code.is_empty() {
+    if program.notation == Notation::Tac && program.functions[0].code.is_empty() && other.counts().instructions > 0 {
         return Err(Error::new(say::empty_exercise()));
     }
     let comparison = compare(program, other, true, watch);
@@ -147,7 +147,10 @@ fn compare(program: &Program, other: &Program, is_thorough: bool, watch: &Option
             Ok(Comparison::Different(Difference { notes: notes([program, other], &difference.subject), ..difference }))
         }
         None if tester.agreements.is_empty() => Err(Error::new(say::nothing_compared(tester.obstacle))),
-        None => Ok(Comparison::Tested { inputs: tester.agreements.len(), long_runs: tester.long_runs.len() }),
+        None => Ok(Comparison::Tested {
+            inputs: tester.agreements.len(),
+            long_runs: tester.long_runs.difference(&tester.agreements).count(),
+        }),
     }
 }
 

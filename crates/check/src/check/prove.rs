@@ -90,7 +90,8 @@ pub fn is_proved(first: &Program, second: &Program) -> bool {
 
 pub(super) fn decide(first: &Program, second: &Program, watch: &Options) -> Decision {
     let proof = Proof::new(first, second);
-    if proof.holds_by_normal_forms() {
+    // The solver's turn tries the normal form of each case too, so only choices can need one before it.
+    if (!proof.ty.is_int() || proof.has(|op| op == Op::Select)) && proof.holds_by_normal_forms() {
         return Decision::Proved;
     }
     if !proof.ty.is_int() {
@@ -163,7 +164,8 @@ impl<'a> Proof<'a> {
             while outcomes.pop_if(|outcome| *outcome).is_some() {}
             let Some(last) = outcomes.last_mut() else { return Decision::Proved };
             *last = true;
-            instructions += paths[0].len() + paths[1].len();
+            instructions +=
+                paths[0].len() + paths[1].len() + (case.terms.ring.spent_share() * MOST_INSTRUCTIONS as f64) as usize;
             if instructions > MOST_INSTRUCTIONS {
                 break;
             }

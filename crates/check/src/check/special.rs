@@ -13,6 +13,8 @@ const NEAR_BITS: usize = 64;
 /// A real number has no ends, so those of a double stand in for them.
 const DOUBLE_EXPONENT: i64 = 1023;
 
+const SMALL_FACTOR: f64 = 0.125;
+
 fn next_float(ty: Ty, x: f64, is_up: bool) -> f64 {
     match (ty, is_up) {
         (Ty::F32, true) => (x as f32).next_up().into(),
@@ -53,7 +55,7 @@ fn ends(ty: Ty) -> Vec<Value> {
         ];
         sizes
             .into_iter()
-            .chain([least, 3.0 * least, 0.0, f64::INFINITY, f64::NAN])
+            .chain([1.5 * largest.sqrt(), least, 3.0 * least, 11.0 * least, 0.0, f64::INFINITY, f64::NAN])
             .map(|x| Value::float(ty, x))
             .collect()
     };
@@ -97,12 +99,17 @@ pub(super) fn search(tester: &mut Tester) -> Option<Difference> {
         }
         let mut keys: Vec<u64> = tester.world.drawn.take()?.into_keys().collect();
         random.shuffle(&mut keys);
-        for keys in keys.chunks(1).take(BREADTH).chain([&keys[..]]) {
-            tester.world.chosen = keys.iter().map(|&key| (key, value.clone())).collect();
-            if tester.fuel > 0
-                && let Some(found) = tester.trial()
-            {
-                return Some(found);
+        // A product can overflow in one order and not in another only if some factor is small.
+        let backgrounds = [None, Some(Value::float(ty, SMALL_FACTOR))];
+        for background in &backgrounds[..if ty.is_float() { 2 } else { 1 }] {
+            for chosen in keys.chunks(1).take(BREADTH).chain([&keys[..]]) {
+                tester.world.chosen = keys.iter().filter_map(|&key| Some((key, background.clone()?))).collect();
+                tester.world.chosen.extend(chosen.iter().map(|&key| (key, value.clone())));
+                if tester.fuel > 0
+                    && let Some(found) = tester.trial()
+                {
+                    return Some(found);
+                }
             }
         }
     }

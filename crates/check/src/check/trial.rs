@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use dagopt_core::{Message, Options, Role, Value, Var, combine};
-use rustc_hash::{FxHashMap, FxHashSet};
+use dagopt_core::{Message, Options, Role, Var, combine};
+use rustc_hash::FxHashSet;
 
 use super::Difference;
 use super::progress::is_stuck;
@@ -21,6 +21,9 @@ const INSTRUCTIONS: u64 = 1_000_000;
 const LOOP_INSTRUCTIONS: u64 = 20_000;
 /// How many times as long as that the second program may run, where the first has ended.
 const SECOND_SLACK: u64 = 8;
+/// If no run has ended by then, a few may take so many times as long.
+const PATIENCE: u64 = 40;
+const PATIENT_TRIALS: u64 = 2;
 /// How many instructions take as long as one on irrational values, as a side effect, and as a mathematical function.
 const INEXACT_INSTRUCTION: u64 = 8;
 const EFFECT_INSTRUCTIONS: u64 = 8;
@@ -39,6 +42,8 @@ pub(super) struct Tester<'a> {
     pub fuel: u64,
     /// How many functions have been paid for.
     calls: usize,
+    /// How many times as long as usual a run may take.
+    patience: u64,
     watch: &'a Options,
 }
 
@@ -82,6 +87,7 @@ impl<'a> Tester<'a> {
             obstacle: say::runs_too_long(),
             fuel: INSTRUCTIONS,
             calls: 0,
+            patience: 1,
             watch,
         }
     }
@@ -104,7 +110,16 @@ impl<'a> Tester<'a> {
                 break;
             }
         }
-        None
+        if !self.agreements.is_empty() || self.long_runs.is_empty() || self.watch.is_cancelled() {
+            return None;
+        }
+        self.patience = PATIENCE;
+        let found = (0..PATIENT_TRIALS).find_map(|round| {
+            self.world.seed = Some(4 * round);
+            self.trial()
+        });
+        self.patience = 1;
+        found
     }
 
     /// Lets another phase of testing begin.
@@ -131,12 +146,19 @@ impl<'a> Tester<'a> {
     }
 
     fn compare(&self) -> Trial {
-        let (first, first_end) = execute(self.programs[0], &self.world, 1);
+        let (first, first_end) = execute(self.programs[0], &self.world, self.patience);
         if let Err(Stop::Fault(fault)) = &first_end {
             return Trial { effort: effort(&first), input: 0, verdict: Err(say::first_fails(fault.message().clone())) };
         }
-        let (mut second, second_end) =
-            execute(self.programs[1], &self.world, if first_end.is_ok() { SECOND_SLACK } else { 1 });
+        let (mut second, second_end) = execute(
+            self.programs[1],
+            &self.world,
+            if first_end.is_ok() {
+                SECOND_SLACK * (1 + first.instructions / LOOP_INSTRUCTIONS).min(self.patience)
+            } else {
+                1
+            },
+        );
         let is_endless = match (&first_end, &second_end) {
             (Ok(()), Err(Stop::Cut)) => is_stuck(&mut second),
             // Halving a number until it is zero draws ever nearer to an end, and only makes the number longer.
@@ -262,14 +284,11 @@ impl Pair<'_> {
 
     fn difference(&self, subject: Message, [first, second]: [Message; 2]) -> Difference {
         let machine = self.machines[0];
-        let names = self.machines.iter().flat_map(|side| side.function.variables().map(|var| side.function.name(var)));
-        let objects = names.filter(|name| machine.world.is_array(name) || machine.world.is_visible(name));
-        let addresses: FxHashMap<Value, &str> = objects.map(|name| (machine.world.pointer_to(name), name)).collect();
         let mut listed = FxHashSet::default();
         let named = self.machines.iter().flat_map(|side| &side.inputs_read).filter(|(name, _)| !name.is_empty());
-        let named = named.filter(|(name, _)| listed.insert(name)).map(|(name, value)| match addresses.get(value) {
-            Some(object) => format!("{name}=&{object}"),
-            None => format!("{name}={}", machine.show(value)),
+        let named = named.filter(|(name, _)| listed.insert(name)).map(|(name, value)| {
+            let pointer = if machine.world.is_pointer(name) { machine.world.spell_pointer(value) } else { None };
+            format!("{name}={}", pointer.unwrap_or_else(|| machine.show(value)))
         });
         let [these, those] = self.machines.map(|side| {
             let read = side.inputs_read.iter().filter(|(name, _)| name.is_empty());

@@ -54,19 +54,30 @@ struct Faults {
     new_access: Bit,
 }
 
-fn faults(outcomes: &[Outcome; 2], sources: &mut Sources) -> Faults {
+/// Which results must be shown to have equal values. The others have been compared in another way.
+#[derive(Clone, Copy, PartialEq)]
+enum Values {
+    All,
+    /// No flag lets a float change that the first only passes on.
+    Copied,
+    None,
+}
+
+fn faults(outcomes: &[Outcome; 2], compared: Values, sources: &mut Sources) -> Faults {
     let ([first, second], pairs) = (outcomes, pairs(outcomes, sources));
     let gates = &mut sources.circuit.gates;
     let (mut values, mut poisons, mut accesses) = (Vec::new(), vec![second.is_undefined], Vec::new());
     for Pair { data: [old, new], .. } in &pairs {
-        let is_harmless = [gates.equal(&old.word, &new.word), old.is_poison, new.is_poison, second.is_undefined];
-        values.push(!gates.any(&is_harmless));
+        if compared == Values::All || compared == Values::Copied && !old.is_computed_float {
+            let is_harmless = [gates.equal(&old.word, &new.word), old.is_poison, new.is_poison, second.is_undefined];
+            values.push(!gates.any(&is_harmless));
+        }
         poisons.push(gates.and(!old.is_poison, new.is_poison));
     }
     for new in &second.touches {
         let is_like = |old: &&Touch| {
             (old.parameter, old.stored.is_some()) == (new.parameter, new.stored.is_some())
-                && old.alignment >= new.alignment
+                && old.is_as_aligned_as(new)
                 && new.promises.iter().all(|promise| old.promises.contains(promise))
         };
         if !gates.is_full() {
@@ -218,10 +229,13 @@ impl<'a> Refinement<'a> {
     }
 
     /// Asks the solver for an input on which the second goes wrong.
-    fn solve(&self, compares_values: bool) -> Result<Solution, Error> {
+    fn solve(&self, compared: Values) -> Result<Solution, Error> {
         let sources = &mut Sources::new(None, self.watch);
-        let faults = faults(&self.outcomes(sources)?, sources);
-        let other_value = if compares_values { faults.other_value } else { Bit::FALSE };
+        let outcomes = self.outcomes(sources)?;
+        if let Answer::Never = sources.circuit.ask(!outcomes[0].is_undefined, &[]) {
+            return Err(Error::new(say::nothing_compared(say::undefined_or_long())));
+        }
+        let faults @ Faults { other_value, .. } = faults(&outcomes, compared, sources);
         // A plain input and another value can be repeated by running the two.
         let wishes = [!sources.has_poison(), other_value];
         let question = sources.circuit.gates.or(other_value, faults.poison_or_undefined);
@@ -252,7 +266,11 @@ impl<'a> Refinement<'a> {
                 Trial::PoisonOrUndefined(difference) => poisoned = poisoned.or(Some(difference)),
             }
         }
-        match if is_thorough { self.solve(!has_equal_values())? } else { Solution::OutOfWork } {
+        match if is_thorough {
+            self.solve(if has_equal_values() { Values::None } else { Values::All })?
+        } else {
+            Solution::OutOfWork
+        } {
             Solution::None if poisoned.is_none() => return Ok(Comparison::Proved),
             Solution::Found(input) => {
                 if let Trial::OtherValue(difference) | Trial::PoisonOrUndefined(difference) =
@@ -272,7 +290,7 @@ impl<'a> Refinement<'a> {
 
     /// For functions of floats, whose values have been compared: whether the second adds no poison either.
     pub fn adds_no_poison(&self) -> Result<(), Error> {
-        match self.solve(false)? {
+        match self.solve(if self.functions[0].is_fast() { Values::Copied } else { Values::None })? {
             Solution::None => Ok(()),
             _ => Err(Error::new(say::may_be_poison())),
         }

@@ -24,6 +24,14 @@ const NO_NAN_OR_INFINITY: u8 = 0b110;
 pub(super) struct Datum {
     pub word: Word,
     pub is_poison: Bit,
+    /// Whether an operation on floats has a share in it.
+    pub is_computed_float: bool,
+}
+
+impl Datum {
+    pub fn new(word: Word, is_poison: Bit) -> Datum {
+        Datum { word, is_poison, is_computed_float: false }
+    }
 }
 
 /// A flag or metadata, with the offset and the index of which it speaks.
@@ -49,8 +57,17 @@ pub(super) struct Touch {
     pub ty: Ty,
     pub offset: Word,
     pub stored: Option<Datum>,
-    pub alignment: i64,
+    pub alignment: Option<i64>,
     pub promises: Vec<Promise>,
+}
+
+impl Touch {
+    /// Whether its address is known to be as aligned as that of `other` must be.
+    pub fn is_as_aligned_as(&self, other: &Touch) -> bool {
+        // Without `align`, the target decides. Some align numbers of eight bytes to four.
+        let size = self.ty.bytes().expect("it has been accessed");
+        self.alignment == other.alignment || self.alignment.unwrap_or(size.min(4)) >= other.alignment.unwrap_or(size)
+    }
 }
 
 pub(super) struct Outcome {
@@ -77,7 +94,12 @@ impl Outcome {
                 && meets != Bit::FALSE
             {
                 let word = gates.choose(meets, &stored.word, &datum.word);
-                datum = Datum { word, is_poison: gates.choice(meets, stored.is_poison, datum.is_poison) };
+                let is_poison = gates.choice(meets, stored.is_poison, datum.is_poison);
+                datum = Datum {
+                    word,
+                    is_poison,
+                    is_computed_float: stored.is_computed_float || datum.is_computed_float && meets != Bit::TRUE,
+                };
             }
         }
         datum
@@ -158,7 +180,7 @@ impl Runner<'_, '_> {
                     _ if *ty == Ty::F32 => (value.to_f64() as f32).to_bits().into(),
                     _ => value.to_f64().to_bits() as i64,
                 };
-                Ok(Datum { word: constant(bits, width(*ty)?), is_poison: Bit::FALSE })
+                Ok(Datum::new(constant(bits, width(*ty)?), Bit::FALSE))
             }
         }
     }
@@ -180,7 +202,7 @@ impl Runner<'_, '_> {
         let bytes = gates.product(&wide, &constant(step, ADDRESS_BITS));
         pointer.zero_bits = pointer.zero_bits.min(value_of(&bytes).unwrap_or(step).trailing_zeros());
         let word = gates.sum(&pointer.offset.word, &bytes);
-        pointer.offset = Datum { word, is_poison: gates.or(pointer.offset.is_poison, index.is_poison) };
+        pointer.offset = Datum::new(word, gates.or(pointer.offset.is_poison, index.is_poison));
         // A small constant counts only by where it leads, so that two steps of four bytes are eight of one.
         let is_small = value_of(&wide).is_some_and(|index| index.checked_mul(step).is_some());
         let about = [pointer.offset.word.clone(), if is_small { bytes } else { wide }].to_vec();
@@ -192,15 +214,16 @@ impl Runner<'_, '_> {
 
     fn touch(&mut self, pointer: Var, ty: Ty, stored: Option<Datum>, attributes: &Attributes) -> Step<Touch> {
         let Pointer { parameter, offset, zero_bits, mut promises } = self.pointer(pointer)?;
-        let size =
-            ty.bytes().filter(|size| size.trailing_zeros() <= zero_bits).ok_or_else(say::instruction_not_modelled)?;
+        if ty.bytes().is_none_or(|size| size.trailing_zeros() > zero_bits) {
+            return Err(say::instruction_not_modelled());
+        }
         let bounds = [Bearer::Function, Bearer::Parameter(parameter)].map(|bearer| self.attributes(bearer));
         let is_forbidden =
             bounds.iter().any(|bound| if stored.is_some() { bound.forbids_writes } else { bound.forbids_reads });
         self.undefined_where(if is_forbidden { Bit::TRUE } else { offset.is_poison });
         promises.extend(attributes.others.iter().map(|other| Promise { text: other.text.clone(), about: Vec::new() }));
         let offset = self.sources.merged(offset.word);
-        Ok(Touch { parameter, ty, offset, stored, alignment: attributes.alignment.unwrap_or(size), promises })
+        Ok(Touch { parameter, ty, offset, stored, alignment: attributes.alignment, promises })
     }
 
     fn access(&mut self, access: &Access, dest: Var, attributes: &Attributes) -> Step<Option<Datum>> {
@@ -244,16 +267,18 @@ impl Runner<'_, '_> {
         Datum {
             word: self.sources.word(Source::Float(op, words), &[], bits),
             is_poison: self.sources.circuit.gates.any(&poisons),
+            is_computed_float: true,
         }
     }
 
     /// `has` tells which flags the operation has.
     fn integer_operation(&mut self, head: Head, operands: &[Datum], has: &dyn Fn(&str) -> bool) -> Step<Datum> {
+        let is_computed_float = operands.iter().any(|operand| operand.is_computed_float);
         let gates = &mut self.sources.circuit.gates;
         if let (Op::Select, [condition, a, b]) = (head.op, operands) {
             let is_chosen_poison = gates.choice(condition.word[0], a.is_poison, b.is_poison);
             let word = gates.choose(condition.word[0], &a.word, &b.word);
-            return Ok(Datum { word, is_poison: gates.or(condition.is_poison, is_chosen_poison) });
+            return Ok(Datum { word, is_poison: gates.or(condition.is_poison, is_chosen_poison), is_computed_float });
         }
         let words: Vec<&[Bit]> = operands.iter().map(|operand| &operand.word[..]).collect();
         let word = gates.apply(head, &words).ok_or_else(say::instruction_not_modelled)?;
@@ -261,7 +286,7 @@ impl Runner<'_, '_> {
         causes.push(is_poison(gates, head, &words, &word, has).ok_or_else(say::instruction_not_modelled)?);
         let (is_poison, is_undefined) = (gates.any(&causes), is_undefined(gates, head.op, operands));
         self.undefined_where(is_undefined);
-        Ok(Datum { word, is_poison })
+        Ok(Datum { word, is_poison, is_computed_float })
     }
 
     fn integer_intrinsic(&mut self, head: Head, operands: &[Datum]) -> Step<Datum> {

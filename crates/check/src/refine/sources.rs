@@ -75,7 +75,7 @@ impl<'a> Sources<'a> {
     pub fn datum(&mut self, source: Source, arguments: &[Word], width: usize) -> Datum {
         let is_poison = self.word(Source::Poison(source.clone().into()), arguments, 1)[0];
         self.poisons.push(is_poison);
-        Datum { word: self.word(source, arguments, width), is_poison }
+        Datum::new(self.word(source, arguments, width), is_poison)
     }
 
     pub fn merged(&mut self, word: Word) -> Word {

@@ -50,7 +50,9 @@ pub(super) fn give_text(machine: &mut Machine, argument: &str) -> Result<(), Dia
     };
     let (var, indices) = place(machine, name)?;
     if let Some(target) = text.strip_prefix('&') {
-        let address = machine.world.pointer_to(machine.function.name(variable(machine, target)?));
+        let (array, index) = target.trim_end_matches(']').split_once('[').unwrap_or((target, "0"));
+        let index = index.trim().parse::<i32>().map_err(|_| Diagnostic::new(say::not_a_number(index)))?;
+        let address = machine.world.pointer_to_element(machine.function.name(variable(machine, array)?), index.into());
         machine.variables[var.index()] = Some(address.into());
     } else if indices.is_empty() && text.contains([',', '[']) {
         for (index, item) in text.trim_matches(['[', ']']).split(',').enumerate() {

@@ -205,6 +205,10 @@ impl Balls {
             value.radius = plus(value.radius, plus((&real(&moved) - &real(&value)).log2() + 2.0, moved.radius));
             points[slot] = centre;
         }
+        // Two points say nothing of a function that is steep enough to spread them so, as `tan` is near its pole.
+        if !value.is_sharp() {
+            *certainty = Certainty::Lost;
+        }
         Ok(self.trimmed(value))
     }
 

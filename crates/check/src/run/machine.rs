@@ -235,6 +235,8 @@ impl<'a> Machine<'a> {
                 })
             }
             Op::Call | Op::Property => Some(self.call(function.symbol(head.aux), values.into_vec())?),
+            // An array stands for its address already.
+            Op::PureCall if function.symbol(head.aux) == "addr" && values.len() == 1 => values.pop(),
             Op::PureCall | Op::PureProperty => Some(self.unknown_function(function.symbol(head.aux), &values)?),
             _ if head.clobbers() && self.world.seed.is_some() => Some(self.call(head.op.symbol(), values.into_vec())?),
             _ => Some(self.evaluate(head, &values)?),

@@ -138,6 +138,24 @@ impl World {
         self.address(name, !self.is_array(name))
     }
 
+    pub fn pointer_to_element(&self, array: &str, index: i64) -> Value {
+        Value::of(self.ty, self.pointer_to(array).to_i64().expect("an address is whole") + index)
+    }
+
+    /// A pointer from outside as an argument spells it: `&x` or `&a[2]`.
+    pub fn spell_pointer(&self, address: &Value) -> Option<String> {
+        let (object, offset) = self.locate(address)?;
+        match offset.to_i64()? {
+            0 if *address == self.pointer_to(object.name) => Some(format!("&{}", object.name)),
+            index if self.is_array(object.name) => Some(format!("&{}[{index}]", object.name)),
+            _ => None,
+        }
+    }
+
+    pub fn is_pointer(&self, name: &str) -> bool {
+        self.pointers.find(name).is_some()
+    }
+
     /// The object that `address` lies in, and how far from its start.
     pub(super) fn locate(&self, address: &Value) -> Option<(Object<'_>, Value)> {
         let address = address.to_i64()?;
@@ -155,7 +173,12 @@ impl World {
         let unknown = Unknown::Variable { name, calls: if self.is_visible(name) { calls } else { 0 } };
         if self.pointers.find(name).is_some() && !self.objects.is_empty() {
             let object = Random::new(combine(self.seed?, unknown.key(self.ty))).below(self.objects.len());
-            return Some(self.pointer_to(self.objects.text(object as u32)));
+            let name = self.objects.text(object as u32);
+            let index = self
+                .draw(unknown)?
+                .to_i64()
+                .filter(|index| self.is_array(name) && (0..self.stretch() / 2).contains(index));
+            return Some(self.pointer_to_element(name, index.unwrap_or(0)));
         }
         self.draw(unknown)
     }

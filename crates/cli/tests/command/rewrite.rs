@@ -98,10 +98,27 @@ fn each_language_is_read_with_its_own_meaning() {
 }
 
 #[test]
-fn a_warning_names_the_language_to_read() {
+fn a_refusal_names_the_language_to_read() {
     for (text, flag) in [("y = (n + 1) // 2", "`--from python`"), ("y = Sqrt[x]", "`--from mathematica`")] {
-        assert!(dagopt(&["opt", "-e", text]).stderr.contains(flag), "{text}");
+        let (refused, declared) = (dagopt(&["opt", "-e", text]), dagopt(&["opt", "--from", "tac", "-e", text]));
+        assert!(refused.status == 2 && refused.stdout.is_empty() && refused.stderr.contains(flag), "{text}");
+        assert!(declared.status == 0 && declared.stderr.starts_with("warning"), "{text}");
     }
+}
+
+#[test]
+fn the_extension_picks_the_language_in_every_command() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in
+        [("x.c", "double y = 7/2;"), ("x.py", "y = 7 // 2"), ("x.f90", "y = 7/2"), ("x.wl", "y = Floor[7/2]")]
+    {
+        let path = folder.path().join(name).to_string_lossy().into_owned();
+        std::fs::write(&path, text).unwrap();
+        assert_eq!([dagopt(&["opt", &path]).stdout, dagopt(&["run", &path]).stdout], ["y = 3\n"; 2], "{name}");
+        assert_eq!(dagopt(&["check", &path, "-e", "y = 3"]).status, 0, "{name}");
+    }
+    std::fs::write(folder.path().join("x.rs"), "let y = 7 / 2;").unwrap();
+    assert_eq!(dagopt(&["opt", &folder.path().join("x.rs").to_string_lossy()]).status, 2);
 }
 
 #[test]

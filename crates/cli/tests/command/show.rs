@@ -111,3 +111,13 @@ fn a_store_can_name_its_array_first() {
     assert_eq!(dagopt(&["opt", "--array-first", "--to", "tac", "-e", "([]=, a, i, x)"]).stdout, "a[i] = x\n");
     assert_eq!(dagopt(&["opt", "--array-first", "-e", "([]=, a, i, x)"]).stdout, "([]=, a, i, x)\n");
 }
+
+#[test]
+fn an_analysis_is_a_table_in_dag_and_has_its_passes_in_explain() {
+    let shown = |command: &[&str]| {
+        dagopt(&[command, &["--analysis", "live", "-e", "L: i = i + 1; if i < n goto L"]].concat()).stdout
+    };
+    let (table, told) = (shown(&["dag", "--flow"]), shown(&["explain"]));
+    assert!(table.contains("B1     {i, n}  {i}  {i, n}  {i, n}") && !table.contains("Pass"), "{table}");
+    assert!(told.contains("Pass 2 changes no in set") && table == shown(&["dag"]), "{told}");
+}

@@ -63,3 +63,33 @@ pub fn find_loops(successors: &[Vec<usize>]) -> (Vec<Option<usize>>, Vec<Loop>) 
     };
     (dominators, back_edges.into_iter().enumerate().map(natural_loop).collect())
 }
+
+/// The cycles that are no natural loops, each from the head of the edge that closes it to its tail. A graph is
+/// reducible if it has none: every edge that leads back along the path of a depth-first walk is a back edge.
+pub fn irreducible_cycles(successors: &[Vec<usize>], loops: &[Loop]) -> Vec<Vec<usize>> {
+    let (mut place_on_path, mut followed) = (vec![None; successors.len()], vec![0; successors.len()]);
+    let (mut path, mut cycles, mut listed) = (Vec::from_iter((!successors.is_empty()).then_some(0)), Vec::new(), 0);
+    while let Some(&from) = path.last() {
+        place_on_path[from] = Some(path.len() - 1);
+        followed[from] += 1;
+        let Some(&to) = successors[from].get(followed[from] - 1) else {
+            place_on_path[from] = None;
+            path.pop();
+            continue;
+        };
+        match place_on_path[to] {
+            Some(start) if listed < LISTED_BLOCKS && !loops_from(loops, from).any(|natural| natural.header == to) => {
+                listed += path.len() - start;
+                cycles.push(path[start..].to_vec());
+            }
+            None if followed[to] == 0 => path.push(to),
+            _ => {}
+        }
+    }
+    cycles
+}
+
+/// Those of the loops that [`find_loops`] gives whose back edges leave this block.
+pub fn loops_from(loops: &[Loop], tail: usize) -> impl Iterator<Item = &Loop> {
+    loops[loops.partition_point(|natural| natural.tail < tail)..].iter().take_while(move |natural| natural.tail == tail)
+}

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 pub use dominators::immediate_dominators;
 pub use guarded::Guarded;
 pub use liveness::{LiveSets, Liveness, Walker, read_elsewhere};
-pub use loops::{Loop, find_loops};
+pub use loops::{Loop, find_loops, irreducible_cycles, loops_from};
 
 use crate::ir::{Function, Instr, Op};
 

@@ -211,6 +211,23 @@ named! {
     }
 }
 
+named! {
+    /// An analysis of a flow graph, as the textbooks do it.
+    Analysis, an_analysis {
+        /// Live variables.
+        #[default]
+        Live = "live",
+        /// Reaching definitions, and the chains of uses and definitions.
+        Reaching = "reaching",
+        /// Available expressions.
+        Available = "available",
+        /// The interference graph, and its colouring with registers.
+        Interference = "interference",
+        /// Code motion, induction variables and strength reduction.
+        Loops = "loops",
+    }
+}
+
 impl Precision {
     #[doc(hidden)]
     pub fn ty(self) -> Ty {

@@ -11,7 +11,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crate::{Error, ErrorKind, say};
 
 pub use choices::{
-    Algebra, Arith, ExplainFormat, GraphFormat, Language, Level, Notation, Objective, PictureStyle, Precision, Target,
+    Algebra, Analysis, Arith, ExplainFormat, GraphFormat, Language, Level, Notation, Objective, PictureStyle,
+    Precision, Target,
 };
 pub use platform::Platform;
 
@@ -268,6 +269,8 @@ options! {
         style: Option<PictureStyle> = None => Some(PictureStyle),
         /// Makes an explanation go on to code for this machine.
         machine: Option<RegisterMachine> = None => Some(RegisterMachine),
+        /// Makes a flow graph show this analysis, and an explanation tell only this one.
+        analysis: Option<Analysis> = None => Some(Analysis),
         /// The title of an HTML page.
         title: String = String::new() => text(impl Into<String>),
     }

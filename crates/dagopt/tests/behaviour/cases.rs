@@ -12,6 +12,7 @@
 //! | `has`, `lacks` | lists of text that is, or is not, in the result |
 //! | `note` | text that is in a note |
 //! | `warnings` | the source text that each warning points at |
+//! | `doubts` | the same for text that is refused as another language, and only warned of if it is surely `tac` |
 //! | `errors` | for each fault in order: the source text that it points at, then text in its message or help |
 //!
 //! The result of three-address code must also be read again, and pass [`Program::check`].
@@ -22,7 +23,7 @@ use dagopt::{Error, GraphFormat, Language, Level, Notation, Options, ParseOption
 use toml::{Table, Value};
 
 const KEYS: &str = "input means from arith algebra live dead pure impure level statements operations nodes edges to output \
-    has lacks note warnings errors";
+    has lacks note warnings doubts errors";
 
 type Verdict = Result<(), Box<dyn std::error::Error>>;
 
@@ -48,7 +49,8 @@ impl Case<'_> {
     fn parse(&self, text: &str) -> Result<Program, Error> {
         let names = |key| self.text(key).into_iter().flat_map(|names| names.split(','));
         let options = ParseOptions::default().notation(self.text("from").unwrap_or("tac").parse()?);
-        let options = options.arith(self.text("arith").unwrap_or("real").parse()?);
+        let options =
+            options.arith(self.text("arith").unwrap_or("real").parse()?).is_surely_tac(self.0.contains_key("doubts"));
         let options = options.dead(names("dead")).pure(names("pure")).impure(names("impure"));
         dagopt::parse(text, &if self.0.contains_key("live") { options.live(names("live")) } else { options })
     }
@@ -72,7 +74,12 @@ impl Case<'_> {
             })?;
         }
         let warned: Vec<&str> = program.warnings().iter().map(|warning| &input[warning.span().unwrap()]).collect();
-        let expected = self.list("warnings").map(|text| text.as_str().unwrap());
+        if self.0.contains_key("doubts") {
+            let refusal = dagopt::parse(input, &ParseOptions::default()).err().ok_or("it was accepted")?;
+            let refused = refusal.diagnostics().iter().map(|fault| &input[fault.span().unwrap()]);
+            require(refused.eq(self.list("doubts").map(|text| text.as_str().unwrap())), || refusal.to_string())?;
+        }
+        let expected = self.list("warnings").chain(self.list("doubts")).map(|text| text.as_str().unwrap());
         require(expected.eq(warned.iter().copied()), || format!("it warns of {warned:?}"))?;
         if let Some(expected) = self.number("nodes").zip(self.number("edges")) {
             let dag: serde_json::Value = serde_json::from_str(&program.dag(GraphFormat::Json, &Default::default())?)?;

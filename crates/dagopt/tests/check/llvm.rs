@@ -83,3 +83,101 @@ fn stores_count() {
     assert_eq!(check("i32", &store("T, ptr %p, i64 2"), &store("i8, ptr %p, i64 8")).unwrap(), Comparison::Proved);
     assert!(!check("i32", &store("T, ptr %p, i64 2"), &store("i8, ptr %p, i64 4")).unwrap().is_equivalent());
 }
+
+/// `None` is a refusal, and `Some(true)` a proof. Each function is its text from after `define` on.
+fn verdict(first: &str, second: &str) -> Option<bool> {
+    let [first, second] = [first, second].map(|text| {
+        let text =
+            format!("define {}\n}}\nattributes #0 = {{ nounwind memory(argmem: read) }}", text.replace("; ", "\n"));
+        dagopt::parse(text, &ParseOptions::default().notation(Notation::Llvm)).unwrap()
+    });
+    let comparison = first.check(&second).ok()?;
+    assert!(!matches!(comparison, Comparison::Tested { .. }));
+    Some(comparison == Comparison::Proved)
+}
+
+#[test]
+fn arguments_may_be_poison() {
+    let function = |attribute: &str, body: &str| format!("i1 @f(i1 %a, i1 {attribute} %b) {{; %r = {body}; ret i1 %r");
+    let (choice, both) = ("select i1 %a, i1 %b, i1 false", "and i1 %a, %b");
+    assert_eq!(verdict(&function("", choice), &function("", both)), Some(false));
+    assert_eq!(verdict(&function("", both), &function("", choice)), Some(true));
+    assert_eq!(verdict(&function("noundef", choice), &function("", both)), Some(true));
+    assert_eq!(verdict(&function("", both), &function("noundef", both)), Some(false));
+    let floats = |body: &str| {
+        format!(
+            "double @f(double %a, i1 %p, i1 %q) {{; %c = {body}; %r = select i1 %c, double %a, double 1.0; ret double %r"
+        )
+    };
+    assert_eq!(verdict(&floats("select i1 %p, i1 %q, i1 false"), &floats("and i1 %p, %q")), None);
+}
+
+#[test]
+fn poison_excuses_no_undefined_behaviour() {
+    let function = |body: &str| format!("i8 @f(i8 noundef %a, ptr noundef %p) {{; {body}; ret i8 %r");
+    let wraps = "%r = add nuw i8 %a, 1";
+    assert_eq!(verdict(&function(wraps), &function("%r = add i8 %a, 1; %q = udiv i8 1, %r")), Some(false));
+    let stored = |value: &str| function(&format!("{wraps}; store i8 {value}, ptr %p"));
+    let marks_wrap = "%r = add i8 %a, 1; %z = icmp eq i8 %r, 0; %v = select i1 %z, i8 7, i8 %a; store i8 %v, ptr %p";
+    assert_eq!(verdict(&stored("%a"), &function(marks_wrap)), Some(false));
+}
+
+#[test]
+fn attributes_are_followed_or_refused() {
+    let function = |result: &str, parameter: &str, own: &str| {
+        format!("{result} i8 @f(i8 {parameter} %a) {own} {{; %r = and i8 %a, 7; ret i8 %r")
+    };
+    let plain = function("", "", "");
+    for (second, expected) in [
+        (function("range(i8 0, 8)", "", "local_unnamed_addr #0"), Some(true)),
+        (function("range(i8 0, 7)", "", ""), Some(false)),
+        (function("noundef", "", ""), Some(false)),
+        (function("", "range(i8 -1, 8)", ""), Some(false)),
+        (function("signext", "", ""), None),
+        (function("", "", "noreturn"), None),
+        (function("", "returned", ""), None),
+    ] {
+        assert_eq!(verdict(&plain, &second), expected, "{second}");
+    }
+    assert_eq!(verdict(&function("", "range(i8 0, 8)", ""), "i8 @f(i8 %a) {; ret i8 %a"), Some(true));
+    let least =
+        |attribute: &str| format!("i8 @f(i8 %a) {{; %r = call {attribute} i8 @llvm.umin.i8(i8 %a, i8 9); ret i8 %r");
+    assert_eq!(
+        [10, 9].map(|end| verdict(&least(""), &least(&format!("range(i8 0, {end})")))),
+        [Some(true), Some(false)]
+    );
+    let nan_to_zero = "double @f(double nofpclass(nan) %a) {; %c = fcmp une double %a, %a; %r = select i1 %c, double 0.0, double %a; ret double %r";
+    assert_eq!(verdict(nan_to_zero, "double @f(double %a) {; ret double %a"), None);
+}
+
+#[test]
+fn the_second_may_access_only_what_the_first_does() {
+    let function =
+        |own: &str, body: &str| format!("i32 @f(ptr %p) {own} {{; %r = load i32, ptr %p, align 4; {body}; ret i32 %r");
+    let (plain, next) = (function("", ""), "%q = getelementptr i32, ptr %p, i64 1; %x = load i32, ptr %q");
+    assert_eq!(verdict(&function("", next), &function("#0", "")), Some(true));
+    assert_eq!(verdict(&plain, &function("", next)), None);
+    assert_eq!(verdict(&plain, &function("", "store i32 %r, ptr %p")), None);
+    assert_eq!(verdict(&plain, &plain.replace("align 4", "align 16")), None);
+    assert_eq!(verdict(&plain, &plain.replace("align 4", "align 4, !range !1")), None);
+    assert_eq!(verdict(&function("", "store i32 1, ptr %p"), &function("#0", "store i32 1, ptr %p")), Some(false));
+}
+
+#[test]
+fn a_fast_instruction_frees_only_what_it_computes() {
+    let function = |body: &str| format!("double @f(double %x, double %y) {{; %d = fadd fast double %y, %y; {body}");
+    let rounded = "%a = fadd double %x, 1.0e20; %b = fsub double %a, 1.0e20; ret double %b";
+    assert_eq!(verdict(&function("ret double %x"), &function(rounded)), None);
+}
+
+#[test]
+fn the_layout_and_the_spelling_of_attributes_count() {
+    let stores = |own: &str, result: u8| format!("i64 @f(ptr %p) {own} {{; store i64 1, ptr %p; ret i64 {result}");
+    assert_eq!(verdict(&stores("memory(argmem : readwrite)", 1), &stores("", 2)), Some(false));
+    assert_eq!(verdict(&stores("memory(none)", 1), &stores("", 2)), None);
+    assert_eq!(verdict(&stores("", 1), &stores("", 1).replace("ptr %p;", "ptr %p, align 8;")), None);
+    for (layout, expected) in [("e-p:32:32", None), ("i32:64", None), ("e-m:e-p270:32:32-i64:64-f80:128", Some(true))] {
+        let module = format!("void @g() {{; ret void; }}; target datalayout = \"{layout}\"; define {}", stores("", 1));
+        assert_eq!(verdict(&module, &module), expected, "{layout}");
+    }
+}

@@ -1,6 +1,8 @@
 //! `Program::check`.
 
 mod llvm;
+mod marks;
+mod mutants;
 
 use dagopt::{Arith, Comparison, Difference, Level, ParseOptions, Program};
 
@@ -48,9 +50,14 @@ fn the_rest_is_only_tested() {
         (Arith::Real, "x = sin(a)**2 + cos(a)**2", "x = 1"),
         (Arith::Real, "x = a; if a > b goto L; x = b; L: write x", "x = max(a, b); write x"),
         (Arith::Real, "x = a", "x = a * (b*b + 1) / (b*b + 1)"),
-        (Arith::I64, "x = (a & b) + (a | b)", "x = a + b"),
+        (Arith::I64, "x = (a & b)*(a | b) + (a & ~b)*(~a & b)", "x = a * b"),
+        (Arith::I32, "x = 0; t1 = 0; L: x = x + a; t1 = t1 + 1; if t1 < n goto L", "x = a * max(n, 1)"),
     ] {
-        assert!(matches!(check(arith, first, second), Comparison::Tested { .. }), "{first}  against  {second}");
+        let comparison = check(arith, first, second);
+        assert!(matches!(comparison, Comparison::Tested { .. }), "{first}  against  {second}");
+        let finding = comparison.finding().to_string();
+        assert!(finding.starts_with("no difference found on ") && !finding.contains("equivalent"), "{finding}");
+        assert_eq!(finding.contains("ran too long"), first.contains("t1 < n"), "{finding}");
     }
 }
 
@@ -69,6 +76,20 @@ fn a_difference_comes_with_an_input_that_shows_it() {
         (Arith::F64, "x = a + b + c", "x = a + (b + c)", "x"),
         (Arith::F64, "x = a + 0", "x = a", "x"),
         // Chance would never find these.
+        (Arith::I32, "x = (a & 65535) == 4660", "x = a == 4660", "x"),
+        (Arith::I32, "x = a*b == 1234567 && a > 1 && b > 1 && a < 5000 && b < 20000", "x = 0", "x"),
+        (Arith::I64, "read p; read q; a[p & 255] = q; x = a[77]", "read p; read q; x = a[77]; a[p & 255] = q", "x"),
+        (Arith::I32, "x = a", "x = a + 0 / ((a & 4095) xor (b >> 20) xor 1234)", "the run"),
+        (Arith::Real, "x = a", "x = min(a, 1e30)", "x"),
+        (Arith::Real, "x = a > 0", "x = a >= 1", "x"),
+        (Arith::Real, "x = a > 0.3", "x = a >= 0.3000001", "x"),
+        (Arith::Real, "x = a*a > 2", "x = a*a > 2.0000001", "x"),
+        (Arith::F64, "x = a/2*2", "x = a", "x"),
+        (Arith::F32, "x = a*2/2", "x = a", "x"),
+        (Arith::F64, "x = 2*a*b", "x = 2*(a*b)", "x"),
+        (Arith::F64, "x = a*a/4", "x = (a/2)*(a/2)", "x"),
+        (Arith::F64, "x = a/2/4", "x = a/8", "x"),
+        (Arith::Real, "t1 = a[8]; *p = 0; x = a[8]", "t1 = a[8]; *p = 0; x = t1", "x"),
         (Arith::Real, "x = a", "x = a * (3*b - 1000003) / (3*b - 1000003)", "the run"),
         (Arith::Real, "x = 0 * a", "x = a*a == 1522756", "x"),
         (Arith::I64, "x = a + 7 < 123456789", "x = a + 7 <= 123456789", "x"),
@@ -192,6 +213,7 @@ fn rounding_is_no_difference() {
         ("y = exp(x)*exp(-x)", "y = 1"),
         ("y = 1", "y = exp(x)*exp(-x)"),
         ("y = 1", "y = tanh(x) < 1"),
+        ("y = tan(atan(x))", "y = x"),
         ("y = (1e20 + sin(x)**2) + cos(x)**2 - 1e20", "y = 1"),
         ("y = a[sqrt(2)*sqrt(8)] + a[sqrt(2)**2 / 6] + a[sqrt(8)]", "y = a[4] + a[1/3] + a[2*sqrt(2)]"),
         ("y = erf(x) + erfc(x)", "y = 1"),
@@ -201,4 +223,53 @@ fn rounding_is_no_difference() {
         let comparison = check(Arith::Real, first, second);
         assert!(comparison.is_equivalent(), "{first}  against  {second}: {comparison:?}");
     }
+}
+
+#[test]
+fn integers_are_decided_bit_by_bit() {
+    for arith in [Arith::I32, Arith::I64] {
+        for (first, second) in [
+            ("x = (a & b) + (a | b)", "x = a + b"),
+            ("x = ((a | b) - (a & b)) * c", "x = c * (a xor b)"),
+            ("x = a / 4", "x = (a + (a < 0 ? 3 : 0)) >> 2"),
+            ("x = a % b", "x = a - a / b * b"),
+            ("x = a > 0", "x = a >= 1"),
+            ("x = b ? a / b : 0", "x = (b & -b) ? a / b : 0"),
+            ("x = a; if a > b goto L; x = b; L: write x", "x = max(a, b); write x"),
+            ("x = a[i]; a[j] = y; z = a[i]", "x = a[i]; a[j] = y; z = (i xor j) ? x : y"),
+            ("f(a & a); x = a", "f(a); x = a"),
+        ] {
+            assert_eq!(check(arith, first, second), Comparison::Proved, "{first}  against  {second}");
+        }
+    }
+}
+
+#[test]
+fn branches_and_counted_loops_are_proved_path_by_path() {
+    for (first, second) in [
+        ("if a < b goto L; x = p*q + p*r; goto E; L: x = 0; E:", "x = 0; if a < b goto exit; x = p*(q + r)"),
+        ("s = 0; i = 0; L: s = s + x*i; i = i + 1; if i < 10 goto L", "s = 45*x; i = 10"),
+    ] {
+        assert_eq!(check(Arith::Real, first, second), Comparison::Proved, "{first}  against  {second}");
+    }
+    assert!(!check(Arith::I32, "if a goto A; if b goto B", "if a goto B; if b goto A").is_equivalent());
+}
+
+#[test]
+fn an_input_counts_once() {
+    let finding = check(Arith::Real, "x = sin(1)**2 + cos(1)**2", "x = 1").finding();
+    assert_eq!(finding.to_string(), "no difference found on 1 input: tested, not proved");
+}
+
+#[test]
+fn the_address_of_an_array_leads_to_its_elements() {
+    assert!(check(Arith::Real, "y = A[i]", "t1 = addr(A); y = t1[i]").is_equivalent());
+    difference(Arith::Real, "t1 = addr(A); x = t1[i]; A[i] = 0; y = t1[i]", "t1 = addr(A); x = t1[i]; A[i] = 0; y = x");
+}
+
+#[test]
+fn a_long_run_is_awaited_if_there_is_no_other() {
+    let sum = |last: u32| format!("s = 0; t1 = 0; L: s = s + t1; t1 = t1 + 1; if t1 <= {last} goto L");
+    assert!(check(Arith::I64, &sum(20_000), "s = 200010000").is_equivalent());
+    difference(Arith::I64, &sum(20_000), &sum(20_001));
 }

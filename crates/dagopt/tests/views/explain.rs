@@ -139,3 +139,10 @@ fn a_long_program_is_refused() {
     assert!(copies(EXPLAINED_STATEMENTS).is_ok());
     assert!(copies(EXPLAINED_STATEMENTS + 1).unwrap_err().to_string().contains("at most 2000"));
 }
+
+#[test]
+fn a_name_that_is_only_read_is_live_on_exit() {
+    let text = |source| super::parse(source).explain(dagopt::ExplainFormat::Text, &Default::default()).unwrap();
+    super::assert_has(&text("x = a + b"), "x = a + b x (-, live) a (-, live) b (-, live)");
+    super::assert_has(&text("live: x; x = a + b"), "x = a + b x (-, live) a (-, dead) b (-, dead)");
+}

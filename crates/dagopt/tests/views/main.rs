@@ -2,11 +2,14 @@
 
 mod blocks;
 mod dag;
+mod dataflow;
 mod explain;
 mod flow;
+mod interference;
+mod loops;
 mod registers;
 
-use dagopt::{Notation, ParseOptions, Program};
+use dagopt::{Analysis, ExplainFormat, GraphFormat, Notation, ParseOptions, Program, ViewOptions};
 
 fn example(name: &str) -> Program {
     let text = std::fs::read_to_string(format!("{}/../../examples/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
@@ -31,4 +34,13 @@ fn squeezed(text: &str) -> String {
 #[track_caller]
 fn assert_has(text: &str, expected: &str) {
     assert!(squeezed(text).contains(expected), "`{expected}` is not in\n{text}");
+}
+
+fn told(program: &Program, analysis: Analysis) -> String {
+    program.explain(ExplainFormat::Text, &ViewOptions::default().analysis(analysis)).unwrap()
+}
+
+fn analysed(program: &Program, analysis: Analysis) -> serde_json::Value {
+    serde_json::from_str(&program.flow_graph(GraphFormat::Json, &ViewOptions::default().analysis(analysis)).unwrap())
+        .unwrap()
 }

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use dagopt_core::{
-    Access, Attributes, Bearer, EmitOptions, Extra, Function, Instr, Math, Op, Program, Relation, Target, Term, Var,
+    Access, Attribute, Attributes, Bearer, EmitOptions, Extra, Function, Instr, Math, Op, Program, Relation, Target,
+    Term, Var, Weight,
 };
 
 use super::arithmetic::read_flags;
@@ -114,6 +115,10 @@ impl Extra for Module {
             Bearer::Function => body.attributes.range(),
             Bearer::Result => body.result.range(),
             Bearer::Parameter(place) => body.parameters[place].range(),
+            Bearer::Instruction(instr) if instr.head.op == Op::Opaque && self.has_unusual_layout => {
+                let layout = Attribute { text: "target datalayout".into(), weight: Weight::Unknown };
+                return Attributes { others: vec![layout], ..Attributes::default() };
+            }
             Bearer::Instruction(instr) if instr.head.op == Op::Opaque => body.text(function, instr.head.aux),
             // New code is written without the attributes of calls.
             Bearer::Instruction(instr) => {

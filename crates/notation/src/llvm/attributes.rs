@@ -44,7 +44,7 @@ fn next<'a>(lexer: &mut Lexer<'a>, text: &'a str) -> [&'a str; 2] {
 
 /// The words in the brackets of an attribute, or after its first.
 fn arguments(attribute: &str) -> impl Iterator<Item = &str> {
-    attribute.split(['(', ')', ',', ' ']).filter(|word| !word.is_empty()).skip(1)
+    attribute.split(|c: char| c.is_whitespace() || "(),".contains(c)).filter(|word| !word.is_empty()).skip(1)
 }
 
 fn range(attribute: &str) -> Option<[i64; 2]> {
@@ -54,8 +54,8 @@ fn range(attribute: &str) -> Option<[i64; 2]> {
 
 /// What `memory(read, argmem: write)` lets a function do through its parameters.
 fn argument_memory(attribute: &str) -> &str {
-    let entries = || attribute["memory".len()..].trim_matches([' ', '(', ')']).split(',').map(str::trim);
-    let own = entries().find_map(|entry| entry.strip_prefix("argmem:"));
+    let entries = || attribute["memory".len()..].trim_start().trim_matches(['(', ')']).split(',').map(str::trim);
+    let own = entries().find_map(|entry| entry.strip_prefix("argmem")?.trim_start().strip_prefix(':'));
     own.or_else(|| entries().find(|entry| !entry.contains(':'))).map_or("none", str::trim)
 }
 
@@ -128,4 +128,19 @@ pub(super) fn of_call(text: &str, source: &str, groups: &FxHashMap<String, Span>
         attributes.others.push(Attribute { text: text.into(), weight: Weight::Unknown });
     }
     attributes
+}
+
+/// Whether a `target datalayout` gives pointers another width than 64 bits, or pads numbers in an array.
+pub(super) fn is_unusual_layout(line: &str) -> bool {
+    line.split(['"', '-']).any(|entry| {
+        let (kind, numbers) = entry.split_once(':').unwrap_or_default();
+        let numbers: Vec<u32> = numbers.split(':').filter_map(|number| number.parse().ok()).collect();
+        match (kind.strip_prefix(['i', 'f']).and_then(|bits| bits.parse::<u32>().ok()), &numbers[..]) {
+            (Some(bits @ 8..=64), [alignment, ..]) => *alignment > bits,
+            (_, [size, rest @ ..]) if kind == "p" || kind == "p0" => {
+                *size != 64 || rest.get(2).is_some_and(|&index| index != 64)
+            }
+            _ => false,
+        }
+    })
 }

@@ -35,6 +35,7 @@ pub(crate) struct Module {
     skipped: usize,
     /// The attributes of each group, such as `#0`.
     groups: FxHashMap<String, Span>,
+    has_unusual_layout: bool,
 }
 
 /// What it takes to write a function back.

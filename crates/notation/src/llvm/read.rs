@@ -6,6 +6,7 @@ use dagopt_core::{Diagnostic, Effect, Error, Flags, Function, Notation, Program,
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Module;
+use super::attributes::is_unusual_layout;
 use super::body::{Definition, Reader};
 use super::lex::{LOCAL, Lexer, Parsed, Token};
 use super::lines::{Lines, batches};
@@ -24,6 +25,7 @@ pub(super) struct Context<'a> {
     pub use_orders: Vec<Span>,
     pub lines: Lines<'a>,
     groups: FxHashMap<String, Span>,
+    has_unusual_layout: bool,
 }
 
 /// Whether attributes let subnormal numbers be flushed to zero, or let the rounding change.
@@ -108,6 +110,7 @@ fn module<'a>(text: &'a str, mut context: Context<'a>) -> Parsed<(Vec<Function>,
                     context.block_address(at);
                     Ok(())
                 })?;
+                context.has_unusual_layout |= word == "target" && is_unusual_layout(&text[first.start..end]);
                 if word == "attributes" {
                     let start = first.ahead().ahead().start.min(end);
                     context.groups.insert(first.ahead().word().to_owned(), Span::new(start, end));
@@ -128,10 +131,8 @@ fn module<'a>(text: &'a str, mut context: Context<'a>) -> Parsed<(Vec<Function>,
             bodies.push(definition.body);
         }
     }
-    Ok((
-        functions,
-        Module { skipped: count - bodies.len(), bodies, use_orders: context.use_orders, groups: context.groups },
-    ))
+    let Context { use_orders, groups, has_unusual_layout, .. } = context;
+    Ok((functions, Module { skipped: count - bodies.len(), bodies, use_orders, groups, has_unusual_layout }))
 }
 
 pub(crate) fn parse(source: &Arc<String>, jobs: usize) -> Result<Program, Error> {

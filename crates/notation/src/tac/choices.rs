@@ -48,7 +48,7 @@ impl Parser<'_> {
     pub(super) fn at_operand_of_not(&self, not: Token) -> bool {
         let (next, options) = (self.lexer, &self.draft.options);
         let is_operand = match next.kind() {
-            Kind::Name => !next.is_infix_word(),
+            Kind::Name => !next.follows_operand(),
             Kind::Path | Kind::Number | Kind::Bang | Kind::Tilde | Kind::Not => true,
             Kind::Open => {
                 let has = |is_wanted: fn(Kind) -> bool| outer_tokens(next.ahead()).any(|at| is_wanted(at.kind()));

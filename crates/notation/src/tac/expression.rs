@@ -266,7 +266,7 @@ impl Parser<'_> {
         let follows = self.lexer.kind();
         if matches!(follows, Kind::Name | Kind::Number | Kind::Open)
             && ["minus", "uminus", "neg"].iter().any(|word| name.eq_ignore_ascii_case(word))
-            && !self.lexer.is_infix_word()
+            && !self.lexer.follows_operand()
         {
             return self.nest(Pending::Negate, token.span).map(|()| false);
         }
@@ -385,7 +385,7 @@ impl Parser<'_> {
                     }
                     self.caret(token.span)?
                 }
-                Kind::Newline if nested || self.line_continues() => {
+                Kind::Newline if nested || self.line_continues(self.lexer) => {
                     if nested {
                         self.stacks.line_break.get_or_insert(token.span.start);
                     }

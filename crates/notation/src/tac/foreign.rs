@@ -2,11 +2,11 @@
 //!
 //! It is refused, unless the caller is sure that it is `tac`. Then it gets a warning.
 
-use dagopt_core::{Diagnostic, Math, Message, Op, Operand, Span, Var, is_exit, is_name};
+use dagopt_core::{Diagnostic, Math, Message, Op, Operand, Span, Var, is_exit, is_name, is_temporary};
 use memchr::memmem::find_iter;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lex::{Kind, Lexer, Token};
+use super::lex::{Kind, Lexer, Token, is_immediate};
 use super::parse::{MOST_ERRORS, Parser};
 use crate::say;
 
@@ -30,6 +30,9 @@ pub(super) enum Doubt {
     ExclusiveOr,
     LlvmInstruction,
     LoneWord,
+    EarlyEnd,
+    MistypedLabel,
+    NumberedTemporary,
 }
 
 /// A remark is taken for a word, and not for a name, from this many letters on.
@@ -60,6 +63,9 @@ impl Doubt {
             ExclusiveOr => (say::caret_in_c(), say::power_or_xor()),
             LlvmInstruction => (say::llvm_instruction(), say::put_in_function()),
             LoneWord => (say::lone_word(), say::label_or_comment()),
+            EarlyEnd => (say::early_end(), say::label_or_halt()),
+            MistypedLabel => (say::mistyped_label(), say::spell_alike()),
+            NumberedTemporary => (say::numbered_temporary(), say::name_temporary()),
         };
         let help = match self.reader() {
             Some(name) => say::or_read_as(help, name),
@@ -78,7 +84,7 @@ impl Doubt {
             ContinuationMark | SplitPower | FortranComment => Some("fortran"),
             BlockComment | ChainOfPowers | Transpose => Some("matlab"),
             MathematicaCall => Some("mathematica"),
-            LabelledExpression | LoneWord => None,
+            LabelledExpression | LoneWord | EarlyEnd | MistypedLabel | NumberedTemporary => None,
         }
     }
 }
@@ -89,6 +95,9 @@ pub(super) struct Doubts {
     /// The first place of each kind.
     found: Vec<(Doubt, Span)>,
     pub has_declarations: bool,
+    pub has_iloc: bool,
+    /// Each `end` or the like, by its statement.
+    pub endings: FxHashMap<u32, Span>,
     /// Each name that was read for one such as `np.e`, and its first place.
     pub constants: FxHashMap<Var, Span>,
     /// Each name that is a whole statement, and its place.
@@ -105,7 +114,7 @@ impl Doubts {
     }
 }
 
-fn line_end(text: &str, at: usize) -> usize {
+pub(super) fn line_end(text: &str, at: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &text.as_bytes()[at..]).map_or(text.len(), |length| at + length)
 }
 
@@ -138,7 +147,8 @@ impl Parser<'_> {
     /// Looks at a `+` or `-` that stands where a value should begin, once it has been read. `a--b` is no C.
     pub(super) fn doubt_sign(&mut self, sign: Token) {
         let next = self.lexer.token;
-        if next.kind == sign.kind && self.follows_increment(next.span.end) {
+        if next.kind == sign.kind && self.follows_increment(next.span.end) && self.lexer.ahead().kind() != Kind::Number
+        {
             self.doubts.add(Doubt::Increment, Span { end: next.span.end, ..sign.span });
         } else if matches!(next.kind, Kind::Operator(_)) && self.follows_increment(sign.span.end) {
             self.doubts.add(Doubt::Increment, Span { start: sign.span.start - 1, ..sign.span });
@@ -188,14 +198,27 @@ impl Parser<'_> {
             };
             tokens += 1;
         }
-        let dividend = code.rsplit('=').next().unwrap_or(code).trim();
-        let is_word = tokens == 1 && first.kind() == Kind::Name && first.word().len() >= WORD_LETTERS;
-        let is_variable = || {
-            let is_textbook = self.style.colon_equals || self.numbering.has_begun() || !self.doubts.targets.is_empty();
-            let is_dividend = !is_textbook && (is_name(dividend) || dividend.starts_with('('));
-            is_dividend || self.draft.frame.names.find(first.word()).is_some()
-        };
-        !wants_value && rest[..lexer.previous_end as usize].is_ascii() && (!is_word || is_variable())
+        if wants_value || !rest[..lexer.previous_end as usize].is_ascii() || self.doubts.has_iloc {
+            return false;
+        }
+        let (word, dividend) = (first.word(), code.rsplit('=').next().unwrap_or(code).trim());
+        let is_one_name = tokens == 1 && first.kind() == Kind::Name;
+        if is_one_name && self.draft.frame.names.find(word).is_some() {
+            return true;
+        }
+        let is_textbook = self.style.colon_equals
+            || self.numbering.has_begun()
+            || !self.doubts.targets.is_empty()
+            || code.split('=').next().is_some_and(|dest| is_temporary(dest.trim()));
+        if !is_textbook {
+            return !is_one_name || word.len() < WORD_LETTERS || is_name(dividend) || dividend.starts_with('(');
+        }
+        // The books' remarks are often formulas, or names such as `B1` and `d2`.
+        match first.kind() {
+            Kind::Number => tokens == 1,
+            Kind::Open => first.ahead().kind() != Kind::Number || first.ahead().ahead().kind() != Kind::Close,
+            _ => is_one_name && word.len() == 1,
+        }
     }
 
     /// Looks at the comments and the margin, which the grammar never sees.
@@ -211,6 +234,9 @@ impl Parser<'_> {
             let word = line[1..].split(|c: char| !c.is_alphanumeric()).next();
             if before.trim().is_empty() && matches!(word, Some("if" | "ifdef" | "ifndef" | "define")) {
                 self.doubts.add(Doubt::Directive, Span::new(at, at + line.len()));
+            }
+            if before.trim().is_empty() && is_immediate(line) && Lexer::new(line, 1).ahead().kind() == Kind::Assign {
+                self.doubts.add(Doubt::NumberedTemporary, Span::new(at, at + line.len()));
             }
         }
         for (_, at, _) in
@@ -269,6 +295,29 @@ impl Parser<'_> {
         }
     }
 
+    /// Looks for an `end` before code that nothing jumps to, and for a jump to a label that is spelled a little otherwise.
+    fn doubt_control(&mut self) {
+        let (code, symbols) = (&self.draft.function.code, &self.draft.frame.symbols);
+        let targets: FxHashSet<u32> =
+            code.iter().filter(|instr| instr.head.op.has_target()).map(|jump| jump.head.aux).collect();
+        let mut ending = None;
+        for instr in code {
+            match (instr.head.op, ending) {
+                (Op::Label, _) => ending = ending.filter(|_| !targets.contains(&instr.head.aux)),
+                (Op::Halt, _) => ending = self.doubts.endings.get(&instr.statement).copied(),
+                (_, Some(span)) => self.doubts.add(Doubt::EarlyEnd, span),
+                _ => {}
+            }
+        }
+        let plain = |name: &str| name.to_lowercase().replace('_', "");
+        let unused = code.iter().filter(|instr| instr.head.op == Op::Label && !targets.contains(&instr.head.aux));
+        let unused: FxHashSet<String> = unused.map(|label| plain(symbols.text(label.head.aux))).collect();
+        let is_mistyped = |name: &str| !self.draft.has_label(name) && unused.contains(&plain(name));
+        if let Some(&span) = self.doubts.targets.iter().find(|span| is_mistyped(&self.text[span.range()])) {
+            self.doubts.add(Doubt::MistypedLabel, span);
+        }
+    }
+
     /// A warning at the first jump to each name that is no label, and does not plainly mean the exit.
     pub(super) fn unknown_targets(&self) -> Vec<Diagnostic> {
         let (mut met, mut warnings) = (FxHashSet::default(), Vec::new());
@@ -285,7 +334,10 @@ impl Parser<'_> {
     /// One for each kind of doubt, in the order of the text.
     pub(super) fn doubts(&mut self, more_help: fn(Message) -> Message) -> Vec<Diagnostic> {
         self.doubt_layout();
-        if !self.doubts.lone_names.is_empty() && self.has_statements() {
+        if !self.doubts.endings.is_empty() || !self.doubts.targets.is_empty() {
+            self.doubt_control();
+        }
+        if !self.doubts.lone_names.is_empty() && self.doubts.found.is_empty() && self.has_statements() {
             self.doubt_lone_names();
         }
         if self.doubts.has_declarations && !self.draft.ty.is_int() {

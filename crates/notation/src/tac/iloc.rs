@@ -3,6 +3,7 @@
 use dagopt_core::{Diagnostic, Op, Operand, Relation, Span};
 
 use super::expression::Context;
+use super::foreign::line_end;
 use super::lex::{Kind, Lexer};
 use super::parse::{Parsed, Parser};
 use crate::say;
@@ -65,7 +66,11 @@ impl<'a> Parser<'a> {
                 return count > 0;
             }
             if self.is_thin_arrow(at) {
-                return matches!((form(opcode), count), (Some(Form::Jump), 0) | (Some(Form::Branch), 1));
+                return match form(opcode) {
+                    Some(Form::Jump) => count == 0 && at.ahead().ahead().ahead().token.ends_statement(),
+                    Some(Form::Branch) => count == 1,
+                    _ => false,
+                };
             }
             if !matches!(
                 at.advance().kind,
@@ -118,6 +123,23 @@ impl<'a> Parser<'a> {
         if !self.is_iloc(self.lexer) {
             return Ok(false);
         }
+        self.doubts.has_iloc = true;
+        self.iloc_operation()?;
+        // As in an assembler, a `;` may begin a remark.
+        let next = self.lexer.ahead();
+        if self.lexer.kind() == Kind::Semicolon
+            && !self.is_iloc(next)
+            && !self.is_lone_keyword(next)
+            && next.ahead().kind() != Kind::Colon
+        {
+            let end = self.lexer.previous_end;
+            self.seek(line_end(self.text, self.lexer.token.span.end as usize));
+            self.lexer.previous_end = end;
+        }
+        Ok(true)
+    }
+
+    fn iloc_operation(&mut self) -> Parsed<()> {
         let (word, opcode) = (self.lexer.word(), self.lexer.advance().span);
         let form = form(word).ok_or_else(|| Diagnostic::at(opcode, say::unknown_iloc(word)))?;
         let sources = if let Form::Jump = form { Vec::new() } else { self.iloc_operands()? };
@@ -128,13 +150,13 @@ impl<'a> Parser<'a> {
         }
         let wrong_operands = || Err(Diagnostic::at(opcode, say::wrong_operands(word)).into());
         let value = match (form, &sources[..]) {
-            (Form::Jump, _) => return self.jump(Op::Goto, &[]).map(|()| true),
+            (Form::Jump, _) => return self.jump(Op::Goto, &[]),
             (Form::Branch, [_]) => {
                 self.jump(Op::If(None), &sources)?;
                 if !self.lexer.eat(Kind::Comma) {
                     return wrong_operands();
                 }
-                return self.jump(Op::Goto, &[]).map(|()| true);
+                return self.jump(Op::Goto, &[]);
             }
             (Form::Store(count), &[value]) => {
                 let address = self.iloc_operands()?;
@@ -143,7 +165,7 @@ impl<'a> Parser<'a> {
                 }
                 let [memory, index] = self.iloc_element(&address);
                 self.effect(Op::Store, &[memory, index, value]);
-                return Ok(true);
+                return Ok(());
             }
             (Form::Load(count), _) if sources.len() == count => {
                 let element = self.iloc_element(&sources);
@@ -159,6 +181,6 @@ impl<'a> Parser<'a> {
         let dest = self.variable_in(self.lexer.token.span)?;
         self.lexer.advance();
         self.assign(dest, value);
-        Ok(true)
+        Ok(())
     }
 }

@@ -6,17 +6,20 @@ use super::lex::{Kind, Lexer};
 use super::parse::{Parsed, Parser, is_keyword, line_assigns};
 
 /// The words before the number of a block, as in `Block 1:` and `B1`.
-const HEADINGS: [&str; 5] = ["block", "bb", "b", "基本块", "块"];
+const HEADINGS: [&str; 6] = ["block", "bb", "b", "基本块", "基本块b", "块"];
 
-fn begins_statement(at: Lexer) -> bool {
-    at.kind() == Kind::Name && (line_assigns(at) || is_keyword(at))
+fn is_spelled_label(at: Lexer) -> bool {
+    at.is_word("label") && at.ahead().kind() == Kind::Name && !at.ahead().is_operator_word()
 }
 
-/// The digits of a word such as `B1` or `Block1`.
-fn block_number(word: &str) -> Option<&str> {
+fn begins_statement(at: Lexer) -> bool {
+    at.kind() == Kind::Name && (line_assigns(at) || is_keyword(at) || is_spelled_label(at))
+}
+
+/// Whether a word is like `B1` or `Block1`.
+fn names_block(word: &str) -> bool {
     let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
-    let is_heading = stem.len() < word.len() && HEADINGS.iter().any(|heading| heading.eq_ignore_ascii_case(stem));
-    is_heading.then(|| &word[stem.len()..])
+    stem.len() < word.len() && HEADINGS.iter().any(|heading| heading.eq_ignore_ascii_case(stem))
 }
 
 impl<'a> Parser<'a> {
@@ -38,7 +41,7 @@ impl<'a> Parser<'a> {
         let is_number = match after.kind() {
             _ if bracketed && !closed => false,
             _ if self.is_quadruple(after) => true,
-            Kind::Name if after.is_infix_word() && !self.is_iloc(after) => false,
+            Kind::Name if after.is_operator_word() && !self.is_iloc(after) => false,
             Kind::Name | Kind::Path if marked => true,
             Kind::Name => {
                 after.token.span.start > digits.token.span.end
@@ -47,7 +50,12 @@ impl<'a> Parser<'a> {
             Kind::Operator(Op::Mul) => line_assigns(after),
             Kind::Open | Kind::Number => closed,
             _ if !after.token.ends_statement() => false,
-            _ => colon || closed && !bracketed || self.numbering.has_begun() || marked && is_next_line(after, number),
+            _ => {
+                colon
+                    || closed && !bracketed
+                    || self.numbering.has_begun() && (closed || !self.numbering.line_is_numbered())
+                    || marked && is_next_line(after, number)
+            }
         };
         is_number.then_some((number, after))
     }
@@ -58,23 +66,25 @@ impl<'a> Parser<'a> {
         at.eat_word("basic");
         let is_spelled_out = ["block", "基本块", "块"].iter().any(|word| at.eat_word(word));
         let word = at.word();
-        let label = match (at.kind(), block_number(word)) {
-            (Kind::Number, _) if is_spelled_out && word.parse::<u32>().is_ok() => format!("B{word}"),
-            (Kind::Name, Some(_)) if word.starts_with(['B', 'b']) => word.to_owned(),
-            (Kind::Name, Some(number)) => format!("B{number}"),
+        let label = match at.kind() {
+            Kind::Number if is_spelled_out && word.parse::<u32>().is_ok() => format!("B{word}"),
+            Kind::Name if names_block(word) => word.find('B').map_or(word, |start| &word[start..]).to_owned(),
             _ => return Ok(false),
         };
         let span = Span { start: self.lexer.token.span.start, end: at.advance().span.end };
         let has_colon = at.eat(Kind::Colon);
         let numbered = self.statement_number(at).map(|(_, rest)| rest);
         let is_heading = if has_colon {
-            is_spelled_out || label != word || numbered.is_some() || at.token.ends_statement()
+            is_spelled_out || label != word
         } else if at.token.ends_statement() {
-            // Among bare formulas, `b1` is one of them.
-            is_spelled_out
-                || self.draft.frame.names.find(word).is_none() && (self.has_statements() || is_next_statement(self, at))
+            // `b1`, and `B1` among bare formulas, may be a formula or the start of one.
+            let may_be_formula = word.starts_with('b')
+                || self.draft.frame.names.find(word).is_some()
+                || self.numbering.line_is_numbered()
+                || self.line_continues(at);
+            is_spelled_out || !may_be_formula && (self.has_statements() || is_next_statement(self, at))
         } else {
-            begins_statement(at) && !at.is_infix_word()
+            begins_statement(at) && !at.is_operator_word()
                 || numbered.is_some_and(|rest| begins_statement(rest) || self.is_quadruple(rest))
         };
         if !is_heading {
@@ -83,10 +93,25 @@ impl<'a> Parser<'a> {
         self.lexer = at;
         // A margin may repeat the name beside each statement of the block.
         if has_colon || !self.draft.has_label(&label) {
-            self.numbering.head(self.draft.function.code.len());
-            self.draft.define_label(&label, span)?;
+            self.label(&label, span)?;
         }
         Ok(true)
+    }
+
+    pub(super) fn label(&mut self, name: &str, span: Span) -> Parsed<()> {
+        self.numbering.add_label(self.draft.function.code.len());
+        self.draft.define_label(name, span)
+    }
+
+    /// Reads `label L1`, if it stands here.
+    pub(super) fn spelled_label(&mut self) -> Parsed<bool> {
+        if !is_spelled_label(self.lexer) || self.is_quadruple(self.lexer) {
+            return Ok(false);
+        }
+        let name = self.lexer.ahead();
+        self.lexer = name.ahead();
+        self.lexer.eat(Kind::Colon);
+        self.label(name.word(), name.token.span).map(|()| true)
     }
 
     /// What follows the letter of an item, as in `a)`.
@@ -106,7 +131,8 @@ impl<'a> Parser<'a> {
     pub(super) fn is_next_column(&self, at: Lexer<'a>) -> bool {
         self.numbering.line_is_numbered()
             && self.statement_number(at).is_some_and(|(_, after)| {
-                let is_statement = line_assigns(after) || is_keyword(after) || self.is_lone_keyword(after);
+                let is_statement =
+                    line_assigns(after) || is_keyword(after) || self.is_lone_keyword(after) || self.is_iloc(after);
                 !after.token.ends_statement() && (is_statement || self.is_quadruple(after))
             })
     }

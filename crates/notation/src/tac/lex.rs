@@ -85,12 +85,17 @@ impl<'a> Lexer<'a> {
         self.kind() == Kind::Name && self.word().eq_ignore_ascii_case(word)
     }
 
-    /// Whether it is a word that stands between two operands, or ends a condition.
-    pub fn is_infix_word(&self) -> bool {
+    /// Whether it is a word that stands between two operands.
+    pub fn is_operator_word(&self) -> bool {
         let is_one_of = |words: &[&str]| words.iter().any(|word| self.is_word(word));
         let has_operand =
             |next: Lexer| matches!(next.kind(), Kind::Name | Kind::Number | Kind::Open) && !next.is_word("goto");
-        is_one_of(&["xor", "mod", "goto", "then"]) || is_one_of(&["div", "and", "or"]) && has_operand(self.ahead())
+        is_one_of(&["xor", "mod"]) || is_one_of(&["div", "and", "or"]) && has_operand(self.ahead())
+    }
+
+    /// Whether it is a word that comes after an operand, and so begins none.
+    pub fn follows_operand(&self) -> bool {
+        self.is_operator_word() || self.is_word("goto") || self.is_word("then")
     }
 
     /// The lexer one token further on.
@@ -161,15 +166,17 @@ impl<'a> Lexer<'a> {
     /// Whether this `#` marks a constant, as in `x := #5`. It does only where an operand must come.
     fn is_immediate(&self) -> bool {
         let wants_operand = match self.token.kind {
-            Kind::Name => {
-                ["if", "iffalse", "return", "write", "print", "param", "minus", "mod", "div", "xor", "and", "or"]
-                    .iter()
-                    .any(|word| self.is_word(word))
-            }
+            Kind::Name => [
+                "if", "iffalse", "return", "write", "print", "param", "minus", "mod", "div", "xor", "and", "or",
+                "loadi",
+            ]
+            .iter()
+            .any(|word| self.is_word(word)),
             Kind::Operator(_)
             | Kind::Assign
             | Kind::Arrow
             | Kind::Caret
+            | Kind::Question
             | Kind::Comma
             | Kind::Open
             | Kind::OpenSquare => true,

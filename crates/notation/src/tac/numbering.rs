@@ -1,5 +1,7 @@
 //! Statement numbers: the order that they give, and jumps to them.
 
+use std::ops::Range;
+
 use dagopt_core::{Diagnostic, Draft, Head, Instr, Op, Span, Ty, Var};
 use rustc_hash::FxHashMap;
 
@@ -20,20 +22,23 @@ pub(super) struct Numbering {
     targets: FxHashMap<u32, u32>,
     line_is_numbered: bool,
     in_columns: bool,
-    /// Where the label of a heading stands, which belongs to the statement after it.
-    heading: Option<usize>,
+    /// The last labels that no number came before. They belong to the statement after them.
+    labels: Range<usize>,
 }
 
 impl Numbering {
     pub fn begin(&mut self, number: u32, span: Span, start: usize) {
         self.in_columns |= self.line_is_numbered;
         self.line_is_numbered = true;
-        let start = self.heading.take().filter(|&heading| heading + 1 == start).unwrap_or(start);
+        let labels = std::mem::take(&mut self.labels);
+        let start = if labels.end == start { labels.start } else { start };
         self.statements.push(Numbered { number, span, start });
     }
 
-    pub fn head(&mut self, label: usize) {
-        self.heading = Some(label);
+    pub fn add_label(&mut self, place: usize) {
+        if !self.line_is_numbered {
+            self.labels = if self.labels.end == place { self.labels.start } else { place }..place + 1;
+        }
     }
 
     pub fn end_line(&mut self) {
@@ -77,7 +82,7 @@ impl Numbering {
     }
 
     /// Puts the code in order, and turns the numbers that are jumped to into labels.
-    pub fn apply(self, draft: &mut Draft) -> Parsed<()> {
+    pub fn apply(&self, draft: &mut Draft) -> Parsed<()> {
         if self.statements.is_empty() && self.targets.is_empty() {
             return Ok(());
         }

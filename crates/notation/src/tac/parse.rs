@@ -76,6 +76,9 @@ pub(crate) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Prog
     if !faults.is_empty() {
         faults = other_language(&clean.text).map_or(faults, |fault| vec![fault]);
     }
+    if faults.is_empty() {
+        faults.extend(parser.numbering.apply(&mut parser.draft).err().map(|fault| *fault));
+    }
     let mut warnings = parser.unknown_targets();
     if options.is_surely_tac {
         warnings.extend(parser.doubts(|help| help));
@@ -83,10 +86,7 @@ pub(crate) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Prog
         faults = parser.doubts(say::or_keep_tac);
     }
     warnings.iter_mut().for_each(|warning| warning.span = warning.span.map(|span| clean.original(source, span)));
-    let Parser { mut draft, numbering, style, .. } = parser;
-    if faults.is_empty() {
-        faults.extend(numbering.apply(&mut draft).err().map(|fault| *fault));
-    }
+    let Parser { mut draft, style, .. } = parser;
     if !clean.is_unchanged() {
         draft.frame.statements.iter_mut().for_each(|span| *span = clean.original(source, *span));
     }
@@ -152,7 +152,7 @@ impl<'a> Parser<'a> {
             self.numbering.begin(number, span, self.draft.function.code.len());
             self.lexer = after;
             return Ok(());
-        } else if self.heading()? {
+        } else if self.heading()? || self.spelled_label()? {
             return Ok(());
         } else if let Some(after) = self.item_mark() {
             self.lexer = after;
@@ -165,15 +165,7 @@ impl<'a> Parser<'a> {
         } else if first == Kind::Name && second == Kind::Colon {
             let (name, span) = (self.lexer.word(), self.lexer.token.span);
             self.lexer = after_first.ahead();
-            return self.draft.define_label(name, span);
-        } else if second == Kind::Name
-            && self.lexer.is_word("label")
-            && !after_first.is_infix_word()
-            && !self.is_quadruple(self.lexer)
-        {
-            self.lexer = after_first.ahead();
-            self.lexer.eat(Kind::Colon);
-            return self.draft.define_label(after_first.word(), after_first.token.span);
+            return self.label(name, span);
         } else if first == Kind::Name && second == Kind::Name && is_type_word(self.lexer) {
             self.declaration(after_first);
             return Ok(());
@@ -223,11 +215,10 @@ impl<'a> Parser<'a> {
 
     /// At a line break: whether the next line goes on with this formula.
     #[inline]
-    pub(super) fn line_continues(&self) -> bool {
-        if self.text.as_bytes().get(self.lexer.token.span.end as usize).is_some_and(u8::is_ascii_alphabetic) {
+    pub(super) fn line_continues(&self, mut next: Lexer<'a>) -> bool {
+        if self.text.as_bytes().get(next.token.span.end as usize).is_some_and(u8::is_ascii_alphabetic) {
             return false;
         }
-        let mut next = self.lexer;
         while next.eat(Kind::Newline) {}
         self.continues_formula(next)
     }
@@ -332,8 +323,13 @@ impl<'a> Parser<'a> {
     }
 
     fn conditional(&mut self, mut negated: bool) -> Parsed<()> {
-        if self.lexer.ahead().kind() == Kind::Name && !self.lexer.ahead().is_infix_word() {
-            negated ^= self.lexer.eat_word("false") || !has_logic(self.lexer.ahead()) && self.lexer.eat_word("not");
+        let after = self.lexer.ahead();
+        if after.kind() == Kind::Name && !after.follows_operand() {
+            negated ^= self.lexer.eat_word("false") || !has_logic(after) && self.lexer.eat_word("not");
+        } else if matches!(after.kind(), Kind::Open | Kind::Number | Kind::Operator(Op::Sub | Op::Mul))
+            && self.draft.frame.names.find(self.lexer.word()).is_none()
+        {
+            negated ^= self.lexer.eat_word("false");
         }
         let value = self.expression(Context::Condition)?;
         self.lexer.eat_word("then");

@@ -69,9 +69,9 @@ pub(super) fn operator(word: &str) -> Option<Op> {
         "read" => Op::Read,
         "write" | "print" => Op::Write,
         "return" | "ret" => Op::Return,
-        "halt" => Op::Halt,
+        "halt" | "stop" => Op::Halt,
         "label" => Op::Label,
-        "program" | "end" | "sys" => Op::Nop,
+        "program" | "nop" | "end" | "sys" => Op::Nop,
         word => match (word.strip_prefix('j').and_then(relation), word.strip_prefix("jf").and_then(relation)) {
             (Some(relation), _) => Op::If(Some(relation)),
             (_, Some(relation)) => Op::IfFalse(Some(relation)),
@@ -94,8 +94,16 @@ pub(super) fn unquoted(slot: &str) -> &str {
 
 /// Whether a slot that only spaces set off holds one operand.
 fn is_simple(slot: &str) -> bool {
+    let slot = slot.strip_prefix('#').unwrap_or(slot);
     let unsigned = slot.strip_prefix('-').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(slot);
     is_empty(slot) || unsigned.chars().all(|c| c.is_alphanumeric() || "_.[]'".contains(c))
+}
+
+/// Whether a source of a quadruple must come after this much of it.
+fn wants_operand(start: &str) -> bool {
+    let mut words = start.split_ascii_whitespace();
+    start.trim_end().ends_with(',')
+        || !start.contains(',') && words.next().and_then(operator).is_some() && words.count() < 2
 }
 
 /// Finds the slots of the quadruple that begins at `start`, if one does.
@@ -108,7 +116,7 @@ fn split(text: &str, start: usize) -> Option<Quadruple> {
     loop {
         match bytes.get(end) {
             Some(b')' | b'}' | b']') if depth == 0 && bracketed => break,
-            Some(b'#') if is_immediate(&text[end..]) && text[..end].trim_end().ends_with(',') => {}
+            Some(b'#') if is_immediate(&text[end..]) && wants_operand(&text[first..end]) => {}
             None | Some(b'\n' | b'\r' | b';' | b'#') if bracketed => return None,
             None | Some(b'\n' | b'\r' | b';' | b'#') => break,
             Some(b'/') if !bracketed && matches!(bytes.get(end + 1), Some(b'/' | b'*')) => break,
@@ -303,7 +311,7 @@ impl<'a> Parser<'a> {
             (Op::Nop, ..) => {
                 let mut rest = Lexer::new(self.text, found.end);
                 while rest.eat(Kind::Newline) || rest.eat(Kind::Semicolon) {}
-                if !sign.eq_ignore_ascii_case("program") && rest.kind() != Kind::End {
+                if !["program", "nop"].iter().any(|word| sign.eq_ignore_ascii_case(word)) && rest.kind() != Kind::End {
                     self.effect(Op::Halt, &[]);
                 }
                 return Ok(());

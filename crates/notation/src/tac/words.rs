@@ -7,7 +7,8 @@ use super::parse::{Parsed, Parser};
 use crate::say;
 
 /// What a word does that is a whole statement.
-const LONE_KEYWORDS: [(&str, Op); 9] = [
+const LONE_KEYWORDS: [(&str, Op); 10] = [
+    ("结束", Op::Halt),
     ("stop", Op::Halt),
     ("end", Op::Halt),
     ("exit", Op::Halt),
@@ -63,6 +64,9 @@ impl<'a> Parser<'a> {
         let after = self.lexer.ahead();
         let is_alone = |_: &Op| after.token.ends_statement() || self.is_next_column(after);
         let Some(op) = self.lone_keyword(self.lexer).filter(is_alone) else { return false };
+        if op == Op::Halt {
+            self.doubts.endings.insert(self.draft.frame.statements.len() as u32, self.lexer.token.span);
+        }
         self.lexer = after;
         if op != Op::Nop {
             self.effect(op, &[]);
@@ -86,7 +90,7 @@ impl<'a> Parser<'a> {
         let word = self.lexer.spelling(name);
         if !CONVERSIONS.iter().any(|conversion| conversion.eq_ignore_ascii_case(word))
             || !matches!(self.lexer.kind(), Kind::Name | Kind::Number | Kind::Open)
-            || self.lexer.is_infix_word()
+            || self.lexer.follows_operand()
             || self.draft.options.impure.iter().any(|impure| impure == word)
         {
             return Ok(false);

@@ -1,8 +1,9 @@
-//! DAGs and flow graphs for Graphviz and Mermaid.
+//! DAGs, flow graphs and interference graphs for Graphviz and Mermaid.
 
-use dagopt_core::PictureStyle;
+use dagopt_core::{Language, PictureStyle};
 
 use super::{Look, escape};
+use crate::analysis::interference::Interference;
 use crate::say;
 use crate::view::{Flow, Graph, Kind, Node};
 
@@ -128,7 +129,11 @@ fn flow_parts(flows: &[Flow], syntax: FlowSyntax) -> Vec<(String, String)> {
         let mut lines = Vec::from(["ENTRY", "EXIT"].map(|name| (syntax.end)(&id(name), name)));
         lines.push((syntax.edge)(&id("ENTRY"), &id("B1"), None));
         for block in &flow.blocks {
-            lines.push((syntax.block)(&id(&block.name), &block.name, block.lines().collect()));
+            lines.push((syntax.block)(
+                &id(&block.name),
+                &block.name,
+                block.lines().chain(block.sets.iter().cloned()).collect(),
+            ));
             lines.extend(
                 block.edges.iter().map(|&edge| (syntax.edge)(&id(&block.name), &id(flow.target(edge)), edge.when)),
             );
@@ -164,4 +169,30 @@ pub(crate) fn mermaid_of_flows(flows: &[Flow]) -> String {
         edge: |from, to, when| format!("{from} -->{} {to}", when.map_or(String::new(), |when| format!("|{when}|"))),
     };
     mermaid(flow_parts(flows, syntax))
+}
+
+/// `node` gets an id and a label, and `link` is what stands between the ends of an edge.
+fn interference_parts(
+    graphs: &[Interference],
+    language: Language,
+    node: fn(&str, &str) -> String,
+    link: &str,
+) -> Vec<(String, String)> {
+    let part = |(index, graph): (usize, &Interference)| {
+        let id = |variable: usize| format!("v{index}_{variable}");
+        let label = |variable: usize| format!("{} ({})", graph.names[variable], graph.place(variable, language));
+        let nodes = (0..graph.names.len()).map(|variable| node(&id(variable), &label(variable)));
+        let edges = graph.edges().map(|[a, b]| format!("{} {link} {}", id(a), id(b)));
+        (graph.function.clone(), nodes.chain(edges).map(|line| format!("  {line}\n")).collect())
+    };
+    graphs.iter().enumerate().map(part).collect()
+}
+
+pub(crate) fn dot_of_interference(graphs: &[Interference], language: Language) -> String {
+    let node = |id: &str, label: &str| format!("{id} [label=<{}>]", dot_text(label));
+    dot("  edge [dir=none]\n", interference_parts(graphs, language, node, "->"))
+}
+
+pub(crate) fn mermaid_of_interference(graphs: &[Interference], language: Language) -> String {
+    mermaid(interference_parts(graphs, language, |id, label| format!("{id}([\"{}\"])", mermaid_text(label)), "---"))
 }

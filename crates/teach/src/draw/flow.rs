@@ -9,7 +9,7 @@ use super::canvas::{
 };
 use super::geometry::{Point, Shape, at};
 use crate::say;
-use crate::view::{Flow, FlowBlock};
+use crate::view::Flow;
 
 const CODE_SIZE: f64 = 13.0;
 const COLUMN_WIDTH: f64 = 0.61 * CODE_SIZE;
@@ -40,7 +40,7 @@ struct Arrow {
 struct Column<'a> {
     flow: &'a Flow,
     lines: Vec<Vec<String>>,
-    /// Under the lines of each block: the names that are live before and after it.
+    /// Under the lines of each block: its sets.
     live: Vec<Vec<String>>,
     boxes: Vec<Shape>,
     arrows: Vec<Arrow>,
@@ -53,11 +53,22 @@ fn abridged(mut lines: Vec<String>) -> Vec<String> {
     if lines.len() > MOST_LINES {
         lines.splice(MOST_LINES / 2..=lines.len() - MOST_LINES / 2, ["…".to_owned()]);
     }
-    let cut = |line: String| match line.char_indices().nth(LONGEST_LINE) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    };
-    lines.into_iter().map(cut).collect()
+    wrapped(&lines)
+}
+
+/// Breaks each long line at its spaces, and indents what follows.
+fn wrapped(lines: &[String]) -> Vec<String> {
+    let mut wrapped = Vec::new();
+    for line in lines {
+        let (mut rest, mut indent) = (line.as_str(), "");
+        while let Some((most, _)) = rest.char_indices().nth(LONGEST_LINE) {
+            let end = rest[..most].rfind(' ').filter(|&space| space > 0).unwrap_or(most);
+            wrapped.push([indent, &rest[..end]].concat());
+            (rest, indent) = (rest[end..].trim_start(), "\u{a0}\u{a0}");
+        }
+        wrapped.push([indent, rest].concat());
+    }
+    wrapped
 }
 
 /// Short jumps get the inner lanes.
@@ -91,14 +102,7 @@ impl Column<'_> {
     fn new(flow: &Flow, language: Language) -> Column<'_> {
         let lines: Vec<Vec<String>> = flow.blocks.iter().map(|block| abridged(block.lines().collect())).collect();
         let longest = lines.iter().flatten().map(|line| line.width()).max().unwrap_or(0);
-        let live_sets = |block: &FlowBlock| {
-            let [before, after] = [&block.live_in, &block.live_out].map(|names| names.join(", "));
-            let before = (!before.is_empty()).then(|| say::live_in(before).text(language));
-            abridged(
-                before.into_iter().chain((!after.is_empty()).then(|| say::live_out(after).text(language))).collect(),
-            )
-        };
-        let live: Vec<Vec<String>> = flow.blocks.iter().map(live_sets).collect();
+        let live: Vec<Vec<String>> = flow.blocks.iter().map(|block| wrapped(&block.sets)).collect();
         let widest = live
             .iter()
             .flatten()
@@ -122,7 +126,12 @@ impl Column<'_> {
             say::back_edge(edge, blocks).text(language)
         };
         let loops = flow.loops.iter().take(MOST_LOOPS).map(|natural| describe(flow.describe(natural)));
-        let legend = abridged(loops.chain((flow.loops.len() > MOST_LOOPS).then(|| "…".into())).collect());
+        let legend = abridged(
+            loops
+                .chain((flow.loops.len() > MOST_LOOPS).then(|| "…".into()))
+                .chain(flow.irreducibility(language))
+                .collect(),
+        );
         let legend_half = legend.iter().map(|line| text_width(line, SMALL_FONT_SIZE) / 2.0).fold(0.0, f64::max);
         y += if legend.is_empty() { 0.0 } else { PADDING + LINE_HEIGHT * legend.len() as f64 };
         let reach = |side: i32| {

@@ -9,6 +9,7 @@ pub(crate) mod export;
 pub(crate) mod flow;
 mod geometry;
 mod glyph;
+pub(crate) mod interference;
 mod order;
 mod picture;
 mod place;

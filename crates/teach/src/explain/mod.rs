@@ -1,34 +1,43 @@
 //! The construction of the DAG, told step by step. One outline of [`Part`]s is written as text or as a page.
 
+pub(crate) mod chapters;
+mod colouring;
+pub(crate) mod dataflow;
 mod derivation;
-
 mod next_use;
 #[cfg(feature = "pictures")]
 mod page;
 mod passes;
 mod registers;
 mod steps;
-mod text;
+pub(crate) mod text;
 
 use dagopt_core::limits::EXPLAINED_STATEMENTS;
 use dagopt_core::{
-    Diagnostic, Error, ExplainFormat, FlowGraph, Language, Level, Notation, Op, Program, Target, ViewOptions,
+    Analysis, Diagnostic, Error, ExplainFormat, FlowGraph, Language, Level, Notation, Op, Program, Target, ViewOptions,
 };
 use dagopt_notation::write;
 use dagopt_search::optimize_watched;
 
+use crate::analysis::interference::Interference;
 use crate::say;
 use crate::view::{Flow, Graph, Listing, Outline, Table, list};
 use passes::Passes;
 use steps::Chapter;
 
-enum Part<'a> {
+/// A longer program gets its analyses only if one is asked for, since each has a table for every pass.
+const LONGEST_ANALYSED: usize = 100;
+
+pub(crate) enum Part<'a> {
     Heading(String),
+    Subheading(String),
+    Listing(String),
     Sentence(String),
     List(Vec<String>),
     Table(Table),
     /// Only a page shows it; the text has a table that says the same.
     FlowPicture(&'a Flow),
+    InterferencePicture(Box<Interference>),
     Steps(&'a [Chapter<'a>]),
     Graphs(&'a [Graph]),
     Code {
@@ -47,7 +56,11 @@ pub fn explain(
     check_length(program)?;
     let listing = Listing::as_written(program);
     let (language, outlines) = (options.language, listing.outlines());
-    let (graphs, flows) = (Graph::of_blocks(&outlines, options, true), flows(&outlines)?);
+    if let Some(analysis) = options.analysis {
+        let listing = Listing::three_address(program.clone());
+        return written(&chapters::chapter(analysis, &listing, true, options)?, format, options);
+    }
+    let (graphs, flows) = (Graph::of_blocks(&outlines, options, true), flows(&outlines, language)?);
     let blocks = flows.iter().flat_map(|flow| &flow.blocks);
     let chapters: Vec<Chapter> =
         graphs.iter().zip(blocks).map(|(graph, block)| Chapter::new(graph, block, language)).collect();
@@ -101,13 +114,31 @@ pub fn explain(
         Part::Sentence(say::operation_counts(before, now).text(language)),
     ]);
     parts.extend(next_use::parts(&rebuilt, language)?);
-    if let Some(machine) = options.machine {
+    let has_jumps = flows.iter().any(|flow| flow.blocks.len() > 1 || !flow.loops.is_empty());
+    if let Some(machine) = options.machine.filter(|_| !has_jumps) {
         parts.extend(registers::parts(&optimized, machine, language)?);
     }
+    let has_loop = program.notation == Notation::Tac && flows.iter().any(|flow| !flow.loops.is_empty());
+    let mut analyses =
+        if has_jumps { vec![Analysis::Reaching, Analysis::Available, Analysis::Live] } else { Vec::new() };
+    analyses.extend(has_loop.then_some(Analysis::Loops));
+    analyses.extend((has_jumps || options.machine.is_some()).then_some(Analysis::Interference));
+    if length(program) <= LONGEST_ANALYSED {
+        let listing = Listing::three_address(program.clone());
+        for analysis in analyses {
+            parts.extend(chapters::chapter(analysis, &listing, true, options)?);
+        }
+    } else if !analyses.is_empty() {
+        parts.push(Part::Sentence(say::analyses_left_out(LONGEST_ANALYSED).text(language)));
+    }
+    written(&parts, format, options)
+}
+
+fn written(parts: &[Part], format: ExplainFormat, options: &ViewOptions) -> Result<String, Error> {
     match format {
-        ExplainFormat::Text => Ok(text::write(&parts, language)),
+        ExplainFormat::Text => Ok(text::write(parts, options.language)),
         #[cfg(feature = "pictures")]
-        ExplainFormat::Html => page::write(&parts, &options.title, crate::draw::Look::new(options)),
+        ExplainFormat::Html => page::write(parts, &options.title, crate::draw::Look::new(options)),
         _ => Err(Error::left_out("pictures")),
     }
 }
@@ -133,10 +164,14 @@ fn algebra_parts<'p>(program: &Program, optimized: &Program, language: Language)
     parts
 }
 
-fn check_length(program: &Program) -> Result<(), Error> {
+/// One long formula is as much to read as many statements.
+fn length(program: &Program) -> usize {
     let code = program.functions.iter().flat_map(|function| &function.code);
-    // One long formula is as much to read as many statements.
-    let count = code.filter(|instr| instr.head.op != Op::Label && !instr.head.is_implicit()).count();
+    code.filter(|instr| instr.head.op != Op::Label && !instr.head.is_implicit()).count()
+}
+
+pub(crate) fn check_length(program: &Program) -> Result<(), Error> {
+    let count = length(program);
     if count <= EXPLAINED_STATEMENTS {
         return Ok(());
     }
@@ -145,10 +180,12 @@ fn check_length(program: &Program) -> Result<(), Error> {
     Err(Error::in_source(vec![fault], &Default::default()))
 }
 
-fn flows(outlines: &[Outline]) -> Result<Vec<Flow>, Error> {
+fn flows(outlines: &[Outline], language: Language) -> Result<Vec<Flow>, Error> {
     let flow = |outline| {
         let mut flow = Flow::new(outline);
-        flow.find_live_sets(outline).map(|()| flow)
+        flow.find_live_sets(outline)?;
+        flow.show_live_sets(language);
+        Ok(flow)
     };
     outlines.iter().map(flow).collect()
 }
@@ -175,5 +212,6 @@ fn leaders(flow: &Flow, language: Language) -> Vec<Part<'_>> {
         Part::Table(flow.dominator_table(language)),
     ];
     parts.extend((!flow.loops.is_empty()).then(|| Part::Table(flow.loop_table(language))));
+    parts.extend(flow.irreducibility(language).map(Part::Sentence));
     parts
 }

@@ -63,7 +63,7 @@ function fillSheet(sheet, steps, pictures) {
 export function stepThrough(root, keyboard, { first = 0, signal } = {}) {
   const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (root.getElementById(id));
   const steps = [.../** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll(".step"))];
-  const pictures = [...byId("pictures").children];
+  const pictures = [...(root.getElementById("pictures")?.children ?? [])];
   const fill = () => fillSheet(byId("sheet"), steps, pictures);
   let current = 0;
 

@@ -69,6 +69,11 @@ fn stepper(chapters: &[Chapter], look: Look) -> Result<String, Error> {
 fn markup(part: &Part, look: Look) -> Result<String, Error> {
     Ok(match part {
         Part::Heading(heading) => each("h2", [heading]),
+        Part::Subheading(heading) => each("h3", [heading]),
+        Part::Listing(code) => each("pre", [code]),
+        // The table says the same, so the page does without a picture that is too large.
+        Part::InterferencePicture(graph) => draw::interference::picture(from_ref(graph), look.language)
+            .map_or(String::new(), |picture| format!("<figure>{picture}</figure>")),
         Part::Sentence(sentence) => each("p", [sentence]),
         Part::List(items) => format!("<ul>{}</ul>", each("li", items)),
         Part::Table(rows) => table(rows),

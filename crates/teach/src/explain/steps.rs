@@ -6,12 +6,12 @@ use crate::say;
 use crate::view::{Act, FlowBlock, Graph, Kind};
 
 /// The steps of one block: one for each operator or copy, then one for each dead root.
-pub(super) struct Chapter<'a> {
+pub(crate) struct Chapter<'a> {
     pub graph: &'a Graph,
     pub steps: Vec<Step>,
 }
 
-pub(super) struct Step {
+pub(crate) struct Step {
     /// A statement's number; `None` for a dead root, which is then the only one of `nodes`.
     pub number: Option<usize>,
     pub title: String,

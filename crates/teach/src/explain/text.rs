@@ -16,7 +16,7 @@ fn step(step: &Step) -> String {
     step.sentences.iter().fold(format!("{number}{}\n", step.title), |text, sentence| text + "      " + sentence + "\n")
 }
 
-pub(super) fn write(parts: &[Part], language: Language) -> String {
+pub(crate) fn write(parts: &[Part], language: Language) -> String {
     let mut paragraphs = Vec::new();
     for part in parts {
         match part {
@@ -24,7 +24,9 @@ pub(super) fn write(parts: &[Part], language: Language) -> String {
             Part::Sentence(sentence) => paragraphs.push(format!("{sentence}\n")),
             Part::List(items) => paragraphs.push(items.iter().map(|item| format!("- {item}\n")).collect()),
             Part::Table(table) => paragraphs.push(table.to_string()),
-            Part::FlowPicture(_) => {}
+            Part::Subheading(heading) => paragraphs.push(format!("{heading}\n{}\n", "-".repeat(heading.width()))),
+            Part::Listing(code) => paragraphs.push(code.lines().map(|line| format!("    {line}\n")).collect()),
+            Part::FlowPicture(_) | Part::InterferencePicture(_) => {}
             Part::Steps(chapters) => paragraphs.extend(
                 chapters
                     .iter()

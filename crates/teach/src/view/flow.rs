@@ -1,6 +1,6 @@
 //! A function's flow graph as it is shown.
 
-use dagopt_core::{Error, Language, Loop, Op, Speller, find_loops};
+use dagopt_core::{Error, Language, Loop, Op, Speller, find_loops, irreducible_cycles, loops_from};
 
 use super::outline::Edge;
 use super::table::list;
@@ -17,6 +17,8 @@ pub(crate) struct Flow {
     pub dominators: Vec<Option<usize>>,
     /// In the order of their tails.
     pub loops: Vec<Loop>,
+    /// An edge that closes a cycle and is no back edge, if the graph is irreducible.
+    pub irreducible_edge: Option<[usize; 2]>,
 }
 
 pub(crate) struct FlowBlock {
@@ -31,6 +33,8 @@ pub(crate) struct FlowBlock {
     /// Both are empty until [`Flow::find_live_sets`].
     pub live_in: Vec<String>,
     pub live_out: Vec<String>,
+    /// What a picture shows under the statements, one set a line.
+    pub sets: Vec<String>,
 }
 
 impl Flow {
@@ -65,6 +69,7 @@ impl Flow {
                 follows_jump,
                 live_in: Vec::new(),
                 live_out: Vec::new(),
+                sets: Vec::new(),
             });
             (leader, follows_jump) = (leader + count, jumps);
         }
@@ -72,12 +77,36 @@ impl Flow {
         let successors: Vec<Vec<usize>> =
             blocks.iter().map(|block| block.edges.iter().filter_map(|edge| edge.to).collect()).collect();
         let (dominators, loops) = find_loops(&successors);
-        Flow { function: function.frame.name.clone(), blocks, dominators, loops }
+        let cycle = irreducible_cycles(&successors, &loops).into_iter().next();
+        let irreducible_edge = cycle.map(|cycle| [cycle[cycle.len() - 1], cycle[0]]);
+        Flow { function: function.frame.name.clone(), blocks, dominators, loops, irreducible_edge }
+    }
+
+    pub fn irreducibility(&self, language: Language) -> Option<String> {
+        let [from, to] = self.irreducible_edge?.map(|block| &self.blocks[block].name);
+        Some(say::irreducible(from, to).text(language))
+    }
+
+    /// The blocks of all natural loops with this header.
+    pub fn loop_of(&self, header: usize) -> Vec<usize> {
+        let loops = self.loops.iter().filter(|natural| natural.header == header);
+        let mut blocks: Vec<usize> = loops.flat_map(|natural| natural.blocks.iter().copied()).collect();
+        blocks.sort_unstable();
+        blocks.dedup();
+        blocks
+    }
+
+    /// Lets a picture show the live sets.
+    pub fn show_live_sets(&mut self, language: Language) {
+        for block in &mut self.blocks {
+            let [before, after] = [&block.live_in, &block.live_out].map(|names| names.join(", "));
+            block.sets.extend((!before.is_empty()).then(|| say::live_in(before).text(language)));
+            block.sets.extend((!after.is_empty()).then(|| say::live_out(after).text(language)));
+        }
     }
 
     pub fn is_back_edge(&self, from: usize, to: Option<usize>) -> bool {
-        let own = &self.loops[self.loops.partition_point(|natural| natural.tail < from)..];
-        own.iter().take_while(|natural| natural.tail == from).any(|natural| Some(natural.header) == to)
+        loops_from(&self.loops, from).any(|natural| Some(natural.header) == to)
     }
 
     /// The back edge of a loop, and its blocks.
@@ -146,7 +175,10 @@ pub(crate) fn tables(flows: &[Flow], language: Language) -> String {
     let table = |flow: &Flow| {
         let loops = (!flow.loops.is_empty())
             .then(|| format!("\n{}\n{}", flow.dominator_table(language), flow.loop_table(language)));
-        format!("{}\n{}{}", flow.function, flow.table(language), loops.unwrap_or_default()).trim_start().to_owned()
+        let irreducible = flow.irreducibility(language).map_or(String::new(), |sentence| format!("\n{sentence}\n"));
+        format!("{}\n{}{}", flow.function, flow.table(language), loops.unwrap_or_default() + &irreducible)
+            .trim_start()
+            .to_owned()
     };
     flows.iter().map(table).collect::<Vec<_>>().join("\n")
 }

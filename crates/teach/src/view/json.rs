@@ -1,8 +1,10 @@
-//! DAGs and flow graphs as JSON. docs/pictures.md describes the fields.
+//! DAGs, flow graphs and their analyses as JSON. docs/pictures.md describes the fields.
 
-use dagopt_core::{Json, json};
+use dagopt_core::{Json, json, loops_from};
 
 use super::{Flow, Graph, Kind};
+use crate::analysis::Solution;
+use crate::analysis::interference::Interference;
 
 const VERSION: u32 = 1;
 
@@ -43,9 +45,10 @@ pub(crate) fn of_graphs(graphs: &[Graph]) -> String {
 pub(crate) fn of_flows(flows: &[Flow]) -> String {
     let blocks = flows.iter().flat_map(|flow| {
         flow.blocks.iter().enumerate().map(move |(index, block)| {
-let name = |&block: &usize| flow.blocks[block].name.as_str();
-let own = flow.loops[flow.loops.partition_point(|natural| natural.tail < index)..].iter().take_while(|natural| natural.tail == index);
-let loops = own.map(|natural| json! { "header": name(&natural.header), "blocks": natural.blocks.iter().map(name).collect::<Vec<_>>() });
+            let name = |&block: &usize| flow.blocks[block].name.as_str();
+            let loops = loops_from(&flow.loops, index).map(|natural| {
+                json! { "header": name(&natural.header), "blocks": natural.blocks.iter().map(name).collect::<Vec<_>>() }
+            });
             let successors = block.edges.iter().map(|&edge| json! { "name": flow.target(edge), "when": edge.when });
             json! {
                 "function": flow.function,
@@ -58,8 +61,39 @@ let loops = own.map(|natural| json! { "header": name(&natural.header), "blocks":
                 "live_out": block.live_out,
                 "dominator": flow.dominators[index].as_ref().map(name),
                 "back_edges": loops.collect::<Vec<_>>(),
+                "is_reducible": flow.irreducible_edge.is_none(),
             }
         })
     });
     document(&[member("blocks", blocks)])
+}
+
+pub(crate) fn of_solutions(flows: &[Flow], solutions: &[Solution]) -> String {
+    let blocks = flows.iter().zip(solutions).flat_map(|(flow, Solution { problem, transfers, sets, .. })| {
+        flow.blocks.iter().enumerate().map(move |(index, block)| {
+            json! {
+                "function": flow.function,
+                "name": block.name,
+                "statements": block.statements,
+                "gen": problem.names(&transfers[index].generated),
+                "kill": problem.names(&transfers[index].killed),
+                "in": problem.names(&sets[index].top),
+                "out": problem.names(&sets[index].bottom),
+            }
+        })
+    });
+    document(&[member("blocks", blocks)])
+}
+
+pub(crate) fn of_interference(graphs: &[Interference]) -> String {
+    let variables = graphs.iter().flat_map(|graph| {
+        graph.names.iter().enumerate().map(move |(node, name)| {
+            let neighbours = graph.names_of(graph.neighbours[node].ones());
+            json! { "function": graph.function, "name": name, "neighbours": neighbours, "register": graph.assignment[node] }
+        })
+    });
+    let functions = graphs
+        .iter()
+        .map(|graph| json! { "name": graph.function, "needed": graph.least.needed, "enough": graph.least.enough });
+    document(&[member("variables", variables), member("functions", functions)])
 }

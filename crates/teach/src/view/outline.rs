@@ -50,6 +50,21 @@ impl Listing<'_> {
         Listing { program: Cow::Owned(program), is_as_written: false, has_spans }
     }
 
+    /// The code with one operator in each statement, and a name for each value. LLVM IR has that form already.
+    pub fn three_address(program: Program) -> Listing<'static> {
+        if program.notation == Notation::Llvm {
+            return Listing::optimized(program);
+        }
+        // A branch of Bril stays one statement.
+        let is_as_written = program.notation != Notation::Tac
+            && program.functions.iter().all(|function| function.variable_count() == function.frame.names.len());
+        let functions = program
+            .functions
+            .iter()
+            .map(|function| if is_as_written { function.clone() } else { one_by_one(function) });
+        Listing { program: Cow::Owned(program.with_functions(functions.collect())), is_as_written, has_spans: false }
+    }
+
     pub fn outlines(&self) -> Vec<Outline<'_>> {
         self.program.functions.iter().map(|function| Outline::new(self, function)).collect()
     }
@@ -162,6 +177,11 @@ impl<'a> Outline<'a> {
         &self.function.code[block.code.clone()]
     }
 
+    /// The block that holds the instruction at this index.
+    pub fn block_of(&self, index: usize) -> usize {
+        self.blocks.partition_point(|block| block.code.end <= index)
+    }
+
     /// Empty for a temporary that has no name yet.
     pub fn name(&self, var: Var) -> String {
         let sigil = if self.program.notation == Notation::Llvm { "%" } else { "" };
@@ -199,6 +219,22 @@ impl<'a> Outline<'a> {
             sets
         };
         Ok(self.blocks.iter().map(of_block).collect())
+    }
+
+    /// For each instruction, the number of its statement, as [`Outline::statements`] counts them. A label has that of
+    /// the statement after it.
+    pub fn numbers(&self) -> Vec<usize> {
+        let (mut numbers, mut count, mut last) = (Vec::new(), 0, None);
+        for instr in &self.function.code {
+            if matches!(instr.head.op, Op::Label | Op::Nop) {
+                numbers.push(count + 1);
+                continue;
+            }
+            count += usize::from(!self.listing.is_as_written || last != Some(instr.statement));
+            last = Some(instr.statement);
+            numbers.push(count);
+        }
+        numbers
     }
 
     /// Each statement of `code`, but for the labels: as it stands in the source, or else one for each instruction.
