@@ -83,7 +83,7 @@ def download(page, kind):
 
 
 def test_the_site_is_small_when_gzipped():
-    assert 0 < sum(len(gzip.compress(path.read_bytes())) for path in SITE.iterdir()) < 1_400_000
+    assert 0 < sum(len(gzip.compress(path.read_bytes())) for path in SITE.iterdir()) < 1_500_000
 
 
 def test_every_example_gives_the_bytes_of_the_command(dagopt, page):

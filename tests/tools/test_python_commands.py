@@ -44,6 +44,6 @@ def test_text_needs_no_sympy_and_the_command_is_there():
     assert done.stdout == b"t1 = b + c\ny = a * t1\n"
 
 
-def test_explain_tells_one_analysis(dagopt):
-    text = "L: i = i + 1; if i < n goto L"
-    assert package.explain(text, analysis="reaching") == dagopt("explain", "--analysis", "reaching", "-e", text)
+def test_explain_tells_one_analysis():
+    told = dagopt.explain("L: i = i + 1; if i < n goto L", analysis="reaching")
+    assert told.startswith("Reaching definitions") and "Pass 2 changes no out set" in told

@@ -76,6 +76,9 @@ def test_no_verdict_on_a_mutant_is_false(dagopt, seed):
         first, second = (lines, attribute), (mutant(rng, lines), rng.choice([attribute] * 5 + ["", "noundef"]))
         command = [dagopt.path, "check", "--from", "llvm", "-e", function(*first), "-e", function(*second)]
         done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+        if all(result(*first, *arguments) == UNDEFINED for arguments in inputs):
+            assert done.returncode == 2 and "nothing could be compared" in done.stderr, command
+            continue
         if not any(goes_wrong(first, second, *arguments) for arguments in inputs):
             assert done.stdout.startswith("equivalent: proved"), command
             proved += 1

@@ -151,8 +151,8 @@ dagopt_core::messages! {
         "use 是块中定值之前被引用的变量，def 是块中被定值的变量。out 是各后继的 in 的并集，in = use ∪ (out - def)。每个 in 的初值都是 ∅，各块按从后往前的次序计算。";
     live_at_exit(names: text) "Live at EXIT: {names}." "出口处活跃：{names}。";
     possible_definitions()
-        "c1, c2, ... are calls and stores through pointers. Each may define any variable but a temporary, and kills nothing. The chains leave out what a call reads."
-        "c1、c2 等是过程调用或通过指针的赋值：它们可能给临时变量以外的任何变量定值，但不注销任何定值。各条链不含被调过程中的引用。";
+        "c1, c2, ... are calls and stores through pointers. Each may define any variable but a temporary, and kills nothing. The chains leave out what a call or a pointer reads."
+        "c1、c2 等是过程调用或通过指针的赋值：它们可能给临时变量以外的任何变量定值，但不注销任何定值。各条链不含被调过程中的引用和通过指针的引用。";
     calls_reach_variables() "A call or a pointer may reach any array, and any variable but a temporary."
         "过程调用和指针可能访问任何数组，以及临时变量以外的任何变量。";
     code_header() "block||statement|successors" "基本块||语句|后继";
@@ -172,8 +172,8 @@ dagopt_core::messages! {
     too_many_variables(count: count, limit: count) "the interference graph would have {count} variables, and the limit is {limit}"
         "冲突图将有 {count} 个变量，而上限是 {limit}";
     interference_guide()
-        "Two variables interfere if one is live just after the other is assigned, or if both are live at the start. A copy does not make its two sides interfere. Arrays stay in memory."
-        "一个变量被定值之后另一个变量活跃，或者两者在入口处都活跃，则两者冲突。复写语句不使它的两边冲突。数组留在内存中。";
+        "Two variables interfere if one is live just after the other is assigned, or if both are live at the start. A copy does not make its two sides interfere, and a call may assign any but a temporary. Arrays stay in memory."
+        "一个变量被定值之后另一个变量活跃，或者两者在入口处都活跃，则两者冲突。复写语句不使它的两边冲突；过程调用可能给临时变量以外的任何变量定值。数组留在内存中。";
     interference_header() "variable|register|interferes with" "变量|寄存器|与之冲突的变量";
     in_memory() "memory" "内存";
     simplify_guide(count: count)
@@ -211,6 +211,7 @@ dagopt_core::messages! {
     assigned_elsewhere(name: text) "something else in the loop may assign {name} too" "循环中还有 {name} 的其他定值";
     may_be_skipped(name: text) "its block does not dominate every exit, and {name} is live after the loop" "它所在的块不是所有出口的必经结点，而 {name} 在循环之后活跃";
     older_value_used(name: text) "a use in the loop may see the value that {name} had before" "循环中对 {name} 的某个引用还有其他定值能到达";
+    only_a_choice_needs_it() "it can fail, which does no harm only beside the choice that reads it" "它可能出错，只有留在引用它的条件选择旁边才无妨";
     may_fail() "it can fail, and the loop does not always run it" "它可能出错，而循环不一定执行它";
     operand_stays(name: text) "the statement that gives {name} stays" "给 {name} 定值的语句没有外提";
     induction_variables() "induction variables" "归纳变量";
@@ -219,7 +220,8 @@ dagopt_core::messages! {
         "{name} 是基本归纳变量：循环中只有 {increments} 改变它。";
     derived_variable(name: text, basic: text, formula: text) "{name} is an induction variable in the family of {basic}: it is {formula}."
         "{name} 是与 {basic} 同族的归纳变量，等于 {formula}。";
-    no_induction_variable() "The loop has no induction variable." "这个循环没有归纳变量。";
+    no_induction_variable() "No variable changes only by statements such as i = i + 1, so there is no basic induction variable."
+        "没有哪个变量只由 i = i + 1 这样的语句改变，所以没有基本归纳变量。";
     no_float_induction() "Floats are not taken for induction variables, since repeated sums round differently from a product."
         "浮点数不作为归纳变量，因为反复相加与相乘的舍入不同。";
     strength_reduction() "strength reduction" "强度削弱";

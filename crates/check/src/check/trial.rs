@@ -176,9 +176,9 @@ impl<'a> Tester<'a> {
             _ if is_endless => run(say::still_running(second.instructions)),
             _ => pair.effects(lengths[0].min(lengths[1])),
         };
-        // Among small inputs, a value that is so close to an integer is one.
-        let needed =
-            if difference.is_some() && !self.world.is_simple() { Certainty::Certain } else { Certainty::Assumed };
+        // Among small inputs and their roots, a value that is so close to an integer is one. `erf(9)` is not.
+        let may_assume = self.world.is_simple() && !first.is_transcendental && !second.is_transcendental;
+        let needed = if difference.is_some() && !may_assume { Certainty::Certain } else { Certainty::Assumed };
         let verdict = match difference {
             _ if pair.certainty.get() > needed => Err(say::rounding_decides()),
             None if !is_complete => Err(say::runs_too_long()),

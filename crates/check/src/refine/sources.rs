@@ -38,7 +38,7 @@ impl Input {
         let (Source::Parameter(place) | Source::Element(place)) = *source else { return 0 };
         let key = arguments.iter().fold(place as u64, |key, &argument| combine(key, argument as u64));
         let drawn = random_value(Ty::int(width as u32).unwrap_or(Ty::I64), self.seed, key);
-        let is_special = combine(self.seed, key) % 2 == 0;
+        let is_special = combine(self.seed, key).is_multiple_of(2);
         self.special.filter(|_| is_special).or(Value::to_i64(&drawn)).unwrap_or(0)
     }
 }

@@ -83,6 +83,8 @@ pub struct Machine<'a> {
     pub returned: Option<Ball>,
     /// Whether an irrational value has been rounded.
     pub is_inexact: bool,
+    /// Whether a function other than a root has been.
+    pub is_transcendental: bool,
     pub certainty: Certainty,
     pub instructions: u64,
 }
@@ -114,6 +116,7 @@ impl<'a> Machine<'a> {
             reads: 0,
             returned: None,
             is_inexact: false,
+            is_transcendental: false,
             certainty: Certainty::Certain,
             instructions: 0,
         }
@@ -236,7 +239,7 @@ impl<'a> Machine<'a> {
             }
             Op::Call | Op::Property => Some(self.call(function.symbol(head.aux), values.into_vec())?),
             // An array stands for its address already.
-            Op::PureCall if function.symbol(head.aux) == "addr" && values.len() == 1 => values.pop(),
+            Op::PureCall if function.takes_address(instr) => values.pop(),
             Op::PureCall | Op::PureProperty => Some(self.unknown_function(function.symbol(head.aux), &values)?),
             _ if head.clobbers() && self.world.seed.is_some() => Some(self.call(head.op.symbol(), values.into_vec())?),
             _ => Some(self.evaluate(head, &values)?),
@@ -263,6 +266,12 @@ impl<'a> Machine<'a> {
             Err(cause) => Err(fault(cause.describe())),
             Ok(value) => {
                 self.is_inexact |= !value.is_exact();
+                let is_algebraic = !matches!(head.op, Op::Pow | Op::Math(_))
+                    || matches!(head.op, Op::Math(Math::Sqrt | Math::Cbrt | Math::Hypot));
+                self.is_transcendental |= !is_algebraic && !value.is_exact();
+                if matches!(head.op, Op::Add | Op::Sub) && self.world.leaves_array(values, &value) {
+                    self.certainty = Certainty::Lost;
+                }
                 Ok(value)
             }
         }

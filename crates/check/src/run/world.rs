@@ -6,11 +6,11 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use dagopt_core::limits::RUNNING_BITS;
-use dagopt_core::{Function, Names, Op, Program, Random, Role, Ty, Value, Var, combine, is_exit};
+use dagopt_core::{Class, Function, Names, Op, Program, Random, Rational, Role, Ty, Value, combine, is_exit};
 use rustc_hash::FxHashSet;
 
 use super::ball::Balls;
-use super::{Code, Unknown, random_value};
+use super::{Ball, Code, Unknown, random_value};
 
 /// The bits to which a test rounds irrational values, and how many more long constants may add.
 const PRECISION: usize = 256;
@@ -44,6 +44,8 @@ pub struct World {
     pointers: Names,
     /// Whether each program leaves by no other jump than one to `exit` or the like.
     has_one_exit: bool,
+    /// Whether either has an access that names no array.
+    computes_addresses: bool,
 }
 
 fn has_one_exit(function: &Function) -> bool {
@@ -62,14 +64,17 @@ impl World {
     /// The variables that calls and pointers see are those of `first`.
     pub fn new(first: &Program, second: &Program) -> World {
         let (mut objects, mut pointers) = (Names::default(), Names::default());
-        let function = &first.functions[0];
+        let (function, mut computes_addresses) = (&first.functions[0], false);
+        let own_arrays = function.arrays();
         for program in [first, second] {
-            let other = &program.functions[0];
-            for name in other.variables().filter(|&var| other.role(var).is(Role::ARRAY)).map(|var| other.name(var)) {
-                if function.frame.names.find(name).is_none_or(|var| function.role(Var(var)).is(Role::ARRAY)) {
+            let (other, is_array) = (&program.functions[0], program.functions[0].arrays());
+            for name in other.variables().filter(|var| is_array[var.index()]).map(|var| other.name(var)) {
+                if function.frame.names.find(name).is_none_or(|var| own_arrays[var as usize]) {
                     objects.intern(name);
                 }
             }
+            computes_addresses |=
+                other.code.iter().any(|instr| instr.head.op.class() == Class::Memory && other.array(instr).is_none());
             for instr in other.code.iter().filter(|instr| matches!(instr.head.op, Op::LoadPointer | Op::StorePointer)) {
                 pointers.intern(other.operands(instr)[0].var().map_or("", |pointer| other.name(pointer)));
             }
@@ -95,6 +100,7 @@ impl World {
             arrays,
             pointers,
             has_one_exit,
+            computes_addresses,
         }
     }
 
@@ -152,17 +158,26 @@ impl World {
         }
     }
 
+    /// Whether a sum takes an address so far that it seems to lie in another array, or in none.
+    pub(super) fn leaves_array(&self, operands: &[Ball], sum: &Ball) -> bool {
+        let array = |ball: &Ball| {
+            let (object, _) = self.locate(&ball.centre)?;
+            (self.is_array(object.name) && !object.is_foreign).then_some(object.name)
+        };
+        self.computes_addresses && operands.iter().filter_map(array).any(|own| array(sum) != Some(own))
+    }
+
     pub fn is_pointer(&self, name: &str) -> bool {
         self.pointers.find(name).is_some()
     }
 
     /// The object that `address` lies in, and how far from its start.
     pub(super) fn locate(&self, address: &Value) -> Option<(Object<'_>, Value)> {
-        let address = address.to_i64()?;
-        let place = address.checked_add(self.stretch() / 2)?.div_euclid(self.stretch());
+        let exact = address.to_rational()?;
+        let place = exact.floor().to_i64()?.checked_add(self.stretch() / 2)?.div_euclid(self.stretch());
         let object = u32::try_from(place / 2 - 1).ok().filter(|&object| (object as usize) < self.objects.len())?;
         let object = Object { name: self.objects.text(object), is_foreign: place % 2 == 1 };
-        Some((object, Value::of(self.ty, address - place * self.stretch())))
+        Some((object, Value::from_rational(self.ty, &(&exact - &Rational::from(place * self.stretch())))?))
     }
 
     /// The value that a variable has until it is assigned, after `calls` calls.

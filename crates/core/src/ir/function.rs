@@ -308,6 +308,20 @@ impl Function {
         self.code[index].slots = Slots::new(operands, &mut self.spill);
     }
 
+    /// Whether it is the textbooks' `addr(A)`.
+    pub fn takes_address(&self, instr: &Instr) -> bool {
+        instr.head.op == Op::PureCall && self.symbol(instr.head.aux) == "addr" && self.operands(instr).len() == 1
+    }
+
+    /// For each variable, whether it names an array: an input that is indexed, or given to `addr`.
+    pub fn arrays(&self) -> Vec<bool> {
+        let mut is_array: Vec<bool> = self.variables().map(|var| self.role(var).is(Role::ARRAY)).collect();
+        for var in self.code.iter().filter(|instr| self.takes_address(instr)).flat_map(|instr| self.reads(instr)) {
+            is_array[var.index()] = !self.role(var).is(Role::ASSIGNED) && !self.role(var).is(Role::ESCAPES);
+        }
+        is_array
+    }
+
     /// The array that a load or a store names, unless its base is computed.
     #[inline]
     pub fn array(&self, instr: &Instr) -> Option<Var> {

@@ -214,6 +214,9 @@ fn rounding_is_no_difference() {
         ("y = 1", "y = exp(x)*exp(-x)"),
         ("y = 1", "y = tanh(x) < 1"),
         ("y = tan(atan(x))", "y = x"),
+        ("y = 1/erfc(x)", "y = 1/(1 - erf(x))"),
+        ("y = -20000*x*x", "y = log(exp(-20000*x*x))"),
+        ("y = erf(x) < 1", "y = 1"),
         ("y = (1e20 + sin(x)**2) + cos(x)**2 - 1e20", "y = 1"),
         ("y = a[sqrt(2)*sqrt(8)] + a[sqrt(2)**2 / 6] + a[sqrt(8)]", "y = a[4] + a[1/3] + a[2*sqrt(2)]"),
         ("y = erf(x) + erfc(x)", "y = 1"),
@@ -263,7 +266,13 @@ fn an_input_counts_once() {
 
 #[test]
 fn the_address_of_an_array_leads_to_its_elements() {
-    assert!(check(Arith::Real, "y = A[i]", "t1 = addr(A); y = t1[i]").is_equivalent());
+    for (first, second) in [
+        ("y = A[i]", "t1 = addr(A); y = t1[i]"),
+        ("y = a[i]", "t1 = a + i; y = *t1"),
+        ("t1 = addr(A); t2 = addr(B); t1[0] = 1; t2[0] = 2", "t1 = addr(A); t2 = addr(B); t2[0] = 2; t1[0] = 1"),
+    ] {
+        assert!([Arith::Real, Arith::I32].iter().all(|&arith| check(arith, first, second).is_equivalent()), "{second}");
+    }
     difference(Arith::Real, "t1 = addr(A); x = t1[i]; A[i] = 0; y = t1[i]", "t1 = addr(A); x = t1[i]; A[i] = 0; y = x");
 }
 

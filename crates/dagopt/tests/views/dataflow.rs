@@ -102,6 +102,8 @@ struct Block {
 /// A place between statements: a block, and how many of its assignments have run.
 type Place = (usize, usize);
 
+type Names = BTreeSet<String>;
+
 fn next(blocks: &[Block], (block, done): Place) -> Vec<Place> {
     match blocks.get(block) {
         None => Vec::new(),
@@ -167,13 +169,13 @@ fn the_tables_agree_with_a_search_of_paths() {
         let places = (0..count).flat_map(|block| (0..blocks[block].assignments.len()).map(move |done| (block, done)));
         let code: Vec<(Place, [&str; 3])> = places.map(|place| (place, assignment(&blocks, place).unwrap())).collect();
         let after = |place: Place| (place.0, place.1 + 1);
-        let reaching = |place: Place| -> BTreeSet<String> {
+        let reaching = |place: Place| -> Names {
             let reaches = |(_, (from, own)): &(usize, &(Place, [&str; 3]))| {
                 reached(&blocks, vec![after(*from)], |other| other[0] == own[0]).contains(&place)
             };
             code.iter().enumerate().filter(reaches).map(|(number, _)| format!("d{}", number + 1)).collect()
         };
-        let live = |place: Place| -> BTreeSet<String> {
+        let live = |place: Place| -> Names {
             let is_used = |name: &&str| {
                 let uses = |&at: &Place| {
                     assignment(&blocks, at)
@@ -183,21 +185,21 @@ fn the_tables_agree_with_a_search_of_paths() {
             };
             NAMES.into_iter().filter(is_used).map(String::from).collect()
         };
-        let available = |place: Place| -> BTreeSet<String> {
+        let available = |place: Place| -> Names {
             let is_available = |operands: &&[&str]| {
                 let killers = code.iter().filter(|(_, own)| operands.contains(&own[0])).map(|(at, _)| after(*at));
                 !reached(&blocks, killers.chain([(0, 0)]).collect(), |own| own[1..] == **operands).contains(&place)
             };
             code.iter().map(|(_, own)| &own[1..]).filter(is_available).map(|operands| operands.join(" + ")).collect()
         };
-        let oracles: [(Analysis, &dyn Fn(Place) -> BTreeSet<String>); 3] =
+        let oracles: [(Analysis, &dyn Fn(Place) -> Names); 3] =
             [(Analysis::Reaching, &reaching), (Analysis::Live, &live), (Analysis::Available, &available)];
         for (analysis, oracle) in oracles {
             let tables = analysed(&program, analysis);
             for (block, (side, done)) in (0..count)
                 .flat_map(|block| [("in", 0), ("out", blocks[block].assignments.len())].map(|side| (block, side)))
             {
-                let found: BTreeSet<String> = serde_json::from_value(tables["blocks"][block][side].clone()).unwrap();
+                let found: Names = serde_json::from_value(tables["blocks"][block][side].clone()).unwrap();
                 assert_eq!(found, oracle((block, done)), "{analysis}, {side} of B{} in\n{text}", block + 1);
             }
         }

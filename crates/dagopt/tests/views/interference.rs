@@ -59,3 +59,12 @@ fn the_least_number_is_that_of_a_full_search() {
         assert!(edges.iter().all(|&[a, b]| register(a) != register(b)), "{edges:?}");
     }
 }
+
+#[test]
+fn a_call_parts_a_copy_from_its_source_and_arrays_need_no_register() {
+    assert_has(&told(&parse("x = y; f(); write x; write y"), Analysis::Interference), "registers is 2");
+    assert_has(
+        &told(&parse("live: y; t1 = addr(A); t2 = addr(B); y = t1[t2]"), Analysis::Interference),
+        "with; t1 R1 t2; t2 R0 t1; y",
+    );
+}

@@ -206,7 +206,9 @@ impl Parser<'_> {
         if is_one_name && self.draft.frame.names.find(word).is_some() {
             return true;
         }
-        let is_textbook = self.style.colon_equals
+        let names_place = word.strip_prefix(['B', 'd']).is_some_and(|digits| digits.parse::<u32>().is_ok());
+        let is_textbook = is_one_name && names_place
+            || self.style.colon_equals
             || self.numbering.has_begun()
             || !self.doubts.targets.is_empty()
             || code.split('=').next().is_some_and(|dest| is_temporary(dest.trim()));

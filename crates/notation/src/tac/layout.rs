@@ -80,6 +80,7 @@ impl<'a> Parser<'a> {
             // `b1`, and `B1` among bare formulas, may be a formula or the start of one.
             let may_be_formula = word.starts_with('b')
                 || self.draft.frame.names.find(word).is_some()
+                || self.text[..span.start as usize].trim_end_matches([' ', '\t']).ends_with(';')
                 || self.numbering.line_is_numbered()
                 || self.line_continues(at);
             is_spelled_out || !may_be_formula && (self.has_statements() || is_next_statement(self, at))
@@ -99,7 +100,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn label(&mut self, name: &str, span: Span) -> Parsed<()> {
-        self.numbering.add_label(self.draft.function.code.len());
+        self.numbering.add_label(self.draft.function.code.len(), span);
         self.draft.define_label(name, span)
     }
 
@@ -131,9 +132,14 @@ impl<'a> Parser<'a> {
     pub(super) fn is_next_column(&self, at: Lexer<'a>) -> bool {
         self.numbering.line_is_numbered()
             && self.statement_number(at).is_some_and(|(_, after)| {
-                let is_statement =
-                    line_assigns(after) || is_keyword(after) || self.is_lone_keyword(after) || self.is_iloc(after);
-                !after.token.ends_statement() && (is_statement || self.is_quadruple(after))
+                if after.token.ends_statement() {
+                    // Only the gap tells an empty statement from the argument in `f (3)`.
+                    let gap = &self.text[at.previous_end as usize..at.token.span.start as usize];
+                    return gap.len() > 1 || gap == "\t";
+                }
+                let is_label = after.kind() == Kind::Name && after.ahead().kind() == Kind::Colon;
+                let is_statement = line_assigns(after) || is_keyword(after) || self.is_lone_keyword(after);
+                is_label || is_statement || self.is_iloc(after) || self.is_quadruple(after)
             })
     }
 }

@@ -24,6 +24,9 @@ pub(super) struct Numbering {
     in_columns: bool,
     /// The last labels that no number came before. They belong to the statement after them.
     labels: Range<usize>,
+    /// Whether this line has such a label, and the first place where one has two.
+    line_has_label: bool,
+    second_label: Option<Span>,
 }
 
 impl Numbering {
@@ -35,14 +38,17 @@ impl Numbering {
         self.statements.push(Numbered { number, span, start });
     }
 
-    pub fn add_label(&mut self, place: usize) {
+    pub fn add_label(&mut self, place: usize, span: Span) {
         if !self.line_is_numbered {
+            if std::mem::replace(&mut self.line_has_label, true) {
+                self.second_label.get_or_insert(span);
+            }
             self.labels = if self.labels.end == place { self.labels.start } else { place }..place + 1;
         }
     }
 
     pub fn end_line(&mut self) {
-        self.line_is_numbered = false;
+        (self.line_is_numbered, self.line_has_label) = (false, false);
     }
 
     pub fn line_is_numbered(&self) -> bool {
@@ -70,6 +76,9 @@ impl Numbering {
                 let fault = Diagnostic::at(second.span, say::number_twice(first.number));
                 return Err(fault.with_help(say::number_each_statement()).into());
             }
+        }
+        if let Some(span) = self.second_label.filter(|_| self.in_columns) {
+            return Err(Diagnostic::at(span, say::heading_over_column()).with_help(say::label_after_number()).into());
         }
         if self.in_columns {
             return Ok(sorted);

@@ -21,8 +21,8 @@ pub(crate) struct Chains {
 
 impl Chains {
     pub fn new(outline: &Outline) -> Chains {
-        let function = outline.function;
-        let is_scalar = |var: &Var| !function.name(*var).is_empty() && !function.role(*var).is(Role::ARRAY);
+        let (function, is_array) = (outline.function, outline.function.arrays());
+        let is_scalar = |var: &Var| !function.name(*var).is_empty() && !is_array[var.index()];
         let mut definitions = Definitions::new(function);
         definitions.0.extend(function.variables().filter(is_scalar).map(Definition::Entry));
         let solution = definitions.reaching(function).solve(outline);

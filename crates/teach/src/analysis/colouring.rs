@@ -65,8 +65,8 @@ fn clique(graph: &[Set]) -> Vec<usize> {
         clique
     };
     let mut largest = Vec::new();
-    for start in 0..graph.len() {
-        if graph[start].count_ones(..) >= largest.len() {
+    for (start, neighbours) in graph.iter().enumerate() {
+        if neighbours.count_ones(..) >= largest.len() {
             largest = std::cmp::max_by_key(grown(start), largest, Vec::len);
         }
     }

@@ -24,15 +24,15 @@ pub(crate) struct Interference {
 /// The neighbours of each variable.
 fn graph(outline: &Outline, variables: &[Var]) -> Vec<Set> {
     let (function, live) = (outline.function, live_variables(outline).solve(outline));
-    let mut neighbours = vec![Set::with_capacity(variables.len()); variables.len()];
+    // For each variable, those that are live where it gets a value.
+    let mut met = vec![Set::new(); function.variable_count()];
     let mut join = |var: Var, live: &Set, but: Option<Var>| {
-        let Ok(own) = variables.binary_search(&var) else { return };
-        for (node, other) in variables.iter().enumerate() {
-            if live[other.index()] && *other != var && Some(*other) != but {
-                neighbours[own].insert(node);
-                neighbours[node].insert(own);
-            }
+        if variables.binary_search(&var).is_err() {
+            return;
         }
+        let mut others = live.clone();
+        [Some(var), but].into_iter().flatten().for_each(|own| others.remove(own.index()));
+        met[var.index()].union_with(&others);
     };
     let on_entry = &live.sets[0].top;
     on_entry.ones().for_each(|var| join(Var(var as u32), on_entry, None));
@@ -40,17 +40,24 @@ fn graph(outline: &Outline, variables: &[Var]) -> Vec<Set> {
         // A copy and its source hold one value, so they may share a register.
         let source = if instr.head.op == Op::Copy { function.reads(instr).next() } else { None };
         join(instr.dest, &live_after, source);
+        if instr.head.clobbers() {
+            let exposed =
+                live_after.ones().map(|var| Var(var as u32)).filter(|&var| function.role(var).is(Role::VISIBLE));
+            exposed.for_each(|var| join(var, &live_after, None));
+        }
     }
-    neighbours
+    let meets = |a: Var, b: Var| met[a.index()].contains(b.index()) || met[b.index()].contains(a.index());
+    let neighbours = |&var: &Var| (0..variables.len()).filter(|&node| meets(var, variables[node])).collect();
+    variables.iter().map(neighbours).collect()
 }
 
 impl Interference {
     /// Without a number of registers, it is coloured with the least that is known to do.
     pub fn new(outline: &Outline, registers: Option<usize>) -> Result<Interference, Error> {
-        let function = outline.function;
+        let (function, is_array) = (outline.function, outline.function.arrays());
         let mentioned = function.code.iter().flat_map(|instr| function.reads(instr).chain(instr.dest.some()));
         let mut variables: Vec<Var> =
-            mentioned.filter(|&var| !function.name(var).is_empty() && !function.role(var).is(Role::ARRAY)).collect();
+            mentioned.filter(|&var| !function.name(var).is_empty() && !is_array[var.index()]).collect();
         variables.sort_unstable();
         variables.dedup();
         if variables.len() > INTERFERING_VARIABLES {

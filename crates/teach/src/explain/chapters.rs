@@ -20,7 +20,9 @@ fn loops<'p>(program: &Program, language: Language) -> Result<Vec<Part<'p>>, Err
         for step in story.steps {
             parts.push(Part::Subheading(say::step_of_loop(story.blocks.join(", "), step.title).text(language)));
             parts.push(Part::List(step.sentences.iter().map(|sentence| sentence.text(language)).collect()));
-            if let Some(program) = step.program {
+            if let Some(mut program) = step.program {
+                // The sentences quote statements, so quadruples are shown as those too.
+                program.style.quadruples = false;
                 parts.push(Part::Listing(dagopt_notation::write(&program, &Target::Same.into())?));
             }
         }

@@ -9,6 +9,8 @@ use crate::say;
 
 /// Longer chains of statements are not followed.
 const LONGEST_CHAIN: usize = 8;
+/// Each product gets an addition after each increment, so the products that would take more than this are left.
+const MOST_ADDITIONS: usize = 64;
 
 /// An operation on the value so far and on something that the loop does not change.
 #[derive(Clone, Copy, PartialEq)]
@@ -151,13 +153,14 @@ fn list_variables(site: &Site, edit: &mut Edit) -> Vec<Message> {
     let sentences: Vec<Message> = basic.chain(derived(site).into_iter().map(family)).collect();
     match sentences.is_empty() {
         true if site.outline.program.dialect.ty.is_float() => vec![say::no_float_induction()],
+        true if site.clobbers => vec![say::no_induction_variable(), say::calls_reach_variables()],
         true => vec![say::no_induction_variable()],
         false => sentences,
     }
 }
 
 fn reduce_strength(site: &Site, edit: &mut Edit, counters: &mut Vec<Counter>) -> Vec<Message> {
-    let mut sentences = Vec::new();
+    let (mut sentences, mut additions_left) = (Vec::new(), MOST_ADDITIONS);
     for Derived { index, family } in derived(site) {
         let (instr, statement) = (&site.function.code[index], site.statement(index));
         let Some((last, earlier)) = family.links.split_last().filter(|(last, _)| last.head.op == Op::Mul) else {
@@ -177,8 +180,12 @@ fn reduce_strength(site: &Site, edit: &mut Edit, counters: &mut Vec<Counter>) ->
             edit.replaced.insert(index, vec![copy(counter.var)]);
             continue;
         }
-        // The variable can count by itself, unless its old value is needed once the basic one has changed.
         let increments = site.assignments(family.basic);
+        if additions_left < increments.len() {
+            continue;
+        }
+        additions_left -= increments.len();
+        // The variable can count by itself, unless its old value is needed once the basic one has changed.
         let needs_old =
             site.is_live_on_entry(instr.dest) || increments.iter().any(|&at| site.is_live_after(at, instr.dest));
         let var = if needs_old { edit.temporary(instr.head.ty) } else { instr.dest };

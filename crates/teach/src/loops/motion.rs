@@ -61,7 +61,10 @@ fn obstacle(site: &Site, edit: &Edit, index: usize, guarded: &Guarded) -> Option
         let escapes = !site.dominates_exits(index) && site.is_live_on_exit(instr.dest);
         return Some(if escapes { say::may_be_skipped(name) } else { say::older_value_used(name) });
     }
-    if can_fail(site, instr) && (!site.always_runs(index) || guarded.contains(index)) {
+    if can_fail(site, instr) && guarded.contains(index) {
+        return Some(say::only_a_choice_needs_it());
+    }
+    if can_fail(site, instr) && !site.always_runs(index) {
         return Some(say::may_fail());
     }
     site.function.operands(instr).iter().find(stays).map(|&operand| say::operand_stays(edit.name(operand)))

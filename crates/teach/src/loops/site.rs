@@ -17,7 +17,7 @@ pub(super) struct Site<'a> {
     live: Solution,
     live_after: Vec<Set>,
     /// Whether it has a call or a store through a pointer.
-    clobbers: bool,
+    pub clobbers: bool,
     /// For each variable, the instructions of the loop that assign it.
     assignments: Vec<Vec<usize>>,
 }

@@ -85,6 +85,39 @@ impl Draft<'_> {
         copy.into()
     }
 
+    /// For each variable, whether it may hold an address: copies and sums link it to an array, a pointer or a `&x`.
+    fn addresses(&self) -> Vec<bool> {
+        fn root(groups: &mut [usize], mut var: usize) -> usize {
+            while groups[var] != var {
+                groups[var] = groups[groups[var]];
+                var = groups[var];
+            }
+            var
+        }
+        let (function, count) = (&self.function, self.frame.roles.len());
+        let (mut groups, mut known): (Vec<usize>, Vec<Var>) = ((0..count).collect(), Vec::new());
+        for instr in &function.code {
+            let (op, operands) = (instr.head.op, function.operands(instr));
+            let is_address_of = op == Op::Call && self.frame.symbols.text(instr.head.aux) == "addr";
+            if matches!(op, Op::Load | Op::Store | Op::LoadPointer | Op::StorePointer) {
+                known.extend(operands[0].var());
+            }
+            let Some(dest) = instr.dest.some() else { continue };
+            if op == Op::Address || is_address_of {
+                known.push(dest);
+            }
+            if is_address_of || matches!(op, Op::Copy | Op::Add | Op::Sub | Op::Select) {
+                for var in operands[usize::from(op == Op::Select)..].iter().filter_map(|operand| operand.var()) {
+                    let [own, other] = [dest, var].map(|var| root(&mut groups, var.index()));
+                    groups[own] = other;
+                }
+            }
+        }
+        let mut is_address = vec![false; count];
+        known.into_iter().for_each(|var| is_address[root(&mut groups, var.index())] = true);
+        (0..count).map(|var| is_address[root(&mut groups, var)]).collect()
+    }
+
     pub(super) fn apply_purity(&mut self) {
         if self.options.pure.is_empty() && self.options.impure.is_empty() {
             return;
@@ -94,6 +127,8 @@ impl Draft<'_> {
             _ => head.clobbers(),
         };
         let objects_can_change = self.function.code.iter().any(|instr| is_impure(instr.head));
+        let has_calls = self.function.code.iter().any(|instr| instr.head.op == Op::Call);
+        let is_address = if has_calls { self.addresses() } else { Vec::new() };
         for index in 0..self.function.code.len() {
             let instr = self.function.code[index];
             let (mut head, roles) = (instr.head, &self.frame.roles);
@@ -102,7 +137,7 @@ impl Draft<'_> {
                     // Such a call depends on more than the values of its operands, so it must keep its place.
                     let sees_changes = self.owner(head).is_some_and(|owner| roles[owner].is(Role::ASSIGNED))
                         || objects_can_change && self.frame.symbols.text(head.aux).contains('.')
-                        || self.function.reads(&instr).any(|var| roles[var.index()].is(Role::ARRAY));
+                        || self.function.reads(&instr).any(|var| is_address[var.index()]);
                     if !sees_changes {
                         head.op = if head.op == Op::Call { Op::PureCall } else { Op::PureProperty };
                     }
