@@ -188,8 +188,10 @@ dagopt_core::messages! {
     put_in_function() "put the instructions in a `define`" "请把这些指令放进 `define`";
     lone_word() "this word stands alone, and is neither a statement nor a variable of the program" "这个词单独成句，既不是语句，也不是程序中的变量";
     label_or_comment() "end a label with `:`, and begin a title or a remark with `#`" "标号请以 `:` 结尾，标题或说明请以 `#` 开头";
-    heading_over_column() "it is not clear to which column this heading belongs" "无法确定这个标题属于哪一栏";
-    label_after_number() "write it after the number of its statement, as in `(3) B2: x = y`" "请把它写在语句的编号之后，例如 `(3) B2: x = y`";
+    between_columns() "it is not clear to which column this belongs" "无法确定这部分属于哪一栏";
+    column_in_remark() "this comment hides what looks like a statement of another column" "这条注释盖住的内容像是另一栏的语句";
+    close_the_remark() "write the remark as `/* d1 */`, or give each statement a line of its own" "请把注释写成 `/* d1 */`，或让每条语句各占一行";
+    label_after_number() "write it after a statement's number, as in `(3) B2: x = y`" "请把它写在语句的编号之后，例如 `(3) B2: x = y`";
     early_end() "this would end the program, and the code after it would never run" "程序会在这里结束，后面的代码永远不会执行";
     label_or_halt() "end a label with `:`, or write `halt` if the program is to end here" "标号请以 `:` 结尾；如果确实要在这里结束，请写 `halt`";
     mistyped_label() "no label has this name, but one has nearly the same" "没有这个标号，但有一个标号与它几乎相同";

@@ -160,7 +160,10 @@ fn notes(programs: [&Program; 2], subject: &Message) -> Vec<Message> {
     let is_subject = |&var: &Var| !first.role(var).is(Role::ASSIGNED) && *subject == say::verbatim(first.name(var));
     let input = first.variables().find(is_subject).map(|var| say::input_must_stay(first.name(var)));
     let call = [first, second].into_iter().find_map(|function| {
-        let call = function.code.iter().find(|instr| matches!(instr.head.op, Op::Call | Op::CallParams))?;
+        let call = function
+            .code
+            .iter()
+            .find(|instr| matches!(instr.head.op, Op::Call | Op::CallParams) && !function.only_reads(instr))?;
         let name = function.symbol(call.head.aux);
         Some(say::call_changes_all(name))
     });

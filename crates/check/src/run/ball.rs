@@ -61,6 +61,14 @@ fn exactly(x: Float) -> Rational {
     Rational::from_big(RBig::try_from(x).expect("it is finite"))
 }
 
+/// Rounds to exactly [`KEY_BITS`] bits. [`rounded`] may keep one more, as the lengths of a fraction's parts happen to be.
+fn leading_bits(x: &Rational) -> Rational {
+    let estimate = x.log2().floor() as i64;
+    let exponent = estimate - i64::from(x.abs() < Rational::power_of_two(estimate));
+    let shift = KEY_BITS as i64 - 1 - exponent;
+    &(x * &Rational::power_of_two(shift)).round() * &Rational::power_of_two(-shift)
+}
+
 impl Ball {
     pub fn is_exact(&self) -> bool {
         self.radius == f64::NEG_INFINITY
@@ -114,7 +122,7 @@ impl Ball {
         let simplest = Rational::from_big(RBig::simplest_in((&centre - &reach).to_big(), (&centre + &reach).to_big()));
         // Every ball holds a fraction with half as many bits as are known of it.
         let is_rational = 4.0 * simplest.bits() as f64 <= ball.size() - ball.radius;
-        Value::Real(if is_rational { simplest } else { exactly(rounded(&centre, KEY_BITS)) })
+        Value::Real(if is_rational { simplest } else { leading_bits(&centre) })
     }
 }
 

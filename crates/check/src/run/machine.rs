@@ -19,6 +19,8 @@ use crate::say;
 const ROUNDED_BITS: usize = 512;
 /// A rounded value with more bits than this is shown as a decimal.
 const SHOWN_BITS: usize = 32;
+/// A run is given up once its pure calls have looked through this many elements in all, as each looks through all.
+const MOST_CELLS_OFFERED: usize = 4_096;
 
 #[derive(Clone)]
 pub enum Stop {
@@ -76,6 +78,7 @@ pub struct Machine<'a> {
     params: Vec<Ball>,
     pub(super) calls: u64,
     reads: u64,
+    cells_offered: usize,
     /// In a test: each side effect, and the values that it saw.
     pub trace: Vec<(Message, Vec<Ball>)>,
     /// In a test: the unknown inputs that were read, with their values.
@@ -114,6 +117,7 @@ impl<'a> Machine<'a> {
             variables: vec![None; function.variable_count()],
             calls: 0,
             reads: 0,
+            cells_offered: 0,
             returned: None,
             is_inexact: false,
             is_transcendental: false,
@@ -234,13 +238,18 @@ impl<'a> Machine<'a> {
                 let known = Math::named(function.symbol(head.aux)).filter(|math| math.arity() == arguments.len());
                 Some(match known {
                     Some(math) => self.evaluate(Head::new(Op::Math(math), self.ty), &arguments)?,
+                    None if function.only_reads(instr) => self.pure_call(function.symbol(head.aux), arguments)?,
                     None => self.call(function.symbol(head.aux), arguments)?,
                 })
             }
-            Op::Call | Op::Property => Some(self.call(function.symbol(head.aux), values.into_vec())?),
+            Op::Call | Op::Property if !function.only_reads(instr) => {
+                Some(self.call(function.symbol(head.aux), values.into_vec())?)
+            }
             // An array stands for its address already.
             Op::PureCall if function.takes_address(instr) => values.pop(),
-            Op::PureCall | Op::PureProperty => Some(self.unknown_function(function.symbol(head.aux), &values)?),
+            Op::Call | Op::Property | Op::PureCall | Op::PureProperty => {
+                Some(self.pure_call(function.symbol(head.aux), values.into_vec())?)
+            }
             _ if head.clobbers() && self.world.seed.is_some() => Some(self.call(head.op.symbol(), values.into_vec())?),
             _ => Some(self.evaluate(head, &values)?),
         };
@@ -295,6 +304,28 @@ impl<'a> Machine<'a> {
     fn unknown_function(&mut self, name: &str, arguments: &[Ball]) -> Result<Ball, Stop> {
         let arguments: Vec<Value> = arguments.iter().map(|value| value.key(&mut self.certainty)).collect();
         self.value_of_call(name, Unknown::Function(name, &arguments))
+    }
+
+    /// A pure function depends on its arguments, and on what has changed in the memory that they lead to.
+    fn pure_call(&mut self, name: &str, mut arguments: Vec<Ball>) -> Result<Ball, Stop> {
+        let mut variant = name.to_owned();
+        let reads_memory = self.world.reads_memory(name);
+        self.cells_offered += if reads_memory { self.cells.len() } else { 0 };
+        if self.cells_offered > MOST_CELLS_OFFERED {
+            self.certainty = Certainty::Lost;
+        } else if reads_memory {
+            let owner = name.split_once('.').map(|(owner, _)| owner);
+            let leads_anywhere =
+                owner.is_some() || arguments.iter().any(|argument| self.world.locate(&argument.centre).is_some());
+            if leads_anywhere && self.calls > 0 {
+                variant += &format!(" {}", self.calls);
+            }
+            for (place, value) in self.changed_within_reach(owner, &arguments) {
+                variant += &format!(" {place}");
+                arguments.push(value);
+            }
+        }
+        self.unknown_function(&variant, &arguments)
     }
 
     fn value_of_call(&self, name: &str, unknown: Unknown) -> Result<Ball, Stop> {

@@ -1,8 +1,10 @@
 //! The variables and elements of a running program, and what its pointers point to.
 
+use std::collections::BTreeSet;
+
 use dagopt_core::{Diagnostic, Head, Op, Role, Value, Var, eval, literal};
 
-use super::{Ball, Machine, Stop, Unknown};
+use super::{Ball, Certainty, Machine, Stop, Unknown};
 use crate::say;
 
 /// How many of the inputs that it read a test remembers.
@@ -46,10 +48,24 @@ impl Machine<'_> {
         changed(wanted.map(|(cell, (value, _))| (self.spell(cell), value.clone(), self.initial_cell(cell))))
     }
 
+    /// What has changed of a method's object, and of the arrays and variables that these pointers lead to.
+    pub(super) fn changed_within_reach(&self, owner: Option<&str>, pointers: &[Ball]) -> Vec<(String, Ball)> {
+        let objects = pointers.iter().filter_map(|pointer| Some(self.world.locate(&pointer.centre)?.0.name));
+        let names: BTreeSet<&str> = objects.chain(owner).collect();
+
+        let variables = names.iter().filter_map(|&name| {
+            Some((name.to_owned(), self.current(name)?.clone(), self.world.initial(name, self.calls)))
+        });
+        [changed(variables), self.changed_cells(|cell| names.contains(cell.array.as_str()))].concat()
+    }
+
     /// What a pointer, or a base and its indices, point to.
     fn locate(&mut self, values: &[Ball]) -> Location {
         let mut indices: Vec<Value> = values.iter().map(|value| value.key(&mut self.certainty)).collect();
         let base = indices.remove(0);
+        if indices.first().is_some_and(|index| self.world.index_strays(&base, index)) {
+            self.certainty = Certainty::Lost;
+        }
         let (object, offset) = match self.world.locate(&base) {
             Some((object, offset)) => (Some(object), offset),
             None => (None, base),

@@ -6,7 +6,9 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use dagopt_core::limits::RUNNING_BITS;
-use dagopt_core::{Class, Function, Names, Op, Program, Random, Rational, Role, Ty, Value, combine, is_exit};
+use dagopt_core::{
+    Class, Function, Head, Names, Op, Program, Random, Rational, Role, Ty, Value, combine, eval, is_exit,
+};
 use rustc_hash::FxHashSet;
 
 use super::ball::Balls;
@@ -19,7 +21,7 @@ const MOST_ADDED_PRECISION: usize = 2_200;
 const TESTING_BITS: usize = RUNNING_BITS / 64;
 
 /// What an address points into.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Object<'a> {
     pub name: &'a str,
     /// Whether only `*p` reaches the variable, since the program did not take its address.
@@ -42,9 +44,10 @@ pub struct World {
     objects: Names,
     arrays: usize,
     pointers: Names,
+    /// The pure functions that either program may give an address.
+    readers: Names,
     /// Whether each program leaves by no other jump than one to `exit` or the like.
     has_one_exit: bool,
-    /// Whether either has an access that names no array.
     computes_addresses: bool,
 }
 
@@ -55,6 +58,23 @@ fn has_one_exit(function: &Function) -> bool {
     outside.len() <= 1 && outside.iter().all(|&label| is_exit(function.symbol(label)))
 }
 
+/// Whether it has an access that names no array.
+fn computes_addresses(function: &Function) -> bool {
+    function.code.iter().any(|instr| instr.head.op.class() == Class::Memory && function.array(instr).is_none())
+}
+
+/// For each variable, whether another program may index it. `*(a + i)` and `(&a)[i]` do not say that `a` is an array.
+fn possible_arrays(function: &Function) -> Vec<bool> {
+    if !computes_addresses(function) {
+        return function.arrays();
+    }
+    let mut is_possible: Vec<bool> = function.variables().map(|var| !function.role(var).is(Role::ASSIGNED)).collect();
+    for var in function.code.iter().flat_map(|instr| function.reads(instr)) {
+        is_possible[var.index()] &= !function.role(var).is(Role::ESCAPES);
+    }
+    is_possible
+}
+
 impl World {
     /// A world in which every input must be given.
     pub fn given(program: &Program) -> World {
@@ -63,9 +83,9 @@ impl World {
 
     /// The variables that calls and pointers see are those of `first`.
     pub fn new(first: &Program, second: &Program) -> World {
-        let (mut objects, mut pointers) = (Names::default(), Names::default());
-        let (function, mut computes_addresses) = (&first.functions[0], false);
-        let own_arrays = function.arrays();
+        let (mut objects, mut pointers, mut readers) = (Names::default(), Names::default(), Names::default());
+        let function = &first.functions[0];
+        let own_arrays = possible_arrays(function);
         for program in [first, second] {
             let (other, is_array) = (&program.functions[0], program.functions[0].arrays());
             for name in other.variables().filter(|var| is_array[var.index()]).map(|var| other.name(var)) {
@@ -73,8 +93,10 @@ impl World {
                     objects.intern(name);
                 }
             }
-            computes_addresses |=
-                other.code.iter().any(|instr| instr.head.op.class() == Class::Memory && other.array(instr).is_none());
+
+            for &symbol in &other.frame.readers {
+                readers.intern(other.symbol(symbol));
+            }
             for instr in other.code.iter().filter(|instr| matches!(instr.head.op, Op::LoadPointer | Op::StorePointer)) {
                 pointers.intern(other.operands(instr)[0].var().map_or("", |pointer| other.name(pointer)));
             }
@@ -99,8 +121,9 @@ impl World {
             objects,
             arrays,
             pointers,
+            readers,
             has_one_exit,
-            computes_addresses,
+            computes_addresses: [first, second].iter().any(|program| computes_addresses(&program.functions[0])),
         }
     }
 
@@ -165,6 +188,20 @@ impl World {
             (self.is_array(object.name) && !object.is_foreign).then_some(object.name)
         };
         self.computes_addresses && operands.iter().filter_map(array).any(|own| array(sum) != Some(own))
+    }
+
+    /// Whether an index leads elsewhere than the sum of the base and the index would. For an array, see [`World::leaves_array`].
+    pub(super) fn index_strays(&self, base: &Value, index: &Value) -> bool {
+        let object = |address: &Value| self.locate(address).map(|(object, _)| object);
+        self.computes_addresses
+            && !object(base).is_some_and(|object| self.is_array(object.name))
+            && eval::apply(Head::new(Op::Add, self.ty), &[base, index], usize::MAX)
+                .is_ok_and(|sum| object(&sum) != object(base))
+    }
+
+    /// Whether a pure function reads memory in this test. Among large inputs, a number may look like an address.
+    pub(super) fn reads_memory(&self, function: &str) -> bool {
+        self.is_simple() && self.readers.find(function).is_some()
     }
 
     pub fn is_pointer(&self, name: &str) -> bool {

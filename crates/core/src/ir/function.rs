@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Head, Names, Op};
@@ -175,6 +175,8 @@ pub struct Frame {
     pub statements: Vec<Span>,
     /// The operators that `--impure` names, of which no new use may appear.
     pub impure: Vec<Op>,
+    /// The symbols that `--pure` names, but that have a call which keeps its place since it may read memory.
+    pub readers: FxHashSet<u32>,
     /// The labels that each [`Op::OpaqueJump`] can reach, by its `aux`.
     pub successors: FxHashMap<u32, SmallVec<[u32; 2]>>,
     pub interface: super::Interface,
@@ -306,6 +308,17 @@ impl Function {
 
     pub fn set_operands(&mut self, index: usize, operands: &[Operand]) {
         self.code[index].slots = Slots::new(operands, &mut self.spill);
+    }
+
+    /// Whether it calls one of [`Frame::readers`].
+    pub fn only_reads(&self, instr: &Instr) -> bool {
+        matches!(instr.head.op, Op::Call | Op::CallParams | Op::Property)
+            && self.frame.readers.contains(&instr.head.aux)
+    }
+
+    /// Whether it may change any array, and any variable that a call can reach.
+    pub fn may_change_all(&self, instr: &Instr) -> bool {
+        instr.head.clobbers() && !self.only_reads(instr)
     }
 
     /// Whether it is the textbooks' `addr(A)`.

@@ -33,6 +33,6 @@ pub use op::{Class, Failure, Op};
 pub use program::{Dialect, Program};
 pub use relation::Relation;
 pub use speller::Speller;
-pub use spelling::{is_exit, is_name, is_temporary, matches, starts_name};
+pub use spelling::{FIELD_PREFIX, is_exit, is_name, is_temporary, matches, starts_name};
 pub use statement::Style;
 pub use translate::translate;

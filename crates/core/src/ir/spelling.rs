@@ -8,6 +8,9 @@ pub fn is_name(text: &str) -> bool {
     text.starts_with(starts_name) && text.trim_end_matches('\'').chars().all(unicode_ident::is_xid_continue)
 }
 
+/// `p->f` is an element of the array `field_f`.
+pub const FIELD_PREFIX: &str = "field_";
+
 /// `t` or `T`, then digits, and perhaps primes.
 pub fn is_temporary(name: &str) -> bool {
     matches!(name.trim_end_matches('\'').as_bytes(), [b't' | b'T', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))

@@ -217,6 +217,7 @@ fn rounding_is_no_difference() {
         ("y = 1/erfc(x)", "y = 1/(1 - erf(x))"),
         ("y = -20000*x*x", "y = log(exp(-20000*x*x))"),
         ("y = erf(x) < 1", "y = 1"),
+        ("y = a[tan(x)] + a[exp(-x)]", "y = a[sin(x)/cos(x)] + a[1/exp(x)]"),
         ("y = (1e20 + sin(x)**2) + cos(x)**2 - 1e20", "y = 1"),
         ("y = a[sqrt(2)*sqrt(8)] + a[sqrt(2)**2 / 6] + a[sqrt(8)]", "y = a[4] + a[1/3] + a[2*sqrt(2)]"),
         ("y = erf(x) + erfc(x)", "y = 1"),
@@ -265,13 +266,40 @@ fn an_input_counts_once() {
 }
 
 #[test]
+fn a_pure_function_reads_what_it_is_given_and_changes_nothing() {
+    let options = ParseOptions::default().pure(["f"]);
+    for (first, second, is_equivalent) in [
+        ("t1 = a + i; x = *t1; y = f(i) + f(i)", "t1 = a + i; x = *t1; y = 2*f(i)", true),
+        ("x = a[i]; y = f(a)", "y = f(a); x = a[i]", true),
+        ("t1 = a[i]; t1 = 0; y = f(a) + t1", "y = f(a)", true),
+        ("x = a[0]; y = f(a); b[0] = 1; z = f(a)", "x = a[0]; y = f(a); b[0] = 1; z = y", true),
+        ("y = f(a); a[0] = 1; z = f(a)", "y = f(a); a[0] = 1; z = y", false),
+        ("x = a[0]; t1 = f(a); g(); y = f(a) - t1", "x = a[0]; g(); y = 0", false),
+        ("t1 = &x; t1 = a + i; b[0] = t1; y = f(i)", "y = f(i); b[0] = a + i", true),
+        ("z = p->v; *p = y; x = 0", "z = p->v; *p = y; x = f(p) - f(p)", true),
+        ("y = f(&x); x = 2; z = f(&x)", "y = f(&x); x = 2; z = y", false),
+    ] {
+        let [exercise, answer] = [first, second].map(|text| dagopt::parse(text, &options).unwrap());
+        assert_eq!(exercise.check(&answer).unwrap().is_equivalent(), is_equivalent, "{first}");
+    }
+}
+
+#[test]
 fn the_address_of_an_array_leads_to_its_elements() {
     for (first, second) in [
         ("y = A[i]", "t1 = addr(A); y = t1[i]"),
         ("y = a[i]", "t1 = a + i; y = *t1"),
+        ("t1 = 4*i; t2 = a + t1; *t2 = x; y = *t2", "t1 = 4*i; a[t1] = x; y = x"),
+        ("y = *p", "y = p[0]"),
+        ("t1 = &a; y = t1[i]", "y = a[i]"),
         ("t1 = addr(A); t2 = addr(B); t1[0] = 1; t2[0] = 2", "t1 = addr(A); t2 = addr(B); t2[0] = 2; t1[0] = 1"),
     ] {
-        assert!([Arith::Real, Arith::I32].iter().all(|&arith| check(arith, first, second).is_equivalent()), "{second}");
+        for arith in [Arith::Real, Arith::I32, Arith::I64] {
+            assert!(
+                check(arith, first, second).is_equivalent() && check(arith, second, first).is_equivalent(),
+                "{second}"
+            );
+        }
     }
     difference(Arith::Real, "t1 = addr(A); x = t1[i]; A[i] = 0; y = t1[i]", "t1 = addr(A); x = t1[i]; A[i] = 0; y = x");
 }

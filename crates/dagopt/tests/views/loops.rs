@@ -28,9 +28,19 @@ fn each_condition_of_code_motion_has_its_reason() {
         ("if c goto M; t1 = a / b; write t1; M:", "it can fail, and the loop does not always run it"),
         ("if c goto M; t1 = a + b; write t1; M:", "t1 is dead wherever the loop can be left without running it"),
         ("x = a + b; f()", "No statement is invariant"),
+        ("t1 = addr(A); x = t1[k]", "t1 = addr(A); x = t1[k]; L:"),
+        ("t1 = p + i; x = t2[k]; t1[0] = x", "No statement is invariant"),
     ] {
         assert_has(&told(&parse(&format!("L: {body}; i = i + 1; if i < n goto L")), Analysis::Loops), reason);
     }
+}
+
+#[test]
+fn a_pure_function_that_reads_an_array_changes_no_variable() {
+    let text = "L: x = f(a); t1 = k*n; a[i] = x + t1; i = i + 1; if i < n goto L";
+    let text = told(&dagopt::parse(text, &ParseOptions::default().pure(["f"])).unwrap(), Analysis::Loops);
+    assert_has(&text, "t1 = k * n; L:; x = f(a)");
+    assert_has(&text, "i is a basic induction variable");
 }
 
 fn body(random: &mut Random, name: &str) -> String {

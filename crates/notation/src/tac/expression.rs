@@ -1,7 +1,7 @@
 //! Expressions, by the shunting-yard method, so that no depth of brackets can overflow the stack.
 
 use dagopt_core::limits::NESTING;
-use dagopt_core::{Diagnostic, Flags, Head, Op, Operand, Relation, Span, Ty, Value, Var, literal};
+use dagopt_core::{Diagnostic, FIELD_PREFIX, Flags, Head, Op, Operand, Relation, Span, Ty, Value, Var, literal};
 
 use super::calls::in_library;
 use super::choices::Choice;
@@ -463,7 +463,8 @@ impl Parser<'_> {
         if self.lexer.kind() != Kind::Name {
             return Err(self.expected(say::field_name()));
         }
-        let (array, top) = (self.draft.variable(&format!("field_{}", self.lexer.word())), self.stacks.values.len() - 1);
+        let (array, top) =
+            (self.draft.variable(&format!("{FIELD_PREFIX}{}", self.lexer.word())), self.stacks.values.len() - 1);
         self.lexer.advance();
         self.stacks.values.insert(top, array.into());
         self.apply(self.draft.head(Op::Load), top);

@@ -33,6 +33,7 @@ pub(super) enum Doubt {
     EarlyEnd,
     MistypedLabel,
     NumberedTemporary,
+    ColumnInRemark,
 }
 
 /// A remark is taken for a word, and not for a name, from this many letters on.
@@ -66,6 +67,7 @@ impl Doubt {
             EarlyEnd => (say::early_end(), say::label_or_halt()),
             MistypedLabel => (say::mistyped_label(), say::spell_alike()),
             NumberedTemporary => (say::numbered_temporary(), say::name_temporary()),
+            ColumnInRemark => (say::column_in_remark(), say::close_the_remark()),
         };
         let help = match self.reader() {
             Some(name) => say::or_read_as(help, name),
@@ -84,7 +86,7 @@ impl Doubt {
             ContinuationMark | SplitPower | FortranComment => Some("fortran"),
             BlockComment | ChainOfPowers | Transpose => Some("matlab"),
             MathematicaCall => Some("mathematica"),
-            LabelledExpression | LoneWord | EarlyEnd | MistypedLabel | NumberedTemporary => None,
+            LabelledExpression | LoneWord | EarlyEnd | MistypedLabel | NumberedTemporary | ColumnInRemark => None,
         }
     }
 }
@@ -230,6 +232,14 @@ impl Parser<'_> {
             let follows_value = code.trim_end().ends_with(|c: char| c.is_alphanumeric() || ")]_".contains(c));
             if follows_value && !code.contains('#') && self.is_divisor(code, &rest[2..]) {
                 self.doubts.add(Doubt::FloorDivision, Span::new(at, at + rest.len()));
+            }
+        }
+        for mark in ["//", "#"].into_iter().filter(|_| self.numbering.has_begun()) {
+            let remarks = lines_with(text, mark).filter(|(code, ..)| !code.trim().is_empty());
+            if let Some(span) =
+                self.column_in_remark(remarks.map(|(_, at, rest)| Span::new(at + mark.len(), at + rest.len())))
+            {
+                self.doubts.add(Doubt::ColumnInRemark, span);
             }
         }
         for (before, at, line) in lines_with(text, "#") {

@@ -1,6 +1,7 @@
 //! What stands around the statements of an exercise: their numbers, the headings of blocks, and marks in the margin.
 
 use dagopt_core::{Op, Span};
+use rustc_hash::FxHashSet;
 
 use super::lex::{Kind, Lexer};
 use super::parse::{Parsed, Parser, is_keyword, line_assigns};
@@ -124,6 +125,24 @@ impl<'a> Parser<'a> {
         (is_letter && after.eat(Kind::Close) && (!is_bracketed || begins_statement(after))).then_some(after)
     }
 
+    /// The first comment after a statement that holds a numbered statement which the program lacks.
+    pub(super) fn column_in_remark(&self, remarks: impl Iterator<Item = Span>) -> Option<Span> {
+        let known: FxHashSet<u32> = self.numbering.numbers().collect();
+        let is_missing = |at| {
+            self.statement_number(at).is_some_and(|(number, after)| !known.contains(&number) && begins_statement(after))
+        };
+        for remark in remarks {
+            let mut at = Lexer::new(&self.text[..remark.end as usize], remark.start as usize);
+            while at.kind() != Kind::End {
+                if is_missing(at) {
+                    return Some(remark);
+                }
+                at.advance();
+            }
+        }
+        None
+    }
+
     /// Whether a numbered statement ends here because the next column begins.
     pub(super) fn at_next_column(&self) -> bool {
         self.is_next_column(self.lexer)
@@ -131,11 +150,12 @@ impl<'a> Parser<'a> {
 
     pub(super) fn is_next_column(&self, at: Lexer<'a>) -> bool {
         self.numbering.line_is_numbered()
-            && self.statement_number(at).is_some_and(|(_, after)| {
+            && self.statement_number(at).is_some_and(|(number, after)| {
                 if after.token.ends_statement() {
-                    // Only the gap tells an empty statement from the argument in `f (3)`.
+                    // Only the layout tells an empty statement from the argument in `f (3)`.
                     let gap = &self.text[at.previous_end as usize..at.token.span.start as usize];
-                    return gap.len() > 1 || gap == "\t";
+                    let is_later = self.numbering.in_columns() && self.numbering.numbers().next_back() < Some(number);
+                    return is_later && (gap.len() > 1 || gap == "\t");
                 }
                 let is_label = after.kind() == Kind::Name && after.ahead().kind() == Kind::Colon;
                 let is_statement = line_assigns(after) || is_keyword(after) || self.is_lone_keyword(after);

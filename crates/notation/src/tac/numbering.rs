@@ -13,6 +13,19 @@ struct Numbered {
     span: Span,
     /// Its instructions run from here to the next numbered statement in the text.
     start: usize,
+    /// How far from the start of its line it stands.
+    indent: u32,
+    /// Whether another follows it on its line.
+    has_neighbour: bool,
+}
+
+/// A label or a statement that no number comes before on its line.
+struct Unnumbered {
+    span: Span,
+    is_label: bool,
+    indent: u32,
+    /// The index of the next numbered statement in the text.
+    next: usize,
 }
 
 #[derive(Default)]
@@ -24,31 +37,61 @@ pub(super) struct Numbering {
     in_columns: bool,
     /// The last labels that no number came before. They belong to the statement after them.
     labels: Range<usize>,
-    /// Whether this line has such a label, and the first place where one has two.
-    line_has_label: bool,
-    second_label: Option<Span>,
+    unnumbered: Vec<Unnumbered>,
+    line_start: u32,
 }
 
 impl Numbering {
     pub fn begin(&mut self, number: u32, span: Span, start: usize) {
-        self.in_columns |= self.line_is_numbered;
+        if self.line_is_numbered
+            && let Some(left) = self.statements.last_mut()
+        {
+            (self.in_columns, left.has_neighbour) = (true, true);
+        }
         self.line_is_numbered = true;
         let labels = std::mem::take(&mut self.labels);
         let start = if labels.end == start { labels.start } else { start };
-        self.statements.push(Numbered { number, span, start });
+        self.statements.push(Numbered {
+            number,
+            span,
+            start,
+            indent: span.start - self.line_start,
+            has_neighbour: false,
+        });
     }
 
     pub fn add_label(&mut self, place: usize, span: Span) {
         if !self.line_is_numbered {
-            if std::mem::replace(&mut self.line_has_label, true) {
-                self.second_label.get_or_insert(span);
-            }
+            self.add_unnumbered(span, true);
             self.labels = if self.labels.end == place { self.labels.start } else { place }..place + 1;
         }
     }
 
-    pub fn end_line(&mut self) {
-        (self.line_is_numbered, self.line_has_label) = (false, false);
+    pub fn add_statement(&mut self, span: Span) {
+        if self.has_begun() && !self.line_is_numbered {
+            self.add_unnumbered(span, false);
+        }
+    }
+
+    fn add_unnumbered(&mut self, span: Span, is_label: bool) {
+        self.unnumbered.push(Unnumbered {
+            span,
+            is_label,
+            indent: span.start - self.line_start,
+            next: self.statements.len(),
+        });
+    }
+
+    pub fn begin_line(&mut self, line_start: u32) {
+        (self.line_is_numbered, self.line_start) = (false, line_start);
+    }
+
+    pub fn in_columns(&self) -> bool {
+        self.in_columns
+    }
+
+    pub fn numbers(&self) -> impl DoubleEndedIterator<Item = u32> {
+        self.statements.iter().map(|numbered| numbered.number)
     }
 
     pub fn line_is_numbered(&self) -> bool {
@@ -61,6 +104,21 @@ impl Numbering {
 
     pub fn target(&mut self, number: u32, draft: &mut Draft) -> u32 {
         *self.targets.entry(number).or_insert_with(|| draft.frame.symbols.add_nameless())
+    }
+
+    /// The first thing without a number that could belong to either column.
+    fn between_columns(&self) -> Option<Span> {
+        // For each place in the text, the greatest number before it.
+        let mut greatest = vec![0];
+        self.numbers().for_each(|number| greatest.push(number.max(greatest[greatest.len() - 1])));
+        let is_clear = |item: &Unnumbered| match self.statements.get(item.next) {
+            Some(next) => {
+                let is_on_the_left = next.has_neighbour || next.number < greatest[item.next];
+                item.is_label && is_on_the_left && item.indent <= next.indent
+            }
+            None => self.numbers().next_back() == Some(greatest[item.next]),
+        };
+        self.unnumbered.iter().find(|item| !is_clear(item)).map(|item| item.span)
     }
 
     /// The statements in the order in which they run.
@@ -77,8 +135,10 @@ impl Numbering {
                 return Err(fault.with_help(say::number_each_statement()).into());
             }
         }
-        if let Some(span) = self.second_label.filter(|_| self.in_columns) {
-            return Err(Diagnostic::at(span, say::heading_over_column()).with_help(say::label_after_number()).into());
+        if self.in_columns
+            && let Some(span) = self.between_columns()
+        {
+            return Err(Diagnostic::at(span, say::between_columns()).with_help(say::label_after_number()).into());
         }
         if self.in_columns {
             return Ok(sorted);
@@ -115,8 +175,7 @@ impl Numbering {
         let start = |index: usize| self.statements.get(index).map_or(written.len(), |numbered| numbered.start);
         let function = &mut draft.function;
         function.code.extend_from_slice(&written[..start(0)]);
-        let after_last =
-            self.statements.iter().map(|numbered| numbered.number).max().and_then(|last| last.checked_add(1));
+        let after_last = self.numbers().max().and_then(|last| last.checked_add(1));
         let numbered = order.iter().map(|&index| (self.statements[index].number, start(index)..start(index + 1)));
         for (number, code) in numbered.chain(after_last.map(|number| (number, 0..0))) {
             if let Some(symbol) = labels.remove(&number) {

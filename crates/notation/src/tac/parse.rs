@@ -110,7 +110,7 @@ impl<'a> Parser<'a> {
         while self.lexer.kind() != Kind::End && faults.len() < MOST_ERRORS && !self.gave_up {
             if self.lexer.token.ends_statement() {
                 if self.lexer.advance().kind == Kind::Newline {
-                    self.numbering.end_line();
+                    self.numbering.begin_line(self.lexer.previous_end);
                 }
             } else if let Err(fault) = self.statement() {
                 faults.push(*fault);
@@ -176,6 +176,7 @@ impl<'a> Parser<'a> {
         {
             self.expression_statement()?;
         }
+        self.numbering.add_statement(Span { start, end: self.lexer.previous_end });
         if !self.lexer.token.ends_statement() && !self.at_next_column() && !self.at_next_quadruple() {
             let comma = self.lexer.kind() == Kind::Comma;
             let next = self.lexer.ahead();

@@ -70,8 +70,8 @@ impl Parser<'_> {
         }
         let mut meanings = FxHashMap::default();
         for triple in triples {
+            self.numbering.begin_line(triple.span.start);
             self.numbering.begin(triple.number, triple.span, self.draft.function.code.len());
-            self.numbering.end_line();
             let meaning = self.triple(triple, &meanings, &format!("{prefix}{}", triple.number))?;
             meanings.extend(meaning.map(|meaning| (triple.number, meaning)));
             self.draft.end_statement(triple.span);

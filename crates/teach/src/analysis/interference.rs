@@ -40,7 +40,7 @@ fn graph(outline: &Outline, variables: &[Var]) -> Vec<Set> {
         // A copy and its source hold one value, so they may share a register.
         let source = if instr.head.op == Op::Copy { function.reads(instr).next() } else { None };
         join(instr.dest, &live_after, source);
-        if instr.head.clobbers() {
+        if function.may_change_all(instr) {
             let exposed =
                 live_after.ones().map(|var| Var(var as u32)).filter(|&var| function.role(var).is(Role::VISIBLE));
             exposed.for_each(|var| join(var, &live_after, None));

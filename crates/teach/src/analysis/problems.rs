@@ -55,7 +55,7 @@ impl Definitions {
     pub fn new(function: &Function) -> Definitions {
         let mut definitions = Vec::new();
         for (index, instr) in function.code.iter().enumerate() {
-            definitions.extend(instr.head.clobbers().then_some(Definition::Possible(index)));
+            definitions.extend(function.may_change_all(instr).then_some(Definition::Possible(index)));
             if instr.dest.some().is_some_and(|dest| is_named(function, dest)) {
                 definitions.push(Definition::Assignment(index));
             }
@@ -123,9 +123,11 @@ fn spelled(outline: &Outline, instr: &Instr) -> String {
 
 /// Whether an instruction may change the value of an expression.
 fn kills(function: &Function, instr: &Instr, expression: &Instr) -> bool {
-    let is_changed = |var: Var| var == instr.dest || instr.head.clobbers() && function.role(var).is(Role::VISIBLE);
+    let is_changed =
+        |var: Var| var == instr.dest || function.may_change_all(instr) && function.role(var).is(Role::VISIBLE);
     let is_stored = |array: Var| {
-        instr.head.clobbers() || instr.head.op == Op::Store && function.array(instr).is_none_or(|own| own == array)
+        function.may_change_all(instr)
+            || instr.head.op == Op::Store && function.array(instr).is_none_or(|own| own == array)
     };
     function.reads(expression).any(is_changed) || function.array(expression).is_some_and(is_stored)
 }

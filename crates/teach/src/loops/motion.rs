@@ -20,8 +20,8 @@ fn invariants(site: &Site) -> Vec<usize> {
         let before = found.len();
         for &index in &site.indices {
             let instr = &function.code[index];
-            let is_steady = instr.head.effect() == Effect::Pure
-                || instr.head.op == Op::Load && function.array(instr).is_some_and(|array| site.keeps_elements(array));
+            let is_steady =
+                instr.head.effect() == Effect::Pure || instr.head.op == Op::Load && site.keeps_element(instr);
             let is_invariant = |&operand: &Operand| {
                 site.keeps(operand) || only_definition(site, operand).is_some_and(|at| found.contains(&at))
             };

@@ -33,8 +33,10 @@ impl<'a> Site<'a> {
         for &index in indices.iter().filter(|&&index| function.code[index].dest != Var::NONE) {
             assignments[function.code[index].dest.index()].push(index);
         }
-        let (live, clobbers) =
-            (live_variables(outline).solve(outline), indices.iter().any(|&index| function.code[index].head.clobbers()));
+        let (live, clobbers) = (
+            live_variables(outline).solve(outline),
+            indices.iter().any(|&index| function.may_change_all(&function.code[index])),
+        );
         Some(Site {
             outline,
             function,
@@ -71,10 +73,13 @@ impl<'a> Site<'a> {
         operand.var().is_none_or(|var| self.assignments(var).is_empty() && !self.is_exposed(var))
     }
 
-    pub fn keeps_elements(&self, array: Var) -> bool {
-        let may_store =
-            |instr: &Instr| instr.head.op == Op::Store && self.function.array(instr).is_none_or(|own| own == array);
-        !self.clobbers && !self.code().any(may_store)
+    /// Whether it stores to no element that a load may read.
+    pub fn keeps_element(&self, load: &Instr) -> bool {
+        let array = self.function.array(load);
+        let may_store = |instr: &Instr| {
+            instr.head.op == Op::Store && self.function.array(instr).zip(array).is_none_or(|(own, read)| own == read)
+        };
+        !self.clobbers && !load.head.observes() && !self.code().any(may_store)
     }
 
     /// The one instruction of the loop that can change a variable.

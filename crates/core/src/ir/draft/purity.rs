@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Draft, LISTED};
-use crate::ir::{Head, Math, Op, Operand, Role, Var, matches};
+use crate::ir::{FIELD_PREFIX, Head, Instr, Math, Op, Operand, Role, Var, matches};
 use crate::number::Value;
 use crate::{Message, say};
 
@@ -95,7 +95,33 @@ impl Draft<'_> {
             var
         }
         let (function, count) = (&self.function, self.frame.roles.len());
-        let (mut groups, mut known): (Vec<usize>, Vec<Var>) = ((0..count).collect(), Vec::new());
+        let indices = |instr: &Instr| function.operands(instr).len() - 1 - usize::from(instr.head.op == Op::Store);
+        let accesses = || function.code.iter().filter(|instr| matches!(instr.head.op, Op::Load | Op::Store));
+        let mut ranks = vec![0; count];
+        for instr in accesses() {
+            if let Some(base) = function.operands(instr)[0].var() {
+                ranks[base.index()] = ranks[base.index()].max(indices(instr));
+            }
+        }
+        // After the variables come the elements of each, since `m[i]` may be stored and loaded again.
+        let (mut groups, mut known): (Vec<usize>, Vec<Var>) = ((0..2 * count).collect(), Vec::new());
+        let mut link = |first: usize, second: usize| {
+            let [own, other] = [first, second].map(|member| root(&mut groups, member));
+            groups[own] = other;
+        };
+        for instr in accesses() {
+            let operands = function.operands(instr);
+            let Some(base) = operands[0].var() else { continue };
+            let element = instr.dest.some().or(operands[operands.len() - 1].var());
+            if self.frame.names.text(base.0).starts_with(FIELD_PREFIX) {
+                known.extend(operands[1].var());
+            }
+            if indices(instr) < ranks[base.index()] {
+                known.extend(element);
+            } else if let Some(element) = element {
+                link(element.index(), count + base.index());
+            }
+        }
         for instr in &function.code {
             let (op, operands) = (instr.head.op, function.operands(instr));
             let is_address_of = op == Op::Call && self.frame.symbols.text(instr.head.aux) == "addr";
@@ -108,12 +134,11 @@ impl Draft<'_> {
             }
             if is_address_of || matches!(op, Op::Copy | Op::Add | Op::Sub | Op::Select) {
                 for var in operands[usize::from(op == Op::Select)..].iter().filter_map(|operand| operand.var()) {
-                    let [own, other] = [dest, var].map(|var| root(&mut groups, var.index()));
-                    groups[own] = other;
+                    link(dest.index(), var.index());
                 }
             }
         }
-        let mut is_address = vec![false; count];
+        let mut is_address = vec![false; 2 * count];
         known.into_iter().for_each(|var| is_address[root(&mut groups, var.index())] = true);
         (0..count).map(|var| is_address[root(&mut groups, var)]).collect()
     }
@@ -138,9 +163,14 @@ impl Draft<'_> {
                     let sees_changes = self.owner(head).is_some_and(|owner| roles[owner].is(Role::ASSIGNED))
                         || objects_can_change && self.frame.symbols.text(head.aux).contains('.')
                         || self.function.reads(&instr).any(|var| is_address[var.index()]);
-                    if !sees_changes {
+                    if sees_changes {
+                        self.frame.readers.insert(head.aux);
+                    } else {
                         head.op = if head.op == Op::Call { Op::PureCall } else { Op::PureProperty };
                     }
+                }
+                Op::CallParams if self.is_declared_pure(self.frame.symbols.text(head.aux)) => {
+                    self.frame.readers.insert(head.aux);
                 }
                 Op::Neg if self.is_declared_impure("-") => head.aux |= Head::IMPURE,
                 op if (op.is_infix() || matches!(op, Op::Math(_))) && self.is_declared_impure(op.symbol()) => {
