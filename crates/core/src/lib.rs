@@ -18,6 +18,7 @@ pub mod parallel;
 mod print;
 pub mod rounding;
 pub mod say;
+pub mod sets;
 pub mod slopes;
 
 pub use ir::eval::Fault;

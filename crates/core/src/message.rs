@@ -109,7 +109,7 @@ macro_rules! settings {
 }
 
 settings! {
-    Algebra "--algebra"  Arith "--arith" ArrayFirst "--array-first" Arrays "--arrays" Batch "--batch" Dead "--dead"
+    Algebra "--algebra" Arith "--arith" ArrayFirst "--array-first" Arrays "--arrays" Batch "--batch" Dead "--dead"
     Define "--define" Encoding "--encoding" From "--from" Function "--function" Impure "--impure" Live "--live"
     Name "--name" NoOverlap "--no-overlap" Pure "--pure" Range "--range" Real "--real" Sparse "--sparse"
     Split "--split"

@@ -136,8 +136,7 @@ pub(super) fn search(tester: &mut Tester) -> Option<Difference> {
     for round in 0..ROUNDS {
         if round % DEPTH == 0 {
             tester.world.chosen.clear();
-            // These seeds give simple numbers.
-            tester.world.seed = Some(4 * round);
+            tester.world.seed_simply(round);
         }
         let mut hits = Vec::new();
         for probe in probes.iter().filter(|probe| !probe.gaps.is_empty()) {

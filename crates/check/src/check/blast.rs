@@ -24,9 +24,7 @@ enum Meaning {
 
 pub(super) struct Blaster<'a> {
     ty: Ty,
-    circuit: Circuit<'a>,
-    meanings: Vec<Meaning>,
-    numbers: FxHashMap<Meaning, usize>,
+    circuit: Circuit<'a, Meaning>,
     /// Those of the present case.
     words: FxHashMap<Term, Word>,
 }
@@ -44,8 +42,7 @@ fn stores(terms: &Terms, mut contents: Term) -> (Vec<&[Term]>, Term) {
 
 impl<'a> Blaster<'a> {
     pub fn new(ty: Ty, watch: &'a Options) -> Blaster<'a> {
-        let (meanings, numbers, words) = Default::default();
-        Blaster { ty, circuit: Circuit::new(watch), meanings, numbers, words }
+        Blaster { ty, circuit: Circuit::new(watch), words: FxHashMap::default() }
     }
 
     fn width(&self) -> usize {
@@ -53,11 +50,7 @@ impl<'a> Blaster<'a> {
     }
 
     fn unknown(&mut self, meaning: Meaning, arguments: &[Word]) -> Word {
-        let number = *self.numbers.entry(meaning).or_insert_with_key(|meaning| {
-            self.meanings.push(meaning.clone());
-            self.meanings.len() - 1
-        });
-        self.circuit.unknown(number, arguments, self.width())
+        self.circuit.unknown(meaning, arguments, self.width())
     }
 
     fn words_of(&self, terms: &[Term]) -> Vec<Word> {
@@ -148,9 +141,9 @@ impl<'a> Blaster<'a> {
     }
 
     /// The key of the unknown that a test would draw in the place of this one.
-    fn key(&self, point: &Point) -> Option<u64> {
+    fn key(&self, point: &Point<Meaning>) -> Option<u64> {
         let arguments: Vec<Value> = point.arguments.iter().copied().map(Value::Int).collect();
-        let unknown = match &self.meanings[point.function] {
+        let unknown = match &point.function {
             Meaning::Named(Name::Variable { name, calls }) => Unknown::Variable { name, calls: *calls },
             Meaning::Elements(Name::Array { name, calls }) => {
                 Unknown::Element { array: name, indices: &arguments[1..], calls: *calls }

@@ -91,8 +91,7 @@ pub(super) fn search(tester: &mut Tester) -> Option<Difference> {
             break;
         }
         tester.world.chosen.clear();
-        // These seeds give simple numbers.
-        tester.world.seed = Some(4 * round);
+        tester.world.seed_simply(round);
         tester.world.drawn.replace(Some(Default::default()));
         if let Some(found) = tester.trial() {
             return Some(found);

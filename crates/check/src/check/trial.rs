@@ -115,7 +115,7 @@ impl<'a> Tester<'a> {
         }
         self.patience = PATIENCE;
         let found = (0..PATIENT_TRIALS).find_map(|round| {
-            self.world.seed = Some(4 * round);
+            self.world.seed_simply(round);
             self.trial()
         });
         self.patience = 1;

@@ -4,12 +4,14 @@ mod gates;
 mod solver;
 mod words;
 
+use std::hash::Hash;
+
 use dagopt_core::{Options, Random, combine};
 use rustc_hash::FxHashMap;
 
 pub(crate) use gates::{Bit, Gates};
 use solver::{Solver, Verdict};
-pub(crate) use words::{Word, constant, value_of};
+pub(crate) use words::{Word, constant, sign, value_of};
 
 /// How many propagations the solver may make for one comparison of two programs.
 const PROPAGATIONS: u64 = 8_000_000;
@@ -22,16 +24,16 @@ const WISH_PROPAGATIONS: u64 = 200_000;
 const SMALL_WIDTHS: [usize; 3] = [4, 8, 16];
 
 /// The value of an unknown function at some arguments.
-pub(crate) struct Point {
-    pub function: usize,
+pub(crate) struct Point<F> {
+    pub function: F,
     pub arguments: Vec<i64>,
     pub value: i64,
 }
 
-pub(crate) enum Answer {
+pub(crate) enum Answer<F> {
     Never,
     /// The question holds where the unknowns have these values.
-    At(Vec<Point>),
+    At(Vec<Point<F>>),
     OutOfWork,
 }
 
@@ -40,10 +42,12 @@ struct Application {
     value: Word,
 }
 
-pub(crate) struct Circuit<'a> {
+/// An `F` names an unknown function. A plain unknown is one without arguments.
+pub(crate) struct Circuit<'a, F> {
     pub gates: Gates,
     solver: Solver<'a>,
-    /// For each unknown function. A plain unknown is one without arguments.
+    /// The unknown functions are numbered in the order in which they are met.
+    numbers: FxHashMap<F, usize>,
     applications: Vec<Vec<Application>>,
     /// The first word with each list of samples, by their hash.
     by_samples: FxHashMap<u64, Word>,
@@ -51,11 +55,12 @@ pub(crate) struct Circuit<'a> {
     random: Random,
 }
 
-impl<'a> Circuit<'a> {
-    pub fn new(watch: &'a Options) -> Circuit<'a> {
+impl<'a, F: Clone + Eq + Hash> Circuit<'a, F> {
+    pub fn new(watch: &'a Options) -> Circuit<'a, F> {
         Circuit {
             gates: Gates::new(),
             solver: Solver::new(watch),
+            numbers: FxHashMap::default(),
             applications: Vec::new(),
             by_samples: FxHashMap::default(),
             merging_left: ALL_MERGING_PROPAGATIONS,
@@ -63,11 +68,13 @@ impl<'a> Circuit<'a> {
         }
     }
 
-    /// The value of a function of which nothing is known, but that equal arguments give equal values. Callers number
-    /// their functions from zero.
-    pub fn unknown(&mut self, function: usize, arguments: &[Word], width: usize) -> Word {
-        self.applications.resize_with(self.applications.len().max(function + 1), Vec::new);
-        let earlier = &mut self.applications[function];
+    /// The value of a function of which nothing is known, but that equal arguments give equal values.
+    pub fn unknown(&mut self, function: F, arguments: &[Word], width: usize) -> Word {
+        let number = *self.numbers.entry(function).or_insert_with(|| {
+            self.applications.push(Vec::new());
+            self.applications.len() - 1
+        });
+        let earlier = &mut self.applications[number];
         if let Some(known) = earlier.iter().find(|known| known.arguments == arguments) {
             return known.value.clone();
         }
@@ -101,7 +108,7 @@ impl<'a> Circuit<'a> {
     }
 
     /// Whether a bit can be true. If so, the input grants each of the `wishes` in turn that it can.
-    pub fn ask(&mut self, question: Bit, wishes: &[Bit]) -> Answer {
+    pub fn ask(&mut self, question: Bit, wishes: &[Bit]) -> Answer<F> {
         let left = PROPAGATIONS.saturating_sub(self.solver.propagations());
         let mut model = match self.solver.solve(&self.gates, &[question], left) {
             Verdict::Unsatisfiable => return Answer::Never,
@@ -121,11 +128,12 @@ impl<'a> Circuit<'a> {
             let bits: Word = word.iter().map(|&bit| Bit::from(bit.is_true_in(&model))).collect();
             value_of(&bits).expect("they are constants")
         };
-        let mut points = Vec::new();
-        for (function, applications) in self.applications.iter().enumerate() {
+        let (mut points, mut functions) = (Vec::new(), Vec::from_iter(&self.numbers));
+        functions.sort_unstable_by_key(|&(_, &number)| number);
+        for ((function, _), applications) in functions.into_iter().zip(&self.applications) {
             for Application { arguments, value } in applications {
                 points.push(Point {
-                    function,
+                    function: function.clone(),
                     arguments: arguments.iter().map(number).collect(),
                     value: number(value),
                 });

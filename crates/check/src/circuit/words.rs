@@ -21,7 +21,7 @@ pub(crate) fn value_of(word: &[Bit]) -> Option<i64> {
     Some(word.iter().rfold(-i64::from(sign(word) == Bit::TRUE), |value, &bit| value << 1 | i64::from(bit == Bit::TRUE)))
 }
 
-fn sign(word: &[Bit]) -> Bit {
+pub(crate) fn sign(word: &[Bit]) -> Bit {
     word[word.len() - 1]
 }
 

@@ -3,7 +3,7 @@
 use dagopt_core::{Head, Math, Op, Relation};
 
 use super::run::Datum;
-use crate::circuit::{Bit, Gates, constant};
+use crate::circuit::{Bit, Gates, constant, sign};
 
 /// Whether a word lies outside a range that may wrap. Equal ends make the empty one.
 pub(super) fn is_outside(gates: &mut Gates, word: &[Bit], range: [i64; 2]) -> Bit {
@@ -33,7 +33,6 @@ pub(super) fn is_poison(
     has: &dyn Fn(&str) -> bool,
 ) -> Option<Bit> {
     let (a, b, mut causes) = (operands[0], operands[operands.len() - 1], Vec::new());
-    let sign = |word: &[Bit]| word[word.len() - 1];
     if matches!(head.op, Op::Shl | Op::Shr | Op::UnsignedShr) {
         causes.push(gates.holds(Relation::UnsignedGe, b, &constant(b.len() as i64, b.len())));
     }

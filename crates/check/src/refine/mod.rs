@@ -240,7 +240,7 @@ impl<'a> Refinement<'a> {
         let wishes = [!sources.has_poison(), other_value];
         let question = sources.circuit.gates.or(other_value, faults.poison_or_undefined);
         let is_proved = match sources.circuit.ask(question, &wishes) {
-            Answer::At(points) => return Ok(Solution::Found(sources.input(points))),
+            Answer::At(points) => return Ok(Solution::Found(Input::at(points))),
             Answer::Never => true,
             Answer::OutOfWork => false,
         };

@@ -31,6 +31,12 @@ pub(super) struct Input {
 }
 
 impl Input {
+    /// The one that the solver has found.
+    pub fn at(points: Vec<Point<Source>>) -> Input {
+        let chosen = points.into_iter().map(|point| ((point.function, point.arguments), point.value));
+        Input { chosen: chosen.collect(), ..Input::default() }
+    }
+
     fn value(&self, source: &Source, arguments: &[i64], width: usize) -> i64 {
         if let Some(&chosen) = self.chosen.get(&(source.clone(), arguments.to_vec())) {
             return chosen;
@@ -44,19 +50,16 @@ impl Input {
 }
 
 pub(super) struct Sources<'a> {
-    pub circuit: Circuit<'a>,
+    pub circuit: Circuit<'a, Source>,
     /// `None` if the solver is to find one.
     input: Option<Input>,
-    /// The unknown functions of the circuit.
-    functions: Vec<Source>,
-    numbers: FxHashMap<Source, usize>,
+
     poisons: Vec<Bit>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(input: Option<Input>, watch: &'a Options) -> Sources<'a> {
-        let (functions, numbers, poisons) = Default::default();
-        Sources { circuit: Circuit::new(watch), input, functions, numbers, poisons }
+        Sources { circuit: Circuit::new(watch), input, poisons: Vec::new() }
     }
 
     pub fn word(&mut self, source: Source, arguments: &[Word], width: usize) -> Word {
@@ -64,11 +67,7 @@ impl<'a> Sources<'a> {
             let arguments: Vec<i64> = arguments.iter().filter_map(|word| value_of(word)).collect();
             return constant(input.value(&source, &arguments, width), width);
         }
-        let number = *self.numbers.entry(source).or_insert_with_key(|source| {
-            self.functions.push(source.clone());
-            self.functions.len() - 1
-        });
-        self.circuit.unknown(number, arguments, width)
+        self.circuit.unknown(source, arguments, width)
     }
 
     /// Whatever a caller passes or has stored may be poison.
@@ -84,12 +83,5 @@ impl<'a> Sources<'a> {
 
     pub fn has_poison(&mut self) -> Bit {
         self.circuit.gates.any(&self.poisons)
-    }
-
-    /// The input that the solver has found.
-    pub fn input(&self, points: Vec<Point>) -> Input {
-        let chosen =
-            points.into_iter().map(|point| ((self.functions[point.function].clone(), point.arguments), point.value));
-        Input { chosen: chosen.collect(), ..Input::default() }
     }
 }

@@ -308,22 +308,24 @@ impl<'a> Machine<'a> {
 
     /// A pure function depends on its arguments, and on what has changed in the memory that they lead to.
     fn pure_call(&mut self, name: &str, mut arguments: Vec<Ball>) -> Result<Ball, Stop> {
-        let mut variant = name.to_owned();
         let reads_memory = self.world.reads_memory(name);
         self.cells_offered += if reads_memory { self.cells.len() } else { 0 };
-        if self.cells_offered > MOST_CELLS_OFFERED {
+        let is_given_up = self.cells_offered > MOST_CELLS_OFFERED;
+        if is_given_up {
             self.certainty = Certainty::Lost;
-        } else if reads_memory {
-            let owner = name.split_once('.').map(|(owner, _)| owner);
-            let leads_anywhere =
-                owner.is_some() || arguments.iter().any(|argument| self.world.locate(&argument.centre).is_some());
-            if leads_anywhere && self.calls > 0 {
-                variant += &format!(" {}", self.calls);
-            }
-            for (place, value) in self.changed_within_reach(owner, &arguments) {
-                variant += &format!(" {place}");
-                arguments.push(value);
-            }
+        }
+        if is_given_up || !reads_memory {
+            return self.unknown_function(name, &arguments);
+        }
+        let (mut variant, owner) = (name.to_owned(), name.split_once('.').map(|(owner, _)| owner));
+        let leads_anywhere =
+            owner.is_some() || arguments.iter().any(|argument| self.world.locate(&argument.centre).is_some());
+        if leads_anywhere && self.calls > 0 {
+            variant += &format!(" {}", self.calls);
+        }
+        for (place, value) in self.changed_within_reach(owner, &arguments) {
+            variant += &format!(" {place}");
+            arguments.push(value);
         }
         self.unknown_function(&variant, &arguments)
     }

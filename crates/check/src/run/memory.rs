@@ -52,7 +52,6 @@ impl Machine<'_> {
     pub(super) fn changed_within_reach(&self, owner: Option<&str>, pointers: &[Ball]) -> Vec<(String, Ball)> {
         let objects = pointers.iter().filter_map(|pointer| Some(self.world.locate(&pointer.centre)?.0.name));
         let names: BTreeSet<&str> = objects.chain(owner).collect();
-
         let variables = names.iter().filter_map(|&name| {
             Some((name.to_owned(), self.current(name)?.clone(), self.world.initial(name, self.calls)))
         });

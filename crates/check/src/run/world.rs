@@ -93,7 +93,6 @@ impl World {
                     objects.intern(name);
                 }
             }
-
             for &symbol in &other.frame.readers {
                 readers.intern(other.symbol(symbol));
             }
@@ -233,6 +232,11 @@ impl World {
             return Some(self.pointer_to_element(name, index.unwrap_or(0)));
         }
         self.draw(unknown)
+    }
+
+    /// Begins a test with a seed that gives simple numbers, another for each round.
+    pub fn seed_simply(&mut self, round: u64) {
+        self.seed = Some(4 * round);
     }
 
     /// Whether the unknowns are small numbers that a person might try.

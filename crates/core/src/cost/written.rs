@@ -15,8 +15,7 @@ const PRODUCT_IN_LOOP: u64 = 2;
 
 /// How many loops each block lies in. Those with one header are one loop.
 fn depths(graph: &FlowGraph) -> Vec<u32> {
-    let successors: Vec<Vec<usize>> =
-        graph.blocks.iter().map(|block| block.successors.iter().map(|&next| next as usize).collect()).collect();
+    let successors = graph.successor_lists();
     let loops = find_loops(&successors).1;
     let members: BTreeSet<[usize; 2]> =
         loops.iter().flat_map(|natural| natural.blocks.iter().map(|&block| [block, natural.header])).collect();

@@ -79,6 +79,11 @@ impl FlowGraph {
         graph
     }
 
+    /// The graph in the form that [`find_loops`] takes.
+    pub fn successor_lists(&self) -> Vec<Vec<usize>> {
+        self.blocks.iter().map(|block| block.successors.iter().map(|&next| next as usize).collect()).collect()
+    }
+
     fn close(&mut self, start: &mut usize, end: usize) {
         if *start < end {
             self.blocks.push(BasicBlock { code: *start..end, ..BasicBlock::default() });

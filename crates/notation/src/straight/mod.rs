@@ -31,7 +31,6 @@ pub struct Manner {
     pub arith: Arith,
     /// The names of the parameters.
     pub names: Vec<String>,
-
     /// Whether a float operation with flags is an unknown function, which only the same operation and flags equal.
     pub hides_loose_floats: bool,
 }

@@ -234,13 +234,14 @@ impl Parser<'_> {
                 self.doubts.add(Doubt::FloorDivision, Span::new(at, at + rest.len()));
             }
         }
-        for mark in ["//", "#"].into_iter().filter(|_| self.numbering.has_begun()) {
-            let remarks = lines_with(text, mark).filter(|(code, ..)| !code.trim().is_empty());
-            if let Some(span) =
-                self.column_in_remark(remarks.map(|(_, at, rest)| Span::new(at + mark.len(), at + rest.len())))
-            {
-                self.doubts.add(Doubt::ColumnInRemark, span);
-            }
+        let remarks = ["//", "#"].into_iter().flat_map(|mark| {
+            let after_code = lines_with(text, mark).filter(|(code, ..)| !code.trim().is_empty());
+            after_code.map(move |(_, at, rest)| Span::new(at + mark.len(), at + rest.len()))
+        });
+        if self.numbering.has_begun()
+            && let Some(span) = self.column_in_remark(remarks)
+        {
+            self.doubts.add(Doubt::ColumnInRemark, span);
         }
         for (before, at, line) in lines_with(text, "#") {
             let word = line[1..].split(|c: char| !c.is_alphanumeric()).next();

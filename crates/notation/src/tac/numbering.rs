@@ -126,22 +126,20 @@ impl Numbering {
         let written: Vec<usize> = (0..self.statements.len()).collect();
         let mut sorted = written.clone();
         sorted.sort_by_key(|&index| self.statements[index].number);
-
         for pair in sorted.windows(2) {
             let (first, second) = (&self.statements[pair[0]], &self.statements[pair[1]]);
-
             if first.number == second.number && (self.in_columns || self.targets.contains_key(&first.number)) {
                 let fault = Diagnostic::at(second.span, say::number_twice(first.number));
                 return Err(fault.with_help(say::number_each_statement()).into());
             }
         }
-        if self.in_columns
-            && let Some(span) = self.between_columns()
-        {
-            return Err(Diagnostic::at(span, say::between_columns()).with_help(say::label_after_number()).into());
-        }
         if self.in_columns {
-            return Ok(sorted);
+            return match self.between_columns() {
+                Some(span) => {
+                    Err(Diagnostic::at(span, say::between_columns()).with_help(say::label_after_number()).into())
+                }
+                None => Ok(sorted),
+            };
         }
         let number = |place: usize| self.statements[sorted[place]].number as usize;
         if sorted != written && (1..sorted.len()).all(|place| number(place) == number(0) + place) {

@@ -35,8 +35,7 @@ impl Nest {
         if !graph.blocks.iter().enumerate().any(jumps_back) {
             return Nest { dominators: Vec::new(), loops: Vec::new() };
         }
-        let successors = graph.blocks.iter().map(|block| block.successors.iter().map(|&next| next as usize).collect());
-        let (dominators, mut natural) = find_loops(&successors.collect::<Vec<_>>());
+        let (dominators, mut natural) = find_loops(&graph.successor_lists());
         natural.sort_by_key(|natural| natural.header);
         let (mut loops, mut budget) = (Vec::new(), Budget::new(function));
         for same in natural.chunk_by(|a, b| a.header == b.header) {

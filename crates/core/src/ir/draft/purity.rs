@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{Draft, LISTED};
 use crate::ir::{FIELD_PREFIX, Head, Instr, Math, Op, Operand, Role, Var, matches};
 use crate::number::Value;
+use crate::sets::Sets;
 use crate::{Message, say};
 
 /// The operators, beside the functions, that algebra may bring into code that lacks them.
@@ -87,13 +88,6 @@ impl Draft<'_> {
 
     /// For each variable, whether it may hold an address: copies and sums link it to an array, a pointer or a `&x`.
     fn addresses(&self) -> Vec<bool> {
-        fn root(groups: &mut [usize], mut var: usize) -> usize {
-            while groups[var] != var {
-                groups[var] = groups[groups[var]];
-                var = groups[var];
-            }
-            var
-        }
         let (function, count) = (&self.function, self.frame.roles.len());
         let indices = |instr: &Instr| function.operands(instr).len() - 1 - usize::from(instr.head.op == Op::Store);
         let accesses = || function.code.iter().filter(|instr| matches!(instr.head.op, Op::Load | Op::Store));
@@ -104,11 +98,7 @@ impl Draft<'_> {
             }
         }
         // After the variables come the elements of each, since `m[i]` may be stored and loaded again.
-        let (mut groups, mut known): (Vec<usize>, Vec<Var>) = ((0..2 * count).collect(), Vec::new());
-        let mut link = |first: usize, second: usize| {
-            let [own, other] = [first, second].map(|member| root(&mut groups, member));
-            groups[own] = other;
-        };
+        let (mut groups, mut known) = (Sets::new(2 * count), Vec::<Var>::new());
         for instr in accesses() {
             let operands = function.operands(instr);
             let Some(base) = operands[0].var() else { continue };
@@ -119,7 +109,7 @@ impl Draft<'_> {
             if indices(instr) < ranks[base.index()] {
                 known.extend(element);
             } else if let Some(element) = element {
-                link(element.index(), count + base.index());
+                groups.join(element.0, count as u32 + base.0);
             }
         }
         for instr in &function.code {
@@ -134,13 +124,13 @@ impl Draft<'_> {
             }
             if is_address_of || matches!(op, Op::Copy | Op::Add | Op::Sub | Op::Select) {
                 for var in operands[usize::from(op == Op::Select)..].iter().filter_map(|operand| operand.var()) {
-                    link(dest.index(), var.index());
+                    groups.join(dest.0, var.0);
                 }
             }
         }
         let mut is_address = vec![false; 2 * count];
-        known.into_iter().for_each(|var| is_address[root(&mut groups, var.index())] = true);
-        (0..count).map(|var| is_address[root(&mut groups, var)]).collect()
+        known.into_iter().for_each(|var| is_address[groups.find(var.0) as usize] = true);
+        (0..count as u32).map(|var| is_address[groups.find(var) as usize]).collect()
     }
 
     pub(super) fn apply_purity(&mut self) {

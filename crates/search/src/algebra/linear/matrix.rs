@@ -2,8 +2,9 @@
 
 use std::ops::{Index, IndexMut};
 
+use dagopt_core::sets::Sets;
+
 use crate::algebra::parts::circuit::{Circuit, Kind, Wire};
-use crate::algebra::parts::sets::Sets;
 
 #[derive(Clone)]
 pub(crate) struct Matrix {

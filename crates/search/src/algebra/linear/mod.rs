@@ -8,10 +8,10 @@ pub(crate) mod matrix;
 pub(crate) mod walk;
 
 use dagopt_core::Random;
+use dagopt_core::sets::Sets;
 use rustc_hash::FxHashMap;
 
 use super::parts::circuit::{Circuit, Gate, Kind, Law, Wire, Wiring};
-use super::parts::sets::Sets;
 
 pub(crate) struct Map {
     pub circuit: Circuit,

@@ -6,7 +6,6 @@ pub(crate) mod circuit;
 mod partition;
 mod price;
 mod scopes;
-pub(crate) mod sets;
 pub(crate) mod signs;
 
 use std::sync::OnceLock;

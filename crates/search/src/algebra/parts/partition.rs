@@ -2,13 +2,13 @@
 
 use std::sync::OnceLock;
 
+use dagopt_core::sets::Sets;
 use dagopt_core::{Class, CostModel, Flags, Head, Math, Op, Rational, Ty};
 use rustc_hash::FxHashMap;
 
 use super::Part;
 use super::circuit::{Circuit, Kind, Law, Wire};
 use super::scopes::scopes;
-use super::sets::Sets;
 use crate::dag::{Block, Dag, NodeId, NodeMap};
 
 /// A part ends once it has this many outputs and bracketed sums, which keeps the work on a huge block within the

@@ -1,6 +1,6 @@
 //! Disjoint sets, each known by its least member.
 
-pub(crate) struct Sets(Vec<u32>);
+pub struct Sets(Vec<u32>);
 
 impl Sets {
     pub fn new(members: usize) -> Sets {
