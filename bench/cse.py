@@ -25,7 +25,7 @@ def operations(result: Any) -> int:
 
 
 def timed(cse: Callable[[Any], Any], formulas: list[Expression]) -> tuple[float, int]:
-    """The least time of a few runs, each with SymPy's cache empty; a slow one runs once."""
+    """The median time of a few runs, each with SymPy's cache empty; a slow one runs once."""
     times: list[float] = []
     while len(times) < 3 and sum(times) < 2:
         clear_cache()
@@ -33,7 +33,7 @@ def timed(cse: Callable[[Any], Any], formulas: list[Expression]) -> tuple[float,
         start = time.perf_counter()
         result = cse(formulas)
         times.append(time.perf_counter() - start)
-    return min(times), operations(result)
+    return statistics.median(times), operations(result)
 
 
 def rows() -> Iterator[list[object]]:

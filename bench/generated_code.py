@@ -128,7 +128,7 @@ def compare(path: Path) -> tuple[list[float], list[float]]:
     calls = 1 + int(ROUND_SECONDS / codes[0].time(points[0], 100))
     # The three take turns, so that a busy moment hits all alike.
     rounds = [[code.time(points[0], calls) for code in codes] for _ in range(ROUNDS)]
-    return [min(times) for times in zip(*rounds, strict=True)], errors
+    return [statistics.median(times) for times in zip(*rounds, strict=True)], errors
 
 
 def rows() -> Iterator[list[object]]:

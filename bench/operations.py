@@ -1,6 +1,7 @@
 """operations.py [SET...]: operations and seconds of dagopt and its peers on generated formulas, as a table and a plot.
 
-Every operator and call counts as one operation; negations and copies do not. dagopt may use every law, as the peers do.
+Every operator and call counts as one operation; negations and copies do not. dagopt runs with its
+defaults, and once with `--algebra exact`, since the peers too may regroup without regard to accuracy.
 All the sets take about 6 minutes.
 """
 
@@ -53,9 +54,9 @@ def dagopt(code: str, *flags: str) -> tuple[str, int]:
     return done.stdout, int(re.findall(r"operations +\d+ +(\d+)", done.stderr)[0])
 
 
-def with_dagopt(formulas: FormulaSet, level: str) -> Result:
+def with_dagopt(formulas: FormulaSet, *flags: str) -> Result:
     code, start = formulas.path.read_text(), time.perf_counter()
-    optimized, operations = dagopt(code, level, "--algebra", "exact")
+    optimized, operations = dagopt(code, *flags)
     seconds = time.perf_counter() - start
     with tempfile.NamedTemporaryFile("w", suffix=".tac") as file:
         file.write(optimized)
@@ -132,6 +133,7 @@ def with_form(formulas: FormulaSet, level: int) -> Result:
 OURS: dict[str, Callable[[FormulaSet], Result]] = {
     "-O2": lambda formulas: with_dagopt(formulas, "-O2"),
     "-O3": lambda formulas: with_dagopt(formulas, "-O3"),
+    "-O3 exact": lambda formulas: with_dagopt(formulas, "-O3", "--algebra", "exact"),
 }
 FORM: dict[str, Callable[[FormulaSet], Result]] = {
     "FORM O2": lambda formulas: with_form(formulas, 2),
@@ -155,7 +157,7 @@ def plot(table: list[dict[str, Result]]) -> None:
     """Small marks are single sets, and large ones the geometric means over the sets that every tool ran."""
     plt.rcParams.update({"svg.hashsalt": "dagopt", "svg.fonttype": "none"})
     figure, axes = plt.subplots(figsize=(7.5, 4.5), layout="constrained")
-    for tool, marker in zip(TOOLS, "o*s^vDP<>", strict=True):
+    for tool, marker in zip(TOOLS, "o*Xs^vDP<>", strict=True):
         points = [
             (results[tool][1], results[tool][0] / best_peer(results)) for results in table if len(results) == len(TOOLS)
         ]
@@ -187,7 +189,8 @@ def main() -> None:
     print_table(["set", "as written", *TOOLS], rows())
     for level in OURS:
         ratios = [results[level][0] / best_peer(results) for results in table]
-        print(f"{level} over the best peer: geometric mean {geometric_mean(ratios):.2f}, worst {max(ratios):.2f}")
+        losses = sum(ratio > 1 for ratio in ratios)
+        print(f"{level} over the best peer: mean {geometric_mean(ratios):.2f}, worst {max(ratios):.2f}, {losses} lost")
     if not sys.argv[1:]:
         plot(table)
 

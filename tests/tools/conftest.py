@@ -5,6 +5,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from browser import chromium, watched_page
+from playground import INDEX, SITE, settled
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -23,3 +25,27 @@ class Command:
 @pytest.fixture(scope="session")
 def dagopt():
     return Command()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+def playground(browser, **settings):
+    assert SITE.exists(), "build the site first: npm --prefix web run build"
+    permissions = ["clipboard-read", "clipboard-write"]
+    with watched_page(browser, SITE.as_uri(), locale="en", permissions=permissions, **settings) as page:
+        page.goto(INDEX)
+        yield settled(page)
+
+
+@pytest.fixture
+def page(browser):
+    yield from playground(browser)
+
+
+@pytest.fixture
+def phone(browser):
+    yield from playground(browser, viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)

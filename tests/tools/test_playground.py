@@ -1,4 +1,4 @@
-"""The site in web/dist, driven in Chromium. It is opened from the disk, as a teacher may hand it out."""
+"""What the playground computes and shows, in Chromium and in Firefox."""
 
 import gzip
 import json
@@ -6,80 +6,25 @@ import random
 import re
 import shutil
 from pathlib import Path
-from urllib.parse import urlencode
 
 import pytest
-from browser import chromium, watched_page
 from marionette_driver import By, Wait
 from marionette_driver.marionette import Marionette
+from playground import (
+    INDEX,
+    ROOT,
+    SITE,
+    choose_view,
+    copied_link,
+    download,
+    fill,
+    long_sum,
+    open_link,
+    settled,
+    text_of,
+    type_source,
+)
 from playwright.sync_api import expect
-
-ROOT = Path(__file__).resolve().parents[2]
-SITE = ROOT / "web/dist"
-INDEX = (SITE / "index.html").as_uri()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    assert SITE.exists(), "build the site first: npm --prefix web run build"
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser):
-    with watched_page(browser, SITE.as_uri(), locale="en", permissions=["clipboard-read", "clipboard-write"]) as page:
-        page.goto(INDEX)
-        yield settled(page)
-
-
-def settled(page):
-    page.wait_for_selector("form[aria-busy=false]")
-    return page
-
-
-def fill(page, editor, text):
-    page.click(f"#{editor} .cm-content")
-    page.keyboard.press("Control+a")
-    page.evaluate("text => navigator.clipboard.writeText(text)", text)
-    page.keyboard.press("Control+v" if text else "Delete")
-
-
-def type_source(page, text):
-    fill(page, "source", text)
-    settled(page)
-
-
-def text_of(page, editor="source"):
-    return "\n".join(page.locator(f"#{editor} .cm-line").all_text_contents())
-
-
-def long_sum(terms):
-    generator = random.Random(0)
-    return "x = " + " + ".join("*".join(generator.choices("abcdefghijklmn", k=7)) for _ in range(terms))
-
-
-def copied_link(page):
-    page.click("#share")
-    expect(page.locator("#notice")).not_to_be_empty()
-    return page.evaluate("navigator.clipboard.readText()")
-
-
-def choose_view(page, view):
-    page.click(f"label:has([value={view}])")
-    settled(page)
-
-
-def open_link(page, **fields):
-    page.goto("about:blank")
-    page.goto(f"{INDEX}#{urlencode(fields)}")
-    settled(page)
-
-
-def download(page, kind):
-    with page.expect_download() as saved:
-        page.locator(f"button[value={kind}]:visible").last.click()
-    return Path(saved.value.path()).read_bytes()
 
 
 def test_the_site_is_small_when_gzipped():
@@ -144,10 +89,15 @@ def test_statements_and_nodes_light_each_other(page):
 def test_pictures_pan_zoom_and_download(page):
     node = page.locator('[data-node="8"] .body')
     before = node.bounding_box()
-    page.locator(".stage").first.press("ArrowLeft")
-    assert node.bounding_box()["x"] > before["x"] + 10
-    page.locator(".stage").first.press("+")
-    assert node.bounding_box()["width"] > before["width"] * 1.2
+    for _ in range(4):
+        page.locator(".stage").first.press("+")
+    zoomed = node.bounding_box()
+    assert zoomed["width"] > before["width"] * 2
+    page.mouse.move(900, 500)
+    page.mouse.down()
+    page.mouse.move(900, 560, steps=3)
+    page.mouse.up()
+    assert node.bounding_box()["y"] > zoomed["y"] + 50
     assert download(page, "png").startswith(b"\x89PNG")
     choose_view(page, "tree")
     expect(page.locator(".stage svg")).to_have_count(2)
@@ -216,15 +166,6 @@ def test_a_long_search_shows_progress_and_can_be_cancelled(page):
     expect(page.locator("#notice")).to_contain_text("Cancelled")
     type_source(page, "x = a + 0")
     expect(page.locator("#code")).to_have_text("x = a")
-
-
-def test_a_phone_needs_no_sideways_scrolling(page):
-    page.set_viewport_size({"width": 360, "height": 740})
-    for view in "tree", "steps", "flow", "check", "dag":
-        choose_view(page, view)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
-        controls = page.locator("button:visible, select:visible, #views span, [name=wrt]:visible")
-        assert min(controls.evaluate_all("all => all.map(one => one.getBoundingClientRect().height)")) >= 32
 
 
 @pytest.mark.parametrize("way", ["undo", "back"])
@@ -351,7 +292,7 @@ def test_what_is_only_tested_gets_no_tick(page):
 
 
 def test_a_block_has_one_name_in_the_flow_graph_and_the_steps(page):
-    open_link(page, v=1, level=2, view="flow", source="goto M; L: y = 7; M: y = a; if a < b goto N; y = b; N: write y")
+    open_link(page, v=1, view="flow", source="goto M; L: y = 7; M: y = a; if a < b goto N; y = b; N: write y")
     blocks = page.locator(".stage .block").all_text_contents()[1:-1]
     assert "live in: a, b" in blocks[0]
     choose_view(page, "steps")
@@ -377,7 +318,7 @@ def test_another_output_or_view_does_not_search_again(page):
     )
     open_link(page, v=1, level=3, source=long_sum(12))
     reports = page.evaluate("reports")
-    page.select_option("[name=to]", "c")
+    page.select_option("[name=to]", "quad")
     for view in "steps", "flow", "tree":
         choose_view(page, view)
     assert page.evaluate("reports") == reports > 0

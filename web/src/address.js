@@ -1,4 +1,4 @@
-// Keeps the state in the address, in the browser's history and across a reload.
+// Keeps the state in the browser's entries of history, and so in the address and across a reload.
 
 import { toFragment } from "./link.js";
 
@@ -6,53 +6,81 @@ import { toFragment } from "./link.js";
 const DELAY = 400;
 const STORED = "dagopt";
 
+/**
+ * What an entry holds. It has the state itself, since that may be too long for a link.
+ * @typedef {{id: string, state?: State, isLost?: boolean}} Entry
+ */
+
+/** The last state of each entry, by its id. An entry can be written only while the browser is at it. @type {Map<string, State>} */
+const latest = new Map();
+/** The entries that lag behind their last state. A page that goes leaves them in the session's storage. @type {Map<string, Entry>} */
+const lagging = new Map();
+let id = "";
 let timer = 0;
-/** Counts the changes, so that a link that took long to compress cannot replace a newer one. */
-let changes = 0;
 
-/** The entry of the history holds the state itself too, since that may be too long for a link. @param {State} state */
-async function write(state) {
-  const change = changes;
-  const fragment = await toFragment(state);
-  if (change === changes) history.replaceState(state, "", fragment ?? location.href.split("#")[0]);
+try {
+  for (const entry of JSON.parse(sessionStorage.getItem(STORED) ?? "[]")) lagging.set(entry.id, entry);
+} catch {
+  // Storage is forbidden. The entries have all but the last moment.
 }
 
-export function forgetPending() {
-  changes += 1;
-  clearTimeout(timer);
+/** @param {Entry} entry @param {string} fragment */
+function write(entry, fragment) {
+  const address = location.href.split("#")[0] + fragment;
+  try {
+    history.replaceState(entry, "", address);
+  } catch {
+    // The state is too large. An older one must not pass for it.
+    history.replaceState({ id: entry.id, isLost: true }, "", address);
+  }
 }
 
-/** @param {State} state */
+async function catchUp() {
+  const entry = lagging.get(id);
+  if (!entry?.state) return;
+  const fragment = await toFragment(entry.state);
+  // The state or the entry may have changed while the link was being compressed.
+  if (lagging.get(id) !== entry) return;
+  write(entry, fragment ?? "");
+  lagging.delete(id);
+}
+
+/** Makes a state that of the present entry. @param {State} state */
 export function remember(state) {
-  forgetPending();
-  timer = window.setTimeout(() => write(state), DELAY);
+  latest.set(id, state);
+  lagging.set(id, { id, state });
+  clearTimeout(timer);
+  timer = window.setTimeout(catchUp, DELAY);
 }
 
-/** Lets the Back button return to this state. @param {State} state */
-export function leave(state) {
-  forgetPending();
-  history.replaceState(state, "");
+/** Leaves the address as it came until the next change, so that a faulty link can be mended. */
+export function keepAddress() {
+  lagging.delete(id);
+}
+
+/** Begins a new entry, so that Back returns to the present state. @param {State} state that of the new entry */
+export function beginEntry(state) {
   history.pushState(null, "");
+  id = String(Math.random());
+  write({ id, state }, "");
 }
 
-/** The address lags behind the typing, so a page that goes stores its state at once. @param {State} state */
-export function store(state) {
-  try {
-    sessionStorage.setItem(STORED, JSON.stringify({ address: location.href, state }));
-  } catch {
-    // Storage is full or forbidden. The history has all but the last moment.
-  }
+/** What is known of the entry at which the browser has arrived. A new one has no state. @returns {Entry} */
+export function arrive() {
+  if (!history.state?.id) history.replaceState({ id: String(Math.random()) }, "");
+  id = history.state.id;
+  if (latest.has(id)) return { id, state: latest.get(id) };
+  // A text that was too large for the storage may still be in the entry, without its last changes.
+  return { ...history.state, ...lagging.get(id) };
 }
 
-/** The state with which this entry of the history was left, if any. @returns {State | undefined} */
-export function recall() {
-  const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  if (entry?.type === "navigate") return undefined;
-  try {
-    const { address, state } = JSON.parse(sessionStorage.getItem(STORED) ?? "{}");
-    if (address === location.href) return state;
-  } catch {
-    // Storage is forbidden.
+addEventListener("pagehide", () => {
+  const entries = [...lagging.values()];
+  for (const kept of [entries, entries.map((entry) => ({ id: entry.id, isLost: true }))]) {
+    try {
+      return sessionStorage.setItem(STORED, JSON.stringify(kept));
+    } catch {
+      // Storage is full, and may still have room to say so.
+    }
   }
-  return history.state ?? undefined;
-}
+});

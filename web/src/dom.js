@@ -14,7 +14,8 @@ export function element(tag, properties, ...children) {
 
 /** Offers a file to save. @param {BlobPart} content @param {string} name */
 export function save(content, name) {
-  const href = URL.createObjectURL(new Blob([content]));
+  // With a type of text, a browser would add `.txt` to a name that has no extension.
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -1,14 +1,12 @@
-// A CodeMirror editor, in which faults are underlined and statements lit.
+// A CodeMirror editor, in which faults are underlined and statements lit. It has no history of its own.
 
-import { defaultKeymap, history, historyKeymap, invertedEffects, isolateHistory } from "@codemirror/commands";
-import { Annotation, StateEffect, StateField, Transaction } from "@codemirror/state";
+import { defaultKeymap } from "@codemirror/commands";
+import { Annotation, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
 
 /** A mark in the text: of a fault, a warning or a statement. @typedef {{key: string, from: number, to: number, kind: string}} Mark */
 /** @type {import("@codemirror/state").StateEffectType<import("@codemirror/view").DecorationSet>} */
 const decorate = StateEffect.define();
-/** What else a replacement of the text changed, so that undoing it restores that too. @type {import("@codemirror/state").StateEffectType<State[]>} */
-const replace = StateEffect.define();
 /** Marks a change that the page made, and so need not hear of. @type {import("@codemirror/state").AnnotationType<boolean>} */
 const isOwn = Annotation.define();
 
@@ -31,7 +29,18 @@ function indices(text) {
   return indices;
 }
 
+/** The one change that turns a text into another, without what they share at either end. @param {string} old @param {string} text */
+function difference(old, text) {
+  const shorter = Math.min(old.length, text.length);
+  let from = 0;
+  while (from < shorter && old[from] === text[from]) from += 1;
+  let shared = 0;
+  while (from + shared < shorter && old[old.length - 1 - shared] === text[text.length - 1 - shared]) shared += 1;
+  return { from, to: old.length - shared, insert: text.slice(from, text.length - shared) };
+}
+
 export class Editor {
+  #text = "";
   /** @type {Mark[]} */
   #marks = [];
   #lit = "";
@@ -40,47 +49,46 @@ export class Editor {
 
   /**
    * @param {HTMLElement} frame
-   * @param {(text: string, isAnother: boolean, restored: State | undefined) => void} onEdit hears whether the text is
-   *   now another program, and of the state that undoing or redoing a replacement brings back
+   * @param {(edit: {text: string, replacesAll: boolean, typing: Typing | undefined}) => void} onEdit
    * @param {(key: string | undefined) => void} onPoint gets the statement pointed at
    */
   constructor(frame, onEdit, onPoint = () => {}) {
     const point = (/** @type {number | null} */ at) => onPoint(this.#marks.find(({ from, to, kind }) => kind === "statement" && at !== null && from <= at && at <= to)?.key);
     const listener = EditorView.updateListener.of(({ transactions, docChanged, selectionSet, state, startState, changes }) => {
-      const restored = transactions.flatMap((change) => change.effects).findLast((effect) => effect.is(replace))?.value[1];
+      const isEvent = (/** @type {string} */ name) => transactions.some((change) => change.isUserEvent(name));
       if (docChanged) this.#marks = [];
       if (transactions.some((change) => change.annotation(isOwn))) return;
-      if (docChanged || restored) {
+      if (docChanged) {
         let removed = 0;
         changes.iterChangedRanges((from, to) => (removed += to - from));
-        const isPasted = transactions.some((change) => change.isUserEvent("input.paste") || change.isUserEvent("input.drop"));
-        const isAnother = isPasted || 2 * removed > startState.doc.length;
-        this.isNew ||= isAnother;
+        const replacesAll = removed === startState.doc.length;
+        const isTyped = !["input.paste", "input.drop", "move.drop", "delete.cut"].some(isEvent);
+        const isComposing = isEvent("input.type.compose") && !isEvent("input.type.compose.start");
+        this.isNew ||= replacesAll || !isTyped;
         // JSON would carry half a surrogate pair, which is not text to the library.
-        onEdit(state.doc.toString().replace(/\p{Surrogate}/gu, "\ufffd"), isAnother, restored);
+        this.#text = state.doc.toString().replace(/\p{Surrogate}/gu, "\ufffd");
+        onEdit({ text: this.#text, replacesAll, typing: isTyped ? { field: frame.id, isComposing } : undefined });
       } else if (selectionSet) {
         queueMicrotask(() => point(state.selection.main.head));
       }
     });
-    const undoing = invertedEffects.of((change) => change.effects.filter((effect) => effect.is(replace)).map(({ value }) => replace.of([value[1], value[0]])));
     const attributes = EditorView.contentAttributes.of({ "aria-labelledby": `${frame.id}-title`, "aria-describedby": `${frame.id}-faults`, tabindex: "0" });
-    const extensions = [lineNumbers(), history(), keymap.of([...defaultKeymap, ...historyKeymap]), EditorView.lineWrapping, decorations, undoing, attributes, listener];
+    const extensions = [lineNumbers(), keymap.of(defaultKeymap), EditorView.lineWrapping, decorations, attributes, listener];
     this.view = new EditorView({ parent: frame, extensions });
     frame.addEventListener("pointermove", ({ clientX: x, clientY: y }) => point(this.view.posAtCoords({ x, y })));
     frame.addEventListener("pointerleave", () => point(null));
   }
 
-  /**
-   * @param {string} text
-   * @param {State[] | undefined} states the page's state before and after, if Undo is to bring the first one back
-   */
-  setText(text, states = undefined) {
-    const { doc } = this.view.state;
-    if (!states && doc.toString() === text) return;
+  /** The caret goes to the end of a small change, and to the top of another program. @param {string} text */
+  setText(text) {
+    if (text === this.#text) return;
+    const changes = difference(this.#text, text);
+    const isAnother = 2 * changes.insert.length > text.length && changes.insert.includes("\n");
+    this.#text = text;
     this.isNew = true;
-    const annotations = [isOwn.of(true), states ? isolateHistory.of("full") : Transaction.addToHistory.of(false)];
-    const effects = [decorate.of(Decoration.none), ...(states ? [replace.of(states)] : [])];
-    this.view.dispatch({ changes: { from: 0, to: doc.length, insert: text }, selection: { anchor: 0 }, scrollIntoView: true, effects, annotations });
+    const selection = { anchor: isAnother ? 0 : changes.from + changes.insert.length };
+    this.view.dispatch({ changes, selection, scrollIntoView: this.view.hasFocus, effects: decorate.of(Decoration.none), annotations: isOwn.of(true) });
+    if (isAnother) this.view.scrollDOM.scrollTop = 0;
   }
 
   /**

@@ -1,6 +1,6 @@
 // Hands requests to the worker one at a time. Only the newest is worth waiting for.
 
-import { isSameSearch } from "./state.js";
+import { effective, isSameSearch } from "./state.js";
 
 /** After this many milliseconds, work is shown as in progress and gives way to a request for another search. */
 const PATIENCE = 250;
@@ -20,17 +20,17 @@ export class Engine {
   #isSlow = false;
 
   /**
-   * @param {(state: State, answer: Answer) => void} onAnswer
+   * @param {(reply: Reply) => void} onReply
    * @param {(share: number | undefined) => void} onProgress `undefined` once nothing slow is running
    */
-  constructor(onAnswer, onProgress) {
-    this.onAnswer = onAnswer;
+  constructor(onReply, onProgress) {
+    this.onReply = onReply;
     this.onProgress = onProgress;
   }
 
   /** @param {State} state */
   ask(state) {
-    if (this.#isSlow && this.#running && !isSameSearch(this.#running, state)) this.cancel();
+    if (this.#isSlow && this.#running && !isSameSearch(effective(this.#running), effective(state))) this.cancel();
     this.#waiting = state;
     this.#next();
   }
@@ -62,7 +62,7 @@ export class Engine {
       worker.postMessage(bytes);
       return worker;
     });
-    this.#worker.then((worker) => worker.postMessage(state));
+    this.#worker.then((worker) => worker.postMessage(effective(state)));
     this.#timer = window.setTimeout(() => {
       this.#isSlow = true;
       this.onProgress(0);
@@ -82,6 +82,6 @@ export class Engine {
     this.#waiting = waiting;
     this.#finish();
     this.#next();
-    this.onAnswer(state, answer ?? { faults: [{ message: `dagopt stopped unexpectedly: ${crash}` }] });
+    this.onReply({ state, answer: answer ?? { faults: [{ message: `dagopt stopped unexpectedly: ${crash}` }] } });
   }
 }

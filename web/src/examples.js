@@ -1,12 +1,12 @@
 // The examples, and the settings that show each best.
 
+import { notationOfFile } from "./files.js";
 import { DEFAULTS } from "./state.js";
 import { inOrder } from "./words.js";
 
 export const FIRST_EXAMPLE = "ring.tac";
 export const EXAMPLE_NAMES = inOrder(Object.keys(EXAMPLES));
-/** The notation of each extension. @type {Record<string, string>} */
-export const NOTATIONS = { tac: "tac", bril: "bril", json: "bril-json", ll: "llvm" };
+
 
 /** @type {Record<string, Partial<State>>} */
 const SETTINGS = {
@@ -37,7 +37,7 @@ const COMMENTS = {
 
 /** @param {string} name @param {State} state @returns {State} */
 export function example(name, { language, style, view, to, registers }) {
-  const from = NOTATIONS[name.replace(/.*\./, "")];
+  const from = notationOfFile(name);
   const comment = language === "zh" && COMMENTS[name];
   const source = comment ? EXAMPLES[name].replace(/^([#;] ).*/, `$1${comment}`) : EXAMPLES[name];
   return { ...DEFAULTS, language, style, registers, source, from, to: from === "tac" ? to : "same", view: view === "flow" ? "dag" : view, ...SETTINGS[name] };

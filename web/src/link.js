@@ -1,11 +1,15 @@
 // The state as a link. docs/playground.md describes both versions.
 
-import { CHOICES, DEFAULTS, offers } from "./state.js";
+import { allows } from "./controls.js";
+import { DEFAULTS } from "./state.js";
 
 /** Mail and chat programs cut a longer link, and some browsers refuse one. */
 const LONGEST_LINK = 100_000;
 /** No text that is longer than this fits a link, however well it compresses. */
 const LONGEST_TEXT = 1000 * LONGEST_LINK;
+
+/** The name of a file is no part of a link, which could otherwise choose what "Save" writes. @param {string} name */
+const isField = (name) => Object.hasOwn(DEFAULTS, name) && name !== "file";
 
 /** @param {BlobPart} bytes @param {CompressionStream | DecompressionStream} stream */
 const through = (bytes, stream) => new Response(new Blob([bytes]).stream().pipeThrough(stream));
@@ -13,7 +17,7 @@ const through = (bytes, stream) => new Response(new Blob([bytes]).stream().pipeT
 /** @param {State} state @returns {Promise<string | undefined>} nothing if it would be too long */
 export async function toFragment(state) {
   if (state.source.length + state.answer.length > LONGEST_TEXT) return undefined;
-  const fields = new URLSearchParams(Object.entries(state).map(([name, value]) => [name, String(value)]));
+  const fields = new URLSearchParams(Object.entries(state).filter(([name]) => isField(name)).map(([name, value]) => [name, String(value)]));
   const packed = new Uint8Array(await through(String(fields), new CompressionStream("deflate")).arrayBuffer());
   if ((packed.length * 4) / 3 > LONGEST_LINK) return undefined;
   const digits = btoa(Array.from(packed, (byte) => String.fromCharCode(byte)).join(""));
@@ -45,7 +49,7 @@ export async function fromFragment(fragment) {
   if (query === undefined) return undefined;
   const fields = new URLSearchParams(query);
   fields.delete("v");
-  const isBad = (/** @type {string[]} */ [name, value]) => !Object.hasOwn(DEFAULTS, name) || (CHOICES.some((choice) => choice === name) && !offers(name, value));
+  const isBad = (/** @type {string[]} */ [name, value]) => !isField(name) || !allows(name, value);
   const [live, dead] = ["live", "dead"].map((key) => (fields.get(key) ?? "").split(",").filter(Boolean));
   const state = { ...DEFAULTS, ...Object.fromEntries([...fields].filter((field) => !isBad(field))), live, dead };
   // The editor has one kind of line end, and places in the text must be the same for it and for the library.

@@ -1,39 +1,43 @@
-// Holds the state, and wires the controls to it, it to the worker, and the worker's answers to the display.
+// Wires the controls to the state, the state to the worker, and the worker's answers to the display.
 
-import { forgetPending, leave, recall, remember, store } from "./address.js";
-import { byId, element, save } from "./dom.js";
+import { arrive, beginEntry, keepAddress, remember } from "./address.js";
+import { changeOf, showControls } from "./controls.js";
+import { byId, element } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Engine } from "./engine.js";
-import { EXAMPLE_NAMES, FIRST_EXAMPLE, NOTATIONS, example } from "./examples.js";
+import { EXAMPLE_NAMES, FIRST_EXAMPLE, example } from "./examples.js";
+import { catchDrops, opened, saveSource } from "./files.js";
 import { fromFragment, toFragment } from "./link.js";
 import { makeMovable } from "./panes.js";
 import { Display } from "./results.js";
-import { DEFAULTS, isSame, showState } from "./state.js";
+import { DEFAULTS, edited } from "./state.js";
+import { Timeline } from "./timeline.js";
 import { translate, word } from "./words.js";
+
+/** How far each key moves in the timeline, with Ctrl or Command. Shift turns it round. */
+const UNDO_KEYS = new Map([["z", -1], ["y", 1]]);
+/** The same from a menu, or from shaking a phone. */
+const UNDO_INPUTS = new Map([["historyUndo", -1], ["historyRedo", 1]]);
 
 const form = document.forms[0];
 const menu = /** @type {HTMLSelectElement} */ (byId("examples"));
 const picker = /** @type {HTMLInputElement} */ (byId("file"));
-let state = DEFAULTS;
+const timeline = new Timeline();
 
 const source = new Editor(
   byId("source"),
-  (text, isAnother, restored) => {
-    if (restored) answer.setText(restored.answer);
-    // A switch belongs to the program in which it was made.
-    update({ ...(restored ?? state), source: text, ...(isAnother && !restored ? { live: [], dead: [] } : {}) });
-  },
+  ({ text, replacesAll, typing }) => change(edited(timeline.state, text, replacesAll), typing),
   (key) => {
     source.light(key ? [key] : []);
     display.pictures.light(key ? [key] : []);
   },
 );
-const answer = new Editor(byId("answer"), (text) => update({ ...state, answer: text }));
-const display = new Display(source, answer, (change) => update({ ...state, ...change(state) }));
+const answer = new Editor(byId("answer"), ({ text, typing }) => change({ answer: text }, typing));
+const display = new Display(source, answer, (changeOf) => change(changeOf(timeline.state)));
 const engine = new Engine(
-  (asked, answer) => {
-    display.showReply({ state: asked, answer }, state);
-    if (isSame(asked, state)) form.ariaBusy = "false";
+  (reply) => {
+    display.showReply(reply, timeline.state);
+    if (reply.state === timeline.state) form.ariaBusy = "false";
   },
   (share) => {
     byId("work").hidden = share === undefined;
@@ -47,12 +51,16 @@ function tell(text, ...buttons) {
   byId("notice").replaceChildren(...(text ? [text, " ", ...buttons] : []));
 }
 
-/** The one way in which the state changes. @param {State} next */
-function update(next) {
-  state = next;
+/** Makes all of the page follow the present state. */
+function show() {
+  const { state } = timeline;
   translate(state.language);
-  showState(state);
+  showControls(state);
+  source.setText(state.source);
+  answer.setText(state.answer);
   menu.value = EXAMPLE_NAMES.find((name) => example(name, state).source === state.source) ?? "";
+  byId("undo").ariaDisabled = String(!timeline.canMove(-1));
+  byId("redo").ariaDisabled = String(!timeline.canMove(1));
   tell("");
   display.showState(state);
   form.ariaBusy = "true";
@@ -60,29 +68,48 @@ function update(next) {
   remember(state);
 }
 
-/** @param {State} next @param {boolean} canUndo */
-function load(next, canUndo) {
-  source.setText(next.source, canUndo ? [state, next] : undefined);
-  answer.setText(next.answer);
-  update(next);
+/** @param {Partial<State>} fields @param {Typing} [typing] */
+function change(fields, typing) {
+  timeline.add({ ...timeline.state, ...fields }, typing);
+  show();
 }
 
-/** Replaces the program, so that both Undo and Back return to the one before. @param {State} next */
-function replace(next) {
-  leave(state);
-  load(next, true);
+/** Brings in another program, so that Back returns to the one before, as Undo does. @param {Partial<State>} fields */
+function replace(fields) {
+  timeline.add({ ...timeline.state, ...fields });
+  beginEntry(timeline.state);
+  show();
 }
 
-/** @param {State | undefined} known the state of this entry of the history @param {boolean} canUndo */
-async function open(known, canUndo) {
-  forgetPending();
-  if (known) return load({ ...DEFAULTS, ...known }, canUndo);
-  const [fragment, link] = [location.hash, await fromFragment(location.hash)];
-  load(link?.state ?? (canUndo ? state : example(FIRST_EXAMPLE, state)), canUndo);
-  const notices = link ? [link.isCut && word("cutLink"), link.bad.length > 0 && word("badFields", link.bad.join(", "))] : [fragment && word("badLink")];
-  // The address stays as it came, so that it can be mended.
-  if (notices.some(Boolean)) forgetPending();
-  tell(notices.filter(Boolean).join(" "));
+/** @param {number} by -1 for Undo, and 1 for Redo */
+function move(by) {
+  if (!timeline.canMove(by)) return;
+  timeline.move(by);
+  show();
+}
+
+/** Shows the entry of the browser's history that has become the present one. */
+async function openEntry() {
+  const { state, isLost } = arrive();
+  const fragment = location.hash;
+  const link = state ? undefined : await fromFragment(fragment);
+  if (fragment !== location.hash) return;
+  timeline.goTo(state ?? link?.state ?? timeline.state ?? example(FIRST_EXAMPLE, DEFAULTS));
+  show();
+  const notices = [];
+  if (isLost) notices.push(word("lostText"));
+  if (link?.isCut) notices.push(word("cutLink"));
+  if (link?.bad.length) notices.push(word("badFields", link.bad.join(", ")));
+  if (!state && !link && fragment) notices.push(word("badLink"));
+  if (notices.length > 0) keepAddress();
+  tell(notices.join(" "));
+}
+
+/** @param {File} file */
+async function openFile(file) {
+  const fields = await opened(file, timeline.state);
+  if (typeof fields === "string") tell(fields);
+  else replace(fields);
 }
 
 /** @param {string} text */
@@ -99,36 +126,46 @@ function cancel() {
   if (form.ariaBusy !== "true") return;
   engine.cancel();
   form.ariaBusy = "false";
-  tell(word("cancelled"), element("button", { type: "button", id: "again", onclick: () => update(state) }, word("again")));
+  tell(word("cancelled"), element("button", { type: "button", id: "again", onclick: show }, word("again")));
 }
 
-/** @param {File} file */
-async function openFile(file) {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.slice(0, 2).join()] ?? "utf-8";
-  try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
-    const from = NOTATIONS[file.name.replace(/.*\./, "").toLowerCase()] ?? "tac";
-    replace({ ...state, source: text, from, to: from === state.from ? state.to : "same", answer: "", wrt: "", live: [], dead: [] });
-  } catch {
-    tell(word("notText", file.name));
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  if (event.isComposing) return;
+  if (event.key === "Escape" && !byId("work").hidden) cancel();
+  // On a keyboard without Latin letters, a shortcut goes by the place of its key.
+  const letter = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "");
+  const by = UNDO_KEYS.get(letter.toLowerCase());
+  if (by && (event.ctrlKey || event.metaKey) && !event.altKey) {
+    event.preventDefault();
+    move(event.shiftKey ? -by : by);
   }
 }
 
 for (const name of EXAMPLE_NAMES) menu.appendChild(element("option", { value: name })).dataset.word = name;
 for (const id of ["across", "down"]) makeMovable(byId(id));
+// On a phone the settings would fill the first screen, so they are folded away.
+const isWide = matchMedia("(width > 50rem)");
+isWide.onchange = () => byId("folder").toggleAttribute("open", isWide.matches);
+byId("folder").toggleAttribute("open", isWide.matches);
 form.addEventListener("submit", (event) => event.preventDefault());
-form.addEventListener("input", ({ target }) => {
-  if (target === menu) return replace(example(menu.value, state));
-  const { name, value, type, checked } = /** @type {HTMLInputElement} */ (target);
-  if (name) update({ ...state, [name]: type === "checkbox" ? (checked ? "yes" : "no") : value });
+form.addEventListener("input", (event) => {
+  const control = /** @type {HTMLInputElement} */ (event.target);
+  const { isComposing } = /** @type {InputEvent} */ (event);
+  if (event.target === menu) replace(example(menu.value, timeline.state));
+  else if (control.name) change(changeOf(control), control.type === "text" ? { field: control.name, isComposing } : undefined);
 });
-byId("copy").addEventListener("click", () => {
-  const code = display.code(state);
-  if (code) copy(code);
+form.addEventListener("beforeinput", (event) => {
+  const by = UNDO_INPUTS.get(event.inputType);
+  if (!by) return;
+  event.preventDefault();
+  move(by);
 });
+byId("undo").addEventListener("click", () => move(-1));
+byId("redo").addEventListener("click", () => move(1));
+byId("copy").addEventListener("click", () => copy(byId("code").textContent));
 byId("share").addEventListener("click", async () => {
-  const fragment = await toFragment(state);
+  const fragment = await toFragment(timeline.state);
   if (fragment) copy(location.href.split("#")[0] + fragment);
   else tell(word("longLink"));
 });
@@ -137,11 +174,11 @@ picker.addEventListener("change", async () => {
   if (picker.files?.[0]) await openFile(picker.files[0]);
   picker.value = "";
 });
-byId("save").addEventListener("click", () => save(state.source, `program.${Object.keys(NOTATIONS).find((key) => NOTATIONS[key] === state.from)}`));
+catchDrops(openFile);
+byId("save").addEventListener("click", () => saveSource(timeline.state));
 byId("cancel").addEventListener("click", cancel);
-addEventListener("keydown", ({ key, isComposing }) => key === "Escape" && !isComposing && !byId("work").hidden && cancel());
-addEventListener("popstate", () => open(history.state ?? undefined, true));
-addEventListener("pagehide", () => store(state));
+addEventListener("keydown", onKey);
+addEventListener("popstate", openEntry);
 
-translate(state.language);
-open(recall(), false);
+translate(DEFAULTS.language);
+openEntry();

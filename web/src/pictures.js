@@ -7,6 +7,8 @@ import { word } from "./words.js";
 
 /** The words for each view's pictures. @type {Record<string, string[]>} */
 export const PICTURES = { dag: ["dag"], tree: ["trees", "dag"], flow: ["flow"] };
+/** Their words where they show the optimized code. @type {Record<string, string>} */
+const OPTIMIZED = { dag: "optimizedDag", flow: "optimizedFlow" };
 /** No picture gets less than this share of the room, which its buttons need. */
 const LEAST_SHARE = 0.3;
 
@@ -30,18 +32,23 @@ export class Pictures {
     new ResizeObserver(() => this.#arrange()).observe(this.#place);
   }
 
-  /** @param {State} state @param {Part[]} parts none while there is no answer for this view */
-  show(state, parts) {
-    const names = PICTURES[state.view] ?? [];
+  /** @param {string} view @param {Part[]} parts none while there is no answer for this view @param {boolean} showsOptimized */
+  show(view, parts, showsOptimized) {
+    const names = PICTURES[view] ?? [];
     this.viewers.forEach((viewer, index) => {
       const { text = "", faults = [] } = (index < names.length && parts[index]) || {};
-      const title = names[index] === "dag" && Number(state.level) > 1 ? "optimizedDag" : names[index];
+      const title = (showsOptimized && OPTIMIZED[names[index]]) || names[index];
       viewer.figure.hidden = index >= names.length;
       viewer.figure.querySelector("h2")?.replaceChildren(word(title ?? "dag"));
       viewer.show(text, names[index]);
       showFaults(viewer.figure.querySelector(".faults"), faults);
     });
     this.#arrange();
+  }
+
+  /** @param {boolean} isAllowed */
+  allowSaving(isAllowed) {
+    for (const viewer of this.viewers) viewer.allowSaving(isAllowed);
   }
 
   #arrange() {

@@ -1,4 +1,4 @@
-// The page's one state, and the controls that show it.
+// The page's one state: its fields, their defaults, and which of them apply.
 
 const isChinese = navigator.language.startsWith("zh");
 
@@ -15,47 +15,43 @@ export const DEFAULTS = {
   view: "dag",
   analysis: "reaching",
   prove: "no",
+  anyway: "no",
+  arrayFirst: "no",
   wrt: "",
+  pure: "",
   live: [],
   dead: [],
   source: "",
   answer: "",
+  file: "",
 };
 
-/** @type {Choice[]} */
-export const CHOICES = ["from", "level", "arith", "algebra", "to", "registers", "style", "language", "view", "analysis", "prove"];
+/** The fields that belong to one program, as they are when another takes its place. */
+export const UNDECLARED = { answer: "", wrt: "", pure: "", anyway: "no", live: [], dead: [] };
+
 /** @type {(keyof State)[]} The fields that the search depends on. crates/web/src/search.rs has the same list. */
-const SEARCHED = ["source", "from", "arith", "live", "dead", "level", "algebra", "wrt", "prove"];
-
-/** @param {State} a @param {State} b @param {(keyof State)[]} fields */
-const agree = (a, b, fields) => fields.every((field) => String(a[field]) === String(b[field]));
+const SEARCHED = ["source", "from", "arith", "pure", "anyway", "arrayFirst", "live", "dead", "level", "algebra", "wrt", "prove"];
 
 /** @param {State} a @param {State} b */
-export const isSame = (a, b) => agree(a, b, /** @type {(keyof State)[]} */ (Object.keys(DEFAULTS)));
-/** @param {State} a @param {State} b */
-export const isSameSearch = (a, b) => agree(a, b, SEARCHED);
-/** Whether the optimized code is the same. @param {State} a @param {State} b */
-export const isSameCode = (a, b) => agree(a, b, [...SEARCHED, "to", "registers"]);
+export const isSameSearch = (a, b) => SEARCHED.every((field) => String(a[field]) === String(b[field]));
 
-/** Whether a control has this choice. @param {string} name @param {string} value */
-export function offers(name, value) {
-  const options = document.querySelectorAll(`select[name=${name}] option, input[name=${name}]`);
-  return name === "prove" ? ["yes", "no"].includes(value) : [...options].some((option) => option.getAttribute("value") === value);
+/** For each setting that does not apply, the word that says why. @param {State} state @returns {Map<string, string>} */
+export function idleSettings(state) {
+  const reasons = new Map();
+  if (state.from !== "tac") {
+    for (const name of ["arith", "pure", "anyway", "arrayFirst", "wrt", "prove"]) reasons.set(name, "needsTac");
+  } else if (state.arith !== "real") {
+    for (const name of ["wrt", "prove"]) reasons.set(name, "needsReal");
+  }
+  if (Number(state.level) < 2) reasons.set("algebra", "needsAlgebra");
+  if (state.to !== "asm") reasons.set("registers", "needsMachine");
+  return reasons;
 }
 
-/** @param {string} name */
-export const control = (name) => /** @type {HTMLInputElement} */ (document.forms[0].elements.namedItem(name));
-
-/** Sets the controls, and hides those that have no say. @param {State} state */
-export function showState(state) {
-  for (const name of /** @type {const} */ ([...CHOICES, "wrt"])) {
-    if (name === "prove") control(name).checked = state.prove === "yes";
-    else if (control(name).value !== state[name]) control(name).value = state[name];
-  }
-  const isPlain = state.from === "tac";
-  const isReal = isPlain && state.arith === "real";
-  const shown = { arith: isPlain, algebra: Number(state.level) > 1, registers: state.to === "asm", wrt: isReal || state.wrt !== "", prove: isReal };
-  for (const [name, isShown] of Object.entries(shown)) control(name).closest("label")?.toggleAttribute("hidden", !isShown);
+/** A setting that does not apply keeps its value for later, and meanwhile counts as its default. @param {State} state @returns {State} */
+export function effective(state) {
+  const idle = idleSettings(state);
+  return { ...state, ...Object.fromEntries(Object.entries(DEFAULTS).filter(([name]) => idle.has(name))) };
 }
 
 /**
@@ -67,4 +63,16 @@ export function switched(state, [name, , byDefault]) {
   const [live, dead] = [state.live, state.dead].map((list) => list.filter((other) => other !== name));
   if (!isSwitched) (byDefault ? dead : live).push(name);
   return { live, dead };
+}
+
+/**
+ * The state after an edit of the code. The switches go only when another program replaces all of it.
+ * @param {State} state @param {string} source @param {boolean} replacesAll @returns {State}
+ */
+export function edited(state, source, replacesAll) {
+  if (!replacesAll) return { ...state, source };
+  const linesOf = (/** @type {string} */ text) => text.split("\n").map((line) => line.replace(/\s/g, "")).filter(Boolean);
+  const oldLines = new Set(linesOf(state.source));
+  const isSameProgram = linesOf(source).some((line) => oldLines.has(line));
+  return isSameProgram ? { ...state, source } : { ...state, source, live: [], dead: [] };
 }

@@ -16,7 +16,6 @@ export class Steps {
 
   /** The step stays as long as the source does. @param {string} page from the library, which escapes all text @param {string} source */
   show(page, source) {
-    byId("save-steps").hidden = page === "";
     if (page === this.#page) return;
     const first = source === this.#source ? this.#step() : 0;
     [this.#page, this.#source] = [page, source];

@@ -4,14 +4,22 @@ declare const WORKER_SOURCE: string;
 declare const EXAMPLES: Record<string, string>;
 declare const STEPS_STYLE: string;
 
-type Choice = "from" | "level" | "arith" | "algebra" | "to" | "registers" | "style" | "language" | "view" | "analysis" | "prove";
-type Typed = "source" | "answer" | "wrt";
+type Setting = "from" | "level" | "arith" | "algebra" | "to" | "registers" | "style" | "language" | "view" | "analysis" | "prove" | "anyway" | "arrayFirst" | "wrt" | "pure";
 
-/** All that a link holds, and all that an answer depends on. It is never changed, only replaced. */
-interface State extends Readonly<Record<Choice | Typed, string>> {
+/** All that an answer depends on, and all that Undo brings back. It is never changed, only replaced. */
+interface State extends Readonly<Record<Setting | "source" | "answer", string>> {
+  /** The name of the file that was opened, if any. */
+  readonly file: string;
   /** The names that the user has made live, and dead. The others are as the program has them. */
   readonly live: string[];
   readonly dead: string[];
+}
+
+/** A change that is one of many keystrokes into a field. */
+interface Typing {
+  field: string;
+  /** Whether it goes on with a word of an input method. */
+  isComposing: boolean;
 }
 
 /** A range of bytes in UTF-8. */
@@ -27,6 +35,7 @@ interface Fault {
 interface Part {
   text?: string;
   faults?: Fault[];
+  warnings?: Fault[];
   isEquivalent?: boolean;
   isProved?: boolean;
   isMinimal?: boolean;
@@ -40,14 +49,16 @@ interface Results {
   names: [name: string, isLive: boolean, byDefault: boolean][];
   notes: string[];
   warnings: Fault[];
-  /** The outputs that the program can be written as. */
-  outputs: string[];
+  /** Why the program cannot be written as some of the outputs. */
+  refusals: Record<string, Fault[] | undefined>;
+  /** Whether the pictures are of the optimized code, and not of the written. */
+  showsOptimized: boolean;
   parts: Part[];
 }
 
 type Answer = Results | { faults: Fault[] };
 
-/** An answer, marked by the input that it came from. */
+/** An answer, marked by the state that it came from. */
 interface Reply {
   state: State;
   answer: Answer;

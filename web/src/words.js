@@ -12,6 +12,10 @@ const WORDS = {
   cutLink: ["This link is cut off, so its text may be incomplete.", "链接被截断，其中的文本可能不完整。"],
   badFields: ["This link has fields that are not understood, which keep their defaults: #.", "链接中有无法识别的字段，已使用默认值：#。"],
   longLink: ["The text is too long for a link. Save it as a file instead.", "文本太长，无法放入链接。请保存为文件。"],
+  lostText: ["The text was too long for the browser to keep, so this is not its latest version. Open its file again.", "文本太长，浏览器未能保存，所以这不是最新的内容。请重新打开文件。"],
+  sourceFile: ["# is in a language that only the dagopt command reads. Here, paste its assignments.", "# 所用的语言只有 dagopt 命令能读入。在这里请粘贴其中的赋值语句。"],
+  undo: ["Undo", "撤销"],
+  redo: ["Redo", "重做"],
   open: ["Open…", "打开…"],
   save: ["Save", "保存"],
   saveSteps: ["↓ Save these steps as a page", "↓ 把步骤保存为网页"],
@@ -23,7 +27,15 @@ const WORDS = {
   registers: ["Registers", "寄存器"],
   wrt: ["Derivatives by", "对…求导"],
   prove: ["Prove minimal", "证明最优"],
-  isMinimal: ["It is minimal, too.", "而且运算次数最少。"],
+  pure: ["Pure functions", "纯函数"],
+  anyway: ["Read doubtful text", "照读有歧义的写法"],
+  arrayFirst: ["Array first in []=", "[]= 中数组在前"],
+  needsTac: ["for three-address code", "仅用于三地址代码"],
+  needsReal: ["for exact arithmetic", "仅用于精确运算"],
+  needsAlgebra: ["from -O2 on", "-O2 起可用"],
+  needsMachine: ["for the register machine", "仅用于寄存器机器"],
+  isMinimal: ["It is minimal too, among the programs searched.", "而且在所搜索的程序中，它的运算最少。"],
+  optimizedFlow: ["Flow graph of the optimized code", "优化后代码的流图"],
   optimizedDag: ["DAG of the optimized code", "优化后代码的 DAG"],
   across: ["Width of the code", "代码区的宽度"],
   down: ["Height of your code", "输入区的高度"],
@@ -66,7 +78,7 @@ const WORDS = {
   answer: ["Your optimized code. Temporaries and order are up to you.", "写下你优化后的代码。临时变量和语句顺序不限。"],
   yours: ["Your answer", "你的答案"],
   original: ["The original", "原代码"],
-  stage: ["Picture. Arrow keys pan; plus, minus and 0 zoom.", "图。方向键平移，加号、减号和 0 缩放。"],
+  stage: ["Picture. Arrow keys scroll; plus, minus and 0 zoom.", "图。方向键平移，加号、减号和 0 缩放。"],
   zoomIn: ["Zoom in", "放大"],
   zoomOut: ["Zoom out", "缩小"],
   fit: ["Fit", "适应"],
@@ -116,4 +128,5 @@ export function translate(language) {
   column = language === "zh" ? 1 : 0;
   for (const part of document.querySelectorAll("[data-word]")) part.textContent = word(part.getAttribute("data-word") ?? "");
   for (const part of document.querySelectorAll("[data-label]")) part.ariaLabel = word(part.getAttribute("data-label") ?? "");
+  for (const button of document.querySelectorAll("button[data-label]")) button.setAttribute("title", button.ariaLabel ?? "");
 }

@@ -15,10 +15,11 @@ dagopt_core::messages! {
         "rounding errors are measured only in three-address code under `{arith_real}`"
         "只能测量 `{arith_real}` 下三地址代码的舍入误差";
     second_gives_no_value(name: quote) "the second program gives `{name}` no value" "后者没有给 `{name}` 赋值";
-    no_twin_function(name: text) "the second program has no function `{name}` with the same types"
-        "后一个程序没有类型相同的函数 `{name}`";
+    no_twin_function(name: text) [second: Second] "{second} has no function `{name}` with the same types"
+        "{second}没有类型相同的函数 `{name}`";
     in_function(name: text) "this is in the function `{name}`" "这出现在函数 `{name}` 中";
-    looser_floats() "the second program lets floats round in ways that the first may not" "后一个程序允许的浮点舍入方式比前一个多";
+    looser_floats() [first: First, second: Second] "{second} lets floats round in ways that {first} may not"
+        "{second}允许的浮点舍入方式比{first}多";
     flags_may_excuse() "the two differ in a way that the flags of their floats may or may not allow"
         "无法判断浮点标志是否允许两者的差别";
     the_run() "the run" "运行过程";
@@ -31,7 +32,7 @@ dagopt_core::messages! {
         "另有 {inputs}未能比较：程序运行太久，或者数值变得太大";
     one_input() "1 input" "1 组输入";
     many_inputs(count: count) "{count} inputs" "{count} 组输入";
-    empty_exercise() "the first program has no code, so there is nothing to compare" "前一个程序没有代码，无从比较";
+    empty_exercise() [first: First] "{first} has no code, so there is nothing to compare" "{first}没有代码，无从比较";
     not_modelled(what: text) "`check` does not model `{what}`" "`check` 不能处理 `{what}`";
     instruction_not_modelled() "`check` does not model this instruction" "`check` 不能处理这条指令";
     function_has_jumps() "only a function without jumps can be checked" "只有不含转移的函数才能核对";
@@ -40,12 +41,13 @@ dagopt_core::messages! {
     attribute_on_one_side(text: text) "only one of the two has `{text}`, which `check` does not model"
         "只有一个程序带有 `{text}`，而 `check` 不能处理它";
     attribute_may_excuse(text: text) "the two differ in a way that `{text}` may or may not allow" "无法判断 `{text}` 是否允许两者的差别";
-    new_access() "the second may access memory where the first does not, or promise more about an access"
-        "后者可能访问前者不访问的内存，或对某次访问作了更强的假定";
-    may_be_poison() "the second may be poison where the first is not, or round what the first only copies; with floats `check` cannot tell"
-        "后者可能在前者正常时得到 poison，或对前者只是复制的值作了舍入；含有浮点运算时 `check` 无法判断";
+    new_access() [first: First, second: Second] "{second} may access memory where {first} does not, or promise more about an access"
+        "{second}可能访问{first}不访问的内存，或对某次访问作了更强的假定";
+    may_be_poison() [first: First, second: Second]
+        "{second} may be poison where {first} is not, or round what that only copies; with floats `check` cannot tell"
+        "{second}可能在{first}正常时得到 poison，或对{first}只是复制的值作了舍入；含有浮点运算时 `check` 无法判断";
     array_of_two_types(name: text) "an array of `{name}` is accessed with two types" "`{name}` 的某个数组以两种类型访问";
-    undefined_or_long() "the first has undefined behaviour, or is too long" "前者的行为未定义，或者代码太长";
+    undefined_or_long() [first: First] "{first} has undefined behaviour, or is too long" "{first}的行为未定义，或者代码太长";
     undefined_behaviour() "has undefined behaviour" "行为未定义";
     any_input() "(any)" "（任意）";
     not_equivalent(subject: message, input: message, first: message, second: message)
@@ -57,13 +59,13 @@ dagopt_core::messages! {
         "一个程序按 {first} 运算，另一个按 {second} 运算";
     nothing_compared(obstacle: message) "nothing could be compared: on every input tried, {obstacle}"
         "无法比较：对试过的每组输入，{obstacle}";
-    input_must_stay(subject: text) [live: Live]
-        "`{subject}` is an input of the first program, so the second must leave it unchanged« ({live} names what is needed)»"
-        "`{subject}` 是前者的输入，后者不得改变它«（可用 {live} 指明活跃变量）»";
+    input_must_stay(subject: text) [first: First, second: Second, live: Live]
+        "`{subject}` is an input of {first}, so {second} must leave it unchanged« ({live} names what is needed)»"
+        "`{subject}` 是{first}的输入，{second}不得改变它«（可用 {live} 指明活跃变量）»";
     call_changes_all(name: text) [pure: Pure(name)]
         "a call of `{name}` is taken to read and change any array, and any variable but a temporary« ({pure} says that it does not)»"
         "假定调用 `{name}` 会读写任何数组和除临时变量以外的任何变量«（若非如此，请加 {pure}）»";
-    first_fails(cause: message) "the first program fails: {cause}" "前者都出错：{cause}";
+    first_fails(cause: message) [first: First] "{first} fails: {cause}" "{first}都出错：{cause}";
     ends_normally() "ends normally" "正常结束";
     fails(cause: message) "fails: {cause}" "出错：{cause}";
     still_running(count: count) "is still running after {count} statements" "执行 {count} 条语句后仍未结束";

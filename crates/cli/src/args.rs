@@ -259,7 +259,7 @@ pub struct Check {
     /// Also compare their rounding errors in floating point; fail if the answer is much less accurate
     #[arg(long)]
     pub rounding: bool,
-    /// Fail an answer that is correct, but has more operations than dagopt's
+    /// Fail an answer that is correct, but costs more than dagopt's
     #[arg(long)]
     pub shortest: bool,
     /// Search all shorter programs, and say whether a correct answer is minimal

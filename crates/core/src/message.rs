@@ -94,7 +94,7 @@ pub fn shorten(text: &str) -> String {
 
 macro_rules! settings {
     ($($setting:ident $flag:literal)*) => {
-        /// An option, or a command, that a message can name.
+        /// What each front end names in its own way: an option, a command, or one of two programs that are compared.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum Setting { $(#[doc = concat!("`", $flag, "`")] $setting),* }
@@ -115,6 +115,7 @@ settings! {
     Split "--split"
     Uniform "--uniform" Dag "dagopt dag" Dot "dagopt dag --to dot" Rewrite "dagopt rewrite"
     Mathematica "dagopt opt --from mathematica --to mathematica"
+    First "the first program" Second "the second program"
 }
 
 /// How a front end speaks to its user. One made from a [`Language`] names options as the command line does.
@@ -126,8 +127,10 @@ pub struct Voice {
     pub setting: fn(Setting, Option<&str>, Language) -> Option<String>,
 }
 
-fn flag(setting: Setting, value: Option<&str>) -> String {
+fn flag(setting: Setting, value: Option<&str>, language: Language) -> String {
     match value {
+        None if setting == Setting::First && language == Language::Chinese => "前者".into(),
+        None if setting == Setting::Second && language == Language::Chinese => "后者".into(),
         Some(pattern) if pattern.contains('*') => format!("{} '{pattern}'", setting.flag()),
         Some(value) => format!("{} {value}", setting.flag()),
         None => setting.flag().into(),
@@ -136,7 +139,7 @@ fn flag(setting: Setting, value: Option<&str>) -> String {
 
 impl From<Language> for Voice {
     fn from(language: Language) -> Voice {
-        Voice { language, setting: |setting, value, _| Some(flag(setting, value)) }
+        Voice { language, setting: |setting, value, language| Some(flag(setting, value, language)) }
     }
 }
 
@@ -205,7 +208,8 @@ impl Message {
                 Field::Message(message) => message.spoken(voice),
                 Field::Setting(setting, value) => {
                     let value = value.as_deref();
-                    (voice.setting)(*setting, value, voice.language).ok_or_else(|| flag(*setting, value))
+                    (voice.setting)(*setting, value, voice.language)
+                        .ok_or_else(|| flag(*setting, value, voice.language))
                 }
             };
             has_options &= text.is_ok();

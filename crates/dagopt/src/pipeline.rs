@@ -1,12 +1,12 @@
 //! The one pipeline behind the command, Python and the page: derive, optimize, prove, write and warn.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use dagopt_core::{options, strings};
 
 use crate::{
-    Algebra, Comparison, Diagnostic, EmitOptions, Error, ExplainFormat, GraphFormat, Message, Minimality, Options,
-    Precision, Program, Rounding, ViewOptions, say,
+    Algebra, Comparison, Diagnostic, EmitOptions, Error, ExplainFormat, GraphFormat, Level, Message, Minimality,
+    Options, Precision, Program, Rounding, ViewOptions, say,
 };
 
 options! {
@@ -71,7 +71,7 @@ impl Request {
     ///
     /// As for [`Program::derivatives`] and [`Program::optimize`].
     pub fn run(&self, mut written: Program) -> Result<Report, Error> {
-        let options = self.options.clone();
+        let mut options = self.options.clone();
         if !self.wrt.is_empty() {
             written = written.derived(self.clone().prove(false))?;
         }
@@ -79,6 +79,10 @@ impl Request {
         let minimality = self.prove.then(|| optimized.prove(&options));
         options.unless_cancelled()?;
         if let Some(Ok(found)) = &minimality {
+            // A shorter program from the proof is past what the textbook does, so it is shown as algebra's would be.
+            if !Arc::ptr_eq(&found.program.code, &optimized.code) {
+                options.level = options.level.max(Level::O2);
+            }
             optimized = found.program.clone();
         }
         Ok(Report { written, optimized, minimality, options, rounding: OnceLock::new() })
@@ -136,9 +140,25 @@ impl Report {
             && answer.cost_as_written() <= self.cost_to_match()
     }
 
+    /// Whether the pictures show the optimized program. Up to `-O1` they show the written one, as textbooks do, unless
+    /// the proof has found a shorter one.
+    pub fn shows_optimized(&self) -> bool {
+        self.options.level > Level::O1
+    }
+
     /// [`Program::dag`] at the level of the request, with no new search.
     pub fn dag(&self, format: GraphFormat, view: ViewOptions) -> Result<String, Error> {
         dagopt_teach::dag(&self.written.code, Some(&self.optimized.code), format, &view.optimize(self.options.clone()))
+    }
+
+    /// [`Program::flow_graph`] likewise.
+    pub fn flow_graph(&self, format: GraphFormat, view: ViewOptions) -> Result<String, Error> {
+        dagopt_teach::flow_graph(
+            &self.written.code,
+            Some(&self.optimized.code),
+            format,
+            &view.optimize(self.options.clone()),
+        )
     }
 
     /// [`Program::explain`] likewise.

@@ -325,7 +325,7 @@ impl Program {
     /// For an SVG picture of more than [`PICTURE_NODES`](crate::limits::PICTURE_NODES) blocks, and for live sets past
     /// [`LIVE_SET_SIZE`](crate::limits::LIVE_SET_SIZE) or [`LIVE_SET_BYTES`](crate::limits::LIVE_SET_BYTES).
     pub fn flow_graph(&self, format: GraphFormat, options: &ViewOptions) -> Result<String, Error> {
-        dagopt_teach::flow_graph(&self.code, format, options)
+        dagopt_teach::flow_graph(&self.code, None, format, options)
     }
 
     /// Tells what each statement does to the DAG, which dead roots go, and what code is rebuilt.

@@ -53,6 +53,8 @@ dagopt_core::messages! {
     next_uses_header() "|statement|result|operands" "|语句|结果|运算对象";
     back() "← Back" "← 上一步";
     forward() "Forward →" "下一步 →";
+    zoom_in() "Zoom in" "放大";
+    zoom_out() "Zoom out" "缩小";
     all_steps() "All steps, for printing" "全部步骤（供打印）";
     before() "Before" "优化前";
     after() "After" "优化后";

@@ -30,11 +30,16 @@ pub fn dag(
 }
 
 /// Shows the basic blocks of each function, the jumps between them, and the names that are live around them.
-pub fn flow_graph(program: &Program, format: GraphFormat, options: &ViewOptions) -> Result<String, Error> {
+pub fn flow_graph(
+    program: &Program,
+    known: Option<&Program>,
+    format: GraphFormat,
+    options: &ViewOptions,
+) -> Result<String, Error> {
     if let Some(analysis) = options.analysis {
         return analysed(program, analysis, format, options);
     }
-    let listing = shown(program, None, options)?;
+    let listing = shown(program, known, options)?;
     let outlines = listing.outlines();
     let mut flows: Vec<Flow> = outlines.iter().map(Flow::new).collect();
     let mut find_live_sets =

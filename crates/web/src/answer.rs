@@ -3,19 +3,15 @@
 use std::collections::HashSet;
 
 use dagopt::{
-    Comparison, Diagnostic, EmitOptions, Error, ExplainFormat, GraphFormat, Level, Notation, Program, RegisterMachine,
-    Report, Target, ViewOptions, Voice,
+    Comparison, Diagnostic, EmitOptions, Error, ExplainFormat, GraphFormat, Level, RegisterMachine, Report, Target,
+    ViewOptions, Voice,
 };
 use serde_json::{Value, json};
 
+use crate::outputs::{Refusal, refusals};
 use crate::request::{choice, text};
 use crate::say;
 use crate::search::{Search, reading, search};
-
-/// The outputs that the page offers.
-const TARGETS: &str = "same tac quad triple asm c rust python fortran matlab mathematica llvm bril bril-json";
-/// Writing a longer program in every language would delay the answer, so one of its notation stands in for it.
-const TRIED_INSTRUCTIONS: usize = 300;
 
 fn faults<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>, voice: Voice) -> Value {
     let fault = |fault: &Diagnostic| {
@@ -44,8 +40,7 @@ fn results(request: &Value, voice: Voice) -> Result<Value, Error> {
     let dag = || part(report.dag(GraphFormat::Svg, view.clone()));
     let parts = match text(request, "view") {
         "tree" => vec![part(program.dag(GraphFormat::Svg, &view.clone().optimize(Level::O0.into()))), dag()],
-        // The blocks are those that were written, as in the steps, so that a name means one block everywhere.
-        "flow" => vec![part(program.flow_graph(GraphFormat::Svg, &view))],
+        "flow" => vec![part(report.flow_graph(GraphFormat::Svg, view))],
         "analysis" => {
             let view = if target == Target::Asm { view.machine(machine) } else { view };
             vec![part(program.explain(ExplainFormat::Html, &view.analysis(choice(request, "analysis")?)))]
@@ -60,6 +55,8 @@ fn results(request: &Value, voice: Voice) -> Result<Value, Error> {
     let counts = program.counts().named().into_iter().zip(report.optimized.counts().named());
     let now: HashSet<(&str, bool)> = program.assigned_names().into_iter().collect();
     let switch = |(name, by_default)| json!([name, now.contains(&(name, true)), by_default]);
+    let refusal = |Refusal { target, error }: &Refusal| (target.to_string(), faults(error.diagnostics(), voice));
+    let refusals = search.refusals.get_or_init(|| refusals(&report.optimized));
     Ok(json!({
         "code": part(code.map(|code| code.text)),
         "counts": counts.map(|((kind, before), (_, after))| json!([kind, before, after])).collect::<Value>(),
@@ -67,28 +64,18 @@ fn results(request: &Value, voice: Voice) -> Result<Value, Error> {
         "names": typed.assigned_names().into_iter().map(switch).collect::<Value>(),
         "notes": program.notes().iter().map(|note| note.text(voice)).collect::<Value>(),
         "warnings": warnings,
-        "outputs": outputs(&report.optimized),
+        "refusals": refusals.iter().map(refusal).collect::<Value>(),
+        "showsOptimized": report.shows_optimized(),
         "parts": parts,
     }))
-}
-
-/// The targets that would not refuse the program.
-fn outputs(program: &Program) -> Vec<&'static str> {
-    let text = if program.notation() == Notation::BrilJson { r#"{"functions": []}"# } else { "" };
-    let sample = (program.counts().instructions > TRIED_INSTRUCTIONS)
-        .then(|| dagopt::parse(text, &dagopt::ParseOptions::default().notation(program.notation())).ok());
-    let tried = sample.as_ref().and_then(Option::as_ref).unwrap_or(program);
-    TARGETS
-        .split(' ')
-        .filter(|target| target.parse::<Target>().is_ok_and(|target| tried.emit(&target.into()).is_ok()))
-        .collect()
 }
 
 fn verdict(request: &Value, report: &Report, voice: Voice) -> Result<Value, Error> {
     let answer = dagopt::parse(text(request, "answer"), &reading(request)?)?;
     let comparison = report.written.check(&answer)?;
     Ok(json!({
-        "text": comparison.finding().text(voice),
+        "text": say::finding(&comparison).text(voice),
+        "warnings": faults(answer.warnings(), voice),
         "isEquivalent": comparison.is_equivalent(),
         "isProved": comparison == Comparison::Proved,
         "isMinimal": report.is_minimal(&answer, &comparison),

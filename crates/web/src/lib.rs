@@ -1,6 +1,7 @@
 //! The playground's way into the library: one JSON request in, one JSON answer out. web/src/worker.js calls it.
 
 mod answer;
+mod outputs;
 mod request;
 mod say;
 mod search;

@@ -9,6 +9,17 @@ pub fn text<'a>(request: &'a Value, key: &str) -> &'a str {
     request[key].as_str().unwrap_or_default()
 }
 
+pub fn is_ticked(request: &Value, key: &str) -> bool {
+    text(request, key) == "yes"
+}
+
+/// The names that the user has typed into a field, with commas or spaces between them.
+pub fn typed_names<'a>(request: &'a Value, key: &str) -> impl Iterator<Item = &'a str> {
+    text(request, key)
+        .split(|sign: char| sign.is_whitespace() || ",，、".contains(sign))
+        .filter(|name| !name.is_empty())
+}
+
 pub fn choice<T: FromStr<Err = Error>>(request: &Value, key: &str) -> Result<T, Error> {
     text(request, key).parse()
 }

@@ -1,47 +1,65 @@
-//! The optimized program of a request. The last one is kept, since only some of the page's settings change it.
+//! The optimized program of a request. It is kept, since only some of the page's settings change it.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use dagopt::{Error, Level, Options, ParseOptions, Program, Report, Request};
+use dagopt::{Error, Level, Options, ParseOptions, Program, Report, Request, Target};
 use serde_json::Value;
 
-use crate::request::{choice, names, text};
+use crate::outputs::Refusal;
+use crate::request::{choice, is_ticked, names, text, typed_names};
 
 /// The fields of a request that the result depends on. web/src/state.js has the same list.
-const FIELDS: [&str; 9] = ["source", "from", "arith", "live", "dead", "level", "algebra", "wrt", "prove"];
+const FIELDS: [&str; 12] =
+    ["source", "from", "arith", "pure", "anyway", "arrayFirst", "live", "dead", "level", "algebra", "wrt", "prove"];
 
 pub struct Search {
     key: [Value; FIELDS.len()],
+    /// As with the command, code for C and its like is optimized for floating point, and all panes then show that.
+    is_floating_point: bool,
     /// As it was typed, with no regard to the user's switches.
     pub typed: Program,
     pub report: Report,
+    /// Why each output is refused, once that has been asked.
+    pub refusals: OnceCell<Vec<Refusal>>,
 }
 
 thread_local! {
-    static LAST: RefCell<Option<Rc<Search>>> = const { RefCell::new(None) };
+    /// The searches for the last key, one for each kind of output.
+    static KEPT: RefCell<Vec<Rc<Search>>> = const { RefCell::new(Vec::new()) };
 }
 
 pub fn reading(request: &Value) -> Result<ParseOptions, Error> {
-    Ok(ParseOptions::default().notation(choice(request, "from")?).arith(choice(request, "arith")?))
+    Ok(ParseOptions::default()
+        .notation(choice(request, "from")?)
+        .arith(choice(request, "arith")?)
+        .pure(typed_names(request, "pure"))
+        .is_surely_tac(is_ticked(request, "anyway"))
+        .stores_array_first(is_ticked(request, "arrayFirst")))
 }
 
 pub fn search(request: &Value) -> Result<Rc<Search>, Error> {
     let key = FIELDS.map(|field| request[field].clone());
-    if let Some(last) = LAST.take().filter(|last| last.key == key) {
-        LAST.set(Some(last.clone()));
-        return Ok(last);
-    }
-    let algebra = request["algebra"].as_str().map(str::parse).transpose()?.unwrap_or_default();
-    let options = Options::from(choice::<Level>(request, "level")?).algebra(algebra).progress(|share| {
-        crate::progress(share);
-        true
+    let is_floating_point = choice::<Target>(request, "to")?.is_floating_point();
+    let kept = KEPT.with_borrow_mut(|kept| {
+        kept.retain(|search| search.key == key);
+        kept.iter().find(|search| search.is_floating_point == is_floating_point).cloned()
     });
+    if let Some(search) = kept {
+        return Ok(search);
+    }
+    let options =
+        Options::from(choice::<Level>(request, "level")?).algebra(choice(request, "algebra")?).progress(|share| {
+            crate::progress(share);
+            true
+        });
+    let platform = options.platform.floating_point(is_floating_point);
+    let pipeline = Request::default().options(options.platform(platform));
+    let pipeline = pipeline.wrt(typed_names(request, "wrt")).prove(is_ticked(request, "prove"));
     let typed = dagopt::parse(text(request, "source"), &reading(request)?)?;
-    let wrt = text(request, "wrt").split([',', '，', ' ']).filter(|name| !name.is_empty());
-    let pipeline = Request::default().options(options).wrt(wrt).prove(text(request, "prove") == "yes");
-    let search = Rc::new(Search { key, report: pipeline.run(with_switches(request, &typed)?)?, typed });
-    LAST.set(Some(search.clone()));
+    let report = pipeline.run(with_switches(request, &typed)?)?;
+    let search = Rc::new(Search { key, is_floating_point, typed, report, refusals: OnceCell::new() });
+    KEPT.with_borrow_mut(|kept| kept.push(search.clone()));
     Ok(search)
 }
 

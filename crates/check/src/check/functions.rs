@@ -3,12 +3,9 @@
 use dagopt_core::{Arith, Error, Options, Program};
 use dagopt_notation::{Manner, Straight};
 
-use super::{Comparison, Difference};
+use super::Comparison;
 use crate::refine::Refinement;
 use crate::say;
-
-/// Fast floats are compared as real numbers. A smaller relative difference may come from a rounded constant.
-const ROUNDING: f64 = 1e-4;
 
 pub(super) fn compare(
     first: &Program,
@@ -43,10 +40,6 @@ pub(super) fn compare(
     Ok(verdict)
 }
 
-fn is_slight(difference: &Difference) -> bool {
-    difference.values.as_ref().is_some_and(|[a, b]| (a.to_f64() - b.to_f64()).abs() <= ROUNDING * a.to_f64().abs())
-}
-
 /// Both as three-address code, with the names of the first.
 fn translated(functions: [&Straight; 2], arith: Arith, hides_loose_floats: bool) -> Result<[Program; 2], Error> {
     let manner = Manner { arith, names: functions[0].names(), hides_loose_floats };
@@ -79,7 +72,7 @@ fn compare_values(
         super::compare(&first, &second, is_thorough, watch)
     };
     let as_real_numbers = || match compare(Arith::Real, false)? {
-        Comparison::Different(difference) if is_slight(&difference) => Err(Error::new(say::differs_by_rounding())),
+        Comparison::Different(difference) if difference.is_slight() => Err(Error::new(say::differs_by_rounding())),
         verdict => Ok(verdict),
     };
     if first.is_fast() {

@@ -10,6 +10,7 @@ mod functions;
 mod numbering;
 mod progress;
 mod prove;
+pub(crate) mod shrink;
 pub(crate) mod special;
 mod symbolic;
 mod terms;
@@ -26,6 +27,9 @@ use trial::Tester;
 
 pub use numbering::{Numbered, number_values};
 pub use prove::is_proved;
+
+/// A smaller relative difference may come from a rounded constant.
+const ROUNDING: f64 = 1e-4;
 
 /// What a check found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,6 +67,21 @@ pub struct Difference {
     pub(crate) values: Option<[Value; 2]>,
 }
 
+impl Difference {
+    /// Its notes, after a message of the subject, the input and the two values.
+    #[doc(hidden)]
+    pub fn worded(&self, message: fn(Message, Message, Message, Message) -> Message) -> Message {
+        let Difference { input, subject, first, second, notes, .. } = self.clone();
+        let input = if input.is_empty() { say::any_input() } else { say::verbatim(input.join(" ")) };
+        notes.into_iter().fold(message(subject, input, first, second), say::with_note)
+    }
+
+    /// Whether a constant that was rounded in another way could explain it.
+    fn is_slight(&self) -> bool {
+        self.values.as_ref().is_some_and(|[a, b]| (a.to_f64() - b.to_f64()).abs() <= ROUNDING * a.to_f64().abs())
+    }
+}
+
 impl Comparison {
     /// Whether no difference was found. Only [`Comparison::Proved`] shows that there is none.
     pub fn is_equivalent(&self) -> bool {
@@ -81,11 +100,7 @@ impl Comparison {
                     say::with_note(tested, say::long_runs_left_out(say::inputs(*long_runs)))
                 }
             }
-            Comparison::Different(difference) => {
-                let Difference { input, subject, first, second, notes, .. } = difference.clone();
-                let input = if input.is_empty() { say::any_input() } else { say::verbatim(input.join(" ")) };
-                notes.into_iter().fold(say::not_equivalent(subject, input, first, second), say::with_note)
-            }
+            Comparison::Different(difference) => difference.worded(say::not_equivalent),
         }
     }
 }
@@ -93,7 +108,7 @@ impl Comparison {
 /// Whether `other` can stand for this program: wherever this one runs without error, `other` gives the same
 /// results and side effects. The live names are those of this program.
 pub fn check(program: &Program, other: &Program, watch: &Options) -> Result<Comparison, Error> {
-    if program.notation == Notation::Tac && program.functions[0].code.is_empty() && other.counts().instructions > 0 {
+    if program.functions.iter().all(|function| function.code.is_empty()) {
         return Err(Error::new(say::empty_exercise()));
     }
     let comparison = compare(program, other, true, watch);
@@ -143,7 +158,10 @@ fn compare(program: &Program, other: &Program, is_thorough: bool, watch: &Option
         found = found.or_else(|| special::search(tester.refuelled())).or_else(|| aim::search(tester.refuelled()));
     }
     match found {
-        Some(difference) => {
+        Some(mut difference) => {
+            if is_thorough {
+                difference = tester.refuelled().shrunk(difference);
+            }
             Ok(Comparison::Different(Difference { notes: notes([program, other], &difference.subject), ..difference }))
         }
         None if tester.agreements.is_empty() => Err(Error::new(say::nothing_compared(tester.obstacle))),

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::Difference;
 use super::progress::is_stuck;
+use super::shrink::shrink;
 use crate::run::{Ball, Certainty, Code, Machine, Stop, World};
 use crate::say;
 
@@ -24,6 +25,7 @@ const SECOND_SLACK: u64 = 8;
 /// If no run has ended by then, a few may take so many times as long.
 const PATIENCE: u64 = 40;
 const PATIENT_TRIALS: u64 = 2;
+const SHRINKING_PASSES: usize = 2;
 /// How many instructions take as long as one on irrational values, as a side effect, and as a mathematical function.
 const INEXACT_INSTRUCTION: u64 = 8;
 const EFFECT_INSTRUCTIONS: u64 = 8;
@@ -143,6 +145,31 @@ impl<'a> Tester<'a> {
             }
         }
         None
+    }
+
+    /// The same difference on smaller numbers, if some show it. The world must still be set as it was for `found`.
+    pub fn shrunk(&mut self, mut found: Difference) -> Difference {
+        // A new index reads another element, which the next pass makes small.
+        for _ in 0..SHRINKING_PASSES {
+            self.world.drawn.replace(Some(BTreeMap::new()));
+            self.trial();
+            let drawn = self.world.drawn.take().unwrap_or_default();
+            shrink(self.programs[0].program.arith.ty(), drawn.values().cloned().collect(), |values| {
+                let chosen = drawn.keys().copied().zip(values.iter().cloned()).collect();
+                let before = std::mem::replace(&mut self.world.chosen, chosen);
+                if self.fuel > 0
+                    && let Some(smaller) = self.trial()
+                    && smaller.subject == found.subject
+                    && (found.is_slight() || !smaller.is_slight())
+                {
+                    found = smaller;
+                    return true;
+                }
+                self.world.chosen = before;
+                false
+            });
+        }
+        found
     }
 
     fn compare(&self) -> Trial {

@@ -6,10 +6,11 @@ mod flags;
 mod run;
 mod sources;
 
-use dagopt_core::{Error, Message, Options, Ty};
+use dagopt_core::{Error, Message, Options, Ty, Value};
 use dagopt_notation::Straight;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::check::shrink::shrink;
 use crate::check::special::special_values;
 use crate::circuit::{Answer, Bit, value_of};
 use crate::{Comparison, Difference, say};
@@ -216,6 +217,27 @@ impl<'a> Refinement<'a> {
         })
     }
 
+    /// The difference in values that `input` shows, on smaller numbers if some show one too.
+    fn shrunk(&self, mut input: Input, mut found: Difference) -> Result<Difference, Error> {
+        let mut sources = Sources::new(Some(input.clone()), self.watch);
+        self.outcomes(&mut sources)?;
+        let (mut points, mut met, mut requests) = (sources.drawn, FxHashSet::default(), 0);
+        points.retain(|point| met.insert((point.function.clone(), point.arguments.clone())));
+        shrink(Ty::I64, points.iter().map(|point| Value::Int(point.value)).collect(), |values| {
+            for (point, value) in points.iter().zip(values.iter().filter_map(Value::to_i64)) {
+                input.chosen.insert((point.function.clone(), point.arguments.clone()), value);
+            }
+            if requests <= TRIAL_REQUESTS
+                && let Ok(Trial::OtherValue(smaller)) = self.trial(input.clone(), &mut requests)
+            {
+                found = smaller;
+                return true;
+            }
+            false
+        });
+        Ok(found)
+    }
+
     /// Random inputs, and then some at the constants of both functions.
     fn inputs(&self) -> impl Iterator<Item = Input> {
         let special = special_values(Ty::I64, self.functions.map(|code| code.function));
@@ -259,10 +281,10 @@ impl<'a> Refinement<'a> {
             if count >= FEWEST_TRIALS && requests > TRIAL_REQUESTS {
                 break;
             }
-            match self.trial(input, &mut requests)? {
+            match self.trial(input.clone(), &mut requests)? {
                 Trial::Agrees(input) => _ = agreements.insert(input),
                 Trial::Void => {}
-                Trial::OtherValue(difference) => return self.different(difference),
+                Trial::OtherValue(difference) => return self.different(self.shrunk(input, difference)?),
                 Trial::PoisonOrUndefined(difference) => poisoned = poisoned.or(Some(difference)),
             }
         }
@@ -272,13 +294,11 @@ impl<'a> Refinement<'a> {
             Solution::OutOfWork
         } {
             Solution::None if poisoned.is_none() => return Ok(Comparison::Proved),
-            Solution::Found(input) => {
-                if let Trial::OtherValue(difference) | Trial::PoisonOrUndefined(difference) =
-                    self.trial(input, &mut requests)?
-                {
-                    return self.different(difference);
-                }
-            }
+            Solution::Found(input) => match self.trial(input.clone(), &mut requests)? {
+                Trial::OtherValue(difference) => return self.different(self.shrunk(input, difference)?),
+                Trial::PoisonOrUndefined(difference) => return self.different(difference),
+                Trial::Agrees(_) | Trial::Void => {}
+            },
             _ => {}
         }
         match poisoned {

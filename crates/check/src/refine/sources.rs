@@ -21,7 +21,7 @@ pub(super) enum Source {
 }
 
 /// The numbers of one input.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Input {
     pub chosen: FxHashMap<(Source, Vec<i64>), i64>,
     /// The others are drawn from this, and are not poison.
@@ -53,19 +53,24 @@ pub(super) struct Sources<'a> {
     pub circuit: Circuit<'a, Source>,
     /// `None` if the solver is to find one.
     input: Option<Input>,
-
+    /// Each parameter and element that has been read from that input, with its value.
+    pub drawn: Vec<Point<Source>>,
     poisons: Vec<Bit>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(input: Option<Input>, watch: &'a Options) -> Sources<'a> {
-        Sources { circuit: Circuit::new(watch), input, poisons: Vec::new() }
+        Sources { circuit: Circuit::new(watch), input, drawn: Vec::new(), poisons: Vec::new() }
     }
 
     pub fn word(&mut self, source: Source, arguments: &[Word], width: usize) -> Word {
         if let Some(input) = &self.input {
             let arguments: Vec<i64> = arguments.iter().filter_map(|word| value_of(word)).collect();
-            return constant(input.value(&source, &arguments, width), width);
+            let word = constant(input.value(&source, &arguments, width), width);
+            if let (Source::Parameter(_) | Source::Element(_), Some(value)) = (&source, value_of(&word)) {
+                self.drawn.push(Point { function: source, arguments, value });
+            }
+            return word;
         }
         self.circuit.unknown(source, arguments, width)
     }

@@ -29,6 +29,14 @@ fn integers_of_every_width() {
 }
 
 #[test]
+fn a_difference_is_shown_on_small_numbers() {
+    let comparison =
+        check("i32", "%s = add i32 %a, %b; %r = sdiv i32 %s, 8", "%s = add i32 %a, %b; %r = ashr i32 %s, 3");
+    let Ok(Comparison::Different(difference)) = comparison else { panic!("{comparison:?}") };
+    assert!(difference.input.iter().all(|argument| argument.len() <= "a=-9".len()), "{:?}", difference.input);
+}
+
+#[test]
 fn poison_may_go_but_not_come() {
     for ty in ["i8", "i32", "i64"] {
         let holds = |first: &str, second: &str| check(ty, first, second).unwrap().is_equivalent();

@@ -62,6 +62,36 @@ fn the_rest_is_only_tested() {
 }
 
 #[test]
+fn a_difference_is_shown_on_small_numbers_where_some_serve() {
+    for (arith, first, second, largest) in [
+        (Arith::Real, "y = abs(a + 1)*b + c", "y = (a + 1)*b + c", 9.0),
+        (Arith::Real, "y = floor(a) + b", "y = a + b", 9.0),
+        (Arith::Real, "y = a + b", "y = a + b + (a > 1000)", 1001.0),
+        (Arith::Real, "y = v[i] < -1 ? w[i] : 0", "y = 0", 9.0),
+        (Arith::I32, "y = a*b/b", "y = a", 500_000_000.0),
+        (Arith::I64, "y = (a + b) >> 2", "y = (a + b)/4", 9.0),
+        (Arith::F64, "y = a + b + c", "y = a + (b + c)", 9.0),
+    ] {
+        let input = difference(arith, first, second).input;
+        for argument in &input {
+            let number = argument.split_once('=').unwrap().1;
+            assert!(number.len() < 11 && number.parse::<f64>().unwrap().abs() <= largest, "{first}: {input:?}");
+        }
+        let arguments: Vec<&str> = input.iter().map(String::as_str).collect();
+        let run = |text| parse(text, arith).run(&arguments, &mut String::new()).map(|run| run.results).ok();
+        assert_ne!(run(first), run(second), "{first}: {input:?}");
+    }
+}
+
+#[test]
+fn an_empty_exercise_gets_no_verdict() {
+    for answer in ["", "x = 1"] {
+        let error = parse("# a remark", Arith::Real).check(&parse(answer, Arith::Real)).unwrap_err();
+        assert_eq!(error.diagnostics()[0].message().id(), "empty_exercise");
+    }
+}
+
+#[test]
 fn a_difference_comes_with_an_input_that_shows_it() {
     for (arith, first, second, subject) in [
         (Arith::Real, "x = a+b+c+d+e+f; y = a+c+e", "x = a+b+c+d+e+f; y = (a+c) + (c+e)", "y"),

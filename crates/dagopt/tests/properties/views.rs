@@ -33,7 +33,7 @@ fn every_program_can_be_shown() {
         assert!(dagopt_teach::explain(&program, None, ExplainFormat::Text, &options).is_ok(), "{text}");
         for picture in [
             dagopt_teach::dag(&program, None, GraphFormat::Svg, &options),
-            dagopt_teach::flow_graph(&program, GraphFormat::Svg, &options),
+            dagopt_teach::flow_graph(&program, None, GraphFormat::Svg, &options),
         ] {
             match picture {
                 Ok(svg) => assert!(!svg.contains("NaN") && !svg.contains("inf"), "{text}"),

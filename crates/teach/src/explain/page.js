@@ -3,6 +3,11 @@
 
 /** How much larger than its own size a picture may be shown. */
 const MAGNIFICATION = 1.4;
+/** At this share of its own size, its labels can still be read. */
+const LEGIBLE = 0.75;
+const ZOOM_STEP = 1.3;
+/** How often it can be zoomed in, or out. */
+const MOST_ZOOMS = 6;
 
 /** @param {Element} element @param {string} name */
 const numberOf = (element, name) => Number(element.getAttribute(`data-${name}`));
@@ -26,6 +31,13 @@ function mark(picture, step, steps) {
   }
 }
 
+/** Scrolls a frame to the nodes of the present step. @param {HTMLElement} frame */
+function centre(frame) {
+  const node = [...frame.querySelectorAll("svg:not([hidden]) .node.current")].at(-1)?.getBoundingClientRect();
+  const room = frame.getBoundingClientRect();
+  if (node) frame.scrollBy(node.x + node.width / 2 - room.x - room.width / 2, node.y + node.height / 2 - room.y - room.height / 2);
+}
+
 /** A step's title and its sentences. @param {HTMLElement} step */
 function story(step) {
   const title = document.createElement("h3");
@@ -46,7 +58,6 @@ function fillSheet(sheet, steps, pictures) {
     const figure = document.createElement("figure");
     const picture = /** @type {Element} */ (pictures[numberOf(step, "picture")].cloneNode(true));
     picture.removeAttribute("hidden");
-    picture.removeAttribute("style");
     mark(picture, step, steps);
     figure.append(caption, picture);
     sheet.append(figure);
@@ -66,6 +77,7 @@ export function stepThrough(root, keyboard, { first = 0, signal } = {}) {
   const pictures = [...(root.getElementById("pictures")?.children ?? [])];
   const fill = () => fillSheet(byId("sheet"), steps, pictures);
   let current = 0;
+  let zooms = 0;
 
   /** @param {number} index */
   function show(index) {
@@ -79,8 +91,17 @@ export function stepThrough(root, keyboard, { first = 0, signal } = {}) {
     mark(pictures[numberOf(step, "picture")], step, steps);
     byId("story").replaceChildren(...story(step));
     byId("position").textContent = `${current + 1} / ${steps.length}`;
-    byId("back").toggleAttribute("disabled", current === 0);
-    byId("forward").toggleAttribute("disabled", current === steps.length - 1);
+    // A disabled button would lose the keyboard's focus.
+    byId("back").ariaDisabled = String(current === 0);
+    byId("forward").ariaDisabled = String(current === steps.length - 1);
+    centre(byId("pictures"));
+  }
+
+  /** @param {number} by */
+  function zoom(by) {
+    zooms = Math.max(-MOST_ZOOMS, Math.min(zooms + by, MOST_ZOOMS));
+    byId("pictures").style.setProperty("--zoom", String(ZOOM_STEP ** zooms));
+    centre(byId("pictures"));
   }
 
   /** @param {Event} event */
@@ -88,19 +109,26 @@ export function stepThrough(root, keyboard, { first = 0, signal } = {}) {
     const { key, altKey, ctrlKey, metaKey } = /** @type {KeyboardEvent} */ (event);
     /** @type {Record<string, number>} */
     const targets = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: steps.length - 1 };
-    if (key in targets && !altKey && !ctrlKey && !metaKey) {
+    // The arrows scroll a wide table that has the focus.
+    const scrolls = event.composedPath().some((part) => part instanceof Element && part.matches(".wide"));
+    if (key in targets && !scrolls && !altKey && !ctrlKey && !metaKey) {
       event.preventDefault();
       show(targets[key]);
     }
   }
 
-  for (const picture of pictures) {
-    picture.setAttribute("style", `max-width: ${MAGNIFICATION * Number(picture.getAttribute("width"))}px`);
+  for (const picture of root.querySelectorAll("svg")) {
+    const [width, height] = ["width", "height"].map((side) => Number(picture.getAttribute(side)));
+    picture.style.setProperty("--least-width", `${LEGIBLE * width}px`);
+    picture.style.setProperty("--least-height", `${LEGIBLE * height}px`);
+    picture.style.setProperty("--most-width", `${MAGNIFICATION * width}px`);
   }
   if (steps.length > 0) {
     steps.forEach((step, index) => step.addEventListener("click", () => show(index)));
     byId("back").addEventListener("click", () => show(current - 1));
     byId("forward").addEventListener("click", () => show(current + 1));
+    byId("smaller").addEventListener("click", () => zoom(-1));
+    byId("larger").addEventListener("click", () => zoom(1));
     byId("all").addEventListener("change", fill);
     keyboard.addEventListener("keydown", onKey, { signal });
     addEventListener("beforeprint", fill, { signal });

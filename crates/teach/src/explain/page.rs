@@ -8,7 +8,7 @@ use super::Part;
 use super::steps::Chapter;
 use crate::draw::{self, Look, escape};
 use crate::say;
-use crate::view::Table;
+use crate::view::{Graph, Table};
 
 /// Each text in an element of its own.
 fn each<'a>(tag: &str, texts: impl IntoIterator<Item = &'a String>) -> String {
@@ -24,6 +24,11 @@ fn table(Table(rows): &Table) -> String {
         "<div class=\"wide\" tabindex=\"0\"><table>\n{}</table></div>",
         rows.iter().enumerate().map(row).collect::<String>()
     )
+}
+
+/// A picture that would be too small to read scrolls sideways.
+fn figure(caption: Option<String>, picture: String) -> String {
+    format!("<figure>{}<div class=\"wide\" tabindex=\"0\">{picture}</div></figure>", each("figcaption", &caption))
 }
 
 fn stepper(chapters: &[Chapter], look: Look) -> Result<String, Error> {
@@ -48,17 +53,21 @@ fn stepper(chapters: &[Chapter], look: Look) -> Result<String, Error> {
     let back = say::back().text(look.language);
     let forward = say::forward().text(look.language);
     let all = say::all_steps().text(look.language);
+    let zoom_in = say::zoom_in().text(look.language);
+    let zoom_out = say::zoom_out().text(look.language);
     Ok(format!(
         r#"<nav>
 <button type="button" id="back">{back}</button>
 <button type="button" id="forward">{forward}</button>
 <output id="position"></output>
+<button type="button" id="smaller" aria-label="{zoom_out}">−</button>
+<button type="button" id="larger" aria-label="{zoom_in}">+</button>
 <label><input type="checkbox" id="all"> {all}</label>
 </nav>
 <div id="stepper">
 <ol id="code">
 {code}</ol>
-<div id="pictures">
+<div id="pictures" tabindex="0">
 {pictures}</div>
 <div id="story" tabindex="0" aria-live="polite"></div>
 </div>
@@ -73,18 +82,16 @@ fn markup(part: &Part, look: Look) -> Result<String, Error> {
         Part::Listing(code) => each("pre", [code]),
         // The table says the same, so the page does without a picture that is too large.
         Part::InterferencePicture(graph) => draw::interference::picture(from_ref(graph), look.language)
-            .map_or(String::new(), |picture| format!("<figure>{picture}</figure>")),
+            .map_or(String::new(), |picture| figure(None, picture)),
         Part::Sentence(sentence) => each("p", [sentence]),
         Part::List(items) => format!("<ul>{}</ul>", each("li", items)),
         Part::Table(rows) => table(rows),
-        Part::FlowPicture(flow) => format!("<figure>{}</figure>", draw::flow::picture(from_ref(flow), look.language)?),
+        Part::FlowPicture(flow) => figure(None, draw::flow::picture(from_ref(flow), look.language)?),
         Part::Steps(chapters) => stepper(chapters, look)?,
         // Together they may be past the limit of one picture.
         Part::Graphs(graphs) => {
             let figure = |graph| {
-                let (picture, title) =
-                    (draw::picture(from_ref(graph), look)?, (graphs.len() > 1).then(|| graph.title()));
-                Ok(format!("<figure>{}{picture}</figure>", each("figcaption", &title)))
+                Ok(figure((graphs.len() > 1).then(|| Graph::title(graph)), draw::picture(from_ref(graph), look)?))
             };
             format!("<div class=\"row\">{}</div>", graphs.iter().map(figure).collect::<Result<String, Error>>()?)
         }
