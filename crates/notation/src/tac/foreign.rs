@@ -2,7 +2,7 @@
 //!
 //! It is refused, unless the caller is sure that it is `tac`. Then it gets a warning.
 
-use dagopt_core::{Diagnostic, Math, Message, Op, Operand, Span, Var, is_exit, is_name, is_temporary};
+use dagopt_core::{Diagnostic, Math, Message, Op, Operand, Span, Var, is_exit, is_name};
 use memchr::memmem::find_iter;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -35,9 +35,6 @@ pub(super) enum Doubt {
     NumberedTemporary,
     ColumnInRemark,
 }
-
-/// A remark is taken for a word, and not for a name, from this many letters on.
-const WORD_LETTERS: usize = 3;
 
 /// Fortran's fixed form marks a continuation in the column after these.
 const FIXED_FORM_MARGIN: &str = "\n     ";
@@ -125,7 +122,7 @@ fn line_start(text: &str, at: usize) -> usize {
 }
 
 /// Each line that holds `needle`: what stands before its first one, where that is, and the rest of the line from it.
-fn lines_with<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = (&'a str, usize, &'a str)> {
+pub(super) fn lines_with<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = (&'a str, usize, &'a str)> {
     let mut end = 0;
     find_iter(text.as_bytes(), needle).filter_map(move |at| {
         if at < end {
@@ -184,55 +181,11 @@ impl Parser<'_> {
         }
     }
 
-    /// Whether what follows `//` is a formula, and no remark. One word is a name only if something else suggests so.
-    fn is_divisor(&self, code: &str, rest: &str) -> bool {
-        if rest.starts_with('=') && is_name(code.trim()) {
-            return true;
-        }
-        let (mut lexer, mut wants_value, mut tokens) = (Lexer::new(rest, 0), true, 0);
-        let first = lexer;
-        while !lexer.token.ends_statement() {
-            wants_value = match (lexer.advance().kind, wants_value) {
-                (Kind::Name | Kind::Path | Kind::Number, true) | (Kind::Close | Kind::CloseSquare, false) => false,
-                (Kind::Open | Kind::Operator(Op::Sub), _)
-                | (Kind::Operator(_) | Kind::OpenSquare | Kind::Comma, false) => true,
-                _ => return false,
-            };
-            tokens += 1;
-        }
-        if wants_value || !rest[..lexer.previous_end as usize].is_ascii() || self.doubts.has_iloc {
-            return false;
-        }
-        let (word, dividend) = (first.word(), code.rsplit('=').next().unwrap_or(code).trim());
-        let is_one_name = tokens == 1 && first.kind() == Kind::Name;
-        if is_one_name && self.draft.frame.names.find(word).is_some() {
-            return true;
-        }
-        let names_place = word.strip_prefix(['B', 'd']).is_some_and(|digits| digits.parse::<u32>().is_ok());
-        let is_textbook = is_one_name && names_place
-            || self.style.colon_equals
-            || self.numbering.has_begun()
-            || !self.doubts.targets.is_empty()
-            || code.split('=').next().is_some_and(|dest| is_temporary(dest.trim()));
-        if !is_textbook {
-            return !is_one_name || word.len() < WORD_LETTERS || is_name(dividend) || dividend.starts_with('(');
-        }
-        // The books' remarks are often formulas, or names such as `B1` and `d2`.
-        match first.kind() {
-            Kind::Number => tokens == 1,
-            Kind::Open => first.ahead().kind() != Kind::Number || first.ahead().ahead().kind() != Kind::Close,
-            _ => is_one_name && word.len() == 1,
-        }
-    }
-
     /// Looks at the comments and the margin, which the grammar never sees.
     fn doubt_layout(&mut self) {
         let text = self.text;
-        for (code, at, rest) in lines_with(text, "//") {
-            let follows_value = code.trim_end().ends_with(|c: char| c.is_alphanumeric() || ")]_".contains(c));
-            if follows_value && !code.contains('#') && self.is_divisor(code, &rest[2..]) {
-                self.doubts.add(Doubt::FloorDivision, Span::new(at, at + rest.len()));
-            }
+        if let Some(span) = self.floor_division() {
+            self.doubts.add(Doubt::FloorDivision, span);
         }
         let remarks = ["//", "#"].into_iter().flat_map(|mark| {
             let after_code = lines_with(text, mark).filter(|(code, ..)| !code.trim().is_empty());

@@ -13,6 +13,7 @@ mod lex;
 mod numbering;
 mod parse;
 mod quad;
+mod slashes;
 mod triples;
 mod tuples;
 mod words;
