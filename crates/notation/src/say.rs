@@ -191,6 +191,11 @@ dagopt_core::messages! {
     between_columns() "it is not clear to which column this belongs" "无法确定这部分属于哪一栏";
     column_in_remark() "this comment hides what looks like a statement of another column" "这条注释盖住的内容像是另一栏的语句";
     close_the_remark() "write the remark as `/* d1 */`, or give each statement a line of its own" "请把注释写成 `/* d1 */`，或让每条语句各占一行";
+    div_in_tuple() "this would be read as `/`, which keeps the fraction, but Pascal's `div` drops it"
+        "这里会按保留小数部分的 `/` 处理，但 Pascal 的 `div` 会舍去小数部分";
+    slash_or_div() [arith_i32: Arith("i32")]
+        "write `/` to keep the fraction; to drop it, write the statement `x = a div b`«, or choose `{arith_i32}`»"
+        "保留小数部分请写 `/`；舍去小数部分请写语句 `x = a div b`«，或选择 `{arith_i32}`»";
     label_after_number() "write it after a statement's number, as in `(3) B2: x = y`" "请把它写在语句的编号之后，例如 `(3) B2: x = y`";
     early_end() "this would end the program, and the code after it would never run" "程序会在这里结束，后面的代码永远不会执行";
     label_or_halt() "end a label with `:`, or write `halt` if the program is to end here" "标号请以 `:` 结尾；如果确实要在这里结束，请写 `halt`";

@@ -34,6 +34,7 @@ pub(super) enum Doubt {
     MistypedLabel,
     NumberedTemporary,
     ColumnInRemark,
+    DivInTuple,
 }
 
 /// Fortran's fixed form marks a continuation in the column after these.
@@ -65,6 +66,7 @@ impl Doubt {
             MistypedLabel => (say::mistyped_label(), say::spell_alike()),
             NumberedTemporary => (say::numbered_temporary(), say::name_temporary()),
             ColumnInRemark => (say::column_in_remark(), say::close_the_remark()),
+            DivInTuple => (say::div_in_tuple(), say::slash_or_div()),
         };
         let help = match self.reader() {
             Some(name) => say::or_read_as(help, name),
@@ -83,7 +85,8 @@ impl Doubt {
             ContinuationMark | SplitPower | FortranComment => Some("fortran"),
             BlockComment | ChainOfPowers | Transpose => Some("matlab"),
             MathematicaCall => Some("mathematica"),
-            LabelledExpression | LoneWord | EarlyEnd | MistypedLabel | NumberedTemporary | ColumnInRemark => None,
+            LabelledExpression | LoneWord | EarlyEnd | MistypedLabel | NumberedTemporary | ColumnInRemark
+            | DivInTuple => None,
         }
     }
 }
@@ -103,6 +106,11 @@ pub(super) struct Doubts {
     lone_names: Vec<(Var, Span)>,
     /// Each name that is jumped to.
     pub targets: Vec<Span>,
+    /// The first quadruple or triple whose operator is `div`.
+    div: Option<Span>,
+    /// Whether a tuple has `add`, `sub` or `mul`. Beside those, `div` is the plain division.
+    has_mnemonics: bool,
+    has_slash: bool,
 }
 
 impl Doubts {
@@ -152,6 +160,16 @@ impl Parser<'_> {
         } else if matches!(next.kind, Kind::Operator(_)) && self.follows_increment(sign.span.end) {
             self.doubts.add(Doubt::Increment, Span { start: sign.span.start - 1, ..sign.span });
         }
+    }
+
+    /// Looks at the operator of a quadruple or a triple.
+    pub(super) fn doubt_tuple(&mut self, sign: Span) {
+        let word = &self.text[sign.range()];
+        if word.eq_ignore_ascii_case("div") {
+            self.doubts.div.get_or_insert(sign);
+        }
+        self.doubts.has_mnemonics |= ["add", "sub", "mul"].iter().any(|mnemonic| word.eq_ignore_ascii_case(mnemonic));
+        self.doubts.has_slash |= word == "/";
     }
 
     pub(super) fn doubt_array(&mut self, name: Span) {
@@ -300,6 +318,12 @@ impl Parser<'_> {
     /// One for each kind of doubt, in the order of the text.
     pub(super) fn doubts(&mut self, more_help: fn(Message) -> Message) -> Vec<Diagnostic> {
         self.doubt_layout();
+        if let Some(span) = self.doubts.div
+            && !self.draft.ty.is_int()
+            && (self.doubts.has_slash || !self.doubts.has_mnemonics)
+        {
+            self.doubts.add(Doubt::DivInTuple, span);
+        }
         if !self.doubts.endings.is_empty() || !self.doubts.targets.is_empty() {
             self.doubt_control();
         }

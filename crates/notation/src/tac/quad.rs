@@ -306,6 +306,7 @@ impl<'a> Parser<'a> {
         let op = found.op.ok_or_else(|| fault(say::not_a_quadruple_operator(sign)))?;
         let op = if sign == "^" { self.caret(found.sign)? } else { self.allowed(op, found.sign)? };
         self.style.colon_equals |= sign == ":=";
+        self.doubt_tuple(found.sign);
         let value = match (op, sources.as_slice(), result) {
             // Course compilers put these around a program. Only an end that more code follows does anything.
             (Op::Nop, ..) => {

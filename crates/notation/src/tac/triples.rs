@@ -13,6 +13,7 @@ use crate::say;
 pub(super) struct Triple {
     number: u32,
     op: Op,
+    sign: Span,
     /// The slots that are not empty.
     slots: Vec<Span>,
     span: Span,
@@ -54,6 +55,7 @@ pub(super) fn triples(text: &str) -> Option<Vec<Triple>> {
         (pieces.len() <= 3 || op == Op::Select).then_some(Triple {
             number: digits.parse().ok()?,
             op,
+            sign: span(pieces[0]),
             slots,
             span: span(line),
         })
@@ -94,6 +96,7 @@ impl Parser<'_> {
             slots.iter().map(|&slot| parser.slot(slot, meanings)).collect::<Parsed<Vec<_>>>()
         };
         let op = self.allowed(triple.op, triple.span)?;
+        self.doubt_tuple(triple.sign);
         let value = match (op, &triple.slots[..]) {
             (Op::Copy, &[first, second]) => {
                 // Some books put the value first, which shows where it is another triple's.
