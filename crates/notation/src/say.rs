@@ -196,6 +196,11 @@ dagopt_core::messages! {
     slash_or_div() [arith_i32: Arith("i32")]
         "write `/` to keep the fraction; to drop it, write the statement `x = a div b`«, or choose `{arith_i32}`»"
         "保留小数部分请写 `/`；舍去小数部分请写语句 `x = a div b`«，或选择 `{arith_i32}`»";
+    reversed_store() "the last slot would be read as the array, but the rest of the text suggests that the first is"
+        "这里会把最后一项当作数组，但从其余部分看，第一项才是数组";
+    array_last_or_first() [array_first: ArrayFirst]
+        "write the store as `(=, x, _, a[i])`«, or read the array first with `{array_first}`»"
+        "请把它写成 `(=, x, _, a[i])`«，或加 `{array_first}` 把第一项当作数组»";
     label_after_number() "write it after a statement's number, as in `(3) B2: x = y`" "请把它写在语句的编号之后，例如 `(3) B2: x = y`";
     early_end() "this would end the program, and the code after it would never run" "程序会在这里结束，后面的代码永远不会执行";
     label_or_halt() "end a label with `:`, or write `halt` if the program is to end here" "标号请以 `:` 结尾；如果确实要在这里结束，请写 `halt`";

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lex::{Kind, Lexer, Token, is_immediate};
 use super::parse::{MOST_ERRORS, Parser};
+use super::stores::Usage;
 use crate::say;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,6 +36,7 @@ pub(super) enum Doubt {
     NumberedTemporary,
     ColumnInRemark,
     DivInTuple,
+    ReversedStore,
 }
 
 /// Fortran's fixed form marks a continuation in the column after these.
@@ -67,6 +69,7 @@ impl Doubt {
             NumberedTemporary => (say::numbered_temporary(), say::name_temporary()),
             ColumnInRemark => (say::column_in_remark(), say::close_the_remark()),
             DivInTuple => (say::div_in_tuple(), say::slash_or_div()),
+            ReversedStore => (say::reversed_store(), say::array_last_or_first()),
         };
         let help = match self.reader() {
             Some(name) => say::or_read_as(help, name),
@@ -86,7 +89,7 @@ impl Doubt {
             BlockComment | ChainOfPowers | Transpose => Some("matlab"),
             MathematicaCall => Some("mathematica"),
             LabelledExpression | LoneWord | EarlyEnd | MistypedLabel | NumberedTemporary | ColumnInRemark
-            | DivInTuple => None,
+            | DivInTuple | ReversedStore => None,
         }
     }
 }
@@ -111,6 +114,14 @@ pub(super) struct Doubts {
     /// Whether a tuple has `add`, `sub` or `mul`. Beside those, `div` is the plain division.
     has_mnemonics: bool,
     has_slash: bool,
+    /// Each `[]=` that was read with its array last.
+    pub stores: Vec<Store>,
+}
+
+pub(super) struct Store {
+    pub base: Operand,
+    pub value: Operand,
+    pub sign: Span,
 }
 
 impl Doubts {
@@ -332,6 +343,12 @@ impl Parser<'_> {
         }
         if self.doubts.has_declarations && !self.draft.ty.is_int() {
             self.doubt_integers();
+        }
+        if !self.doubts.stores.is_empty() {
+            let usage = Usage::of(&self.draft.function);
+            if let Some(store) = self.doubts.stores.iter().find(|store| usage.is_reversed(store.base, store.value)) {
+                self.doubts.add(Doubt::ReversedStore, store.sign);
+            }
         }
         if !self.doubts.constants.is_empty() {
             let assigned =

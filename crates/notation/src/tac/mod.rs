@@ -14,6 +14,7 @@ mod numbering;
 mod parse;
 mod quad;
 mod slashes;
+mod stores;
 mod triples;
 mod tuples;
 mod words;

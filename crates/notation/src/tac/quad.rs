@@ -4,6 +4,7 @@ use dagopt_core::{Diagnostic, Math, Message, Op, Operand, Relation, Span, Var};
 
 use super::choices::Choice;
 use super::expression::Context;
+use super::foreign::Store;
 use super::lex::{Kind, Lexer, is_immediate};
 use super::parse::{Parsed, Parser};
 use super::words::CONVERSIONS;
@@ -344,6 +345,7 @@ impl<'a> Parser<'a> {
                 let (values, base) = (self.values(&[value, index])?, self.variable_in(array)?);
                 self.draft.effect(op, 0, &[base.into(), values[1], values[0]]);
                 self.draft.note(say::array_stands_last());
+                self.doubts.stores.push(Store { base: base.into(), value: values[0], sign: found.sign });
                 return Ok(());
             }
             (Op::StorePointer, &[value], Some(pointer)) => {

@@ -4,6 +4,7 @@ use dagopt_core::{Function, Instr, Op, Operand, Role, Speller, Style, Var};
 use rustc_hash::FxHashMap;
 
 use super::quad::is_empty;
+use super::stores::Usage;
 
 const EMPTY: &str = "";
 /// Textbooks number quadruples from here.
@@ -80,7 +81,9 @@ fn element(operands: &[String]) -> String {
 
 pub(crate) fn write_quadruples(function: &Function, style: Style) -> String {
     let (mut speller, mut rows) = (Speller::new(function), Rows::default());
-    let copy = mnemonic(Op::Copy, style);
+    let (copy, usage) = (mnemonic(Op::Copy, style), Usage::of(function));
+    // The reader would refuse a `[]=` that seems to have its array first.
+    let seems_reversed = |store: &Instr| usage.is_reversed(function.operands(store)[0], function.operands(store)[2]);
     for instr in &function.code {
         let operands: Vec<String> = function.operands(instr).iter().map(|&operand| speller.operand(operand)).collect();
         let dest = instr.dest.some().map_or(EMPTY.into(), |dest| speller.operand(dest));
@@ -90,7 +93,7 @@ pub(crate) fn write_quadruples(function: &Function, style: Style) -> String {
             (Op::Load, [_, _, _, ..]) => rows.push(&[&copy, &element(&operands), EMPTY, &dest]),
             (Op::Select, [condition, a, b]) => rows.push(&[&copy, &format!("{condition} ? {a} : {b}"), EMPTY, &dest]),
             (Op::Store, [array, index, value]) if style.stores_array_first => rows.push(&[&sign, array, index, value]),
-            (Op::Store, [array, index, value]) => rows.push(&[&sign, value, index, array]),
+            (Op::Store, [array, index, value]) if !seems_reversed(instr) => rows.push(&[&sign, value, index, array]),
             (Op::Store, [place @ .., value]) => rows.push(&[&copy, value, EMPTY, &element(place)]),
             (Op::StorePointer, [pointer, value]) => rows.push(&[&sign, value, EMPTY, pointer]),
             _ => {
