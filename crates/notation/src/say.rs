@@ -201,6 +201,16 @@ dagopt_core::messages! {
     array_last_or_first() [array_first: ArrayFirst]
         "write the store as `(=, x, _, a[i])`«, or read the array first with `{array_first}`»"
         "请把它写成 `(=, x, _, a[i])`«，或加 `{array_first}` 把第一项当作数组»";
+    octal() "this would be read as a decimal number, but in C a leading zero makes it octal" "这里会按十进制数处理，但在 C 中以 0 开头的是八进制数";
+    write_decimal() "write the value that you mean without the zero, as `10` or `8` for `010`" "请去掉开头的 0，写出本来要的值，例如把 `010` 写成 `10` 或 `8`";
+    ignored_truncation() "this type would be ignored, so the variable would keep a fraction that C drops"
+        "这个类型被忽略，因此变量会保留 C 要舍去的小数部分";
+    truncate_or_declare() "round the value with `floor` or `ceil`, or declare the variable `double`" "请用 `floor` 或 `ceil` 取整，或把变量声明为 `double`";
+    ignored_unsigned() "this type would be ignored, so a value could be negative where C wraps it around"
+        "这个类型被忽略，因此在 C 会回绕的地方，值可能是负数";
+    declare_signed() [arith_i64: Arith("i64")]
+        "remove the type if nothing wraps«; or choose `{arith_i64}`, and mask each 32-bit value with `& 0xFFFFFFFF`»"
+        "如果不会回绕，请删去这个类型«；否则请选择 `{arith_i64}`，并用 `& 0xFFFFFFFF` 截取每个 32 位的值»";
     label_after_number() "write it after a statement's number, as in `(3) B2: x = y`" "请把它写在语句的编号之后，例如 `(3) B2: x = y`";
     early_end() "this would end the program, and the code after it would never run" "程序会在这里结束，后面的代码永远不会执行";
     label_or_halt() "end a label with `:`, or write `halt` if the program is to end here" "标号请以 `:` 结尾；如果确实要在这里结束，请写 `halt`";

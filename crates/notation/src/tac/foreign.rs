@@ -37,6 +37,9 @@ pub(super) enum Doubt {
     ColumnInRemark,
     DivInTuple,
     ReversedStore,
+    Octal,
+    Truncation,
+    Unsigned,
 }
 
 /// Fortran's fixed form marks a continuation in the column after these.
@@ -70,6 +73,9 @@ impl Doubt {
             ColumnInRemark => (say::column_in_remark(), say::close_the_remark()),
             DivInTuple => (say::div_in_tuple(), say::slash_or_div()),
             ReversedStore => (say::reversed_store(), say::array_last_or_first()),
+            Octal => (say::octal(), say::write_decimal()),
+            Truncation => (say::ignored_truncation(), say::truncate_or_declare()),
+            Unsigned => (say::ignored_unsigned(), say::declare_signed()),
         };
         let help = match self.reader() {
             Some(name) => say::or_read_as(help, name),
@@ -83,13 +89,13 @@ impl Doubt {
         use Doubt::*;
         match self {
             FloorDivision | ChainOfComparisons | LibraryConstant => Some("python"),
-            IntegerVariable | IntegerQuotient | Increment | Directive | ExclusiveOr => Some("c"),
+            IntegerVariable | IntegerQuotient | Increment | Directive | ExclusiveOr | Octal | Truncation => Some("c"),
             LlvmInstruction => Some("llvm"),
             ContinuationMark | SplitPower | FortranComment => Some("fortran"),
             BlockComment | ChainOfPowers | Transpose => Some("matlab"),
             MathematicaCall => Some("mathematica"),
             LabelledExpression | LoneWord | EarlyEnd | MistypedLabel | NumberedTemporary | ColumnInRemark
-            | DivInTuple | ReversedStore => None,
+            | DivInTuple | Unsigned | ReversedStore => None,
         }
     }
 }
@@ -257,27 +263,6 @@ impl Parser<'_> {
         }
     }
 
-    /// Looks for what integers would do in text that has the declarations of C.
-    fn doubt_integers(&mut self) {
-        let divides = self.draft.function.code.iter().any(|instr| instr.head.op == Op::Div);
-        let is_whole = |at: Lexer| at.kind() == Kind::Number && at.word().bytes().all(|byte| byte.is_ascii_digit());
-        let (mut at, mut before) = (Lexer::new(self.text, 0), Kind::Newline);
-        while divides && at.kind() != Kind::End {
-            let next = at.ahead();
-            let is_integer_type =
-                || matches!(at.word(), "int" | "long" | "unsigned" | "signed") || at.word().ends_with("_t");
-            if at.kind() == Kind::Name && next.kind() == Kind::Name && is_integer_type() && next.word() != "double" {
-                self.doubts.add(Doubt::IntegerVariable, at.token.span);
-            }
-            // In `x * 1/2`, the product comes first.
-            let is_first_factor = !matches!(before, Kind::Operator(Op::Mul | Op::Div));
-            if is_first_factor && is_whole(at) && next.kind() == Kind::Operator(Op::Div) && is_whole(next.ahead()) {
-                self.doubts.add(Doubt::IntegerQuotient, Span { end: next.ahead().token.span.end, ..at.token.span });
-            }
-            (before, at) = (at.kind(), next);
-        }
-    }
-
     /// Among statements, a word that stands alone and is no variable is a title, a label, or another language's keyword.
     fn doubt_lone_names(&mut self) {
         let mut mentions = vec![0; self.draft.frame.names.len()];
@@ -341,8 +326,8 @@ impl Parser<'_> {
         if !self.doubts.lone_names.is_empty() && self.doubts.found.is_empty() && self.has_statements() {
             self.doubt_lone_names();
         }
-        if self.doubts.has_declarations && !self.draft.ty.is_int() {
-            self.doubt_integers();
+        if self.doubts.has_declarations {
+            self.doubt_declarations();
         }
         if !self.doubts.stores.is_empty() {
             let usage = Usage::of(&self.draft.function);

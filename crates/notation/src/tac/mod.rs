@@ -3,6 +3,7 @@
 mod calls;
 mod choices;
 mod clean;
+mod declarations;
 mod expression;
 mod faults;
 mod foreign;

@@ -21,7 +21,7 @@ pub(super) type Parsed<T> = Result<T, Box<Diagnostic>>;
 pub(super) const MOST_ERRORS: usize = 20;
 const TYPE_WORDS: &str = "const static constexpr register double float long int unsigned signed auto int32_t int64_t uint32_t uint64_t let mut var";
 
-fn is_type_word(at: Lexer) -> bool {
+pub(super) fn is_type_word(at: Lexer) -> bool {
     TYPE_WORDS.split(' ').any(|word| word == at.word())
 }
 
