@@ -211,6 +211,9 @@ dagopt_core::messages! {
     declare_signed() [arith_i64: Arith("i64")]
         "remove the type if nothing wraps«; or choose `{arith_i64}`, and mask each 32-bit value with `& 0xFFFFFFFF`»"
         "如果不会回绕，请删去这个类型«；否则请选择 `{arith_i64}`，并用 `& 0xFFFFFFFF` 截取每个 32 位的值»";
+    stranded_label() "no label has this name, and the code under another label would never run" "没有这个标号，而另一个标号下的代码永远不会执行";
+    name_label_or_exit() "name the label that you mean; to leave the program, write this label on the last line"
+        "请写出本来要转向的标号；如果是要离开程序，请在最后一行写上这个标号";
     label_after_number() "write it after a statement's number, as in `(3) B2: x = y`" "请把它写在语句的编号之后，例如 `(3) B2: x = y`";
     early_end() "this would end the program, and the code after it would never run" "程序会在这里结束，后面的代码永远不会执行";
     label_or_halt() "end a label with `:`, or write `halt` if the program is to end here" "标号请以 `:` 结尾；如果确实要在这里结束，请写 `halt`";

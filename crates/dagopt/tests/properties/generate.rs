@@ -298,7 +298,8 @@ impl Generator {
         let blocks = 2 + self.random.below(6);
         let block = |index| {
             let body = if self.random.percent(30) { String::new() } else { self.lines(3, Self::statement) };
-            let label = format!("L{}", self.random.below(blocks + 1));
+            let target = self.random.below(blocks + 1);
+            let label = if target == blocks { "exit".to_owned() } else { format!("L{target}") };
             let exit = match self.random.below(20) {
                 0..4 => format!("goto {label}"),
                 4..13 => self.branch(&label),

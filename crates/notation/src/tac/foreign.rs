@@ -40,6 +40,7 @@ pub(super) enum Doubt {
     Octal,
     Truncation,
     Unsigned,
+    StrandedLabel,
 }
 
 /// Fortran's fixed form marks a continuation in the column after these.
@@ -76,6 +77,7 @@ impl Doubt {
             Octal => (say::octal(), say::write_decimal()),
             Truncation => (say::ignored_truncation(), say::truncate_or_declare()),
             Unsigned => (say::ignored_unsigned(), say::declare_signed()),
+            StrandedLabel => (say::stranded_label(), say::name_label_or_exit()),
         };
         let help = match self.reader() {
             Some(name) => say::or_read_as(help, name),
@@ -95,7 +97,7 @@ impl Doubt {
             BlockComment | ChainOfPowers | Transpose => Some("matlab"),
             MathematicaCall => Some("mathematica"),
             LabelledExpression | LoneWord | EarlyEnd | MistypedLabel | NumberedTemporary | ColumnInRemark
-            | DivInTuple | Unsigned | ReversedStore => None,
+            | DivInTuple | StrandedLabel | Unsigned | ReversedStore => None,
         }
     }
 }
@@ -295,7 +297,30 @@ impl Parser<'_> {
         let is_mistyped = |name: &str| !self.draft.has_label(name) && unused.contains(&plain(name));
         if let Some(&span) = self.doubts.targets.iter().find(|span| is_mistyped(&self.text[span.range()])) {
             self.doubts.add(Doubt::MistypedLabel, span);
+        } else if self.has_stranded_label(&targets) {
+            let is_missing = |name: &str| !self.draft.has_label(name) && !is_exit(name);
+            if let Some(&span) = self.doubts.targets.iter().find(|span| is_missing(&self.text[span.range()])) {
+                self.doubts.add(Doubt::StrandedLabel, span);
+            }
         }
+    }
+
+    /// Whether code under a label can never run, since nothing jumps or falls to it.
+    fn has_stranded_label(&self, targets: &FxHashSet<u32>) -> bool {
+        let (mut is_reached, mut is_labelled) = (true, false);
+        for instr in &self.draft.function.code {
+            if instr.head.op == Op::Label {
+                is_reached |= targets.contains(&instr.head.aux);
+                is_labelled = true;
+                continue;
+            }
+            if !is_reached && is_labelled {
+                return true;
+            }
+            is_labelled = false;
+            is_reached &= !matches!(instr.head.op, Op::Goto | Op::Halt | Op::Return);
+        }
+        false
     }
 
     /// A warning at the first jump to each name that is no label, and does not plainly mean the exit.
