@@ -44,7 +44,7 @@ dagopt_core::messages! {
     inaccurate() "inaccurate" "精度不足";
     proved() "proved" "已证明等价";
     tested() "tested" "未发现差异";
-    minimal() "minimal" "运算最少";
+    minimal() "minimal among the programs searched" "在所搜索的程序中运算最少";
     unreadable() "unreadable" "无法读取";
     batch_needs_language() "`--batch` needs `--to c`, `--to fortran` or `--to rust`"
         "`--batch` 需要 `--to c`、`--to fortran` 或 `--to rust`";
