@@ -27,6 +27,9 @@ dagopt_core::messages! {
     differs_by_rounding() "the two differ only as much as rounding their constants would explain"
         "两者的差别很小，可能只是常数的舍入造成的";
     proved_equivalent() "equivalent: proved for every input" "等价：已对所有输入证明";
+    proved_unless_undef() "equivalent: proved for every input but `undef`" "等价：已对 `undef` 以外的所有输入证明";
+    undef_may_differ() "the two may differ there, since each use of `undef` can be another number; `noundef` rules it out"
+        "`undef` 每次使用都可能取不同的值，因此两者在该输入下可能不同；`noundef` 可以排除它";
     no_difference_found(inputs: message) "no difference found on {inputs}: tested, not proved" "未发现差异：测试了 {inputs}，未经证明";
     long_runs_left_out(inputs: message) "left out: {inputs} on which a program ran too long, or its numbers grew too large"
         "另有 {inputs}未能比较：程序运行太久，或者数值变得太大";

@@ -30,11 +30,12 @@ pub(super) fn compare(
         let compare = if first.dialect.poison { compare_with_poison } else { compare_values };
         match compare([function, other], is_thorough, watch)? {
             Comparison::Proved => {}
+            Comparison::ProvedUnlessUndef if verdict != Comparison::Proved => {}
             Comparison::Different(mut difference) => {
                 difference.notes.extend((old.len() > 1).then(|| say::in_function(name)));
                 return Ok(Comparison::Different(difference));
             }
-            tested => verdict = tested,
+            weaker => verdict = weaker,
         }
     }
     Ok(verdict)
@@ -50,14 +51,15 @@ fn compare_with_poison(functions: [&Straight; 2], is_thorough: bool, watch: &Opt
     let refinement = Refinement::new(functions, watch)?;
     if !functions.iter().any(|function| function.has_floats()) {
         // The solver cannot multiply out, and normal forms know no poison.
-        return refinement.of_integers(is_thorough, || {
+        let verdict = refinement.of_integers(is_thorough, || {
             let programs = Straight::arith(&functions).and_then(|arith| translated(functions, arith, false));
             programs.is_ok_and(|[first, second]| super::is_proved(&first, &second))
-        });
+        })?;
+        return Ok(refinement.heeding_undef(verdict));
     }
     match compare_values(functions, is_thorough, watch)? {
         Comparison::Different(difference) => refinement.different(difference),
-        verdict => refinement.adds_no_poison().map(|()| verdict),
+        verdict => refinement.adds_no_poison().map(|()| refinement.heeding_undef(verdict)),
     }
 }
 

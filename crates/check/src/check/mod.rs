@@ -37,6 +37,8 @@ const ROUNDING: f64 = 1e-4;
 pub enum Comparison {
     /// Equivalent on every input.
     Proved,
+    /// Equivalent on every input of LLVM IR but `undef`, each of whose uses may be another number.
+    ProvedUnlessUndef,
     /// No difference was found, but there is no proof.
     #[non_exhaustive]
     Tested {
@@ -92,6 +94,7 @@ impl Comparison {
     pub fn finding(&self) -> Message {
         match self {
             Comparison::Proved => say::proved_equivalent(),
+            Comparison::ProvedUnlessUndef => say::with_note(say::proved_unless_undef(), say::undef_may_differ()),
             Comparison::Tested { inputs, long_runs } => {
                 let tested = say::no_difference_found(say::inputs(*inputs));
                 if *long_runs == 0 {

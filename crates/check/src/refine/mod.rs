@@ -5,6 +5,7 @@ mod contract;
 mod flags;
 mod run;
 mod sources;
+mod undef;
 
 use dagopt_core::{Error, Message, Options, Ty, Value};
 use dagopt_notation::Straight;
@@ -248,6 +249,14 @@ impl<'a> Refinement<'a> {
 
     pub fn different(&self, difference: Difference) -> Result<Comparison, Error> {
         contract::admit_difference(self.functions[0]).map(|()| Comparison::Different(difference))
+    }
+
+    /// The verdict, with no claim about `undef` that its proof does not cover.
+    pub fn heeding_undef(&self, verdict: Comparison) -> Comparison {
+        if verdict == Comparison::Proved && !undef::proof_holds(self.functions) {
+            return Comparison::ProvedUnlessUndef;
+        }
+        verdict
     }
 
     /// Asks the solver for an input on which the second goes wrong.

@@ -24,7 +24,7 @@ fn integers_of_every_width() {
     let factored = "%s = add T %a, %b; %r = mul T %s, %a";
     assert_eq!(
         check("i32", "%x = mul nsw T %a, %a; %y = mul T %a, %b; %r = add T %x, %y", factored).unwrap(),
-        Comparison::Proved
+        Comparison::ProvedUnlessUndef
     );
 }
 
@@ -101,7 +101,7 @@ fn verdict(first: &str, second: &str) -> Option<bool> {
     });
     let comparison = first.check(&second).ok()?;
     assert!(!matches!(comparison, Comparison::Tested { .. }));
-    Some(comparison == Comparison::Proved)
+    Some(comparison.is_equivalent())
 }
 
 #[test]
@@ -188,4 +188,26 @@ fn the_layout_and_the_spelling_of_attributes_count() {
         let module = format!("void @g() {{; ret void; }}; target datalayout = \"{layout}\"; define {}", stores("", 1));
         assert_eq!(verdict(&module, &module), expected, "{layout}");
     }
+}
+
+#[test]
+fn a_proof_covers_undef_only_where_it_holds() {
+    let verdict = |first: &str, second: &str| check("i32", first, second).unwrap();
+    let (doubled, added) = ("%r = mul T %a, 2", "%r = add T %a, %a");
+    assert_eq!(verdict(doubled, added), Comparison::ProvedUnlessUndef);
+    assert_eq!(verdict(added, doubled), Comparison::Proved);
+    assert_eq!(verdict("%r = add nsw T %a, %a", added), Comparison::Proved);
+    let stored =
+        |body: &str| format!("{body}; store T %r, ptr %p; %z = load T, ptr %p").replace("%r", "%v").replace("%z", "%r");
+    assert_eq!(verdict(&stored(doubled), &stored(added)), Comparison::ProvedUnlessUndef);
+    assert_eq!(verdict(&stored(added), &stored(added)), Comparison::Proved);
+    for (promise, expected) in [("", Comparison::ProvedUnlessUndef), (", !noundef !0", Comparison::Proved)] {
+        let loaded = |body: &str| format!("%x = load T, ptr %p{promise}; {}", body.replace("%a", "%x"));
+        assert_eq!(verdict(&loaded(doubled), &loaded(added)), expected);
+    }
+    let [first, second] = ["mul i8 %a, 2", "add i8 %a, %a"].map(|body| {
+        let text = format!("define i8 @f(i8 noundef %a) {{\n%r = {body}\nret i8 %r\n}}");
+        dagopt::parse(text, &ParseOptions::default().notation(Notation::Llvm)).unwrap()
+    });
+    assert_eq!(first.check(&second).unwrap(), Comparison::Proved);
 }
