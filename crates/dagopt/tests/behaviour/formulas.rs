@@ -48,3 +48,14 @@ fn sparse_derivatives_are_compiled_in_the_order_of_their_pattern() {
     function.at_point(&[0.0, 3.0], &mut outputs).unwrap();
     assert_eq!(outputs, [6.0, 1.0, 9.0, 0.0]);
 }
+
+#[test]
+fn a_root_that_a_parameter_holds_at_zero_is_flat() {
+    for root in
+        ["sqrt(k*x)", "sqrt(2*k*x/3)", "cbrt(k/x)", "sqrt(k*x - k)", "(k*x)**1.5", "sqrt(k*exp(x))", "(k*x*x)**0.25"]
+    {
+        let program = read(&format!("f = {root} + x")).derivatives(&["x"], 2, &Options::default()).unwrap();
+        let program = program.optimize(&Options::default()).unwrap();
+        assert_eq!(["df_dx", "d2f_dx_dx"].map(|name| value(&program, &["x=2", "k=0"], name)), ["1", "0"], "{root}");
+    }
+}

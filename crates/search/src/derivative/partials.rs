@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 
 use dagopt_core::slopes::{self, Arithmetic};
-use dagopt_core::{Error, Math, Op, Rational, Relation, Ty, Value, literal, scramble};
+use dagopt_core::{Error, Interval, Math, Op, Rational, Relation, Ty, Value, literal, scramble};
 use smallvec::SmallVec;
 
 use super::roles::{Role, roles};
 use super::slope::{Condition, Slope, apply};
 use crate::dag::{Dag, NodeId};
+use crate::ranges::ranges;
 use crate::say;
 
 /// `2 / sqrt(pi)`, the slope of `erf` at zero.
@@ -48,6 +49,8 @@ struct Traits {
     is_sum_of_squares: bool,
     /// Outside of this, a choice or a clamp holds it at zero. It is known only under a root.
     unclamped: Option<Condition>,
+    /// Outside of this, a factor that no source changes holds it at zero. It too is known only under a root.
+    unheld: Option<Condition>,
 }
 
 struct Labelling<'a> {
@@ -55,6 +58,8 @@ struct Labelling<'a> {
     pass: Pass,
     roles: Vec<Role>,
     traits: Vec<Traits>,
+    /// Where each node lies, whatever the inputs are.
+    ranges: Vec<Interval>,
     /// The derivative of each node along a fixed direction, in which no two sources grow at a simple ratio.
     tangents: Vec<Option<Slope>>,
 }
@@ -64,9 +69,9 @@ pub(super) fn edges(dag: &mut Dag, sources: &[NodeId], results: &[NodeId], pass:
     let (count, uses) = (dag.len(), dag.count_uses(results.iter().copied()));
     let needed: Vec<NodeId> = dag.ids().filter(|node| uses[node.index()] > 0).collect();
     let has_kinks = needed.iter().any(|&node| is_kink(dag.op(node)));
-    let roles = roles(dag, &needed);
+    let (roles, ranges) = (roles(dag, &needed), ranges(dag, &|_| Interval::ALL));
     let mut labelling =
-        Labelling { dag, pass, roles, traits: vec![Traits::default(); count], tangents: vec![None; count] };
+        Labelling { dag, pass, roles, ranges, traits: vec![Traits::default(); count], tangents: vec![None; count] };
     for (number, source) in sources.iter().enumerate() {
         labelling.traits[source.index()].is_active = true;
         if has_kinks {
@@ -111,6 +116,7 @@ impl Labelling<'_> {
     fn traits_of(&mut self, node: NodeId, is_active: bool) -> Traits {
         use Math::*;
         let unclamped = if self.roles[node.index()].is_radicand { self.unclamped(node) } else { None };
+        let unheld = if self.roles[node.index()].is_radicand && is_active { self.unheld(node) } else { None };
         let (dag, operands) = (&*self.dag, self.dag.operands(node));
         let of = |slot: usize| self.traits[operands[slot].index()];
         let may_overflow = match dag.op(node) {
@@ -129,7 +135,7 @@ impl Labelling<'_> {
             Op::Pow => dag.integer(operands[1]).is_some_and(|exponent| exponent > 0 && exponent % 2 == 0),
             _ => false,
         };
-        Traits { is_active, may_overflow: may_overflow && is_active, is_sum_of_squares, unclamped }
+        Traits { is_active, may_overflow: may_overflow && is_active, is_sum_of_squares, unclamped, unheld }
     }
 
     fn unclamped(&mut self, node: NodeId) -> Option<Condition> {
@@ -151,6 +157,49 @@ impl Labelling<'_> {
             (Op::Div | Op::Neg | Op::Math(Math::Sqrt | Math::Cbrt), _) => of(0),
             _ => None,
         }
+    }
+
+    fn unheld(&mut self, node: NodeId) -> Option<Condition> {
+        let operands: SmallVec<[NodeId; 3]> = self.dag.operands(node).into();
+        match self.dag.op(node) {
+            Op::Mul => match (self.factor_unheld(operands[0]), self.factor_unheld(operands[1])) {
+                (Some(a), Some(b)) => Some(a.and(b, self.dag)),
+                (a, b) => a.or(b),
+            },
+            // Only a common factor is tested, since a test of each term would cost as much as the sum.
+            Op::Add | Op::Sub => {
+                let first = self.factor_unheld(operands[0]);
+                if first == self.factor_unheld(operands[1]) { first } else { None }
+            }
+            Op::Pow if self.dag.value(operands[1]).is_none_or(|exponent| exponent.to_f64() <= 0.0) => None,
+            Op::Pow | Op::Div | Op::Neg | Op::Math(Math::Sqrt | Math::Cbrt | Math::Abs) => {
+                self.factor_unheld(operands[0])
+            }
+            _ => None,
+        }
+    }
+
+    fn factor_unheld(&mut self, factor: NodeId) -> Option<Condition> {
+        let traits = self.traits[factor.index()];
+        if traits.is_active {
+            return traits.unheld;
+        }
+        let may_be_zero = self.ranges[factor.index()].contains(0.0) && !self.roles[factor.index()].is_divisor;
+        // A clamp is tested on the edge of its product already.
+        if may_be_zero && traits.unclamped.is_none() { Some(Condition::nonzero(self.dag, factor)) } else { None }
+    }
+
+    /// Where a root is not held at zero, as `sqrt(k*x)` is by `k`. Its infinite slope would meet that zero.
+    fn root_unheld(&self, node: NodeId, slot: usize) -> Option<Condition> {
+        let operands = self.dag.operands(node);
+        let order = if self.pass == Pass::First { 2.0 } else { 1.0 };
+        let is_root = match (self.dag.op(node), slot) {
+            (Op::Math(Math::Sqrt | Math::Cbrt), _) => true,
+            (Op::Pow, 0) => self.dag.value(operands[1]).is_none_or(|n| 0.0 < n.to_f64() && n.to_f64() < order),
+            _ => false,
+        };
+        // A root that the block divides by is never zero.
+        if is_root && !self.roles[node.index()].is_divisor { self.traits[operands[0].index()].unheld } else { None }
     }
 
     /// `None` where the node is constant in that operand.
@@ -185,7 +234,11 @@ impl Labelling<'_> {
             slopes::Slope::Where(node, holds) => return Ok(Some(Slope::ONE.within(Some(Condition { node, holds })))),
             slopes::Slope::Unknown => return Err(Error::new(say::unknown_derivative(op.symbol()))),
         };
-        let slope = Slope::of(self.dag, size).within(self.support(node, slot, ends, size));
+        let support = match (self.root_unheld(node, slot), self.support(node, slot, ends, size)) {
+            (Some(a), Some(b)) => Some(a.and(b, self.dag)),
+            (a, b) => a.or(b),
+        };
+        let slope = Slope::of(self.dag, size).within(support);
         Ok(Some(if is_negative { slope.negated() } else { slope }))
     }
 
