@@ -59,3 +59,18 @@ fn a_root_that_a_parameter_holds_at_zero_is_flat() {
         assert_eq!(["df_dx", "d2f_dx_dx"].map(|name| value(&program, &["x=2", "k=0"], name)), ["1", "0"], "{root}");
     }
 }
+
+#[test]
+fn a_bound_that_is_only_touched_keeps_the_curvature() {
+    for (formula, curvature) in [
+        ("max(0, x*x)", "2"),
+        ("max(x*x, 0)", "2"),
+        ("min(x*x, 0)", "0"),
+        ("fmin(1, cos(x))", "-1"),
+        ("max(0, 1 - cos(x))", "1"),
+        ("abs(cos(x) - 1)", "1"),
+    ] {
+        let program = read(&format!("f = {formula}")).derivatives(&["x"], 2, &Options::default()).unwrap();
+        assert_eq!(value(&program, &["x=0"], "d2f_dx_dx"), curvature, "{formula}");
+    }
+}

@@ -255,6 +255,23 @@ impl Labelling<'_> {
         } else {
             [matches, beats].map(|relation| Condition::compare(dag, relation, x, y))
         };
+        // Pieces that only touch have equal slopes there, so no direction tells which has the right curvature.
+        if self.pass != Pass::Only {
+            let range_of = |operand: NodeId| match dag.value(operand) {
+                Some(value) => Interval::around(&[value.to_f64()]),
+                None => self.ranges[operand.index()],
+            };
+            let [mut first, mut second] = [x, y].map(range_of);
+            if beats == Relation::Lt {
+                std::mem::swap(&mut first, &mut second);
+            }
+            if first.low >= second.high {
+                return with_ties;
+            }
+            if second.low >= first.high {
+                return without_ties;
+            }
+        }
         let zero = dag.number(Ty::REAL, 0);
         let tangent_of = |operand: NodeId| self.tangents.get(operand.index()).copied().flatten();
         let [dx, dy] = [x, y].map(|operand| tangent_of(operand).map_or(zero, |slope| slope.node(dag)));
