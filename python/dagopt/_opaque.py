@@ -30,7 +30,8 @@ MATRIX_OPERATIONS = (
 # Longer numbers and higher powers are not worth the optimizer's time.
 LONGEST_NUMBER_BITS = 4000
 HIGHEST_POWER = 1 << 20
-# A longer sum of quotients is taken for a mean only if it is linear. Otherwise it is worth factoring.
+# A longer sum of quotients is taken for a mean only if it is linear or has declared integers. Otherwise it is worth
+# factoring.
 SHORT_SUM = 4
 # A term of a mean has at most a number, a symbol and a divisor.
 MEAN_FACTORS = 3
@@ -109,10 +110,11 @@ class OpaqueReader(Reader):
         if len(terms) == 2:
             values = [term.as_coeff_Mul()[1] if term.is_Mul else term for term in terms if not term.is_Rational]
             self.pairs.add(frozenset(-value if value.is_Float and value < 0 else value for value in values))
-        if len(terms) > SHORT_SUM and any(len(term.args) > MEAN_FACTORS for term in terms):
+        may_be_factored = len(terms) > SHORT_SUM and not any(map(_has_integer_symbol, terms))
+        if may_be_factored and any(len(term.args) > MEAN_FACTORS for term in terms):
             return operands
         degrees = [_quotient_degree(term) for term in terms]
-        if sum(map(bool, degrees)) < 2 or len(terms) > SHORT_SUM and max(degrees) > 1:
+        if sum(map(bool, degrees)) < 2 or may_be_factored and max(degrees) > 1:
             return operands
         return [self._whole(value) if degree else value for value, degree in zip(operands, degrees, strict=True)]
 
@@ -216,6 +218,15 @@ def _quotient_degree(term: Expression) -> int:
         else:
             return 0
     return degree if is_divided else 0
+
+
+def _has_integer_symbol(term: Expression) -> bool:
+    """Whether a product has a symbol above the line that is declared an integer."""
+    for factor in term.args if term.is_Mul else ():
+        base, exponent = factor.args if factor.is_Pow else (factor, S.One)
+        if base.is_symbol and base.is_integer and exponent.is_Integer and exponent.p > 0:
+            return True
+    return False
 
 
 def _is_ordinary_call(expression: Expression) -> bool:

@@ -37,6 +37,13 @@ def test_cse_does_not_overflow_integer_arrays(mean):
     assert value == pytest.approx([200])
 
 
+def test_cse_does_not_overflow_declared_integers_in_a_long_polynomial():
+    pixels = sp.symbols("p:6", integer=True)
+    polynomial = sum(pixels[k] * pixels[k + 1] / 5 for k in range(5))
+    (value,) = after_cse(pixels, [polynomial])(*[np.array([15], dtype=np.uint8)] * 6)
+    assert value == pytest.approx([225])
+
+
 def test_exact_algebra_takes_every_saving():
     assert dagopt.cse(x / n + y / n, algebra="exact") == ([], [(x + y) / n])
     text = "y = a/b/c"
