@@ -15,7 +15,16 @@ bytes(request.length).set(request);
 process.stdout.write(Buffer.from(bytes(respond())));
 """
 # The view of an answer that cannot be read takes no time.
-DEFAULTS = {"level": "2", "arith": "real", "from": "tac", "to": "c", "view": "check", "answer": "?", "style": "dragon"}
+DEFAULTS = {
+    "level": "2",
+    "algebra": "stable",
+    "arith": "real",
+    "from": "tac",
+    "to": "c",
+    "view": "check",
+    "answer": "?",
+    "style": "dragon",
+}
 
 
 def answer(language="en", **fields):

@@ -2,6 +2,7 @@
 
 import random
 import re
+from functools import partial
 
 import pytest
 from playground import (
@@ -57,11 +58,49 @@ def offered(page):
 def test_a_switch_and_its_verdict_outlast_every_edit_of_the_program(page):
     open_link(page, v=1, source="x = a+b\ny = a*b", answer="x = b+a", view="check")
     chip(page, "y").click()
-    for keys, text in [("Control+End", "\nt1 = a"), ("Control+End", " "), ("Control+a", "x = a + b\ny = a*b*b")]:
+    for keys, text in [
+        ("Control+End", "\nt1 = a; y = t1"),
+        ("Control+End", " "),
+        ("Control+a", "x = a + b\ny = a*b\nt1 = b\ny = t1"),
+    ]:
         page.locator("#source .cm-content").press(keys)
         paste(page, text)
         expect(chip(page, "y")).to_have_attribute("aria-pressed", "false")
+    page.keyboard.press("Control+a")
+    page.keyboard.press("Control+x")
+    page.keyboard.press("Control+v")
     expect(page.locator("#verdict")).to_contain_text("proved")
+    type_source(page, "x = a + b\ny = a - b\nz = 5")
+    expect(page.locator("#notice")).to_contain_text("another program")
+    expect(page.locator("#verdict")).to_contain_text("y differs")
+
+
+def test_a_switch_shows_its_state_while_the_text_has_a_fault(page):
+    type_source(page, "x = a+b\ny = a*b")
+    page.keyboard.type("+")
+    chip(settled(page), "y").click()
+    expect(chip(page, "y")).to_have_attribute("aria-pressed", "false")
+
+
+@pytest.mark.parametrize("moves", [["reload", "back", "Control+z"], ["back", "Control+y"]])
+def test_undo_never_overwrites_what_back_returns_to(page, moves):
+    type_source(page, "mine = a + b")
+    page.select_option("#examples", "dead.tac")
+    for move in moves:
+        settled(page)
+        {"reload": page.reload, "back": page.go_back}.get(move, partial(page.keyboard.press, move))()
+    choose_view(page, "tree")
+    page.reload()
+    settled(page).go_back()
+    expect(page.locator("#code")).to_have_text("mine = a + b")
+
+
+def test_another_view_keeps_what_can_be_redone(page):
+    type_source(page, "y = p * q")
+    page.click("#undo")
+    choose_view(page, "tree")
+    page.click("#redo")
+    assert text_of(page) == "y = p * q"
 
 
 @pytest.mark.parametrize("way", ["keys", "buttons", "browser"])
@@ -237,6 +276,13 @@ def test_a_dropped_file_is_opened(page, place):
     page.evaluate(DROP, [place, "dropped.tac", "y = p * q"])
     expect(page.locator("#code")).to_have_text("y = p * q")
     assert (text_of(page), saved_name(page)) == ("y = p * q", "dropped.tac")
+
+
+def test_a_file_that_is_dropped_on_the_answer_is_the_answer(page):
+    open_link(page, v=1, view="check", source="y = q * p")
+    page.evaluate(DROP, ["#answer .cm-content", "answer.tac", "y = p * q"])
+    expect(page.locator("#verdict")).to_contain_text("proved")
+    assert text_of(page) == "y = q * p"
 
 
 @pytest.mark.parametrize("lines", [20_000, 300_000])

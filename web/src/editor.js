@@ -49,7 +49,7 @@ export class Editor {
 
   /**
    * @param {HTMLElement} frame
-   * @param {(edit: {text: string, replacesAll: boolean, typing: Typing | undefined}) => void} onEdit
+   * @param {(edit: Edit) => void} onEdit
    * @param {(key: string | undefined) => void} onPoint gets the statement pointed at
    */
   constructor(frame, onEdit, onPoint = () => {}) {

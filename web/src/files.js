@@ -37,14 +37,14 @@ export function saveSource({ source, file, from }) {
   save(source, file !== "" && notationOfFile(file) === from ? file : `${file.replace(/\.\w+$/, "") || "program"}.${extension}`);
 }
 
-/** A file that is dropped anywhere on the page goes to `onFile`, and not into an editor. @param {(file: File) => void} onFile */
+/** A file that is dropped anywhere on the page goes to `onFile`, and not into an editor. @param {(file: File, place: Element) => void} onFile */
 export function catchDrops(onFile) {
   for (const kind of /** @type {const} */ (["dragover", "drop"])) {
     const listener = (/** @type {DragEvent} */ event) => {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       event.stopPropagation();
-      if (kind === "drop" && event.dataTransfer.files.length > 0) onFile(event.dataTransfer.files[0]);
+      if (kind === "drop" && event.dataTransfer.files.length > 0) onFile(event.dataTransfer.files[0], /** @type {Element} */ (event.target));
     };
     addEventListener(kind, listener, { capture: true });
   }

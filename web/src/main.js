@@ -10,7 +10,7 @@ import { catchDrops, opened, saveSource } from "./files.js";
 import { fromFragment, toFragment } from "./link.js";
 import { makeMovable } from "./panes.js";
 import { Display } from "./results.js";
-import { DEFAULTS, edited } from "./state.js";
+import { DEFAULTS, isSameProgram } from "./state.js";
 import { Timeline } from "./timeline.js";
 import { translate, word } from "./words.js";
 
@@ -24,14 +24,10 @@ const menu = /** @type {HTMLSelectElement} */ (byId("examples"));
 const picker = /** @type {HTMLInputElement} */ (byId("file"));
 const timeline = new Timeline();
 
-const source = new Editor(
-  byId("source"),
-  ({ text, replacesAll, typing }) => change(edited(timeline.state, text, replacesAll), typing),
-  (key) => {
-    source.light(key ? [key] : []);
-    display.pictures.light(key ? [key] : []);
-  },
-);
+const source = new Editor(byId("source"), onCodeEdit, (key) => {
+  source.light(key ? [key] : []);
+  display.pictures.light(key ? [key] : []);
+});
 const answer = new Editor(byId("answer"), ({ text, typing }) => change({ answer: text }, typing));
 const display = new Display(source, answer, (changeOf) => change(changeOf(timeline.state)));
 const engine = new Engine(
@@ -70,13 +66,25 @@ function show() {
 
 /** @param {Partial<State>} fields @param {Typing} [typing] */
 function change(fields, typing) {
-  timeline.add({ ...timeline.state, ...fields }, typing);
+  const state = { ...timeline.state, ...fields };
+  // A look at another view must not cost what can be redone.
+  if (("view" in fields || "analysis" in fields) && timeline.canMove(1)) timeline.amend(state);
+  else timeline.add(state, typing);
   show();
+}
+
+/** The switches go only when another program replaces all of the code. @param {Edit} edit */
+function onCodeEdit({ text, replacesAll, typing }) {
+  const { live, dead } = timeline.state;
+  const dropsSwitches = live.length + dead.length > 0 && replacesAll && text.trim() !== "" && !isSameProgram(timeline.lastCode, text);
+  if (!dropsSwitches) return change({ source: text }, typing);
+  change({ source: text, live: [], dead: [] }, typing);
+  tell(word("switchesDropped"));
 }
 
 /** Brings in another program, so that Back returns to the one before, as Undo does. @param {Partial<State>} fields */
 function replace(fields) {
-  timeline.add({ ...timeline.state, ...fields });
+  timeline.goTo({ ...timeline.state, ...fields });
   beginEntry(timeline.state);
   show();
 }
@@ -84,7 +92,10 @@ function replace(fields) {
 /** @param {number} by -1 for Undo, and 1 for Redo */
 function move(by) {
   if (!timeline.canMove(by)) return;
+  const { program } = timeline;
   timeline.move(by);
+  // No entry of the browser's is overwritten with another program, so a reload cannot lose one.
+  if (timeline.program !== program) beginEntry(timeline.state);
   show();
 }
 
@@ -105,10 +116,11 @@ async function openEntry() {
   tell(notices.join(" "));
 }
 
-/** @param {File} file */
-async function openFile(file) {
+/** @param {File} file @param {boolean} isAnswer */
+async function openFile(file, isAnswer) {
   const fields = await opened(file, timeline.state);
   if (typeof fields === "string") tell(fields);
+  else if (isAnswer) change({ answer: fields.source });
   else replace(fields);
 }
 
@@ -125,6 +137,7 @@ async function copy(text) {
 function cancel() {
   if (form.ariaBusy !== "true") return;
   engine.cancel();
+  display.showNoReply(timeline.state);
   form.ariaBusy = "false";
   tell(word("cancelled"), element("button", { type: "button", id: "again", onclick: show }, word("again")));
 }
@@ -171,10 +184,10 @@ byId("share").addEventListener("click", async () => {
 });
 byId("open").addEventListener("click", () => picker.click());
 picker.addEventListener("change", async () => {
-  if (picker.files?.[0]) await openFile(picker.files[0]);
+  if (picker.files?.[0]) await openFile(picker.files[0], false);
   picker.value = "";
 });
-catchDrops(openFile);
+catchDrops((file, place) => openFile(file, byId("check").contains(place)));
 byId("save").addEventListener("click", () => saveSource(timeline.state));
 byId("cancel").addEventListener("click", cancel);
 addEventListener("keydown", onKey);

@@ -1,6 +1,7 @@
 // The switches that make names live or dead. Together they are one stop for the Tab key, and arrows move among them.
 
 import { byId, element } from "./dom.js";
+import { isLive } from "./state.js";
 
 /** More would only slow the page down. */
 const MOST_NAMES = 1000;
@@ -10,8 +11,10 @@ const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 export class Names {
   #place = byId("names");
   #current = "";
+  /** @type {Switch[]} */
+  #names = [];
 
-  /** @param {(name: Results["names"][0]) => void} onSwitch */
+  /** @param {(name: Switch) => void} onSwitch */
   constructor(onSwitch) {
     this.onSwitch = onSwitch;
     this.#place.addEventListener("keydown", (event) => {
@@ -34,10 +37,16 @@ export class Names {
     for (const chip of this.#place.querySelectorAll("button")) chip.tabIndex = chip === current ? 0 : -1;
   }
 
-  /** @param {Results["names"]} names */
+  /** @param {State} state */
+  showState(state) {
+    this.#place.querySelectorAll("button").forEach((chip, index) => (chip.ariaPressed = String(isLive(state, this.#names[index]))));
+  }
+
+  /** @param {Switch[]} names */
   show(names) {
+    this.#names = names;
     const hadFocus = this.#place.contains(document.activeElement);
-    const chip = (/** @type {Results["names"][0]} */ name) => element("button", { type: "button", ariaPressed: String(name[1]), onclick: () => this.onSwitch(name) }, name[0]);
+    const chip = (/** @type {Switch} */ name) => element("button", { type: "button",  onclick: () => this.onSwitch(name) }, name.name);
     this.#place.replaceChildren(...names.slice(0, MOST_NAMES).map(chip));
     byId("liveness").hidden = names.length === 0;
     this.#makeCurrent(this.#current);

@@ -50,7 +50,13 @@ export class Display {
     byId("copy").toggleAttribute("disabled", !current?.code.text);
     byId("save-steps").toggleAttribute("disabled", !current?.parts[0].text);
     this.pictures.allowSaving(this.#isCurrent);
+    this.names.showState(state);
     this.#showVerdict(state.view === "check" && state.answer.trim() !== "" ? current : undefined);
+  }
+
+  /** Takes away what was said of an older text, when no answer will come. @param {State} state */
+  showNoReply(state) {
+    this.#showMessages({ state, answer: { faults: [] } });
   }
 
   /** @param {Reply} reply @param {State} state the present one, which may be newer */
@@ -67,13 +73,12 @@ export class Display {
   }
 
   /** @param {State} state @param {Results} results */
-  #showResults(state, { code, counts, minimality, names, refusals, parts, showsOptimized }) {
+  #showResults(state, { code, counts, minimality, names, parts, showsOptimized }) {
     byId("code").textContent = code.text ?? "";
     showFaults(byId("code-faults"), code.faults ?? []);
     const shown = counts.filter(([kind, before, after]) => before + after > 0 || kind === "operations");
     byId("counts").replaceChildren(...shown.map(([kind, before, after]) => count(word(kind), `${before} → ${after}`)));
     byId("minimality").textContent = minimality;
-    showRefusals(refusals);
     this.names.show(names);
     document.body.classList.toggle("pictureless", state.view in PICTURES && parts.every((part) => part.faults));
     this.pictures.show(state.view, parts, showsOptimized);
@@ -85,9 +90,10 @@ export class Display {
 
   /** @param {Reply} reply */
   #showMessages({ state, answer }) {
-    const { faults, warnings, notes } = { faults: [], warnings: [], notes: [], ...answer };
+    const { faults, warnings, notes, refusals } = { faults: [], warnings: [], notes: [], refusals: {}, ...answer };
+    showRefusals(refusals);
     // The derivatives are statements of another text.
-    const statements = faults.length > 0 || effective(state).wrt.trim() !== "" ? [] : this.pictures.statements();
+    const statements = !this.#isCurrent || effective(state).wrt.trim() !== "" ? [] : this.pictures.statements();
     const starts = this.source.mark([...placesOf("fault", faults), ...placesOf("warning", warnings), ...statements.map((key) => /** @type {[string, string]} */ (["statement", key]))]);
     showFaults(byId("source-faults"), faults, this.source, starts);
     showFaults(byId("warnings"), warnings, this.source, starts.slice(faults.length));

@@ -54,25 +54,23 @@ export function effective(state) {
   return { ...state, ...Object.fromEntries(Object.entries(DEFAULTS).filter(([name]) => idle.has(name))) };
 }
 
+/** @param {State} state @param {Switch} name */
+export const isLive = (state, { name, isLiveByDefault }) => (isLiveByDefault ? !state.dead.includes(name) : state.live.includes(name));
+
 /**
  * The lists after a name is switched. A name that is as the program has it stands in neither.
- * @param {State} state @param {Results["names"][0]} name
+ * @param {State} state @param {Switch} changed
  */
-export function switched(state, [name, , byDefault]) {
-  const isSwitched = (byDefault ? state.dead : state.live).includes(name);
+export function switched(state, changed) {
+  const { name, isLiveByDefault } = changed;
   const [live, dead] = [state.live, state.dead].map((list) => list.filter((other) => other !== name));
-  if (!isSwitched) (byDefault ? dead : live).push(name);
+  if (isLive(state, changed) === isLiveByDefault) (isLiveByDefault ? dead : live).push(name);
   return { live, dead };
 }
 
-/**
- * The state after an edit of the code. The switches go only when another program replaces all of it.
- * @param {State} state @param {string} source @param {boolean} replacesAll @returns {State}
- */
-export function edited(state, source, replacesAll) {
-  if (!replacesAll) return { ...state, source };
-  const linesOf = (/** @type {string} */ text) => text.split("\n").map((line) => line.replace(/\s/g, "")).filter(Boolean);
-  const oldLines = new Set(linesOf(state.source));
-  const isSameProgram = linesOf(source).some((line) => oldLines.has(line));
-  return isSameProgram ? { ...state, source } : { ...state, source, live: [], dead: [] };
+/** Whether most lines of the shorter text are in the other too. @param {string} old @param {string} text */
+export function isSameProgram(old, text) {
+  const [oldLines, lines] = [old, text].map((whole) => new Set(whole.replace(/[^\S\n]/g, "").split("\n").filter(Boolean)));
+  const shared = [...lines].filter((line) => oldLines.has(line));
+  return 2 * shared.length > Math.min(oldLines.size, lines.size);
 }

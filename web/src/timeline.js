@@ -6,14 +6,23 @@ const PAUSE = 500;
 const MOST_CHARACTERS = 50_000_000;
 
 export class Timeline {
-  /** @type {State[]} */
+  /** The steps with one `program` are edits of the same example, file or link. @type {{state: State, program: symbol}[]} */
   #steps = [];
   #at = -1;
   /** The field into which the user is typing, and when. */
   #typing = { field: "", time: 0 };
 
   get state() {
-    return this.#steps[this.#at];
+    return this.#steps[this.#at]?.state;
+  }
+
+  get program() {
+    return this.#steps[this.#at]?.program;
+  }
+
+  /** The present code or, if that has been deleted, the last before it. */
+  get lastCode() {
+    return this.#steps.findLast(({ state }, index) => index <= this.#at && state.source.trim() !== "")?.state.source ?? "";
   }
 
   /** @param {number} by -1 for Undo, and 1 for Redo */
@@ -27,21 +36,28 @@ export class Timeline {
     this.#typing.field = "";
   }
 
-  /** Returns to a state, or adds it if it has been forgotten. @param {State} state */
+  /** Returns to a state. One that is not among the steps is added, as another program. @param {State} state */
   goTo(state) {
-    if (this.#steps.includes(state)) this.move(this.#steps.indexOf(state) - this.#at);
-    else this.add(state);
+    const index = this.#steps.findIndex((step) => step.state === state);
+    if (index >= 0) return this.move(index - this.#at);
+    this.add(state);
+    this.#steps[this.#at].program = Symbol();
+  }
+
+  /** Changes the present step, and keeps those that can be redone. @param {State} state */
+  amend(state) {
+    this.#steps[this.#at].state = state;
   }
 
   /** @param {State} state @param {Typing} [typing] */
   add(state, { field, isComposing } = { field: "", isComposing: false }) {
-    const time = performance.now();
+    const [time, program] = [performance.now(), this.program];
     const goesOn = field !== "" && field === this.#typing.field && (isComposing || time - this.#typing.time < PAUSE);
     this.#typing = { field, time };
     this.#steps.length = goesOn ? this.#at : this.#at + 1;
-    this.#steps.push(state);
+    this.#steps.push({ state, program });
     let characters = 0;
-    const lastForgotten = this.#steps.findLastIndex(({ source, answer }) => (characters += source.length + answer.length) > MOST_CHARACTERS);
+    const lastForgotten = this.#steps.findLastIndex((step) => (characters += step.state.source.length + step.state.answer.length) > MOST_CHARACTERS);
     // One step can always be undone.
     this.#steps.splice(0, Math.min(lastForgotten + 1, this.#steps.length - 2));
     this.#at = this.#steps.length - 1;

@@ -22,6 +22,13 @@ interface Typing {
   isComposing: boolean;
 }
 
+/** A change that the user has made in an editor. */
+interface Edit {
+  text: string;
+  replacesAll: boolean;
+  typing: Typing | undefined;
+}
+
 /** A range of bytes in UTF-8. */
 type Span = [number, number];
 
@@ -42,11 +49,17 @@ interface Part {
   operations?: number;
 }
 
+/** A name that the program assigns. */
+interface Switch {
+  name: string;
+  isLiveByDefault: boolean;
+}
+
 interface Results {
   code: Part;
   counts: [kind: string, before: number, after: number][];
   minimality: string | null;
-  names: [name: string, isLive: boolean, byDefault: boolean][];
+  names: Switch[];
   notes: string[];
   warnings: Fault[];
   /** Why the program cannot be written as some of the outputs. */

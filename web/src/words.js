@@ -14,6 +14,7 @@ const WORDS = {
   longLink: ["The text is too long for a link. Save it as a file instead.", "文本太长，无法放入链接。请保存为文件。"],
   lostText: ["The text was too long for the browser to keep, so this is not its latest version. Open its file again.", "文本太长，浏览器未能保存，所以这不是最新的内容。请重新打开文件。"],
   sourceFile: ["# is in a language that only the dagopt command reads. Here, paste its assignments.", "# 所用的语言只有 dagopt 命令能读入。在这里请粘贴其中的赋值语句。"],
+  switchesDropped: ["This seems to be another program, so “Live afterwards” has its defaults again.", "这看起来是另一个程序，“出口处活跃”已恢复默认。"],
   undo: ["Undo", "撤销"],
   redo: ["Redo", "重做"],
   open: ["Open…", "打开…"],

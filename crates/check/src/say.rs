@@ -27,6 +27,7 @@ dagopt_core::messages! {
     differs_by_rounding() "the two differ only as much as rounding their constants would explain"
         "两者的差别很小，可能只是常数的舍入造成的";
     proved_equivalent() "equivalent: proved for every input" "等价：已对所有输入证明";
+    proved_unless_overlap() "equivalent: proved for every input in which no two arrays overlap" "等价：已对数组互不重叠的所有输入证明";
     proved_unless_undef() "equivalent: proved for every input but `undef`" "等价：已对 `undef` 以外的所有输入证明";
     undef_may_differ() "the two may differ there, since each use of `undef` can be another number; `noundef` rules it out"
         "`undef` 每次使用都可能取不同的值，因此两者在该输入下可能不同；`noundef` 可以排除它";
@@ -62,7 +63,7 @@ dagopt_core::messages! {
         "一个程序按 {first} 运算，另一个按 {second} 运算";
     nothing_compared(obstacle: message) "nothing could be compared: on every input tried, {obstacle}"
         "无法比较：对试过的每组输入，{obstacle}";
-    input_must_stay(subject: text) [first: First, second: Second, live: Live]
+    input_must_stay(subject: text) [first: First, second: Second, live: Live("A,B")]
         "`{subject}` is an input of {first}, so {second} must leave it unchanged« ({live} names what is needed)»"
         "`{subject}` 是{first}的输入，{second}不得改变它«（可用 {live} 指明活跃变量）»";
     call_changes_all(name: text) [pure: Pure(name)]

@@ -64,7 +64,10 @@ impl Program {
         // A new division could fail where the block does not, which the search does not see.
         let program = match bound.candidate.map(Program::of) {
             Some(shorter)
-                if matches!(self.check_until(&shorter, options), Ok(Comparison::Proved)) && is_accurate(&shorter) =>
+                if matches!(
+                    self.check_until(&shorter, options),
+                    Ok(Comparison::Proved | Comparison::ProvedUnlessOverlap)
+                ) && is_accurate(&shorter) =>
             {
                 shorter.optimize(&options.clone().level(Level::O1))?
             }

@@ -1,7 +1,5 @@
 //! Computes what the page shows: its `Answer` (web/src/types.d.ts).
 
-use std::collections::HashSet;
-
 use dagopt::{
     Comparison, Diagnostic, EmitOptions, Error, ExplainFormat, GraphFormat, Level, RegisterMachine, Report, Target,
     ViewOptions, Voice,
@@ -53,8 +51,7 @@ fn results(request: &Value, voice: Voice) -> Result<Value, Error> {
     let code = report.code(&EmitOptions::from(target).machine(machine));
     let warnings = faults(typed.warnings().iter().chain(code.iter().flat_map(|code| &code.warnings)), voice);
     let counts = program.counts().named().into_iter().zip(report.optimized.counts().named());
-    let now: HashSet<(&str, bool)> = program.assigned_names().into_iter().collect();
-    let switch = |(name, by_default)| json!([name, now.contains(&(name, true)), by_default]);
+    let switch = |(name, is_live)| json!({ "name": name, "isLiveByDefault": is_live });
     let refusal = |Refusal { target, error }: &Refusal| (target.to_string(), faults(error.diagnostics(), voice));
     let refusals = search.refusals.get_or_init(|| refusals(&report.optimized));
     Ok(json!({

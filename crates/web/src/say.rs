@@ -8,6 +8,7 @@ dagopt_core::messages! {
     other_arithmetic(arith: text) "Arithmetic: {arith}" "运算：{arith}";
     stable_algebra() "Algebra: keep accuracy" "代数：保持精度";
     live_afterwards() "“Live afterwards”" "“出口处活跃”";
+    live_line(names: text) "a line `live: {names}` in the original" "原代码中的一行 `live: {names}`";
     pure_functions() "“Pure functions”" "“纯函数”";
     pure_function(name: text) "Pure functions: {name}" "纯函数：{name}";
     array_first() "“Array first in []=”" "“[]= 中数组在前”";
@@ -28,6 +29,7 @@ fn control(setting: Setting, value: Option<&str>, language: Language) -> Option<
         (Setting::Arith, Some("real")) => exact_arithmetic(),
         (Setting::Arith, Some(arith)) => other_arithmetic(arith),
         (Setting::Algebra, Some("stable")) => stable_algebra(),
+        (Setting::Live, Some(names)) => live_line(names),
         (Setting::Live | Setting::Dead, _) => live_afterwards(),
         (Setting::Pure, None) => pure_functions(),
         (Setting::Pure, Some(name)) => pure_function(name),

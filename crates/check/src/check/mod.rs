@@ -39,6 +39,8 @@ pub enum Comparison {
     Proved,
     /// Equivalent on every input of LLVM IR but `undef`, each of whose uses may be another number.
     ProvedUnlessUndef,
+    /// Equivalent on every input in which no two arrays overlap, as they may in C or Python.
+    ProvedUnlessOverlap,
     /// No difference was found, but there is no proof.
     #[non_exhaustive]
     Tested {
@@ -94,6 +96,7 @@ impl Comparison {
     pub fn finding(&self) -> Message {
         match self {
             Comparison::Proved => say::proved_equivalent(),
+            Comparison::ProvedUnlessOverlap => say::proved_unless_overlap(),
             Comparison::ProvedUnlessUndef => say::with_note(say::proved_unless_undef(), say::undef_may_differ()),
             Comparison::Tested { inputs, long_runs } => {
                 let tested = say::no_difference_found(say::inputs(*inputs));
@@ -151,6 +154,9 @@ fn compare(program: &Program, other: &Program, is_thorough: bool, watch: &Option
                 if tester.agreements.is_empty()
                     && tester.obstacle.id() == "first_fails"
                     && program.arith.ty().is_int() => {}
+            Decision::Proved if [program, other].into_iter().any(writes_to_overlapping_array) => {
+                return Ok(Comparison::ProvedUnlessOverlap);
+            }
             Decision::Proved => return Ok(Comparison::Proved),
             Decision::Suspect(input) => {
                 (tester.world.seed, tester.world.chosen) = (Some(0), input);
@@ -173,6 +179,11 @@ fn compare(program: &Program, other: &Program, is_thorough: bool, watch: &Option
             long_runs: tester.long_runs.difference(&tester.agreements).count(),
         }),
     }
+}
+
+fn writes_to_overlapping_array(program: &Program) -> bool {
+    program.arrays_may_overlap
+        && program.functions[0].sorted_interface().arrays.iter().any(|array| array.is_written && !array.is_local)
 }
 
 /// The rules of the comparison that a reader may not expect, as far as they bear on these programs.

@@ -121,3 +121,18 @@ fn an_analysis_is_a_table_in_dag_and_has_its_passes_in_explain() {
     assert!(table.contains("B1     {i, n}  {i}  {i, n}  {i, n}") && !table.contains("Pass"), "{table}");
     assert!(told.contains("Pass 2 changes no in set") && table == shown(&["dag"]), "{told}");
 }
+
+#[test]
+fn a_proof_does_not_vouch_for_arrays_that_may_overlap() {
+    for (language, start, end, is_qualified) in [
+        ("c", "void f(double *a, double *b) {\n", "}", true),
+        ("c", "void f(double *restrict a, double *restrict b) {\n", "}", false),
+        ("python", "", "", true),
+        ("tac", "", "", false),
+    ] {
+        let [first, second] = ["a[0] = 1; b[0] = 2;", "b[0] = 2; a[0] = 1;"].map(|body| format!("{start}{body}{end}"));
+        let verdict = dagopt(&["check", "--from", language, "-e", &first, "-e", &second]).stdout;
+        assert!(verdict.starts_with("equivalent: proved"), "{first}: {verdict}");
+        assert_eq!(verdict.contains("in which no two arrays overlap"), is_qualified, "{first}");
+    }
+}

@@ -84,6 +84,8 @@ pub struct Program {
     pub source: Arc<String>,
     /// Whether the source is the text of its statements, and not of another language or missing.
     pub is_quoted: bool,
+    /// Whether its source, in another language, lets arrays with different names overlap. Here they do not.
+    pub arrays_may_overlap: bool,
     pub style: Style,
     pub extra: Option<Arc<dyn Extra>>,
     pub notes: Vec<Message>,
@@ -94,8 +96,20 @@ impl Program {
     /// Code that was read from `source`, with nothing more known of it.
     pub fn new(functions: Vec<Function>, notation: Notation, dialect: Dialect, source: &Arc<String>) -> Program {
         let (source, arith, is_quoted) = (source.clone(), Arith::I64, true);
-        let (style, extra, notes, warnings) = Default::default();
-        Program { functions, notation, arith, dialect, source, is_quoted, style, extra, notes, warnings }
+        let (arrays_may_overlap, style, extra, notes, warnings) = Default::default();
+        Program {
+            functions,
+            notation,
+            arith,
+            dialect,
+            source,
+            is_quoted,
+            arrays_may_overlap,
+            style,
+            extra,
+            notes,
+            warnings,
+        }
     }
 
     pub fn with_functions(&self, functions: Vec<Function>) -> Program {

@@ -100,7 +100,10 @@ impl Case<'_> {
             // A live name that is only an input may be gone from the result, so it is read with no such list.
             let mut plain = self.0.clone();
             plain.retain(|key, _| !["live", "dead"].contains(&key));
-            let comparison = program.check(&Case(&plain).parse(&optimized.emit(&Target::Same.into())?)?)?;
+            let again = Case(&plain).parse(&optimized.emit(&Target::Same.into())?)?;
+            // `check` gives no verdict on an exercise without code.
+            let comparison =
+                if program.counts().instructions == 0 { program.test(&again)? } else { program.check(&again)? };
             require(comparison.is_equivalent(), &format!("{comparison:?}"))?;
         } else {
             self.parse(&optimized.emit(&Target::Same.into())?)?;

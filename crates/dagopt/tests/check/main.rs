@@ -68,7 +68,7 @@ fn a_difference_is_shown_on_small_numbers_where_some_serve() {
         (Arith::Real, "y = floor(a) + b", "y = a + b", 9.0),
         (Arith::Real, "y = a + b", "y = a + b + (a > 1000)", 1001.0),
         (Arith::Real, "y = v[i] < -1 ? w[i] : 0", "y = 0", 9.0),
-        (Arith::I32, "y = a*b/b", "y = a", 500_000_000.0),
+        (Arith::I32, "x = m[i]/1000", "x = 0", 1000.0),
         (Arith::I64, "y = (a + b) >> 2", "y = (a + b)/4", 9.0),
         (Arith::F64, "y = a + b + c", "y = a + (b + c)", 9.0),
     ] {

@@ -20,6 +20,14 @@ struct Slashes<'a> {
     span: Span,
 }
 
+impl Slashes<'_> {
+    /// Whether one name or a bracket stands before it, as in `q = n // k`. Such a copy seldom gets a remark.
+    fn has_plain_dividend(&self) -> bool {
+        let dividend = self.code.rsplit('=').next().unwrap_or(self.code).trim();
+        is_name(dividend) || dividend.starts_with('(')
+    }
+}
+
 struct Formula<'a> {
     text: &'a str,
     first: Lexer<'a>,
@@ -121,7 +129,7 @@ impl Parser<'_> {
         formula.name().is_some_and(|name| self.draft.frame.names.find(name).is_some())
     }
 
-    fn is_sure_remark(&self, Slashes { code, formula, .. }: &Slashes) -> bool {
+    fn is_sure_remark(&self, slashes @ Slashes { code, formula, .. }: &Slashes) -> bool {
         if self.doubts.has_iloc {
             return true;
         }
@@ -129,13 +137,13 @@ impl Parser<'_> {
             return false;
         }
         if formula.text.chars().any(|c| c >= FIRST_IDEOGRAPH) {
-            return code.is_ascii() || self.is_textbook();
+            return code.is_ascii() || self.is_textbook() || !slashes.has_plain_dividend();
         }
         formula.is_mark() && self.is_textbook()
     }
 
     /// In a text that has comments after `//`, one word is a divisor only if something else suggests so.
-    fn is_divisor_among_comments(&self, Slashes { code, formula, .. }: &Slashes) -> bool {
+    fn is_divisor_among_comments(&self, slashes @ Slashes { code, formula, .. }: &Slashes) -> bool {
         if self.is_variable(formula) {
             return true;
         }
@@ -151,7 +159,6 @@ impl Parser<'_> {
                 _ => formula.name().is_some_and(|name| name.len() == 1),
             };
         }
-        let dividend = code.rsplit('=').next().unwrap_or(code).trim();
-        formula.name().is_none_or(|name| name.len() < WORD_LETTERS) || is_name(dividend) || dividend.starts_with('(')
+        formula.name().is_none_or(|name| name.len() < WORD_LETTERS) || slashes.has_plain_dividend()
     }
 }

@@ -157,6 +157,7 @@ pub fn translate(source: &str, options: &SourceOptions) -> Result<Translation, E
         if semantics.has_block_scopes { function.parameters.clone() } else { (0..function.variables.len()).collect() };
     visible.into_iter().for_each(|var| translator.declare(&function.variables[var]));
     translator.run(&function.body.statements, None)?;
+    translator.formulas.arrays_may_overlap = translator.arrays_may_overlap();
     let Translator { mut formulas, results, pure, has_optionals, has_shifted_indices, .. } = translator;
     formulas.source = Some(unit.text.file.clone().into());
     let is_function = !function.name.is_empty() || semantics.has_block_scopes && !std::ptr::eq(function, &unit.script);
@@ -263,6 +264,20 @@ impl<'a> Translator<'a> {
         let is_hiding = self.semantics.has_block_scopes && self.is_variable(&variable.name) && !is_parameter;
         let name = if is_hiding { self.fresh(&variable.name) } else { self.plain(&variable.name) };
         self.names.insert(variable.name.clone(), Declared { variable: variable.clone(), name, indices: Vec::new() });
+    }
+
+    /// Whether the language lets a caller pass one array under two of the names that have been used.
+    fn arrays_may_overlap(&self) -> bool {
+        let is_shared = |name: &str| {
+            let variable = self.names.get(name).map(|declared| &declared.variable);
+            if variable.is_some_and(|variable| variable.is_restricted || variable.storage == Storage::Local) {
+                return false;
+            }
+            self.semantics.has_pointers
+                || self.semantics.shares_values
+                || variable.is_some_and(|variable| variable.is_pointer)
+        };
+        self.is_array.iter().filter(|&(name, &is_array)| is_array && is_shared(name)).count() > 1
     }
 
     /// Whether what is assigned to a variable itself is seen after the function.
