@@ -234,9 +234,14 @@ impl Labelling<'_> {
             slopes::Slope::Where(node, holds) => return Ok(Some(Slope::ONE.within(Some(Condition { node, holds })))),
             slopes::Slope::Unknown => return Err(Error::new(say::unknown_derivative(op.symbol()))),
         };
-        let support = match (self.root_unheld(node, slot), self.support(node, slot, ends, size)) {
-            (Some(a), Some(b)) => Some(a.and(b, self.dag)),
-            (a, b) => a.or(b),
+        let support = self.support(node, slot, ends, size);
+        // A zero on this one edge is enough. As a support, the test would be repeated in every derivative.
+        let size = match self.root_unheld(node, slot) {
+            Some(unheld) => {
+                let zero = self.dag.number(Ty::REAL, 0);
+                unheld.choose(self.dag, size, zero)
+            }
+            None => size,
         };
         let slope = Slope::of(self.dag, size).within(support);
         Ok(Some(if is_negative { slope.negated() } else { slope }))
