@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import sympy
+from sympy.utilities.exceptions import sympy_deprecation_warning
 
 from ._compiled import Block, Compiled, Returns, write_into
 from ._cse import cse as shared
@@ -239,6 +240,14 @@ def lambdify(
     settings = Settings(level, cost, algebra, precision, threads, effort, seed)
     # A wrong option is an error even where nothing is compiled.
     settings.search()
+    if isinstance(args, set):
+        # SymPy's own warning would point into this file, and not at the caller.
+        sympy_deprecation_warning(
+            "A set has no order, so pass the arguments of lambdify as a list or a tuple.",
+            deprecated_since_version="1.6.3",
+            active_deprecations_target="deprecated-lambdify-arguments-set",
+        )
+        args = list(args)
     if modules is not None:
         modules = [*modules] if isinstance(modules, Iterable) and not isinstance(modules, str | Mapping) else [modules]
     request = None

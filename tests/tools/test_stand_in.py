@@ -169,3 +169,10 @@ def test_out_and_pickles_hold_off_the_compiled_path():
         dagopt.lambdify(x, x + 1)(masked, out=np.empty(3))
     with pytest.raises(TypeError, match="mask"):
         dagopt.optimize("y = x + 1").compile()(masked)
+
+
+def test_a_set_of_arguments_is_deprecated_at_the_caller():
+    x = sp.Symbol("x")
+    with pytest.warns(DeprecationWarning, match="set") as warned:
+        assert dagopt.lambdify({x}, 2 * x)(3.0) == 6.0
+    assert [warning.filename for warning in warned] == [__file__]
