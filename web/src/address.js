@@ -60,6 +60,9 @@ export function keepAddress() {
 
 /** Begins a new entry, so that Back returns to the present state. @param {State} state that of the new entry */
 export function beginEntry(state) {
+  const left = lagging.get(id);
+  if (left) write(left, "");
+  lagging.delete(id);
   history.pushState(null, "");
   id = String(Math.random());
   write({ id, state }, "");
