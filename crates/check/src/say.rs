@@ -27,7 +27,12 @@ dagopt_core::messages! {
     differs_by_rounding() "the two differ only as much as rounding their constants would explain"
         "两者的差别很小，可能只是常数的舍入造成的";
     proved_equivalent() "equivalent: proved for every input" "等价：已对所有输入证明";
-    proved_unless_overlap() "equivalent: proved for every input in which no two arrays overlap" "等价：已对数组互不重叠的所有输入证明";
+    proved_unless_overlap() "equivalent: proved for every input in which different names do not overlap in memory" "等价：已对不同名字的内存互不重叠的所有输入证明";
+    other_parameters(these: text, those: text) [first: First, second: Second]
+        "the parameters must have the same names and order, but {first} takes ({these}) and {second} ({those})"
+        "参数的名字和次序必须相同，但{first}是 ({these})，{second}是 ({those})";
+    local_and_result(name: text) "`{name}` is a result of one function and a local variable of the other; rename that variable"
+        "`{name}` 在一个函数中是结果，在另一个中却是局部变量；请给该变量改名";
     proved_unless_undef() "equivalent: proved for every input but `undef`" "等价：已对 `undef` 以外的所有输入证明";
     undef_may_differ() "the two may differ there, since each use of `undef` can be another number; `noundef` rules it out"
         "`undef` 每次使用都可能取不同的值，因此两者在该输入下可能不同；`noundef` 可以排除它";

@@ -5,6 +5,7 @@
 
 mod aim;
 mod blast;
+mod foreign;
 mod fraction;
 mod functions;
 mod numbering;
@@ -39,7 +40,7 @@ pub enum Comparison {
     Proved,
     /// Equivalent on every input of LLVM IR but `undef`, each of whose uses may be another number.
     ProvedUnlessUndef,
-    /// Equivalent on every input in which no two arrays overlap, as they may in C or Python.
+    /// Equivalent on every input in which different names lead to different memory. C and Python allow others.
     ProvedUnlessOverlap,
     /// No difference was found, but there is no proof.
     #[non_exhaustive]
@@ -141,7 +142,8 @@ fn compare(program: &Program, other: &Program, is_thorough: bool, watch: &Option
     if program.arith != other.arith {
         return Err(Error::new(say::arithmetics_differ(program.arith, other.arith)));
     }
-    let results = results(&program.functions[0]);
+    let further_results = foreign::further_results(program, other)?;
+    let results = [&results(&program.functions[0])[..], &further_results].concat();
     let other = &with_results_of(program, &with_answer_to(program, other));
     let programs = [program, other].map(Code::new);
     let mut tester = Tester::new(programs.each_ref(), &results, watch);
@@ -154,7 +156,9 @@ fn compare(program: &Program, other: &Program, is_thorough: bool, watch: &Option
                 if tester.agreements.is_empty()
                     && tester.obstacle.id() == "first_fails"
                     && program.arith.ty().is_int() => {}
-            Decision::Proved if [program, other].into_iter().any(writes_to_overlapping_array) => {
+            // The proof is only of the results of the first.
+            Decision::Proved if !further_results.is_empty() => {}
+            Decision::Proved if [program, other].into_iter().any(foreign::may_overlap) => {
                 return Ok(Comparison::ProvedUnlessOverlap);
             }
             Decision::Proved => return Ok(Comparison::Proved),
@@ -179,11 +183,6 @@ fn compare(program: &Program, other: &Program, is_thorough: bool, watch: &Option
             long_runs: tester.long_runs.difference(&tester.agreements).count(),
         }),
     }
-}
-
-fn writes_to_overlapping_array(program: &Program) -> bool {
-    program.arrays_may_overlap
-        && program.functions[0].sorted_interface().arrays.iter().any(|array| array.is_written && !array.is_local)
 }
 
 /// The rules of the comparison that a reader may not expect, as far as they bear on these programs.

@@ -133,6 +133,38 @@ fn a_proof_does_not_vouch_for_arrays_that_may_overlap() {
         let [first, second] = ["a[0] = 1; b[0] = 2;", "b[0] = 2; a[0] = 1;"].map(|body| format!("{start}{body}{end}"));
         let verdict = dagopt(&["check", "--from", language, "-e", &first, "-e", &second]).stdout;
         assert!(verdict.starts_with("equivalent: proved"), "{first}: {verdict}");
-        assert_eq!(verdict.contains("in which no two arrays overlap"), is_qualified, "{first}");
+        assert_eq!(verdict.contains("do not overlap"), is_qualified, "{first}");
     }
+}
+
+#[test]
+fn two_functions_are_compared_as_their_caller_sees_them() {
+    const QUALIFIED: &str = "proved for every input in which different names do not overlap";
+    for (language, head, first, second, expected) in [
+        ("c", "void f(double *a, double *b)", "*a = *b + 1;", "*a = *b + 1; *b = 3;", "b differs"),
+        ("c", "void f(double *a, double *b)", "*a = 1;", "*a = 1; *b = 2;", "b differs"),
+        ("c", "double g; void f(double *a)", "*a = 1;", "*a = 1; g = 2;", "g differs"),
+        ("c", "double g; void f(double x)", "g = x;", "double g = x;", "g"),
+        ("c", "void f(double *a, double *b)", "*a = 1; *b = 2;", "*b = 2; *a = 1;", QUALIFIED),
+        ("c", "double g; double f(double *a)", "g = 1; return a[0];", "double t = a[0]; g = 1; return t;", QUALIFIED),
+        (
+            "c",
+            "double f(double **a)",
+            "a[0][0] = 1; return a[1][0];",
+            "double t = a[1][0]; a[0][0] = 1; return t;",
+            QUALIFIED,
+        ),
+        ("c++", "double f(double &a, double &b)", "a = 1; return b;", "double t = b; a = 1; return t;", QUALIFIED),
+        ("c", "double f(double *a, double *b)", "return a[0] + b[0];", "return b[0] + a[0];", "every input\n"),
+        ("c", "void f(double x, double *y)", "*y = 2*x;", "x += x; *y = x;", "every input\n"),
+    ] {
+        let [first, second] = [first, second].map(|body| format!("{head} {{ {body} }}"));
+        let done = dagopt(&["check", "--from", language, "-e", &first, "-e", &second]);
+        assert_eq!(done.status == 0, expected.contains("every input"), "{second}: {}{}", done.stdout, done.stderr);
+        assert!((done.stdout + &done.stderr).contains(expected), "{second}");
+    }
+    let swapped =
+        ["double a, double b", "double b, double a"].map(|list| format!("double f({list}) {{ return a - b; }}"));
+    let done = dagopt(&["check", "--from", "c", "-e", &swapped[0], "-e", &swapped[1]]);
+    assert!(done.status == 2 && done.stderr.contains("(a, b)"), "{}", done.stderr);
 }

@@ -53,7 +53,7 @@ impl Formulas {
         let program = drafter.draft.finish(&source, |name| name.trim().to_owned());
         let mut program = program.map_err(|faults| Error::in_source(faults, &source))?;
         program.is_quoted = false;
-        program.arrays_may_overlap = self.arrays_may_overlap;
+        program.foreign = self.foreign.clone();
         program.dialect.is_floating_point = true;
         Ok(program)
     }

@@ -43,9 +43,8 @@ pub struct Formulas {
     /// a choice runs only the arm that it takes.
     #[doc(hidden)]
     pub source: Option<Arc<String>>,
-    /// Whether the source lets arrays with different names overlap. The formulas take them to be apart.
     #[doc(hidden)]
-    pub arrays_may_overlap: bool,
+    pub foreign: Option<Arc<crate::Foreign>>,
 }
 
 /// What is known of a node beside its operation.

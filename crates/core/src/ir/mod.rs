@@ -30,7 +30,7 @@ pub use interval::Interval;
 pub use math::{ACCURATE_POWER, Extreme, Math, power};
 pub use names::Names;
 pub use op::{Class, Failure, Op};
-pub use program::{Dialect, Program};
+pub use program::{Dialect, Foreign, Program};
 pub use relation::Relation;
 pub use speller::Speller;
 pub use spelling::{FIELD_PREFIX, is_exit, is_name, is_temporary, matches, starts_name};

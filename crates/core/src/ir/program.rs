@@ -84,37 +84,42 @@ pub struct Program {
     pub source: Arc<String>,
     /// Whether the source is the text of its statements, and not of another language or missing.
     pub is_quoted: bool,
-    /// Whether its source, in another language, lets arrays with different names overlap. Here they do not.
-    pub arrays_may_overlap: bool,
+    /// What only its source says, if that is in another language.
+    pub foreign: Option<Arc<Foreign>>,
     pub style: Style,
     pub extra: Option<Arc<dyn Extra>>,
     pub notes: Vec<Message>,
     pub warnings: Vec<Diagnostic>,
 }
 
+/// What a function of another language means beyond its block.
+#[derive(Debug)]
+pub struct Foreign {
+    /// In their order. Bare statements have none.
+    pub parameters: Option<Vec<String>>,
+    /// Whether it writes to memory that may have another name too. In the block, different names are different places.
+    pub may_overlap: bool,
+}
+
 impl Program {
     /// Code that was read from `source`, with nothing more known of it.
     pub fn new(functions: Vec<Function>, notation: Notation, dialect: Dialect, source: &Arc<String>) -> Program {
         let (source, arith, is_quoted) = (source.clone(), Arith::I64, true);
-        let (arrays_may_overlap, style, extra, notes, warnings) = Default::default();
-        Program {
-            functions,
-            notation,
-            arith,
-            dialect,
-            source,
-            is_quoted,
-            arrays_may_overlap,
-            style,
-            extra,
-            notes,
-            warnings,
-        }
+        let (foreign, style, extra, notes, warnings) = Default::default();
+        Program { functions, notation, arith, dialect, source, is_quoted, foreign, style, extra, notes, warnings }
     }
 
     pub fn with_functions(&self, functions: Vec<Function>) -> Program {
         let (source, extra, notes) = (self.source.clone(), self.extra.clone(), self.notes.clone());
-        Program { functions, source, extra, notes, warnings: self.warnings.clone(), ..*self }
+        Program {
+            functions,
+            source,
+            extra,
+            notes,
+            foreign: self.foreign.clone(),
+            warnings: self.warnings.clone(),
+            ..*self
+        }
     }
 
     pub fn expect_three_address_code(&self) -> Result<(), Error> {

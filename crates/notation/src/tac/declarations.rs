@@ -23,6 +23,26 @@ enum Type {
     Float,
 }
 
+/// A sum that is being read, and how much of it consists of integer literals alone.
+struct Sum {
+    is_whole: bool,
+    is_term_whole: bool,
+    term_start: Option<u32>,
+    is_dividing: bool,
+}
+
+impl Sum {
+    const NEW: Sum = Sum { is_whole: true, is_term_whole: true, term_start: None, is_dividing: false };
+
+    /// Returns the term so far if C would divide integers in it, as in `3*1/2` but not in `x*1/2`.
+    fn take_factor(&mut self, is_whole: bool, span: Span) -> Option<Span> {
+        self.is_whole &= is_whole;
+        self.is_term_whole &= is_whole;
+        let start = *self.term_start.get_or_insert(span.start);
+        if std::mem::take(&mut self.is_dividing) && self.is_term_whole { Some(Span { start, ..span }) } else { None }
+    }
+}
+
 fn is_whole(at: Lexer) -> bool {
     at.kind() == Kind::Number && at.word().bytes().all(|byte| byte.is_ascii_digit())
 }
@@ -49,7 +69,9 @@ impl Parser<'_> {
         let operators = || self.draft.function.code.iter().map(|instr| instr.head.op);
         let divides = !is_int && operators().any(|op| op == Op::Div);
         // Among real numbers, nothing wraps around below zero either.
-        let needs_sign = operators().any(|op| heeds_sign(op) || !is_int && matches!(op, Op::Sub | Op::Neg | Op::Xor));
+        let is_negative = !is_int && self.draft.function.constants.values().any(|value| value.to_f64() < 0.0);
+        let needs_sign =
+            is_negative || operators().any(|op| heeds_sign(op) || !is_int && matches!(op, Op::Sub | Op::Neg | Op::Xor));
         if divides && let Some(span) = declared.first_integer_type {
             self.doubts.add(Doubt::IntegerVariable, span);
         } else if needs_sign && let Some(span) = declared.first_unsigned_type {
@@ -62,13 +84,26 @@ impl Parser<'_> {
 
     fn doubt_literals(&mut self, divides: bool) {
         let (mut at, mut before) = (Lexer::new(self.text, 0), Kind::Newline);
+        let (mut sum, mut outer_sums) = (Sum::NEW, Vec::new());
         while at.kind() != Kind::End {
             let next = at.ahead();
-            // In `x * 1/2`, the product comes first.
-            let is_dividend =
-                !matches!(before, Kind::Operator(Op::Mul | Op::Div)) && next.kind() == Kind::Operator(Op::Div);
-            if divides && is_dividend && is_whole(at) && is_whole(next.ahead()) {
-                self.doubts.add(Doubt::IntegerQuotient, Span { end: next.ahead().token.span.end, ..at.token.span });
+            let follows_value =
+                matches!(before, Kind::Name | Kind::Path | Kind::Number | Kind::Close | Kind::CloseSquare);
+            let mut quotient = None;
+            match at.kind() {
+                Kind::Name | Kind::Path | Kind::Number => quotient = sum.take_factor(is_whole(at), at.token.span),
+                Kind::Open | Kind::OpenSquare => outer_sums.push(std::mem::replace(&mut sum, Sum::NEW)),
+                Kind::Close | Kind::CloseSquare => {
+                    let inner = std::mem::replace(&mut sum, outer_sums.pop().unwrap_or(Sum::NEW));
+                    quotient = sum.take_factor(inner.is_whole, at.token.span);
+                }
+                Kind::Operator(Op::Div) => sum.is_dividing = true,
+                Kind::Operator(Op::Mul | Op::Rem) => {}
+                Kind::Operator(Op::Add | Op::Sub) if !follows_value => {}
+                _ => sum = Sum { is_whole: sum.is_whole, ..Sum::NEW },
+            }
+            if divides && let Some(span) = quotient {
+                self.doubts.add(Doubt::IntegerQuotient, span);
             }
             // A number that begins a line is that of its statement.
             if is_octal(at) && before != Kind::Newline {
@@ -128,6 +163,7 @@ impl Parser<'_> {
             let is_fractional = match instr.head.op {
                 Op::Compare(_) | Op::Math(Math::Floor | Math::Ceil | Math::Sign) => false,
                 op @ Op::Math(function) if function != Math::Abs && op.extreme().is_none() => true,
+                Op::Pow if function.value(operands[1]).is_some_and(|exponent| exponent.to_f64() < 0.0) => true,
                 Op::Select => operands[1..].iter().any(has_fraction),
                 _ => operands.iter().any(has_fraction),
             };

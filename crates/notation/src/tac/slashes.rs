@@ -39,17 +39,24 @@ impl<'a> Formula<'a> {
     fn read(rest: &'a str) -> Option<Formula<'a>> {
         let first = Lexer::new(rest, 0);
         let (mut lexer, mut wants_value, mut tokens) = (first, true, 0);
+        let mut last = Kind::Newline;
         while !lexer.token.ends_statement() {
             let is_infix =
                 matches!(lexer.word(), "and" | "or" | "else") || lexer.word() == "if" && rest.contains("else");
-            wants_value = match (lexer.advance().kind, wants_value) {
+            let is_joined = lexer.token.span.start == lexer.previous_end;
+            let kind = lexer.advance().kind;
+            wants_value = match (kind, wants_value) {
                 (Kind::Name | Kind::Path | Kind::Number, true) | (Kind::Close | Kind::CloseSquare, false) => false,
                 (Kind::Name, false) if is_infix => true,
+                // These end `f()`, `1_000` and `0b10`.
+                (Kind::Close, true) if last == Kind::Open => false,
+                (Kind::Name, false) if last == Kind::Number && is_joined => false,
                 (Kind::Open | Kind::Operator(Op::Add | Op::Sub) | Kind::Tilde, _)
                 | (Kind::Operator(_) | Kind::Caret | Kind::OpenSquare | Kind::Comma, false) => true,
                 _ => return None,
             };
             tokens += 1;
+            last = kind;
         }
         if wants_value { None } else { Some(Formula { text: &rest[..lexer.previous_end as usize], first, tokens }) }
     }
@@ -130,7 +137,9 @@ impl Parser<'_> {
     }
 
     fn is_sure_remark(&self, slashes @ Slashes { code, formula, .. }: &Slashes) -> bool {
-        if self.doubts.has_iloc {
+        // Nothing can divide a quadruple or the target of a jump.
+        let follows_jump = code.split_whitespace().nth_back(1).is_some_and(|word| word.eq_ignore_ascii_case("goto"));
+        if self.doubts.has_iloc || self.style.quadruples && code.trim_end().ends_with(')') || follows_jump {
             return true;
         }
         if self.is_variable(formula) {
@@ -139,7 +148,8 @@ impl Parser<'_> {
         if formula.text.chars().any(|c| c >= FIRST_IDEOGRAPH) {
             return code.is_ascii() || self.is_textbook() || !slashes.has_plain_dividend();
         }
-        formula.is_mark() && self.is_textbook()
+        let is_word = formula.name().is_some_and(|name| name.len() >= WORD_LETTERS);
+        self.is_textbook() && (formula.is_mark() || is_word && !slashes.has_plain_dividend())
     }
 
     /// In a text that has comments after `//`, one word is a divisor only if something else suggests so.

@@ -14,9 +14,19 @@ pub(super) struct Usage {
 impl Usage {
     pub fn of(function: &Function) -> Usage {
         let mut usage = Usage { arrays: FxHashSet::default(), numbers: FxHashSet::default() };
+        let mut addresses = FxHashSet::default();
         for instr in &function.code {
+            let is_plain_variable = |operand: &Operand| operand.var().is_some_and(|var| !addresses.contains(&var));
             match instr.head.op {
-                Op::Load => usage.arrays.extend(function.operands(instr)[0].var()),
+                Op::Load => {
+                    usage.arrays.extend(function.operands(instr)[0].var());
+                    usage.numbers.extend(instr.dest.some());
+                }
+                // The books compute a base by subtracting a constant, or from `addr(A)`.
+                Op::Add | Op::Sub if function.operands(instr).iter().all(is_plain_variable) => {
+                    usage.numbers.extend(instr.dest.some());
+                }
+                Op::PureCall | Op::Address => addresses.extend(instr.dest.some()),
                 Op::Mul | Op::Div | Op::Rem | Op::Pow | Op::Neg | Op::Math(_) => {
                     usage.numbers.extend(function.reads(instr).chain(instr.dest.some()));
                 }

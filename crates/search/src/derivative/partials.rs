@@ -185,8 +185,7 @@ impl Labelling<'_> {
             return traits.unheld;
         }
         let may_be_zero = self.ranges[factor.index()].contains(0.0) && !self.roles[factor.index()].is_divisor;
-        // A clamp is tested on the edge of its product already.
-        if may_be_zero && traits.unclamped.is_none() { Some(Condition::nonzero(self.dag, factor)) } else { None }
+        if may_be_zero { Some(Condition::nonzero(self.dag, factor)) } else { None }
     }
 
     /// Where a root is not held at zero, as `sqrt(k*x)` is by `k`. Its infinite slope would meet that zero.

@@ -5,6 +5,7 @@
 mod call;
 mod control;
 mod expression;
+mod overlap;
 mod place;
 mod statement;
 mod term;
@@ -22,6 +23,8 @@ use crate::syntax::{Function, Kind, Obstacle, Storage, Unit, Variable};
 use crate::text::{Span, words};
 use crate::types::Base;
 use crate::{SourceOptions, say};
+use dagopt_core::Foreign;
+use overlap::SharedMemory;
 use term::{Term, Terms};
 
 /// What [`translate`] gives.
@@ -67,6 +70,7 @@ struct Translator<'a> {
     is_double: bool,
     /// For each name of the block that has been used, whether it was as an array.
     is_array: FxHashMap<String, bool>,
+    shared_memory: SharedMemory,
     /// How many ways past a `return` have been followed.
     paths: usize,
     terms: &'a Terms,
@@ -135,6 +139,7 @@ pub fn translate(source: &str, options: &SourceOptions) -> Result<Translation, E
         semantics,
         is_double: bits(64) > 0 && bits(64) >= bits(32),
         is_array: FxHashMap::default(),
+        shared_memory: SharedMemory::default(),
         paths: 0,
         terms: &terms,
         formulas: Formulas::default(),
@@ -157,10 +162,12 @@ pub fn translate(source: &str, options: &SourceOptions) -> Result<Translation, E
         if semantics.has_block_scopes { function.parameters.clone() } else { (0..function.variables.len()).collect() };
     visible.into_iter().for_each(|var| translator.declare(&function.variables[var]));
     translator.run(&function.body.statements, None)?;
-    translator.formulas.arrays_may_overlap = translator.arrays_may_overlap();
+    let may_overlap = translator.shared_memory.may_overlap();
+    let parameters = function.parameters.iter().map(|&var| translator.plain(&function.variables[var].name)).collect();
     let Translator { mut formulas, results, pure, has_optionals, has_shifted_indices, .. } = translator;
     formulas.source = Some(unit.text.file.clone().into());
     let is_function = !function.name.is_empty() || semantics.has_block_scopes && !std::ptr::eq(function, &unit.script);
+    formulas.foreign = Some(Foreign { parameters: is_function.then_some(parameters), may_overlap }.into());
     let notes = has_optionals
         .then(say::optional_is_there)
         .into_iter()
@@ -264,20 +271,6 @@ impl<'a> Translator<'a> {
         let is_hiding = self.semantics.has_block_scopes && self.is_variable(&variable.name) && !is_parameter;
         let name = if is_hiding { self.fresh(&variable.name) } else { self.plain(&variable.name) };
         self.names.insert(variable.name.clone(), Declared { variable: variable.clone(), name, indices: Vec::new() });
-    }
-
-    /// Whether the language lets a caller pass one array under two of the names that have been used.
-    fn arrays_may_overlap(&self) -> bool {
-        let is_shared = |name: &str| {
-            let variable = self.names.get(name).map(|declared| &declared.variable);
-            if variable.is_some_and(|variable| variable.is_restricted || variable.storage == Storage::Local) {
-                return false;
-            }
-            self.semantics.has_pointers
-                || self.semantics.shares_values
-                || variable.is_some_and(|variable| variable.is_pointer)
-        };
-        self.is_array.iter().filter(|&(name, &is_array)| is_array && is_shared(name)).count() > 1
     }
 
     /// Whether what is assigned to a variable itself is seen after the function.

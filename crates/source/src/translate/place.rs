@@ -141,6 +141,7 @@ impl<'a> Translator<'a> {
     pub fn read(&mut self, id: Id) -> Result<Term<'a>, Error> {
         let place = self.place(id)?;
         self.note_use(&place, id)?;
+        self.note_access(id, false);
         // What a branch assigns is stored only when its arms are joined.
         if place.fixed().is_none() && self.values.iter().flatten().any(|known| known.place.name == place.name) {
             return Err(self.unit.error(id, say::computed_load_under_condition()));

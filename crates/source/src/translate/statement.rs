@@ -106,6 +106,7 @@ impl<'a> Translator<'a> {
             }
             Node::Assign(None, target, value) => {
                 let place = self.place(target)?;
+                self.note_access(target, true);
                 self.assign_value(place, value, false)
             }
             Node::Assign(Some(op), target, value) => {
@@ -198,6 +199,7 @@ impl<'a> Translator<'a> {
 
     fn assign_term(&mut self, target: Id, term: Term<'a>) -> Result<(), Error> {
         let place = self.place(target)?;
+        self.note_access(target, true);
         self.assign(place, term, target)
     }
 
