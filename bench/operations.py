@@ -2,7 +2,7 @@
 
 Every operator and call counts as one operation; negations and copies do not. dagopt runs with its
 defaults, and once with `--algebra exact`, since the peers too may regroup without regard to accuracy.
-All the sets take about 6 minutes.
+All the sets take about 5 minutes.
 """
 
 import re
