@@ -6,9 +6,7 @@ from pathlib import Path
 
 import pytest
 from browser import chromium, watched_page
-from playground import INDEX, SITE, settled
-
-ROOT = Path(__file__).resolve().parents[2]
+from playground import INDEX, ROOT, SITE, settled
 
 
 class Command:

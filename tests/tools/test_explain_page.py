@@ -3,16 +3,10 @@
 from pathlib import Path
 
 import pytest
-from browser import chromium, watched_page
+from browser import watched_page
 from playwright.sync_api import expect
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture

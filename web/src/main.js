@@ -29,7 +29,7 @@ const source = new Editor(byId("source"), onCodeEdit, (key) => {
   display.pictures.light(key ? [key] : []);
 });
 const answer = new Editor(byId("answer"), ({ text, typing }) => change({ answer: text }, typing));
-const display = new Display(source, answer, (changeOf) => change(changeOf(timeline.state)));
+const display = new Display(source, answer, (fieldsFor) => change(fieldsFor(timeline.state)));
 const engine = new Engine(
   (reply) => {
     display.showReply(reply, timeline.state);

@@ -17,6 +17,9 @@ const count = (name, figure) => element("li", {}, `${name} `, element("b", {}, f
 /** Whether the view is a page of `explain`. @param {State} state */
 const isTold = ({ view }) => view === "steps" || view === "analysis";
 
+/** Whether there is an answer to give a verdict on. @param {State} state */
+const isChecked = ({ view, answer }) => view === "check" && answer.trim() !== "";
+
 export class Display {
   /** The last answer without a fault, and its state. @type {{state: State, answer: Results} | undefined} */
   #result;
@@ -51,7 +54,7 @@ export class Display {
     byId("save-steps").toggleAttribute("disabled", !current?.parts[0].text);
     this.pictures.allowSaving(this.#isCurrent);
     this.names.showState(state);
-    this.#showVerdict(state.view === "check" && state.answer.trim() !== "" ? current : undefined);
+    this.#showVerdict(isChecked(state) ? current : undefined);
   }
 
   /** Takes away what was said of an older text, when no answer will come. @param {State} state */
@@ -107,8 +110,7 @@ export class Display {
       this.source.reveal(starts[0], false);
     }
     this.source.isNew = false;
-    const isChecked = "parts" in answer && state.view === "check" && state.answer.trim() !== "";
-    this.#showAnswerMessages(isChecked ? answer.parts[0] : {});
+    this.#showAnswerMessages("parts" in answer && isChecked(state) ? answer.parts[0] : {});
   }
 
   /** @param {Part} verdict */

@@ -36,8 +36,7 @@ fn outer_tokens(at: Lexer) -> impl Iterator<Item = Lexer> {
 /// Whether the expression at `at` has a `?` or a logical operator between its operands.
 pub(super) fn has_logic(at: Lexer) -> bool {
     outer_tokens(at).zip(outer_tokens(at).skip(1)).any(|(before, at)| {
-        let follows_value =
-            matches!(before.kind(), Kind::Name | Kind::Path | Kind::Number | Kind::Close | Kind::CloseSquare);
+        let follows_value = before.kind().ends_value();
         matches!(at.kind(), Kind::Question | Kind::Both | Kind::Either)
             || follows_value && !before.is_word("goto") && (at.is_word("and") || at.is_word("or"))
     })

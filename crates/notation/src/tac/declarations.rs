@@ -87,8 +87,7 @@ impl Parser<'_> {
         let (mut sum, mut outer_sums) = (Sum::NEW, Vec::new());
         while at.kind() != Kind::End {
             let next = at.ahead();
-            let follows_value =
-                matches!(before, Kind::Name | Kind::Path | Kind::Number | Kind::Close | Kind::CloseSquare);
+
             let mut quotient = None;
             match at.kind() {
                 Kind::Name | Kind::Path | Kind::Number => quotient = sum.take_factor(is_whole(at), at.token.span),
@@ -99,7 +98,7 @@ impl Parser<'_> {
                 }
                 Kind::Operator(Op::Div) => sum.is_dividing = true,
                 Kind::Operator(Op::Mul | Op::Rem) => {}
-                Kind::Operator(Op::Add | Op::Sub) if !follows_value => {}
+                Kind::Operator(Op::Add | Op::Sub) if !before.ends_value() => {}
                 _ => sum = Sum { is_whole: sum.is_whole, ..Sum::NEW },
             }
             if divides && let Some(span) = quotient {

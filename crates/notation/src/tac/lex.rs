@@ -44,6 +44,13 @@ pub(super) struct Token {
     pub span: Span,
 }
 
+impl Kind {
+    /// Whether an operator after it has a left operand.
+    pub fn ends_value(self) -> bool {
+        matches!(self, Kind::Name | Kind::Path | Kind::Number | Kind::Close | Kind::CloseSquare)
+    }
+}
+
 impl Token {
     pub fn ends_statement(self) -> bool {
         matches!(self.kind, Kind::Newline | Kind::Semicolon | Kind::End)

@@ -91,8 +91,7 @@ impl Continuation<'_> {
                 Kind::Newline if self.open_brackets > 0 => continue,
                 _ => {}
             }
-            self.follows_value =
-                matches!(kind, Kind::Name | Kind::Path | Kind::Number | Kind::Close | Kind::CloseSquare);
+            self.follows_value = kind.ends_value();
         }
         self.follows_value
     }

@@ -41,7 +41,7 @@ impl Translator<'_> {
             };
         }
         let Some(root) = all.name(access) else { return };
-        let variable = self.names.get(root).map(|own| &own.variable).or(self.function.outer.get(root));
+        let variable = self.declared_variable(root);
         let storage = variable.map_or(Storage::Static, |variable| variable.storage);
         let is_constant = variable.is_some_and(|variable| variable.is_read_only || variable.constant.is_some());
         let is_restricted = variable.is_some_and(|variable| variable.is_restricted);

@@ -3,7 +3,7 @@
 use super::Translator;
 use super::term::Term;
 use crate::expression::{Id, Node, Operator, Unary};
-use crate::syntax::Storage;
+use crate::syntax::{Storage, Variable};
 use crate::types::{Base, Shape, Type};
 use crate::{deeper, say};
 use dagopt::{Binary, Error};
@@ -36,9 +36,13 @@ impl<'a> Place<'a> {
 }
 
 impl<'a> Translator<'a> {
+    pub fn declared_variable(&self, name: &str) -> Option<&Variable> {
+        self.names.get(name).map(|own| &own.variable).or(self.function.outer.get(name))
+    }
+
     pub fn variable(&self, name: &str) -> Place<'a> {
         let declared = self.names.get(name);
-        let variable = declared.map(|own| &own.variable).or(self.function.outer.get(name));
+        let variable = self.declared_variable(name);
         // Without declarations, a variable is what its uses make it.
         let ty = variable.filter(|_| self.semantics.is_typed).map(|variable| variable.ty.clone()).unwrap_or_default();
         let is_local = !self.function.span.is_empty()
